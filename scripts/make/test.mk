@@ -13,6 +13,7 @@ go_test = CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m $(1) $$($(call packages,$(
 WITH_SERVERS = $(patsubst ./%/,kneepoint/%,$(sort $(dir $(shell grep -rl --include '*_test.go' '^//go:build integration' .))))
 WITHOUT_SERVERS = $(filter-out $(WITH_SERVERS),$(shell go list ./...))
 E2E := $(GO_TEST) -tags e2e -count 1 -v ./tests/e2e
+TEST_LAB := NODES=3 NODE_CPUS=none WRK2=none
 
 test: lab-preflight tools lint test-policies test-integration test-e2e ## everything that CI runs
 
@@ -40,16 +41,16 @@ test-arm64: tools ## build the arm64 programs, and have them answer requests und
 	$(GO_TEST) -tags arm64programs -count 1 -v ./tests/arm64
 
 test-e2e: ## the real workflows in a new lab, which is then stopped and checked for leftovers
-	$(MAKE) lab-up NODES=3 NODE_CPUS=none WRK2=none
+	$(MAKE) lab-up $(TEST_LAB)
 	$(E2E) -parallel 3 -timeout 45m -skip '^Test(Fault|Long)' || { $(MAKE) lab-down; exit 1; }
 	$(MAKE) lab-check
 
 test-long: ## sharded, clustered and replicated stores, and node benchmarks, in the lab (not in CI)
-	$(MAKE) lab-up NODES=3 NODE_CPUS=none WRK2=none
+	$(MAKE) lab-up $(TEST_LAB)
 	$(E2E) -timeout 45m -run '^TestLong'
 
 test-faults: ## break pods, nodes, monitoring and Argo in the middle of runs, in the lab
-	$(MAKE) lab-up NODES=3 NODE_CPUS=none WRK2=none
+	$(MAKE) lab-up $(TEST_LAB)
 	$(E2E) -parallel 3 -timeout 1h -run '^Test(Quick)?Fault'
 
 bench-overhead: lab-up ## time a trial's overhead beyond its load [ARGO_REQUEUE=10s]
