@@ -12,7 +12,9 @@ link_programs() {
 # install_conda PROGRAMS PACKAGE=VERSION...
 install_conda() {
   local program
-  micromamba create --yes --quiet --prefix "$PWD/env" --override-channels --channel conda-forge "${@:2}"
+  # micromamba aborts if its default folder exists but was emptied, as clearing caches leaves it.
+  MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/micromamba} \
+    micromamba create --yes --quiet --prefix "$PWD/env" --override-channels --channel conda-forge "${@:2}"
   for program in $1; do link_programs "env/bin/$program"; done
 }
 
