@@ -1,21 +1,16 @@
 package apptest
 
 import (
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"testing"
 	"time"
 )
 
-const (
-	anyPort  = "127.0.0.1:0"
-	patience = 90 * time.Second
-)
+const patience = 90 * time.Second
 
 // Store is a store's process, which is killed when the test ends.
 type Store struct {
@@ -103,34 +98,6 @@ func (s *Store) Restart() {
 		}
 	})
 	s.t.Cleanup(s.kill)
-}
-
-var portsGiven sync.Map
-
-// FreePort returns a loopback port that is free. It is below the range that the kernel hands
-// out, so no connection takes it while its server starts.
-func FreePort(t testing.TB) string {
-	t.Helper()
-	for range 1000 {
-		port := strconv.Itoa(20000 + rand.IntN(10000))
-		if _, given := portsGiven.LoadOrStore(port, true); given {
-			continue
-		}
-		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil && listener.Close() == nil {
-			return port
-		}
-	}
-	t.Fatal("no loopback port is free")
-	return ""
-}
-
-func listen(t testing.TB, address string) net.Listener {
-	t.Helper()
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return listener
 }
 
 // Eventually waits until check returns nil, and fails the test with its last error if it never does.

@@ -5,16 +5,17 @@ package nodetest_test
 import (
 	"context"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
 	"kneepoint/images/kneepoint/internal/nodetest"
 	"kneepoint/images/kneepoint/internal/score"
 	"kneepoint/images/kneepoint/internal/suite"
+	"kneepoint/images/socialnetwork/apptest"
 )
 
 // useToolbox puts the programs of the toolbox image on PATH, from the packages that `make tools-dev` unpacks.
@@ -65,7 +66,10 @@ func TestServersInTheSamePodGetAPortForEachProcess(t *testing.T) {
 	// memtier is in no package, so its servers get the other client.
 	test := tests[0]
 	test.Command, test.Parser = tests[1].Command, tests[1].Parser
-	test.Servers[0].Port = freePort(t)
+	// The second server takes the next port, which is free as a rule.
+	if test.Servers[0].Port, err = strconv.Atoi(apptest.FreePort(t)); err != nil {
+		t.Fatal(err)
+	}
 
 	pod := podOf(t, test, suite.Modes...)
 	ctx, stop := context.WithCancel(t.Context())
@@ -81,16 +85,4 @@ func TestServersInTheSamePodGetAPortForEachProcess(t *testing.T) {
 			t.Errorf("%+v", s)
 		}
 	}
-}
-
-// freePort is below those that the kernel hands out, so that the next ones are free as a rule.
-func freePort(t *testing.T) int {
-	for port := 27000; port < 28000; port += 10 {
-		if listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}); err == nil {
-			_ = listener.Close()
-			return port
-		}
-	}
-	t.Fatal("no port is free")
-	return 0
 }

@@ -3,7 +3,6 @@ package promtest
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/internal/promql"
+	"kneepoint/images/socialnetwork/apptest"
 )
 
 // Server is a running Prometheus.
@@ -24,12 +24,7 @@ type Server struct {
 // Serve starts a program of the Prometheus family on loopback until the test ends, and returns its address once path answers.
 func Serve(t *testing.T, path, program string, args ...string) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	address := listener.Addr().String()
-	_ = listener.Close()
+	address := "127.0.0.1:" + apptest.FreePort(t)
 	command := exec.CommandContext(t.Context(), program, append(args, "--web.listen-address="+address)...)
 	if err := command.Start(); err != nil {
 		t.Fatalf("%v: `make tools` installs it", err)
