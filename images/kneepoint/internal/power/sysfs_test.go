@@ -17,6 +17,7 @@ import (
 	"kneepoint/images/kneepoint/internal/power"
 	"kneepoint/images/kneepoint/internal/window"
 	"kneepoint/images/kneepoint/internal/window/promtest"
+	"kneepoint/images/socialnetwork/apptest"
 	"kneepoint/tests/sysfstree"
 )
 
@@ -73,9 +74,12 @@ func TestNodeExporterReadsKnownWatts(t *testing.T) {
 	prometheus := promtest.Scraping(t, "scrape_configs: [{job_name: ours, "+job+"}, {job_name: theirs, "+job+"}]")
 
 	for _, machine := range machines {
-		promtest.Await(t, "the sensor of "+machine.name, func() bool {
+		apptest.Eventually(t, "the sensor of "+machine.name, func() error {
 			meter, _ := power.Find(t.Context(), prometheus, power.Auto, []window.Host{{Name: machine.name}}, time.Time{})
-			return meter == machine.want
+			if meter != machine.want {
+				return fmt.Errorf("found %v, want %v", meter, machine.want)
+			}
+			return nil
 		})
 	}
 	for _, machine := range machines {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/internal/graph"
+	"kneepoint/images/socialnetwork/apptest"
 )
 
 func testConfig(t *testing.T, baseURL string, users, posts int) Config {
@@ -126,12 +126,9 @@ func TestOnlySafeRequestsAreRepeated(t *testing.T) {
 }
 
 func TestRunGivesUpOnAClosedPort(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	expectError(t, err, "")
-	expectError(t, listener.Close(), "")
-	config := testConfig(t, "http://"+listener.Addr().String(), 2, 1)
+	config := testConfig(t, "http://127.0.0.1:"+apptest.FreePort(t), 2, 1)
 	config.Patience = 100 * time.Millisecond
-	_, err = Run(t.Context(), config)
+	_, err := Run(t.Context(), config)
 	expectError(t, err, "connection refused")
 	if !neverSent(err) {
 		t.Error("a refused connection should count as never sent")

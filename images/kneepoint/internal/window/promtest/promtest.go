@@ -30,21 +30,20 @@ func Serve(t *testing.T, path, program string, args ...string) string {
 		t.Fatalf("%v: `make tools` installs it", err)
 	}
 	t.Cleanup(func() { _ = command.Wait() })
-	Await(t, program+" to start", func() bool {
+	apptest.Eventually(t, program+" to start", func() error {
 		response, err := http.Get("http://" + address + path)
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+		if err != nil {
+			return err
+		}
+		if err := response.Body.Close(); err != nil {
+			return err
+		}
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("%s answers %s", path, response.Status)
+		}
+		return nil
 	})
 	return address
-}
-
-// Await waits for a condition.
-func Await(t *testing.T, what string, met func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !met(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }
 
 // Scraping starts a Prometheus with a configuration.
