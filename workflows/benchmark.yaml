@@ -29,6 +29,12 @@ spec:
         value: mixed
         enum: [mixed, compose-post, read-home-timeline, read-user-timeline]
         description: The requests sent. mixed is 60% home timeline, 30% user timeline and 10% compose.
+      - name: pages
+        value: existing
+        enum: [existing, upstream]
+        description: >-
+          Timeline pages that reads ask for. existing draws pages that hold posts; upstream is DeathStarBench's draw,
+          in which many are empty.
       - name: nodes
         value: "1"
         description: Number of measured nodes. The cluster needs one more, for the load.
@@ -146,8 +152,10 @@ spec:
         description: MongoDB topology. sharded has a shard and a router for each node.
       - name: redis
         value: standalone
-        enum: [standalone, cluster, replicated]
-        description: Redis topology. replicated puts the home timeline on a primary with read replicas.
+        enum: [standalone, cluster, one-cluster, replicated]
+        description: >-
+          Redis topology. one-cluster is upstream's, in which home and user timelines merge; replicated puts the home
+          timeline on a primary with read replicas.
       - name: redis-replicas
         value: "2"
         description: Read replicas of redis=replicated.
@@ -191,6 +199,10 @@ spec:
       - name: load-node-selector
         value: ""
         description: Label selector for the load nodes. Empty means kneepoint.io/role=load, or else any spare node.
+      - name: share-nodes
+        value: "false"
+        enum: ["true", "false"]
+        description: Let the load run on a measured node where the cluster has none to spare. That lowers the knee.
       - name: tolerations
         value: ""
         description: Taints to tolerate, such as dedicated=bench:NoSchedule,node-role.kubernetes.io/control-plane.

@@ -37,6 +37,7 @@ func Parse(given map[string]string) (Plan, Problems) {
 		RolloutTimeoutS:  r.seconds("rollout-timeout", time.Second),
 		NodeSelector:     r.selector("node-selector"),
 		LoadNodeSelector: r.selector("load-node-selector"),
+		ShareNodes:       r.flag("share-nodes"),
 		Data:             r.data(),
 		Monitoring:       r.monitoring(),
 		Power:            r.power(),

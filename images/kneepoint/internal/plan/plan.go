@@ -34,6 +34,7 @@ type Plan struct {
 
 	NodeSelector     string `json:"node_selector,omitempty"`
 	LoadNodeSelector string `json:"load_node_selector,omitempty"`
+	ShareNodes       bool   `json:"share_nodes,omitempty"`
 	LoadImage        string `json:"load_image"`
 	DeployImage      string `json:"deploy_image"`
 }
