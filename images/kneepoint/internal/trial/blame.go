@@ -46,45 +46,54 @@ func (g Generator) busy() float64 {
 	return *g.CPUCores / *g.CPULimit
 }
 
-// generatorProblems finds the cases in which the generator, and not the application, set the result.
-func generatorProblems(o Outcome, parts []Part) (problems []string) {
-	// No lack of CPU produces error replies or total silence.
+// PodsToHold is the fewest load pods, with room for mostInFlight requests each, that can
+// hold more than the SLA allows in flight at this rate. With them, a request waits only behind late ones.
+func PodsToHold(rate, mostInFlight int, sla SLA) int {
+	return int(float64(rate)*sla.LatencyMS/1000)/max(mostInFlight, 1) + 1
+}
+
+// shortages finds the cases in which the generator, and not the application, set the result.
+func shortages(o Outcome, parts []Part) (found []shortage) {
+	// Errors or total silence come from the application, so they aren't blamed on a busy generator.
 	silent := o.AchievedRPS != nil && *o.AchievedRPS == 0 && o.Unanswered-o.HeldBack > o.Allowed
 	if o.Failed > min(o.Allowed, o.AllowedLost) || silent {
 		return nil
 	}
 	for _, part := range parts {
-		for _, problem := range podProblems(o, part) {
-			problems = append(problems, aboutPod(o.Spec, part, problem))
+		for _, short := range podShortages(o, part) {
+			found = append(found, shortage{short.of, aboutPod(o.Spec, part, short.reason)})
 		}
 	}
-	return append(problems, pacingProblems(o)...)
+	return append(found, pacingShortages(o)...)
 }
 
-func podProblems(o Outcome, part Part) (problems []string) {
+func podShortages(o Outcome, part Part) (found []shortage) {
 	g := part.Generator
+	add := func(of Resource, format string, args ...any) {
+		found = append(found, shortage{of, fmt.Sprintf(format, args...)})
+	}
 	if !part.Spinning && g.busy() >= saturatedShare {
-		problems = append(problems, fmt.Sprintf(wasSaturated+", using %.2f of %.3g cores; add load pods, threads or CPU", *g.CPUCores, *g.CPULimit))
+		add(CPU, "the generator was saturated, using %.2f of %.3g cores; add load pods, threads or CPU", *g.CPUCores, *g.CPULimit)
 	}
 	if !part.Spinning && g.busy() < saturatedShare && g.RunnableShare != nil && *g.RunnableShare >= starvedShare {
-		problems = append(problems, fmt.Sprintf(wasSaturated+": its threads ran or waited for a CPU %.0f%% of the time; add load pods or CPU, or move other work off the load nodes", 100**g.RunnableShare))
+		add(CPU, "the generator was saturated: its threads ran or waited for a CPU %.0f%% of the time; add load pods or CPU, or move other work off the load nodes", 100**g.RunnableShare)
 	}
 	if !part.Spinning && g.PausedShare != nil && *g.PausedShare >= pausedShare {
-		problems = append(problems, fmt.Sprintf(gotNoCPU+" for %.0f%% of the trial; give it a CPU request, or move other work off the load nodes", 100**g.PausedShare))
+		add(CPU, "the load pod got no CPU for %.0f%% of the trial; give it a CPU request, or move other work off the load nodes", 100**g.PausedShare)
 	}
 	if !part.Spinning && g.ThrottledShare != nil && *g.ThrottledShare >= throttledShare {
-		problems = append(problems, fmt.Sprintf(wasThrottled+" in %.0f%% of scheduler periods; raise or remove its CPU limit", 100**g.ThrottledShare))
+		add(CPU, "the generator was throttled in %.0f%% of scheduler periods; raise or remove its CPU limit", 100**g.ThrottledShare)
 	}
 	if o.Verdict == Fail && part.IdleLatencyMS != nil && TooFewConnections(g.Connections, float64(part.Rate), *part.IdleLatencyMS, o.Spec.SLA) {
-		problems = append(problems, fmt.Sprintf(tooFewConnections+": %d cannot carry %d/s when a request takes %.0f ms on the idle application; raise connections",
-			g.Connections, part.Rate, *part.IdleLatencyMS))
+		add(Connections, "too few connections: %d cannot carry %d/s when a request takes %.0f ms on the idle application; raise connections",
+			g.Connections, part.Rate, *part.IdleLatencyMS)
 	}
-	return problems
+	return found
 }
 
-// pacingProblems weighs a generator that fell behind its schedule. Waiting for
+// pacingShortages weighs a generator that fell behind its schedule. Waiting for
 // CPU is no excuse for an application that was late even from the moment of sending.
-func pacingProblems(o Outcome) []string {
+func pacingShortages(o Outcome) []shortage {
 	const remedy = "add load pods or CPU, or move other work off the load nodes"
 	missedAnyway := o.Missed()-o.HeldBack > o.Allowed || o.Failed+o.Unanswered-o.HeldBack > o.AllowedLost
 	// A burst leaves a backlog of its own size.
@@ -97,13 +106,17 @@ func pacingProblems(o Outcome) []string {
 	mostlyUnsent := o.Unsent > max(o.Unserved, o.Due/10)
 	switch {
 	case fellShort && (mostlyUnsent || (!missedAnyway && (!o.Spec.Probe || !backlog))):
-		return []string{fmt.Sprintf(fellBehind+": %d requests were never sent; %s", o.Unsent, remedy)}
+		return []shortage{{CPU, fmt.Sprintf("the generator did not keep up: %d requests were never sent; %s", o.Unsent, remedy)}}
 	case o.Verdict == Pass || (o.Spec.Probe && backlog):
 		return nil
+	case !missedAnyway && 2*o.NoRoom > o.HeldBack:
+		most := o.Generator.MostInFlight
+		return []shortage{{InFlight, fmt.Sprintf("a k6 pod holds %d requests in flight, too few for this rate even at the idle application's latency: "+
+			"%d missed the SLA only by waiting for room; use load-pods=%d or more", most, o.NoRoom, max(PodsToHold(o.Spec.Rate, most, o.Spec.SLA), o.Spec.Pods+1))}}
 	case !missedAnyway && o.HeldBack > 0:
-		return []string{fmt.Sprintf(fellBehind+": %d requests missed the SLA only because it sent them late or not at all; %s", o.HeldBack, remedy)}
+		return []shortage{{CPU, fmt.Sprintf("the generator did not keep up: %d requests missed the SLA only because it sent them late or not at all; %s", o.HeldBack, remedy)}}
 	case o.Delayed > 0 && !backlog && !mostlyMissed && !o.Aborted && o.Missed()-burstWake*o.Delayed <= o.Allowed:
-		return []string{fmt.Sprintf(stalled+" and then sent %d overdue requests at once, which explains the late replies; %s", o.Delayed, remedy)}
+		return []shortage{{CPU, fmt.Sprintf("the generator stalled and then sent %d overdue requests at once, which explains the late replies; %s", o.Delayed, remedy)}}
 	}
 	return nil
 }

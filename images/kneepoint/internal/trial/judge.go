@@ -24,7 +24,10 @@ func Judge(spec Spec, parts []Part) Outcome {
 	if outcome.Verdict == Invalid {
 		return outcome
 	}
-	problems = append(coverageProblems(spec, parts), generatorProblems(outcome, parts)...)
+	problems = coverageProblems(spec, parts)
+	for _, short := range shortages(outcome, parts) {
+		problems, outcome.RanOut = append(problems, short.reason), appendNew(outcome.RanOut, short.of)
+	}
 	outcome.Warnings = appendNew(outcome.Warnings, generatorWarnings(outcome, parts)...)
 	if len(problems) == 0 {
 		outcome.RequireSamples(outcome.Due)
@@ -59,6 +62,7 @@ func (o *Outcome) merge(parts []Part) (problems []string) {
 	}
 	o.Start, o.End, o.Aborted = total.Start, total.End, total.Aborted
 	o.Counts, o.Pacing, o.Histogram, o.Warnings = total.Counts, total.Pacing, total.Histogram, total.Warnings
+	o.Errors, o.RanOut = total.Errors, total.RanOut
 	if measured == o.Spec.Pods {
 		o.AchievedRPS = &achieved
 	}

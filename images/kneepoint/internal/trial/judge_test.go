@@ -2,6 +2,7 @@ package trial
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -75,6 +76,10 @@ func TestOneVerdict(t *testing.T) {
 func TestWhoIsToBlame(t *testing.T) {
 	overloaded := Counts{Late: 6000, Unanswered: 2000, Unserved: 2500}
 	saturate := func(p *Part) { p.Generator.CPUCores = new(1.9) }
+	ranOut := map[string]Resource{
+		"saturated": CPU, "always waiting for a CPU": CPU, "throttled": CPU, "late only by sending late": CPU, "a share never sent": CPU,
+		"the wake of a stall": CPU, "starved of CPU": CPU, "paused": CPU, "too few connections": Connections, "no room in flight": InFlight, "no files": OpenFiles,
+	}
 	for name, c := range map[string]struct {
 		counts Counts
 		change func(*Part)
@@ -96,6 +101,8 @@ func TestWhoIsToBlame(t *testing.T) {
 		"starved of CPU":             {Counts{Late: 3000, Unanswered: 6000}, func(p *Part) { p.Pacing = Pacing{HeldBack: 6500, Delayed: 3000, Unsent: 6000} }, Invalid, "never sent"},
 		"paused":                     {overloaded, func(p *Part) { p.Generator.PausedShare = new(0.4) }, Invalid, "no CPU for 40%"},
 		"too few connections":        {overloaded, func(p *Part) { p.Generator.Connections, p.IdleLatencyMS = 40, new(50.0) }, Invalid, "too few connections"},
+		"no room in flight":          {overloaded, func(p *Part) { p.Generator.MostInFlight, p.Pacing = 60, Pacing{HeldBack: 8000, NoRoom: 8000} }, Invalid, "load-pods=4"},
+		"no files":                   {Counts{}, func(p *Part) { p.Problems, p.RanOut = []string{"no files"}, []Resource{OpenFiles} }, Invalid, "no files"},
 		"few, but enough":            {overloaded, func(p *Part) { p.Generator.Connections, p.IdleLatencyMS = 40, new(5.0) }, Fail, ""},
 		"the SLA's worth is enough":  {overloaded, func(p *Part) { p.Generator.Connections, p.IdleLatencyMS = 200, new(190.0) }, Fail, ""},
 		"too few samples":            {Counts{}, func(p *Part) { p.Due = 49 }, Invalid, "too few samples"},
@@ -107,7 +114,12 @@ func TestWhoIsToBlame(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			part := podWith(t, c.counts)
 			c.change(&part)
-			expect(t, Judge(Spec{Rate: 1000, DurationS: 10, Pods: 1, SLA: p99}, []Part{part}), c.want, c.reason)
+			o := Judge(Spec{Rate: 1000, DurationS: 10, Pods: 1, SLA: p99}, []Part{part})
+			expect(t, o, c.want, c.reason)
+			o.Reasons = nil
+			if want := ranOut[name]; o.GeneratorWasTheLimit() != (want != "") || (want != "" && !slices.Equal(o.RanOut, []Resource{want})) {
+				t.Errorf("it ran out of %q, want %q", o.RanOut, want)
+			}
 		})
 	}
 }
@@ -126,6 +138,19 @@ func TestSeveralPods(t *testing.T) {
 	expect(t, Judge(spec, []Part{first, second, second}), Invalid, "reported 2 times")
 	second.StartLagMS = 800
 	expect(t, Judge(spec, []Part{first, second}), Invalid, "800 ms apart")
+}
+
+func TestErrorsAreMergedBoundedAndNamed(t *testing.T) {
+	first, second := podWith(t, Counts{Failed: 300}), podWith(t, Counts{Failed: 450})
+	first.Errors, second.Errors, second.Index = map[string]int64{WrongBody: 300}, map[string]int64{WrongBody: 50}, 1
+	for status := range int64(200) {
+		second.Errors[StatusError(300+status)] = 2
+	}
+	o := Judge(Spec{Rate: 2000, DurationS: 10, Pods: 2, SLA: p99}, []Part{first, second})
+	expect(t, o, Fail, "the failures were other: 386, wrong body: 350, status 300: 2")
+	if len(o.Errors) != mostErrorKinds+1 || first.Errors[WrongBody] != 300 {
+		t.Errorf("got %v, and the first pod now has %v", o.Errors, first.Errors)
+	}
 }
 
 func TestWhatWasNotMeasuredIsNull(t *testing.T) {

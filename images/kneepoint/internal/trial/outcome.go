@@ -38,6 +38,8 @@ type Outcome struct {
 	Reasons  []string `json:"reasons"`
 	Warnings []string `json:"warnings,omitempty"`
 	Spec     Spec     `json:"spec"`
+	// RanOut is what the generator ran out of, where that made the trial invalid.
+	RanOut []Resource `json:"ran_out,omitempty"`
 
 	Start      time.Time `json:"start,omitzero"`
 	End        time.Time `json:"end,omitzero"`
@@ -48,8 +50,10 @@ type Outcome struct {
 
 	Counts
 	Pacing
-	Allowed     int64 `json:"allowed"`
-	AllowedLost int64 `json:"allowed_lost"`
+	// Errors counts the failed requests by kind, such as "status 500" or WrongBody.
+	Errors      map[string]int64 `json:"errors,omitempty"`
+	Allowed     int64            `json:"allowed"`
+	AllowedLost int64            `json:"allowed_lost"`
 	// Lost means that failed and unanswered requests exceed the error budget,
 	// so that the percentiles, which hold replies only, flatter the application.
 	Lost bool `json:"lost"`
@@ -115,6 +119,9 @@ func (o *Outcome) Decide() {
 	default:
 		o.Verdict = Pass
 	}
+	if o.Verdict == Fail && len(o.Errors) > 0 {
+		o.Reasons[0] += "; the failures were " + o.DescribeErrors()
+	}
 }
 
 // RequireSamples makes the trial invalid if its percentile rests on too few
@@ -144,7 +151,7 @@ func percent(count, total int64) string {
 	return fmt.Sprintf("%.2f%%", 100*float64(count)/float64(max(total, 1)))
 }
 
-func appendNew(list []string, items ...string) []string {
+func appendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
 			list = append(list, item)

@@ -9,9 +9,9 @@ type Counts struct {
 	Due int64 `json:"due"`
 	// Late requests were answered after the SLA's latency.
 	Late int64 `json:"late"`
-	// Failed requests got an error status or a broken connection.
+	// Failed requests got a wrong status, a wrong body or a broken connection.
 	Failed int64 `json:"failed"`
-	// Unanswered requests were dropped, or had no reply and were older than the SLA.
+	// Unanswered requests had no reply and were older than the SLA, whether or not they were sent.
 	Unanswered int64 `json:"unanswered"`
 	// Unserved is the backlog at the end, of any age, beyond what a server that keeps up has in flight.
 	Unserved int64 `json:"unserved"`
@@ -32,6 +32,8 @@ func (c *Counts) add(other Counts) {
 type Pacing struct {
 	// HeldBack counts missed requests for which the generator alone is to blame.
 	HeldBack int64 `json:"held_back,omitempty"`
+	// NoRoom counts those of HeldBack that waited for room under k6's limit on requests in flight.
+	NoRoom int64 `json:"no_room,omitempty"`
 	// Delayed counts requests sent more than DelayLimit after they were due.
 	Delayed int64 `json:"delayed,omitempty"`
 	// Burst is the most requests that were overdue at once.
@@ -42,6 +44,7 @@ type Pacing struct {
 
 func (p *Pacing) add(other Pacing) {
 	p.HeldBack += other.HeldBack
+	p.NoRoom += other.NoRoom
 	p.Delayed += other.Delayed
 	p.Burst += other.Burst
 	p.Unsent += other.Unsent
@@ -56,6 +59,8 @@ type Generator struct {
 	Threads int    `json:"threads,omitempty"`
 	// Connections is absent where the generator opens as many as it needs.
 	Connections int `json:"connections,omitempty"`
+	// MostInFlight is k6's limit on one pod's requests in flight.
+	MostInFlight int `json:"most_in_flight,omitempty"`
 	// CPUCores is the mean number of cores used, and CPULimit the most that it could have used.
 	CPUCores *float64 `json:"cpu_cores,omitempty"`
 	CPULimit *float64 `json:"cpu_limit,omitempty"`
@@ -83,6 +88,8 @@ type Part struct {
 
 	Counts
 	Pacing
+	// Errors counts the failed requests by kind, such as "status 500" or WrongBody.
+	Errors map[string]int64 `json:"errors,omitempty"`
 	// Replies counts the replies of any status that came in the window.
 	Replies int64 `json:"replies"`
 	// Histogram is the encoded Histogram of latencies.
@@ -96,8 +103,10 @@ type Part struct {
 
 	// Problems make the trial invalid.
 	Problems []string `json:"problems,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
-	// Log is a bounded excerpt of the generator's own output.
+	// RanOut is what the generator ran out of, where that is one of the Problems.
+	RanOut   []Resource `json:"ran_out,omitempty"`
+	Warnings []string   `json:"warnings,omitempty"`
+	// Log is what the generator printed. Beyond about 64 KiB, its middle is left out.
 	Log string `json:"log,omitempty"`
 }
 
@@ -110,6 +119,7 @@ func (p *Part) Absorb(other Part) error {
 	p.Histogram = histogram
 	p.Counts.add(other.Counts)
 	p.Pacing.add(other.Pacing)
+	p.Errors = AddErrors(p.Errors, other.Errors)
 	p.Rate += other.Rate
 	p.Replies += other.Replies
 	p.Aborted = p.Aborted || other.Aborted
@@ -124,6 +134,7 @@ func (p *Part) Absorb(other Part) error {
 		p.IdleLatencyMS = other.IdleLatencyMS
 	}
 	p.Problems = appendNew(p.Problems, other.Problems...)
+	p.RanOut = appendNew(p.RanOut, other.RanOut...)
 	p.Warnings = appendNew(p.Warnings, other.Warnings...)
 	return nil
 }
