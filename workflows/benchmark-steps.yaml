@@ -33,6 +33,7 @@ spec:
         - - {name: annotate, template: annotate, arguments: *checked}
           - name: artifacts
             template: artifacts
+            continueOn: {failed: true, error: true}
             when: "{{=jsonpath(steps.check.outputs.parameters.setup, '$.artifacts')}}"
             arguments:
               parameters:
@@ -88,8 +89,9 @@ spec:
       inputs:
         parameters: [{name: setup}, {name: surveys}, {name: next}]
       steps:
+        # First, as deploy refuses a CPU that can't run the application.
+        - - {name: hardware, template: hardware, arguments: *same-nodes}
         - - {name: deploy, template: deploy, arguments: *same-run}
-          - {name: hardware, template: hardware, arguments: *same-nodes}
         - - name: seed
             template: seed
             when: &has-data "{{=jsonpath(inputs.parameters.setup, '$.seed')}}"
@@ -126,7 +128,8 @@ spec:
                 - {name: setup, value: "{{inputs.parameters.setup}}"}
                 - {name: hostname, value: "{{item}}"}
 
-    # The result is saved in the cluster, so a repository that is down costs only the artifacts.
+    # The result is saved in the cluster, so a repository that is down costs only the artifacts. Callers need
+    # continueOn too, for the reason given at load-pods.
     - name: artifacts
       inputs:
         parameters: [{name: setup}, {name: nodes}]
@@ -207,6 +210,9 @@ spec:
       <<: &unplaced
         volumes: &scratch
           - {name: scratch, emptyDir: {}}
+        # Where Argo archives logs with a Secret that this namespace lacks, a pod never starts. A location of their
+        # own keeps these pods out of the archive, so that they can start and say so.
+        archiveLocation: {raw: {data: unused}}
         affinity:
           nodeAffinity:
             preferredDuringSchedulingIgnoredDuringExecution:
@@ -394,6 +400,7 @@ spec:
             optional: true
           - {name: scores, globalName: scores, path: /tmp/outputs/scores.csv, archive: {none: {}}, optional: true}
           - {name: traces, globalName: traces, path: /tmp/outputs/traces, optional: true}
+          - {name: generator, globalName: generator, path: /tmp/outputs/generator, optional: true}
 
     # A scale-out's sizes would overwrite one another's as artifacts of the workflow.
     - name: report-of-size
@@ -408,6 +415,7 @@ spec:
           - {name: trials, path: /tmp/outputs/trials.csv, archive: {none: {}}, optional: true}
           - {name: scores, path: /tmp/outputs/scores.csv, archive: {none: {}}, optional: true}
           - {name: traces, path: /tmp/outputs/traces, optional: true}
+          - {name: generator, path: /tmp/outputs/generator, optional: true}
 
     - name: gate
       timeout: 10m

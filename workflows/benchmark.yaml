@@ -14,6 +14,17 @@ spec:
     runAsNonRoot: true
     runAsUser: 65532
     seccompProfile: {type: RuntimeDefault}
+  # Argo leaves its own two containers without the settings that Pod Security's level `restricted` needs.
+  podSpecPatch: |
+    initContainers: [{name: init, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
+    containers: [{name: wait, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
+  # An autoscaler must not move a pod in the middle of a trial.
+  podMetadata:
+    annotations:
+      karpenter.sh/do-not-disrupt: "true"
+      cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
+  # The finished pods hold only logs.
+  podGC: {strategy: OnWorkflowSuccess, deleteDelayDuration: 72h}
 
   # The check step reads these from the Workflow object, so no value passes through a shell or Argo's substitution.
   arguments:
@@ -337,6 +348,7 @@ spec:
             when: "{{workflow.status}} == Succeeded"
         - - name: partial-report
             templateRef: {name: benchmark-steps, template: artifacts}
+            continueOn: {failed: true, error: true}
             when: "{{=steps['tear-down'].outputs.parameters.partial != ''}}"
             arguments:
               parameters:

@@ -5,8 +5,18 @@ resources:
   - benchmark-steps.yaml
   - scale-out.yaml
   - node-benchmarks.yaml
-# scale-out takes every parameter of benchmark, with a list for nodes.
 replacements:
+  # Every template's pods have benchmark's settings.
+  - source: {name: benchmark, fieldPath: spec.podSpecPatch}
+    targets:
+      - {select: {name: scale-out|node-benchmarks}, fieldPaths: [spec.podSpecPatch], options: {create: true}}
+  - source: {name: benchmark, fieldPath: spec.podMetadata}
+    targets:
+      - {select: {name: scale-out|node-benchmarks}, fieldPaths: [spec.podMetadata], options: {create: true}}
+  - source: {name: benchmark, fieldPath: spec.podGC}
+    targets:
+      - {select: {name: scale-out|node-benchmarks}, fieldPaths: [spec.podGC], options: {create: true}}
+  # scale-out takes every parameter of benchmark, with a list for nodes.
   - source: {name: benchmark, fieldPath: spec.arguments.parameters}
     targets:
       - select: {name: scale-out}

@@ -167,6 +167,7 @@ spec:
         - - {name: score, template: score, arguments: {parameters: [*checked]}}
         - - name: artifacts
             templateRef: {name: benchmark-steps, template: artifacts}
+            continueOn: *whatever
             when: "{{=jsonpath(steps.check.outputs.parameters.setup, '$.artifacts')}}"
             arguments:
               parameters:
@@ -259,6 +260,8 @@ spec:
     # Not retried, so that a bad parameter fails at once.
     - name: check
       timeout: 10m
+      # As for benchmark's check, which explains it.
+      archiveLocation: {raw: {data: unused}}
       affinity:
         nodeAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:

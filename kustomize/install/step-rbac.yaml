@@ -15,8 +15,10 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   # Saved results and users' edge lists.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, create, update]}
-  # The Secrets that parameters name.
+  # The Secrets that parameters and the artifact repository name.
   - {apiGroups: [""], resources: [secrets], verbs: [get]}
+  # What would refuse a load pod.
+  - {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -34,6 +36,9 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [list]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get, create, delete]}
+  # To name the policy that keeps a step from Prometheus.
+  - {apiGroups: [""], resources: [services], verbs: [get]}
+  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list]}
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [create]}
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
@@ -58,5 +63,8 @@ rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [list, create, patch]}
   - {apiGroups: [""], resources: [secrets, services, serviceaccounts], verbs: [create, patch]}
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, create, patch]}
+  - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [create, patch]}
+  # Only an event says why a StatefulSet's pod was refused.
+  - {apiGroups: [""], resources: [events], verbs: [list]}
   # Each node benchmark's servers make way for the next's.
   - {apiGroups: [apps], resources: [statefulsets], verbs: [deletecollection]}

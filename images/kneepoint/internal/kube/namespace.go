@@ -17,11 +17,14 @@ var runAccounts = []string{"kneepoint-step", "kneepoint-load"}
 // The admission policy kneepoint-load reads this label.
 const workflowNameLabel = "kneepoint.io/workflow"
 
+const podSecurityLabel = "pod-security.kubernetes.io/enforce"
+
 // CreateNamespace makes a run's namespace and gives its pods their rights there.
 // A namespace that this workflow didn't make is never adopted.
 func (c *Cluster) CreateNamespace(ctx context.Context, name, run, workflow, workflowUID string) error {
 	namespaces := c.Client.CoreV1().Namespaces()
-	labels := map[string]string{RunLabel: run, WorkflowLabel: workflowUID, workflowNameLabel: workflow}
+	// The level is stated, as a cluster's default may be restricted, which refuses upstream's images: they run as root.
+	labels := map[string]string{RunLabel: run, WorkflowLabel: workflowUID, workflowNameLabel: workflow, podSecurityLabel: "baseline"}
 	_, err := namespaces.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}, metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {
 		var existing *corev1.Namespace

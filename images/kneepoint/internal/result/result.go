@@ -131,6 +131,10 @@ type Trial struct {
 	// Disruptions are what happened to the measured pods or nodes, and made the trial invalid. The search never sees such a trial.
 	Disruptions []string  `json:"disruptions,omitempty"`
 	Recorded    time.Time `json:"recorded"`
+	// DataLoss is what reads through the front end found missing after the trial.
+	DataLoss []string `json:"data_loss,omitempty"`
+	// ComposesSeen counts the posts, beyond the seeded ones, that the best-connected user's home timeline then held.
+	ComposesSeen *int `json:"composes_seen,omitempty"`
 	trial.Outcome
 
 	Usage  *usage.Usage    `json:"usage,omitempty"`
