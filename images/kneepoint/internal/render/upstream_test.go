@@ -104,7 +104,7 @@ func TestUpstreamFollowsTheTopology(t *testing.T) {
 
 func TestUpstreamPods(t *testing.T) {
 	r := mustRender(t, options(t, "app=upstream cluster-domain=corp.example nginx-workers=8 otlp-endpoint=http://traces.ops:4318"))
-	equal(t, "command", r.pod("unique-id-service").Containers[0].Command, []string{"UniqueIdService"})
+	equal(t, "command", r.pod("unique-id-service").Containers[0].Command[3:], []string{"UniqueIdService"})
 	equal(t, "front end's containers", len(r.pod(frontend).Containers), 1)
 	equal(t, "domain", r.env(frontend, "CLUSTER_DOMAIN"), "corp.example")
 	equal(t, "workers", r.env(frontend, "NGINX_WORKERS"), "8")

@@ -11,7 +11,9 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: keeper}
       # The snapshot is lost with the pod.
-      annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+      annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
+        karpenter.sh/do-not-disrupt: "true"
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

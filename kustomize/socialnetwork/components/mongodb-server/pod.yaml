@@ -8,7 +8,23 @@ spec:
       containers:
         - name: main
           image: docker.io/library/mongo:8.0.23
-          command: [mongod, --bind_ip_all, --port=27017, --dbpath=/data/db, --nounixsocket, --quiet]
+          command:
+            - sh
+            - -c
+            - |
+              ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+              [ ! -e /proc/net/if_inet6 ] || set -- --ipv6 "$@"
+              exec "$0" "$@"
+            - mongod
+            - --bind_ip_all
+            - --port=27017
+            - --nounixsocket
+            - --quiet
+            - --dbpath=/data/db
+          env:
+            # With the image's own value, 0, MongoDB 8 refuses to start on Linux 6.19 or later. Older kernels get the
+            # same value, so that nodes can be compared.
+            - {name: GLIBC_TUNABLES, value: glibc.pthread.rseq=1}
           ports:
             - {name: main, containerPort: 27017}
           volumeMounts:

@@ -4,6 +4,11 @@ metadata:
   name: any
 spec:
   template:
+    metadata:
+      # An autoscaler that moved the pod would empty a store, or change the layout, in mid-trial.
+      annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
+        karpenter.sh/do-not-disrupt: "true"
     spec:
       affinity:
         nodeAffinity:

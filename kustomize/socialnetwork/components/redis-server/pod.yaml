@@ -8,7 +8,14 @@ spec:
       containers:
         - name: main
           image: docker.io/library/redis:8.8.0
-          command: [redis-server, --dir, /data, --save, "", --protected-mode, "no", --repl-diskless-sync-delay, "0"]
+          # Redis lowers maxclients to what the limit on open files allows.
+          command:
+            - sh
+            - -c
+            - |
+              ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+              exec "$0" --dir /data --save "" --protected-mode no --repl-diskless-sync-delay 0 --maxclients 1000000 "$@"
+            - redis-server
           ports:
             - {name: main, containerPort: 6379}
           volumeMounts:

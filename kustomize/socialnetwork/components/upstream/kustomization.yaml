@@ -13,3 +13,12 @@ patches:
     target: {kind: Deployment, name: .*-service}
   - path: commands.yaml
   - path: frontends.yaml
+  - target: {kind: Deployment, name: nginx-thrift|media-frontend|.*-service}
+    patch: |-
+      - {op: add, path: /spec/template/spec/containers/0/command/0, value: sh}
+      - {op: add, path: /spec/template/spec/containers/0/command/1, value: -c}
+      - op: add
+        path: /spec/template/spec/containers/0/command/2
+        value: |
+          ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+          exec "$0" "$@"

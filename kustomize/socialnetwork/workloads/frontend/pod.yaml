@@ -8,7 +8,20 @@ spec:
       containers:
         - name: main
           image: docker.io/library/nginx:1.28.0
-          command: [nginx, -e, stderr, -c, /config/nginx.conf, -g, "daemon off; worker_processes $(NGINX_WORKERS);"]
+          command:
+            - sh
+            - -c
+            - |
+              ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+              [ ! -e /proc/net/if_inet6 ] || echo 'listen [::]:8080 reuseport backlog=4096;' >/tmp/ipv6.conf
+              exec "$0" "$@"
+            - nginx
+            - -e
+            - stderr
+            - -c
+            - /config/nginx.conf
+            - -g
+            - daemon off; worker_processes $(NGINX_WORKERS);
           env:
             - {name: NGINX_WORKERS, value: auto}
           ports:

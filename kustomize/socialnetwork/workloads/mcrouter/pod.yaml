@@ -8,7 +8,18 @@ spec:
       containers:
         - name: main
           image: quay.io/evryfs/docker-mcrouter:0.40.0-8
-          command: [mcrouter, --port=5000, --asynclog-disable, --async-dir=/tmp, --stats-root=/tmp, --debug-fifo-root=/tmp]
+          command:
+            - sh
+            - -c
+            - |
+              ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+              exec "$0" "$@"
+            - mcrouter
+            - --port=5000
+            - --asynclog-disable
+            - --async-dir=/tmp
+            - --stats-root=/tmp
+            - --debug-fifo-root=/tmp
           args:
             # A restore empties the caches.
             - --enable-flush-cmd

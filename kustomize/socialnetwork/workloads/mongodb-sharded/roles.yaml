@@ -35,5 +35,4 @@ spec:
     spec:
       containers:
         - name: main
-          command: [mongos, --bind_ip_all, --port=27017, --nounixsocket, --quiet]
           args: ["--configdb=mongodb-config/mongodb-config-0.mongodb-config:27017"]
