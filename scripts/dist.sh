@@ -57,12 +57,15 @@ render_install() {
     echo "images:"
     for name in "${names[@]}"; do echo "  - {name: kneepoint.local/$name, newName: '${registry%/}/$name'}"; done
   } >"$work/kustomization.yaml"
-  echo "# Kneepoint $version, for a cluster with Argo Workflows and kube-prometheus: kubectl apply --server-side -f install.yaml"
-  echo "# Remove it with scripts/uninstall.sh. 'kubectl delete -f' would delete the saved results too."
+  echo "# Kneepoint $version, for a cluster with Argo Workflows and kube-prometheus:"
+  echo "#   kubectl apply --server-side -f namespace.yaml -f install.yaml"
+  echo "# The saved results are in that namespace, so deleting this file's objects leaves them."
   kubectl kustomize "$work"
 }
 
 render_install >"$release/install.yaml"
+cp kustomize/install/namespace.yaml "$release"
+awk 'FNR == 1 { print "---" } { print }' kustomize/monitoring/network-policies/{prometheus-k8s,grafana}.yaml >"$release/network-policies.yaml"
 archive_images
 for os in $oses; do
   for arch in $arches; do archive_cli "$os" "$arch"; done

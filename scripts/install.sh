@@ -29,9 +29,20 @@ monitoring=$(kubectl get prometheuses.monitoring.coreos.com,namespaces,services,
   --all-namespaces --output yaml)
 manifests=$("$root/bin/kneepoint" manifests "${defaults[@]/#/--default=}" \
   --beside - --prometheus "${PROMETHEUS:-}" --power-sysfs "${POWER_SYSFS:-}" <<<"$monitoring")
-kubectl apply --server-side --force-conflicts --filename - <<<"$manifests" >/dev/null
+kubectl apply --server-side --force-conflicts --filename "$root/kustomize/install/namespace.yaml" --filename - <<<"$manifests" >/dev/null
 # The add-on goes into Prometheus's namespace.
 namespace=$(sed -n '/^  name: pushgateway$/ { n; s/^  namespace: //p; }' <<<"$manifests" | sort -u)
+
+# A DaemonSet whose pods are refused is itself accepted, so ask about a pod that mounts what the exporters do.
+if ! refusal=$(kubectl create --dry-run=server --namespace "$namespace" --filename - 2>&1 <<END
+{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "kneepoint-dry-run"},
+ "spec": $(kubectl get daemonset cpu-exporter --namespace "$namespace" --output 'jsonpath={.spec.template.spec}')}
+END
+); then
+  say "warning: the namespace $namespace refuses the exporters' pods, which mount the host's /sys read-only," \
+    "so there will be no watts, and no CPU figures for short trials: $refusal"
+  say "if Pod Security is the cause: kubectl label namespace $namespace --overwrite pod-security.kubernetes.io/enforce=privileged"
+fi
 
 # Left alone after the cluster's own policy has gone, one of ours would shut out every other client.
 for policy in kneepoint-to-{prometheus,grafana,pushgateway,jaeger}; do

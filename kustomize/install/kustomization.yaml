@@ -1,4 +1,5 @@
 # The templates and their rights. The kustomization one folder up adds the monitoring that they need.
+# namespace.yaml is left out, so that deleting these objects never deletes the results that are saved in the namespace.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: kneepoint
@@ -7,7 +8,6 @@ labels:
 configurations:
   - image-parameters.yaml
 resources:
-  - namespace.yaml
   - step-rbac.yaml
   - load-rbac.yaml
   - guards.yaml

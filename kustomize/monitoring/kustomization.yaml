@@ -8,6 +8,11 @@ resources:
   - network-policies
 patches:
   - path: grafana-dashboards.yaml
+  # The exporters mount host paths, which a cluster's default Pod Security level may forbid.
+  - patch: |
+      apiVersion: v1
+      kind: Namespace
+      metadata: {name: monitoring, labels: {pod-security.kubernetes.io/enforce: privileged}}
   # These work harder during a trial, so they keep off the measured nodes.
   - target: {kind: Prometheus, name: k8s}
     patch: |

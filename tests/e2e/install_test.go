@@ -77,7 +77,9 @@ func TestInstallFromAReleaseAndFromGitThenUninstall(t *testing.T) {
 	t.Log("installing the release")
 	archives, _ := filepath.Glob(filepath.Join(download, "image-*.tar"))
 	run(t, lab, append([]string{"load"}, archives...)...)
-	run(t, "kubectl", "apply", "--server-side", "--filename", manifests)
+	run(t, "kubectl", "apply", "--server-side", "--filename", filepath.Join(download, "namespace.yaml"), "--filename", manifests)
+	policies := filepath.Join(download, "network-policies.yaml")
+	run(t, "kubectl", "apply", "--server-side", "--filename", policies)
 	whole := installed()
 	awaitAddOn(t)
 	first := submitShortRun(t, "generator=k6")
@@ -88,9 +90,10 @@ func TestInstallFromAReleaseAndFromGitThenUninstall(t *testing.T) {
 
 	t.Log("uninstalling, and keeping the results")
 	run(t, "scripts/uninstall.sh")
-	if left := installed(); left != "namespace/kneepoint" {
-		t.Fatalf("uninstalling must leave only the namespace, and left:\n%s", left)
+	if left := installed(); left != "" {
+		t.Fatalf("uninstalling left:\n%s", left)
 	}
+	run(t, "kubectl", "delete", "--ignore-not-found", "--filename", manifests)
 	run(t, "bin/kneepoint", "runs", "get", first.name, "--out", "kept")
 	if _, err := os.Stat("kept/report.html"); err != nil {
 		t.Error(err)
@@ -106,6 +109,7 @@ func TestInstallFromAReleaseAndFromGitThenUninstall(t *testing.T) {
 	}
 	writeFile(t, "site/kustomization.yaml", fmt.Sprintf(siteKustomization, address, releaseRegistry))
 	run(t, "kubectl", "apply", "--server-side", "--kustomize", "site")
+	run(t, "kubectl", "apply", "--server-side", "--kustomize", address+"/monitoring/network-policies")
 	awaitAddOn(t)
 	submitShortRun(t).awaitKneeOfRelease()
 

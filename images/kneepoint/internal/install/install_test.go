@@ -1,9 +1,12 @@
 package install_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
 	"kneepoint/images/kneepoint/internal/install"
@@ -40,6 +43,35 @@ func TestBothTemplatesGetEveryParameterAndTheClustersDefaults(t *testing.T) {
 	}
 	if defaults["pushgateway"] == nil {
 		t.Error("there is no Pushgateway")
+	}
+}
+
+// The top kustomization is install.yaml, which is applied and deleted without a look at the cluster.
+func TestTheFixedManifestsHoldNoNamespaceAndIsolateOnlyOurOwnPods(t *testing.T) {
+	objects, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), "../../../../kustomize")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const selected = "spec.podSelector.matchLabels"
+	ours, isolated := map[string]bool{}, []string{}
+	for _, object := range objects.Resources() {
+		switch object.GetKind() {
+		case "Namespace":
+			t.Errorf("deleting the manifests would delete the namespace %s", object.GetName())
+		case "Deployment", "DaemonSet":
+			ours[object.GetName()] = true
+		case "NetworkPolicy":
+			selector, _ := object.GetFieldValue(selected)
+			isolated = append(isolated, fmt.Sprint(selector.(map[string]any)["app.kubernetes.io/name"]))
+		}
+	}
+	for _, name := range isolated {
+		if !ours[name] {
+			t.Errorf("a policy would shut the other clients out of %s", name)
+		}
+	}
+	if len(isolated) != len(ours) {
+		t.Errorf("of our pods %v, only %v have a policy", ours, isolated)
 	}
 }
 
