@@ -11,6 +11,7 @@ resources:
   - ../../../dashboards
   - cadvisor-monitor.yaml
   - check-rights.yaml
+  - cpu-exporter.yaml
   - discovery-rights.yaml
   - jaeger.yaml
   - power-exporter.yaml

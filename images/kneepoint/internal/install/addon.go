@@ -61,11 +61,25 @@ func fit(object *resource.Resource, options Options) error {
 	case kind == "ClusterRoleBinding" && site.ServiceAccount != "":
 		return object.PipeE(yaml.Lookup("subjects", "[name=prometheus-k8s]"),
 			yaml.Tee(yaml.SetField("namespace", quoted(site.Namespace))), yaml.SetField("name", quoted(site.ServiceAccount)))
+	case kind == "DaemonSet" && object.GetName() == "cpu-exporter":
+		return useOurImage(object, options.Defaults)
 	case kind == "DaemonSet" && options.PowerSysfs != "":
 		return object.PipeE(yaml.Lookup("spec", "template", "spec", "volumes", "[name=sys]", "hostPath"),
 			yaml.SetField("path", quoted(options.PowerSysfs)))
 	}
 	return nil
+}
+
+// useOurImage gives a pod the image and the pull secret that the workflows' steps have.
+func useOurImage(object *resource.Resource, defaults map[string]string) error {
+	pod, err := object.Pipe(yaml.Lookup("spec", "template", "spec"))
+	if image := defaults["kneepoint-image"]; err == nil && image != "" {
+		err = pod.PipeE(yaml.Lookup("containers", "0"), yaml.SetField("image", quoted(image)))
+	}
+	if secret := defaults["pull-secret"]; err == nil && secret != "" {
+		err = pod.PipeE(yaml.LookupCreate(yaml.SequenceNode, "imagePullSecrets"), yaml.Append(yaml.NewMapRNode(&map[string]string{"name": secret}).YNode()))
+	}
+	return err
 }
 
 // defaults returns the workflow parameters that lead to the site's Prometheus and to the add-on.

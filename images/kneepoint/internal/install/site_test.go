@@ -71,7 +71,9 @@ func addedPolicies(objects map[string]*yaml.RNode) string {
 }
 
 func TestBesideTheStackEverythingTakesItsNamespaceLabelsAndNames(t *testing.T) {
-	objects := beside(t, cluster(t, "stack"), install.Options{Defaults: map[string]string{"jaeger-url": "none"}, PowerSysfs: "/fake"})
+	objects := beside(t, cluster(t, "stack"), install.Options{PowerSysfs: "/fake", Defaults: map[string]string{
+		"jaeger-url": "none", "kneepoint-image": "example.com/kneepoint:7", "pull-secret": "regcred",
+	}})
 	const parameter = "WorkflowTemplate/scale-out spec arguments parameters "
 	expectFields(t, objects, map[string]string{
 		parameter + "[name=prometheus-url] value":                                      "http://kps-prometheus.metrics.svc:9090",
@@ -87,6 +89,9 @@ func TestBesideTheStackEverythingTakesItsNamespaceLabelsAndNames(t *testing.T) {
 		"Deployment/jaeger metadata namespace":                                         "metrics",
 		"ConfigMap/kneepoint-dashboards metadata labels grafana_dashboard":             "1",
 		"DaemonSet/power-exporter spec template spec volumes [name=sys] hostPath path": "/fake",
+		"DaemonSet/cpu-exporter spec template spec volumes 0 hostPath path":            "/sys",
+		"DaemonSet/cpu-exporter spec template spec containers 0 image":                 "example.com/kneepoint:7",
+		"DaemonSet/cpu-exporter spec template spec imagePullSecrets 0 name":            "regcred",
 	})
 	for name, object := range objects {
 		if object.GetNamespace() == "monitoring" {

@@ -235,7 +235,7 @@ func (s Steps) observed(ctx context.Context, run result.Result) (window.Promethe
 }
 
 func usagePod(pod corev1.Pod) usage.Pod {
-	described := usage.Pod{Name: pod.Name, Service: pod.Name, Node: pod.Spec.NodeName}
+	described := usage.Pod{Name: pod.Name, UID: string(pod.UID), Service: pod.Name, Node: pod.Spec.NodeName}
 	if owner := metav1.GetControllerOf(&pod); owner != nil {
 		// A Deployment's ReplicaSet has its name, and the hash.
 		described.Service = strings.TrimSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey])

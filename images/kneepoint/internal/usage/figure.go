@@ -19,6 +19,14 @@ func (f figure) plus(other figure) figure {
 	return figure{f.number + other.number, cmp.Or(f.err, other.err)}
 }
 
+// or falls back on another source's figure.
+func (f figure) or(other figure) figure {
+	if f.err != nil {
+		return other
+	}
+	return f
+}
+
 func (f figure) value() *float64 {
 	if f.err != nil {
 		return nil

@@ -27,7 +27,7 @@ type Machine struct {
 
 // Pod is a measured pod.
 type Pod struct {
-	Name, Service, Node string
+	Name, UID, Service, Node string
 	// LimitCores has each container's CPU limit, or 0 for one that has none.
 	LimitCores []float64
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/cpuexporter"
 	"kneepoint/images/kneepoint/internal/usage"
 	"kneepoint/images/kneepoint/internal/window"
 	"kneepoint/images/kneepoint/internal/window/promtest"
@@ -86,6 +87,20 @@ func newCluster() *cluster {
 	c.pod("other-run", "db-0", 7, 0, scrapes, scrapes)
 	c.counter("kneepoint_container_cpu_usage_seconds_total", `node="a",id="/"`, 1, refreshes)
 	c.counter("kneepoint_container_cpu_usage_seconds_total", `node="a",id="/kubepods"`, 0.9, refreshes)
+	// Only the node b2 has the CPU exporter, and neither cAdvisor nor node-exporter has read it in time.
+	const b2, pod = `node="b2",instance="b2"`, `,id="/kubepods.slice/kubepods-pod0a_1b.slice`
+	for _, s := range []struct {
+		name, labels string
+		rate         float64
+	}{
+		{cpuexporter.HostBusy, "", 1.5}, {cpuexporter.HostIdle, "", 0.5}, {cpuexporter.CardDrops, `,device="eth0"`, 3},
+		{cpuexporter.CgroupCPU, `,id="/"`, 1.2}, {cpuexporter.CgroupCPU, `,id="/kubepods"`, 0.9},
+		{cpuexporter.CgroupCPU, pod + `"`, 0.45}, {cpuexporter.CgroupCPU, `,id="/kubepods.slice/kubepods-pod2c_3d.slice"`, 0.3},
+		{cpuexporter.CgroupPeriods, pod + `"`, 10}, {cpuexporter.CgroupThrottled, pod + `"`, 0},
+		{cpuexporter.CgroupPeriods, pod + `/cri-containerd-1a.scope"`, 10}, {cpuexporter.CgroupThrottled, pod + `/cri-containerd-1a.scope"`, 8},
+	} {
+		c.counter(s.name, b2+s.labels, s.rate, promtest.Every(2, 1.5, 200))
+	}
 	c.Add(`kneepoint_container_memory_working_set_bytes{node="a",id="/"}`, promtest.Steady(1e9), refreshes)
 	return c
 }
@@ -162,6 +177,20 @@ func TestUsageFromARealPrometheus(t *testing.T) {
 		expect(t, "CPU", web.CPUCores, nil, "throttling", web.ThrottledShare, nil, "memory", web.MemoryBytes, 208e6, "node", got.Nodes[0].CPUShare, 0.6)
 	})
 
+	t.Run("5 s are enough for the CPU exporter", func(t *testing.T) {
+		target := usage.Target{
+			Machines: []usage.Machine{{Host: window.Host{Name: "b2"}, CPUs: 2, PodCPUCap: 1}},
+			Pods:     []usage.Pod{{Name: "web-3", UID: "0a-1b", Service: "web", Node: "b2", LimitCores: []float64{0.5}}},
+		}
+		got := measure(t, target, start+5, 300)
+		web, node := got.Services[0], got.Nodes[0]
+		expect(t, "CPU", web.CPUCores, 0.45, "throttling", web.ThrottledShare, 0.8, "memory", web.MemoryBytes, nil, "a request", got.CPUMSPerRequest, 1.5,
+			"node's share", node.CPUShare, 0.75, "cores", node.CPUCores, 1.5, "application", node.AppCores, 0.45, "drops", node.DropsPerS, 3.0)
+		target.Lab = true
+		got = measure(t, target, start+5, 300)
+		expect(t, "lab node's cores", got.Nodes[0].CPUCores, 1.2, "share of its cap", got.Nodes[0].CPUShare, 0.9, "the machine's", got.HostCPUShare, 0.75)
+	})
+
 	t.Run("no replies give no cost", func(t *testing.T) {
 		expect(t, "CPU a request", measure(t, usage.Target{Pods: pods}, end, 0).CPUMSPerRequest, nil)
 	})
@@ -178,7 +207,7 @@ func TestUsageFromARealPrometheus(t *testing.T) {
 
 	t.Run("missing series are named with their nodes", func(t *testing.T) {
 		missing, err := usage.Missing(t.Context(), prometheus, []window.Host{a.Host, b.Host, {Name: "c"}}, c.At(end))
-		if err != nil || len(missing) != 2 ||
+		if err != nil || len(missing) != 3 || !strings.Contains(missing[2], "cpu-exporter") ||
 			!strings.Contains(missing[0], "no kneepoint_container_cpu_usage_seconds_total") || !strings.Contains(missing[0], " for b, c, ") ||
 			!strings.Contains(missing[1], "no node_cpu_seconds_total") || !strings.Contains(missing[1], " for c, ") {
 			t.Error(missing, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"kneepoint/images/kneepoint/internal/cpuexporter"
 	"kneepoint/images/kneepoint/internal/window"
 )
 
@@ -28,6 +29,11 @@ var exporters = []exporter{
 	{
 		series: []string{nodeCPU, nodeMemory, nodeMemoryAvailable, nodeReceived, nodeTransmitted, nodeRead, nodeWritten}, node: "instance",
 		consequence: "so the nodes' figures will lack them: node-exporter's label instance must be the node's name or address",
+	},
+	{
+		series: []string{cpuexporter.HostBusy, cpuexporter.CgroupCPU}, node: "node",
+		consequence: "so trials under a minute will lack CPU figures and a diagnosis: the add-on's DaemonSet cpu-exporter must be able " +
+			"to pull Kneepoint's image and to mount a host path",
 	},
 }
 

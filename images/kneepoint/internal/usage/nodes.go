@@ -5,15 +5,16 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"kneepoint/images/kneepoint/internal/cpuexporter"
 	"kneepoint/images/kneepoint/internal/window"
 )
 
 func (r readings) node(machine Machine, lab bool, absent *absences) Node {
 	exported := r.exportedBy(machine)
 	used := figures{
-		received:    r.overDevices(exported, nodeReceived),
-		transmitted: r.overDevices(exported, nodeTransmitted),
-		drops:       r.overDevices(exported, nodeReceiveDrops).plus(r.overDevices(exported, nodeTransmitDrops)),
+		received:    r.overDevices(exported, cpuexporter.CardReceived).or(r.overDevices(exported, nodeReceived)),
+		transmitted: r.overDevices(exported, cpuexporter.CardTransmitted).or(r.overDevices(exported, nodeTransmitted)),
+		drops:       r.overDevices(exported, cpuexporter.CardDrops).or(r.overDevices(exported, nodeReceiveDrops).plus(r.overDevices(exported, nodeTransmitDrops))),
 		diskRead:    r.overDevices(exported, nodeRead),
 		diskWritten: r.overDevices(exported, nodeWritten),
 	}
@@ -44,8 +45,13 @@ func (r readings) exportedBy(machine Machine) window.Series {
 
 // busyShare is that of the computer on which the node's exporter runs.
 func (r readings) busyShare(machine Machine) figure {
-	// The same scrapes gave the CPU counters, so this tells whether those cover the window.
-	_, coverageErr := r.Sum(r.exportedBy(machine).Named(nodeMemory), window.By(), window.Window.Mean)
+	exported := r.exportedBy(machine)
+	busy := r.overDevices(exported, cpuexporter.HostBusy)
+	if all := busy.plus(r.overDevices(exported, cpuexporter.HostIdle)); all.err == nil && all.number > 0 {
+		return figure{number: busy.number / all.number}
+	}
+	// The same scrapes of node-exporter gave its CPU counters, so this tells whether those cover the window.
+	_, coverageErr := r.Sum(exported.Named(nodeMemory), window.By(), window.Window.Mean)
 	for _, sample := range r.busy {
 		if machine.Is(sample.Metric["instance"]) {
 			return figure{min(1, max(0, float64(sample.Value))), coverageErr}
@@ -58,10 +64,13 @@ func (r readings) busyShare(machine Machine) figure {
 func (r readings) fromCgroups(machine Machine, used *figures) figure {
 	own := r.series.Where("node", machine.Name)
 	root := own.Where("id", wholeNode)
-	used[cpu] = r.overDevices(root, cgroupCPU)
+	cores := func(cgroup window.Series) figure {
+		return r.overDevices(cgroup, cpuexporter.CgroupCPU).or(r.overDevices(cgroup, cgroupCPU))
+	}
+	used[cpu] = cores(root)
 	used[memory] = figureOf(r.Sum(root.Named(cgroupMemory), window.By(), window.Window.Highest))
 	if machine.PodCPUCap > 0 {
-		pods := r.overDevices(own.Where("id", allPods), cgroupCPU)
+		pods := cores(own.Where("id", allPods))
 		return figure{pods.number / machine.PodCPUCap, pods.err}
 	}
 	return figure{used[cpu].number / machine.CPUs, used[cpu].err}

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/common/model"
 	"golang.org/x/sync/errgroup"
 
+	"kneepoint/images/kneepoint/internal/cpuexporter"
 	"kneepoint/images/kneepoint/internal/window"
 )
 
@@ -40,12 +41,8 @@ const (
 	nodeWritten         = "node_disk_written_bytes_total"
 )
 
-// Only hardware counts, since bonds, bridges, VLANs, tunnels, partitions and volumes repeat its traffic.
-// The first pattern also leaves out AWS's eni* pod links and Azure's enP*s* functions, which repeat eth0's.
-const (
-	networkCards = `(eth|em)[0-9]+|p[0-9]+p[0-9]+|ib[0-9a-zP]+|en([cdopsxX]|P[0-9]+p)[0-9a-z]+`
-	disks        = `(/dev/)?((sd|x?vd|dasd)[a-z]+|nvme[0-9]+n[0-9]+|(mmcblk|rbd)[0-9]+)`
-)
+// Only whole disks count, since partitions and volumes repeat their traffic.
+const disks = `(/dev/)?((sd|x?vd|dasd)[a-z]+|nvme[0-9]+n[0-9]+|(mmcblk|rbd)[0-9]+)`
 
 // The cgroups of a lab node, and of its pods together.
 const (
@@ -61,11 +58,13 @@ type query struct {
 }
 
 var queries = []query{
+	{series: []string{cpuexporter.CgroupCPU, cpuexporter.CgroupPeriods, cpuexporter.CgroupThrottled}, matchers: `node=~$hosts`},
+	{series: []string{cpuexporter.HostBusy, cpuexporter.HostIdle, cpuexporter.CardReceived, cpuexporter.CardTransmitted, cpuexporter.CardDrops}, matchers: `node=~$hosts`},
 	{series: []string{cgroupCPU, cgroupPeriods, cgroupThrottled, cgroupMemory}, matchers: `namespace=$namespace`},
 	{series: []string{cgroupRead, cgroupWritten}, matchers: `namespace=$namespace, device=~"` + disks + `"`},
 	{series: []string{podReceived, podTransmitted, podReceiveDrops, podTransmitDrops}, matchers: `namespace=$namespace, interface!="lo"`},
 	{series: []string{nodeMemory, nodeMemoryAvailable}, matchers: `instance=~$hosts`},
-	{series: []string{nodeReceived, nodeTransmitted, nodeReceiveDrops, nodeTransmitDrops}, matchers: `instance=~$hosts, device=~"` + networkCards + `"`},
+	{series: []string{nodeReceived, nodeTransmitted, nodeReceiveDrops, nodeTransmitDrops}, matchers: `instance=~$hosts, device=~"` + cpuexporter.NetworkCards + `"`},
 	{series: []string{nodeRead, nodeWritten}, matchers: `instance=~$hosts, device=~"` + disks + `"`},
 	{series: []string{cgroupCPU, cgroupMemory}, matchers: `node=~$hosts, id=~"` + wholeNode + `|` + allPods + `"`, labOnly: true},
 }

@@ -3,16 +3,14 @@ package usage
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/prometheus/common/model"
 
+	"kneepoint/images/kneepoint/internal/cpuexporter"
 	"kneepoint/images/kneepoint/internal/window"
 )
-
-// podCgroup matches the id of a pod's own cgroup, under the cgroupfs and systemd drivers.
-var podCgroup = regexp.MustCompile(`pod[0-9a-f_-]+(\.slice)?$`)
 
 var errNoDisk = errors.New("cAdvisor has no counter for a pod that has yet to use a disk")
 
@@ -37,8 +35,11 @@ func (r readings) pod(pod Pod) podUsage {
 	network := func(name string) figure {
 		return figureOf(r.Sum(series.Named(name), window.By("interface"), window.Window.Rate))
 	}
-	return podUsage{Pod: pod, throttled: r.throttled(series), figures: figures{
-		cpu:         cgroups(cgroupCPU, window.Window.Rate),
+	frequent := r.frequentReadings(pod)
+	throttled := r.throttled(frequent.Named(cpuexporter.CgroupPeriods), frequent.Named(cpuexporter.CgroupThrottled)).
+		or(r.throttled(series.Named(cgroupPeriods), series.Named(cgroupThrottled)))
+	return podUsage{Pod: pod, throttled: throttled, figures: figures{
+		cpu:         r.overDevices(frequent, cpuexporter.CgroupCPU).or(cgroups(cgroupCPU, window.Window.Rate)),
 		memory:      cgroups(cgroupMemory, window.Window.Highest),
 		received:    network(podReceived),
 		transmitted: network(podTransmitted),
@@ -48,10 +49,21 @@ func (r readings) pod(pod Pod) podUsage {
 	}}
 }
 
+// frequentReadings are the CPU exporter's, which knows a pod only by the UID in its cgroups' paths.
+func (r readings) frequentReadings(pod Pod) window.Series {
+	if pod.UID == "" {
+		return nil
+	}
+	return r.series.Where("node", pod.Node).Keep(func(labels model.Metric) bool {
+		// The systemd driver writes a UID's dashes as underscores.
+		return strings.Contains(strings.ReplaceAll(string(labels["id"]), "_", "-"), "pod"+pod.UID)
+	})
+}
+
 // overCgroups reads the pod's own cgroup, which includes its containers and outlives their restarts. cAdvisor reads
 // each cgroup at moments of its own, so in a short window the containers may have two readings where the pod has one.
 func (r readings) overCgroups(pod Pod, series window.Series, statistic window.Statistic) figure {
-	own := series.Keep(func(labels model.Metric) bool { return podCgroup.MatchString(string(labels["id"])) })
+	own := series.Keep(func(labels model.Metric) bool { return cpuexporter.PodCgroup.MatchString(string(labels["id"])) })
 	whole := figureOf(r.Sum(own, window.By("device"), statistic))
 	if whole.err == nil {
 		return whole
@@ -64,13 +76,11 @@ func (r readings) overCgroups(pod Pod, series window.Series, statistic window.St
 }
 
 // throttled is the worst share among the pod's cgroups, since a limit is set on both a container and its pod.
-func (r readings) throttled(series window.Series) figure {
+func (r readings) throttled(allPeriods, throttledPeriods window.Series) figure {
 	worst := figure{err: window.ErrNoSamples}
-	limited := series.Named(cgroupPeriods)
-	for _, id := range values(limited, "id") {
-		cgroup := series.Where("id", id)
-		periods, periodsErr := r.Sum(cgroup.Named(cgroupPeriods), window.By(), window.Window.Rate)
-		stopped, stoppedErr := r.Sum(cgroup.Named(cgroupThrottled), window.By(), window.Window.Rate)
+	for _, id := range values(allPeriods, "id") {
+		periods, periodsErr := r.Sum(allPeriods.Where("id", id), window.By(), window.Window.Rate)
+		stopped, stoppedErr := r.Sum(throttledPeriods.Where("id", id), window.By(), window.Window.Rate)
 		// The kernel may do all the throttling at either level, so one alone could show none.
 		if err := cmp.Or(periodsErr, stoppedErr); err != nil {
 			return figure{err: err}
