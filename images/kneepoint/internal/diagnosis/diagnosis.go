@@ -16,6 +16,7 @@ const (
 	NodeCPU  = "node-cpu"
 	Service  = "service"
 	Network  = "network"
+	Errors   = "errors"
 	Unclear  = "unclear"
 )
 
@@ -27,9 +28,9 @@ func Diagnose(run result.Result) result.Diagnosis {
 	if len(failed) == 0 {
 		return withoutFailure(run)
 	}
-	// Figures borrowed from a passing trial are a last resort.
-	if measured := result.Where(failed, hasServiceCPU); len(measured) > 0 {
-		failed = measured
+	// Figures borrowed from a passing trial are a last resort, and errors need none.
+	if slices.ContainsFunc(failed, hasServiceCPU) {
+		failed = result.Where(failed, func(t result.Trial) bool { return hasServiceCPU(t) || failedOnErrors(t) })
 	}
 	var all []result.Diagnosis
 	for _, heavy := range failed {

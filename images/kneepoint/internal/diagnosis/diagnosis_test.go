@@ -60,6 +60,13 @@ func dropping(perS float64) option {
 func mean(ms float64) option      { return func(t *result.Trial) { t.MeanMS = &ms } }
 func achieved(rps float64) option { return func(t *result.Trial) { t.AchievedRPS = &rps } }
 
+// missed gives the counts of 1,000 requests, of which 10 may miss the SLA.
+func missed(late, failed int64, kinds map[string]int64) option {
+	return func(t *result.Trial) {
+		t.Counts, t.Errors, t.Allowed, t.AllowedLost = trial.Counts{Due: 1000, Late: late, Failed: failed}, kinds, 10, 10
+	}
+}
+
 func work(name string, ms float64) traces.OwnTime { return traces.OwnTime{Service: name, MeanMS: ms} }
 func queue(name string, ms float64) traces.OwnTime {
 	return traces.OwnTime{Service: name, MeanMS: ms, QueueMS: ms}
@@ -180,6 +187,15 @@ func TestDiagnose(t *testing.T) {
 
 		"a full node, and no figure for the limited store": {with(after(fail(400, node(0.9), cores(posts, 1), slowStore,
 			service(usage.Service{Name: mongo, PodLimitCores: new(0.2)}))), planned(mongo)), Unclear, "", "has a CPU limit"},
+
+		"errors on a full node": {after(fail(400, node(0.99), limited(mongo, 1, 0.9), slowStore, missed(0, 42, map[string]int64{"status 500": 40, "wrong body": 2}))),
+			Errors, "", "Errors limit throughput: at 400 requests/s, 42 of 1000 requests failed (status 500: 40, wrong body: 2), and 0 were late or unanswered."},
+		"errors in an old result":              {after(fail(400, node(0.99), missed(3, 42, nil))), Errors, "", "kinds were not recorded"},
+		"errors that dwarf the late":           {after(fail(400, node(0.99), missed(11, 500, nil))), Errors, "", ""},
+		"errors among many late":               {after(fail(400, node(0.99), missed(300, 42, nil))), NodeCPU, "n1", ""},
+		"an error in a probe's backlog":        {after(fail(400, node(0.99), missed(0, 1, nil))), NodeCPU, "n1", ""},
+		"errors in trials without CPU figures": {after(fail(400, missed(0, 42, nil)), fail(400, missed(0, 42, nil)), fail(410, node(1), cores(mongo, 1), spread)), Errors, "", ""},
+		"lost data":                            {after(fail(400, node(0.99), func(t *result.Trial) { t.DataLoss = []string{"user 7 has no posts"} })), Errors, "", "data was lost (user 7 has no posts)"},
 
 		"no trials":    {runOf(), Unclear, "", "no trial was valid"},
 		"no failure":   {after(pass(400, node(0.95), limited(mongo, 0.9, 0.4))), Unclear, "", "no trial failed at up to 400"},

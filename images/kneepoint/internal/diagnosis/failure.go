@@ -48,7 +48,7 @@ func newFailure(run result.Result, heavy result.Trial) failure {
 func (f failure) diagnose() result.Diagnosis {
 	var found *result.Diagnosis
 	for _, rule := range []func() *result.Diagnosis{
-		f.restarted, f.calibrated, f.exhaustedCeiling, f.strainedLimit, f.unmeasuredLimit, f.nodeCPU, f.slowWithCPUToSpare, f.unexplained,
+		f.restarted, f.erred, f.calibrated, f.exhaustedCeiling, f.strainedLimit, f.unmeasuredLimit, f.nodeCPU, f.slowWithCPUToSpare, f.unexplained,
 	} {
 		if found = rule(); found != nil {
 			break
