@@ -37,7 +37,11 @@ func oneRun(b board) board {
 	hidden := func(name, label, expr string) variable {
 		return labelVariable(name, name, label, saved(expr)).Hide(dashboard.VariableHideHideVariable)
 	}
-	lastScrape := `ceil(max(max_over_time(timestamp(kneepoint_run_info{run="$run"})[` + searchedRange + `:1m] ` + searchedOffset + `))) or vector(time())`
+	lastSeen := func(name string) string {
+		return `ceil(max(max_over_time(timestamp(kneepoint_` + name + `{run="$run"})[` + searchedRange + `:1m] ` + searchedOffset + `)))`
+	}
+	// The first series goes when the Pushgateway's copy of the run is cut down, so it dates the last scrape of the whole run.
+	lastScrape := lastSeen("run_pushed_timestamp_seconds") + " or " + lastSeen("run_info") + " or vector(time())"
 	b.workflow, b.from = "benchmark", "now-3h"
 	b.variables = slices.Concat([]variable{
 		labelVariable("run", "Run", "run", "last_over_time(kneepoint_run_info["+searchedRange+"] "+searchedOffset+")"),

@@ -2,14 +2,21 @@ package grafana
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 )
 
 // Grafana lists 100 annotations unless told otherwise, and has no paging.
 const findLimit = "10000"
+
+const trialTag = "kind:trial"
+
+// ErrAnotherRun means that Grafana holds the annotations of a different run under the same id.
+var ErrAnotherRun = errors.New("the annotations of a different run of this name are in Grafana")
 
 // Annotation is a mark, or a region if End is after Start.
 type Annotation struct {
@@ -31,10 +38,8 @@ type record struct {
 // Annotate makes Grafana hold each annotation of a run exactly once. The API has no idempotency key,
 // so each carries a tag of its own, by which a second call finds and updates it.
 func (c Client) Annotate(ctx context.Context, run string, annotations []Annotation) error {
-	runTag := "run:" + run
-	var existing []record
-	query := url.Values{"tags": {"kneepoint", runTag}, "type": {"annotation"}, "limit": {findLimit}}
-	if err := c.call(ctx, http.MethodGet, "/api/annotations?"+query.Encode(), nil, &existing); err != nil {
+	existing, err := c.find(ctx, run)
+	if err != nil {
 		return err
 	}
 	idsByTag := map[string][]int64{}
@@ -45,12 +50,12 @@ func (c Client) Annotate(ctx context.Context, run string, annotations []Annotati
 	}
 
 	for _, annotation := range annotations {
-		keyTag := "item:" + annotation.Key
+		keyTag := annotation.keyTag()
 		wanted := record{
 			Time:    annotation.Start.UnixMilli(),
 			TimeEnd: annotation.End.UnixMilli(),
 			Text:    annotation.Text,
-			Tags:    append([]string{"kneepoint", runTag, keyTag}, annotation.Tags...),
+			Tags:    append([]string{"kneepoint", runTag(run), keyTag}, annotation.Tags...),
 		}
 		if err := c.replace(ctx, idsByTag[keyTag], wanted); err != nil {
 			return fmt.Errorf("annotation %s: %w", annotation.Key, err)
@@ -58,6 +63,29 @@ func (c Client) Annotate(ctx context.Context, run string, annotations []Annotati
 	}
 	return nil
 }
+
+// RefuseAnotherRun fails with ErrAnotherRun if Annotate would move a trial's region. One run's trials never move.
+func (c Client) RefuseAnotherRun(ctx context.Context, run string, annotations []Annotation) error {
+	existing, err := c.find(ctx, run)
+	for _, annotation := range annotations {
+		if slices.Contains(annotation.Tags, trialTag) && slices.ContainsFunc(existing, func(found record) bool {
+			return slices.Contains(found.Tags, annotation.keyTag()) && found.Time != annotation.Start.UnixMilli()
+		}) {
+			return ErrAnotherRun
+		}
+	}
+	return err
+}
+
+func (c Client) find(ctx context.Context, run string) (found []record, err error) {
+	query := url.Values{"tags": {"kneepoint", runTag(run)}, "type": {"annotation"}, "limit": {findLimit}}
+	err = c.call(ctx, http.MethodGet, "/api/annotations?"+query.Encode(), nil, &found)
+	return found, err
+}
+
+func runTag(run string) string { return "run:" + run }
+
+func (a Annotation) keyTag() string { return "item:" + a.Key }
 
 // replace leaves one record where there were the given ones. A retried POST can have left several.
 func (c Client) replace(ctx context.Context, ids []int64, wanted record) error {

@@ -52,7 +52,7 @@ func RunAnnotations(run result.Result) []Annotation {
 		}
 		marks = append(marks, Annotation{
 			Key: fmt.Sprint("trial-", t.Number), Start: start, End: end, Text: html.EscapeString(text),
-			Tags: []string{"kind:trial", "verdict:" + string(t.Verdict)},
+			Tags: []string{trialTag, "verdict:" + string(t.Verdict)},
 		})
 	}
 	if run.Knee != nil {

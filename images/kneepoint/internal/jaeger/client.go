@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"kneepoint/images/kneepoint/internal/endpoint"
 )
 
 // MaxReplyBytes keeps huge traces from using up the memory of the step that has yet to save the trial.
@@ -43,7 +45,7 @@ func (c Client) search(ctx context.Context, service string, from, to time.Time, 
 	if err != nil {
 		return nil, err
 	}
-	response, err := (&http.Client{Transport: c.Transport}).Do(request)
+	response, err := endpoint.Client(c.Transport, 0).Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failure.Err // The whole query would bury the cause.
 	} else if err != nil {

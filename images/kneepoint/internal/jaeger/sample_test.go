@@ -166,7 +166,7 @@ func TestTroubleBecomesASentence(t *testing.T) {
 		{searchIn(nil), "Jaeger has none for the window"},
 		{http.NotFound, "404 Not Found, and may not be Jaeger's query API"},
 		{answer(500, `{"error":{"httpCode":500,"message":"search depth must be greater than 0"}}`), "search depth"},
-		{answer(200, "<!doctype html>"), "not a list of traces"},
+		{answer(200, "<!doctype html>"), "answers with a web page"},
 		{answer(200, `{"data":[]}`), "not a list of traces"},
 		{answer(200, ""), "not a list of traces"},
 		{answer(200, `{"result":{"resourceSpans":[{"resou`), "unexpected EOF"},

@@ -21,7 +21,7 @@ const (
 // addAlertInputs adds what the rules in alerts/ need to know of a run.
 func (g gauges) addAlertInputs(run result.Result) {
 	running := run.Status == result.Running
-	g.set("kneepoint_run_running", "1 until the run is complete or has ended without a knee.", nil, oneIf(running))
+	g.set(runningGauge, "1 until the run is complete or has ended without a knee.", nil, oneIf(running))
 	if !running {
 		return
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/prometheus/client_golang/api"
 	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/model"
+
+	"kneepoint/images/kneepoint/internal/endpoint"
 )
 
 // ScrapeTimeout is long enough for two scrapes at any usual interval, or for a pod to restart.
@@ -24,7 +26,7 @@ type Client struct{ api v1.API }
 
 // NewClient returns a client that sends its requests through transport.
 func NewClient(address string, transport http.RoundTripper) (Client, error) {
-	client, err := api.NewClient(api.Config{Address: address, Client: &http.Client{Transport: transport, Timeout: requestTimeout}})
+	client, err := api.NewClient(api.Config{Address: address, Client: endpoint.Client(transport, requestTimeout)})
 	return Client{api: v1.NewAPI(client)}, err
 }
 
@@ -84,21 +86,4 @@ func evaluate[T model.Value](ctx context.Context, c Client, query string, at tim
 		return wanted, fmt.Errorf("prometheus-url: %s gave no %s", query, wanted.Type())
 	}
 	return wanted, nil
-}
-
-// PingGateway checks that a Pushgateway answers.
-func PingGateway(ctx context.Context, gatewayURL string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, gatewayURL+"/-/ready", nil)
-	if err != nil {
-		return err
-	}
-	response, err := (&http.Client{Timeout: requestTimeout}).Do(request)
-	if err != nil {
-		return fmt.Errorf("pushgateway-url: %w", err)
-	}
-	_ = response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("pushgateway-url: %s answered %s", request.URL, response.Status)
-	}
-	return nil
 }

@@ -3,24 +3,22 @@ package promql
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/push"
 
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
 const (
-	job         = "kneepoint"
-	pushedGauge = "kneepoint_run_pushed_timestamp_seconds"
+	job          = "kneepoint"
+	pushedGauge  = "kneepoint_run_pushed_timestamp_seconds"
+	runningGauge = "kneepoint_run_running"
 )
 
 // Push replaces the run's series in the Pushgateway, so pushing twice adds nothing and repairs a Pushgateway
@@ -29,18 +27,14 @@ func Push(ctx context.Context, gatewayURL string, run result.Result) (stamp floa
 	stamp = unixSeconds(time.Now())
 	series := gauges{}
 	series.set(pushedGauge, "When the run's series were last pushed.", nil, stamp)
+	series.set(startedGauge, "When the run began, which tells it from another of its name.", nil, unixSeconds(run.Started))
 	if run.IsNodeBenchmarks() {
 		series.addScores(run)
 	} else {
 		series.addKneeRun(run)
 	}
-
-	pusher := push.New(gatewayURL, job).Grouping("run", run.Run).Client(&http.Client{Timeout: requestTimeout})
-	for _, gauge := range series {
-		pusher.Collector(gauge)
-	}
-	if err := pusher.PushContext(ctx); err != nil {
-		return 0, fmt.Errorf("pushgateway-url: %w", err)
+	if err := series.replace(ctx, gatewayURL, run.Run); err != nil {
+		return 0, err
 	}
 	return stamp, nil
 }

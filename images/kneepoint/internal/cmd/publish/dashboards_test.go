@@ -26,6 +26,7 @@ import (
 	"kneepoint/images/kneepoint/internal/trial"
 	"kneepoint/images/kneepoint/internal/usage"
 	"kneepoint/images/kneepoint/internal/window/promtest"
+	"kneepoint/images/socialnetwork/apptest"
 	"kneepoint/tests/dashboardquery"
 	"kneepoint/tests/grafanacontract"
 )
@@ -191,6 +192,42 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 		if value(`kneepoint_run_running{run="unfinished"}`) != 0 {
 			t.Error("it is published as running")
 		}
+	})
+
+	requireRefusedNamesake := func(t *testing.T) {
+		namesake := sweep("full", threeDaysAgo.Add(time.Hour), 4, 2)
+		if _, err := execute(t, string(must(namesake.JSON())), append(to, "-")...); !errors.Is(err, promql.ErrAnotherRun) {
+			t.Errorf("publishing another run of the same name gave %v", err)
+		}
+	}
+	t.Run("a different run of the same name is refused", requireRefusedNamesake)
+
+	t.Run("ended runs are cut down, and Compare keeps them", func(t *testing.T) {
+		running := sweep("running", time.Now(), 3, 2)
+		running.Status = result.Running
+		must(promql.Push(t.Context(), gateway, running))
+		if err := errors.Join(promql.CondenseBefore(t.Context(), gateway, time.Now()), promql.Forget(t.Context(), gateway, "long")); err != nil {
+			t.Fatal(err)
+		}
+		apptest.Eventually(t, "the series to go", func() error {
+			if left := must(prometheus.At(t.Context(), `{run="long"}`, time.Now())); len(left) > 0 {
+				return fmt.Errorf("the forgotten run has %d series", len(left))
+			}
+			return nil
+		})
+		kept, whole := value(`count({run="full"})`), value(`count({run="running"})`)
+		t.Logf("3 trials keep %v series of %v", kept, whole)
+		if kept > 30 || whole < 100 {
+			t.Errorf("the ended run has %v series, and the running one %v", kept, whole)
+		}
+		// Only the latest scrape is in this range, as when Prometheus's retention has passed.
+		view := today(power.PackageAndDRAM)
+		view.From = time.UnixMilli(int64(1000 * value(`timestamp(kneepoint_run_info{run="full"})`))).Truncate(time.Second)
+		view.To = view.From.Add(2 * time.Second)
+		if err := dashboardquery.Failures(open(view, true)); err != nil {
+			t.Error(err)
+		}
+		requireRefusedNamesake(t)
 	})
 }
 

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"kneepoint/images/kneepoint/internal/endpoint"
 	"kneepoint/images/kneepoint/internal/grafana"
 	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/promql"
@@ -26,26 +26,29 @@ type addresses struct{ pushgateway, prometheus, grafana address }
 // NewCommand returns `kneepoint publish`.
 func NewCommand() *cobra.Command {
 	var to addresses
+	var id string
 	cmd := &cobra.Command{
 		Use:   "publish RESULT",
 		Short: "Restore a saved run's series and annotations to Prometheus and Grafana",
 		Long: `Restore a saved run's series and annotations to Prometheus and Grafana, and print the link to its dashboard.
 
-RESULT is a result.json or its folder; "-" is standard input. Publishing twice adds nothing.
+RESULT is a result.json or its folder; "-" is standard input. Publishing twice adds nothing,
+and a different run of the same name is never replaced.
 Credentials come from the environment: GRAFANA_TOKEN, or GRAFANA_USERNAME and GRAFANA_PASSWORD,
 and likewise with PROMETHEUS_.`,
 		Example: `  kneepoint publish result.json --pushgateway-url http://localhost:9091 --grafana-url http://localhost:3000`,
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return run(cmd, args[0], to) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return run(cmd, args[0], id, to) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&to.pushgateway), "pushgateway-url", "", "the Pushgateway that is to hold the series")
 	flags.StringVar((*string)(&to.prometheus), "prometheus-url", "", "wait until this Prometheus has scraped them")
 	flags.StringVar((*string)(&to.grafana), "grafana-url", "", "the Grafana that is to hold the annotations")
+	flags.StringVar(&id, "as", "", "publish the run under this `name`, if another run has its own")
 	return cmd
 }
 
-func run(cmd *cobra.Command, path string, to addresses) error {
+func run(cmd *cobra.Command, path, id string, to addresses) error {
 	if err := to.clean(); err != nil {
 		return err
 	}
@@ -57,19 +60,26 @@ func run(cmd *cobra.Command, path string, to addresses) error {
 	if plan.CheckRunID(saved.Run) != nil {
 		return fmt.Errorf("%s: the result is damaged: %q is not a run's id", path, saved.Run)
 	}
+	if id != "" {
+		if err := plan.CheckRunID(id); err != nil {
+			return fmt.Errorf("--as: %w", err)
+		}
+		saved.Run = id
+	}
 	if saved.Status == result.Running {
 		// A copy of a running run would raise its alerts for ever. If it still runs, its next push replaces this one.
 		saved.Status = result.Incomplete
 	}
 
-	var failures []error
 	if to.pushgateway != "" {
-		failures = append(failures, pushSeries(cmd.Context(), cmd.ErrOrStderr(), saved, to))
+		err = pushSeries(cmd.Context(), cmd.ErrOrStderr(), saved, to)
 	}
-	if to.grafana != "" {
-		failures = append(failures, annotate(cmd.Context(), cmd.ErrOrStderr(), saved, to.grafana))
+	if to.grafana != "" && !errors.Is(err, promql.ErrAnotherRun) {
+		err = errors.Join(err, annotate(cmd.Context(), cmd.ErrOrStderr(), saved, to.grafana))
 	}
-	if err := errors.Join(failures...); err != nil {
+	if errors.Is(err, promql.ErrAnotherRun) || errors.Is(err, grafana.ErrAnotherRun) {
+		return fmt.Errorf("%w: publish %s under another name with --as NAME", err, saved.Run)
+	} else if err != nil {
 		return err
 	}
 	saved.Plan.Monitoring.GrafanaLink = cmp.Or(string(to.grafana), saved.Plan.Monitoring.GrafanaLink)
@@ -91,11 +101,17 @@ func (a *addresses) clean() error {
 }
 
 func pushSeries(ctx context.Context, log io.Writer, saved result.Result, to addresses) error {
+	if err := promql.RefuseAnotherRun(ctx, string(to.pushgateway), saved); err != nil {
+		return err
+	}
 	stamp, err := promql.Push(ctx, string(to.pushgateway), saved)
 	if err != nil {
 		return err
 	}
 	_, _ = fmt.Fprintf(log, "The Pushgateway has run %s, with %d trial(s)\n", saved.Run, len(saved.Trials))
+	if err := promql.Condense(ctx, string(to.pushgateway)); err != nil {
+		_, _ = fmt.Fprintln(log, "Warning: earlier runs keep all their series:", err)
+	}
 	if to.prometheus == "" {
 		return nil
 	}
@@ -125,8 +141,10 @@ func annotate(ctx context.Context, log io.Writer, saved result.Result, at addres
 		return err
 	}
 	marks := grafana.RunAnnotations(saved)
-	client := grafana.Client{BaseURL: string(at), HTTP: &http.Client{Transport: transport, Timeout: requestTimeout}}
-	err = client.Annotate(ctx, saved.Run, marks)
+	client := grafana.Client{BaseURL: string(at), HTTP: endpoint.Client(transport, requestTimeout)}
+	if err = client.RefuseAnotherRun(ctx, saved.Run, marks); err == nil {
+		err = client.Annotate(ctx, saved.Run, marks)
+	}
 	if refusal, refused := errors.AsType[*grafana.StatusError](err); refused && refusal.Denied() {
 		err = fmt.Errorf("%s (set GRAFANA_TOKEN, or GRAFANA_USERNAME and GRAFANA_PASSWORD, to an Editor's)", refusal.Message)
 	}

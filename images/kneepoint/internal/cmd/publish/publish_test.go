@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
 	"kneepoint/images/kneepoint/internal/cmd/publish"
+	"kneepoint/images/kneepoint/internal/promql"
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/tests/grafanacontract"
 )
@@ -91,6 +93,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"", []string{fixture, "--grafana-url", strings.Replace(grafana, "//", "//admin:hunter2@", 1)}, "must not hold credentials"},
 		{"", []string{fixture, "--grafana-url", grafana}, "Invalid API key (set GRAFANA_TOKEN"},
 		{"", []string{fixture, "--pushgateway-url", grafana}, "pushgateway-url: "},
+		{"", []string{fixture, "--grafana-url", grafana, "--as", "a:b"}, "--as: "},
 		{" \n", toGrafana, "empty"},
 		{"rate,p99_ms\n100,3\n", toGrafana, "spreadsheet"},
 		{`{"schema_version": 99}`, toGrafana, "newer kneepoint"},
@@ -101,6 +104,45 @@ func TestBadInputNamesItsCause(t *testing.T) {
 			t.Errorf("%v: got %q and %v, want %q", c.args, link, err, c.want)
 		}
 	}
+}
+
+func TestASignInPageIsNoSuccess(t *testing.T) {
+	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Sign in</html>")) })
+	redirect := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/login" {
+			http.Redirect(w, r, "/login?state=hunter2", http.StatusFound)
+		}
+	})
+	for want, handler := range map[string]http.Handler{"answers with a web page": page, "/login: give the address": redirect} {
+		server := serveHTTP(t, handler)
+		_, seriesErr := execute(t, "", fixture, "--pushgateway-url", server)
+		_, annotationsErr := execute(t, "", fixture, "--grafana-url", server)
+		_, pushErr := promql.Push(t.Context(), server, result.Result{Run: "a"})
+		for i, err := range []error{
+			seriesErr, annotationsErr, pushErr, promql.PingGateway(t.Context(), server), promql.Forget(t.Context(), server, "a"),
+			must(promql.NewClient(server, nil)).Ping(t.Context()),
+		} {
+			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+				t.Errorf("call %d: got %v, want %q", i, err, want)
+			}
+		}
+	}
+}
+
+func TestAnotherRunsAnnotationsAreNotReplaced(t *testing.T) {
+	t.Setenv("GRAFANA_TOKEN", token)
+	grafana := serveHTTP(t, grafanacontract.NewHandler(token))
+	must(execute(t, "", fixture, "--grafana-url", grafana))
+	namesake := must(result.Parse(must(os.ReadFile(fixture))))
+	namesake.Trials[0].Start = namesake.Trials[0].Start.Add(-time.Hour)
+	text := string(must(namesake.JSON()))
+	if _, err := execute(t, text, "-", "--grafana-url", grafana); err == nil || !strings.Contains(err.Error(), "--as NAME") {
+		t.Errorf("got %v", err)
+	}
+	if link, err := execute(t, text, "-", "--grafana-url", grafana, "--as", "theirs"); err != nil || !strings.HasSuffix(link, "var-run=theirs") {
+		t.Errorf("got %q, %v", link, err)
+	}
+	must(execute(t, "", fixture, "--grafana-url", grafana))
 }
 
 func TestCredentialsDoNotFollowARedirect(t *testing.T) {
@@ -114,7 +156,7 @@ func TestCredentialsDoNotFollowARedirect(t *testing.T) {
 		}
 		http.Redirect(w, r, signIn, http.StatusFound)
 	}))
-	if _, err := execute(t, "", fixture, "--grafana-url", grafana); err == nil || !strings.Contains(err.Error(), "redirects to another server") {
+	if _, err := execute(t, "", fixture, "--grafana-url", grafana); err == nil || !strings.Contains(err.Error(), "redirects to "+signIn) {
 		t.Errorf("got %v", err)
 	}
 }
