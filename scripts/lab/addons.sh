@@ -51,7 +51,7 @@ await_addons() {
 }
 
 scraping() {
-  local query="count(up{job=~'pushgateway|node-exporter|kneepoint-cadvisor'}==1)"
+  local query="count(up{job=~'pushgateway|node-exporter|kneepoint-cadvisor|cpu-exporter'}==1)"
   kubectl get --raw "/api/v1/namespaces/monitoring/services/prometheus-k8s:web/proxy/api/v1/query?query=$query" |
-    grep -F "\"$((2 * (NODES + 1) + 1))\"]"
+    grep -F "\"$((3 * (NODES + 1) + 1))\"]"
 }

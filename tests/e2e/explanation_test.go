@@ -40,8 +40,8 @@ func requireExplanation(t *testing.T, w workflow, saved savedRun) {
 
 	t.Run("trials have usage, power, traces and alerts", func(t *testing.T) {
 		light, heavy := saved.validTrials()[0], saved.validTrials()[1]
-		if light.Usage.CPUMSPerRequest == 0 && heavy.Usage.CPUMSPerRequest == 0 {
-			t.Errorf("no trial has the CPU of every service: %+v", light.Usage)
+		if light.Usage.CPUMSPerRequest == 0 || heavy.Usage.CPUMSPerRequest == 0 {
+			t.Errorf("a trial lacks the CPU of a service: %+v and %+v", light.Usage, heavy.Usage)
 		}
 		if light.Traces.Traces == 0 || !slices.Contains(heavy.Alerts, "KneepointCPUThrottled") {
 			t.Errorf("got %+v and %+v", light, heavy)
