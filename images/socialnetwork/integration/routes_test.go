@@ -44,6 +44,7 @@ func TestRoutes(t *testing.T) {
 		client{t: t, url: app.URL}.post(400, "/wrk2-api/user/unfollow", "")
 		gateway := client{t: t, url: app.StatusURL("gateway")}
 		gateway.get(200, "/healthz")
+		gateway.get(404, "/debug/pprof/")
 		contains(t, gateway.get(200, "/metrics").body,
 			`socialnetwork_requests_total{code="400",method="/wrk2-api/user/unfollow",server="nginx-thrift"} 1`+"\n")
 	})

@@ -32,8 +32,8 @@ const (
 // Process is a server whose settings have been checked.
 type Process struct {
 	*wiring
-	endpoint                     endpoint
-	listenAddress, statusAddress string
+	endpoint                                     endpoint
+	listenAddress, statusAddress, profileAddress string
 
 	// unready is why requests should not be sent here, or nil.
 	unready atomic.Pointer[string]
@@ -53,6 +53,8 @@ func (s Server) Open(env config.Env, version string, log *slog.Logger) (*Process
 	p := &Process{
 		wiring: w, endpoint: s.build(w),
 		listenAddress: w.address("LISTEN_ADDR", s.listen), statusAddress: w.address("METRICS_ADDR", ":9464"),
+		// Anyone who could ask for profiles could slow a trial. kubectl port-forward reaches loopback.
+		profileAddress: w.address("PROFILE_ADDR", "127.0.0.1:6060"),
 	}
 	if err := errors.Join(w.problems...); err != nil {
 		p.close()
@@ -72,6 +74,14 @@ func (p *Process) Run(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(fmt.Errorf("METRICS_ADDR: %w", err), requests.Close())
 	}
+	profiles := &http.Server{Addr: p.profileAddress, Handler: profileRoutes(), ReadHeaderTimeout: 10 * time.Second}
+	defer func() { _ = profiles.Close() }()
+	go func() {
+		// Servers that share a host can't all have the port, and work without it.
+		if err := profiles.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
+			p.telemetry.Log.Warn("cannot serve profiles at PROFILE_ADDR", "error", err)
+		}
+	}()
 	return p.Serve(ctx, requests, status)
 }
 
@@ -156,6 +166,11 @@ func (p *Process) statusRoutes() http.Handler {
 		}
 		web.Text(w, http.StatusOK, "ok")
 	})
+	return mux
+}
+
+func profileRoutes() http.Handler {
+	mux := http.NewServeMux()
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	return mux

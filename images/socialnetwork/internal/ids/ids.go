@@ -4,6 +4,7 @@ package ids
 import (
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"net"
 	"strconv"
@@ -41,8 +42,8 @@ func (g *Generator) Next() int64 {
 	return ms<<(machineBits+counterBits) | g.machine<<counterBits | counter
 }
 
-// Machine parses a machine number. Given "", it returns the last 16 bits of this pod's address,
-// which no other pod in a /16 has, or a random number if there is only loopback.
+// Machine parses a machine number. Given "", it derives one from this pod's address,
+// or draws one if there is only loopback.
 func Machine(text string) (uint16, error) {
 	if text != "" {
 		number, err := strconv.ParseUint(text, 10, machineBits)
@@ -57,8 +58,17 @@ func Machine(text string) (uint16, error) {
 	}
 	for _, address := range addresses {
 		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() {
-			return binary.BigEndian.Uint16(network.IP[len(network.IP)-2:]), nil
+			return machineAt(network.IP), nil
 		}
 	}
 	return uint16(rand.Uint32()), nil
+}
+
+// machineAt returns the last 16 bits of an IPv4 address, which no other pod in a /16 has. With IPv6 each node may number
+// its pods from 2 in a range of its own, so the whole address is hashed.
+func machineAt(address net.IP) uint16 {
+	if v4 := address.To4(); v4 != nil {
+		return binary.BigEndian.Uint16(v4[2:])
+	}
+	return uint16(crc32.ChecksumIEEE(address))
 }

@@ -1,6 +1,7 @@
 package ids
 
 import (
+	"net"
 	"testing"
 	"time"
 )
@@ -34,5 +35,11 @@ func TestMachine(t *testing.T) {
 		if _, err := Machine(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}
+	}
+}
+
+func TestPodsOfTheSameRankOnTwoIPv6NodesDiffer(t *testing.T) {
+	if machineAt(net.ParseIP("fd00:10:244:1::2")) == machineAt(net.ParseIP("fd00:10:244:2::2")) {
+		t.Error("they share a machine number")
 	}
 }
