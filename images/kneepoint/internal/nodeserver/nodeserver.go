@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,6 +22,7 @@ import (
 
 const (
 	filesFolder = "/etc/kneepoint"
+	binFolder   = "/opt/kneepoint"
 	serverLabel = "kneepoint.io/server"
 	user        = 65532
 )
@@ -32,6 +34,10 @@ type Site struct {
 	Nodes       placement.Placement
 	Tolerations []corev1.Toleration
 	PullSecret  string
+	// KneepointImage holds the program that starts each server.
+	KneepointImage string
+	// WorkflowNamespace is the only other namespace whose pods may reach the servers.
+	WorkflowNamespace string
 }
 
 // Objects returns the objects of the job's server with the given index. Its Service is headless,
@@ -44,6 +50,10 @@ func Objects(job suite.Job, index int, site Site) ([]*unstructured.Unstructured,
 	}
 	values := job.Values()
 	values.Dir, values.Port, values.Peers, values.Threads = filesFolder, server.Port, job.Hosts(server, site.Node), int(nodes[0].CPUs)
+	if len(values.Peers) == 1 {
+		// The pod's hosts file gives its address under this name, whether IPv4 or IPv6, before DNS does.
+		values.Host, _, _ = strings.Cut(values.Peers[0], ".")
+	}
 	if index > 0 {
 		values.Backends = job.Hosts(job.Test.Servers[index-1], site.Node)
 	}
@@ -58,10 +68,18 @@ func Objects(job suite.Job, index int, site Site) ([]*unstructured.Unstructured,
 	selector := map[string]string{serverLabel: name}
 	meta := metav1.ObjectMeta{Name: name, Namespace: job.Namespace, Labels: map[string]string{serverLabel: name, kube.RunLabel: job.Run}}
 	pod := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: maps.Clone(meta.Labels)}, Spec: podSpec(name, main, nodes, site)}
+	pod.Annotations = map[string]string{"cluster-autoscaler.kubernetes.io/safe-to-evict": "false", "karpenter.sh/do-not-disrupt": "true"}
 	if !server.BesideClient {
 		pod.Labels["kneepoint.io/measured"] = "true"
 	}
 	return unstructure(
+		&networkingv1.NetworkPolicy{TypeMeta: metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"}, ObjectMeta: meta, Spec: networkingv1.NetworkPolicySpec{
+			PodSelector: metav1.LabelSelector{MatchLabels: selector},
+			Ingress: []networkingv1.NetworkPolicyIngressRule{{From: []networkingv1.NetworkPolicyPeer{
+				{PodSelector: &metav1.LabelSelector{}},
+				{NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: site.WorkflowNamespace}}},
+			}}},
+		}},
 		&corev1.ConfigMap{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}, ObjectMeta: meta, Data: files},
 		&corev1.Service{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Service"}, ObjectMeta: meta, Spec: corev1.ServiceSpec{
 			// Cassandra's first pod looks up its own name, as the seed, before it is ready.
@@ -82,10 +100,11 @@ func container(server suite.Server, values suite.Values) (corev1.Container, erro
 		probe = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: verbatim(server.Probe...)}}
 	}
 	main := corev1.Container{
-		Name: server.Name, Image: server.Image, ImagePullPolicy: corev1.PullIfNotPresent, Command: verbatim(command...),
+		Name: server.Name, Image: server.Image, ImagePullPolicy: corev1.PullIfNotPresent,
+		Command:                  append([]string{binFolder + "/kneepoint", "launch", "--"}, verbatim(command...)...),
 		ReadinessProbe:           &corev1.Probe{ProbeHandler: probe, PeriodSeconds: 2, TimeoutSeconds: 5},
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
-		VolumeMounts:             []corev1.VolumeMount{{Name: "files", MountPath: filesFolder}},
+		VolumeMounts:             []corev1.VolumeMount{{Name: "files", MountPath: filesFolder}, {Name: "bin", MountPath: binFolder}},
 		SecurityContext: &corev1.SecurityContext{
 			AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 		},
@@ -106,10 +125,14 @@ func verbatim(words ...string) (escaped []string) {
 
 func podSpec(name string, main corev1.Container, nodes []placement.Node, site Site) corev1.PodSpec {
 	spec := corev1.PodSpec{
+		InitContainers: []corev1.Container{{
+			Name: "install", Image: site.KneepointImage, ImagePullPolicy: corev1.PullIfNotPresent, Command: []string{"kneepoint", "load", "install", binFolder},
+			VolumeMounts: main.VolumeMounts, SecurityContext: main.SecurityContext, Resources: main.Resources,
+		}},
 		Containers: []corev1.Container{main},
 		Volumes: []corev1.Volume{{Name: "files", VolumeSource: corev1.VolumeSource{
 			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}},
-		}}},
+		}}, {Name: "bin", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}},
 		Affinity:    new(placement.Affinity(nodes)),
 		Tolerations: site.Tolerations,
 		TopologySpreadConstraints: []corev1.TopologySpreadConstraint{{

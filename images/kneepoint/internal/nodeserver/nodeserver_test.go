@@ -27,7 +27,7 @@ func TestEveryBuiltinServerPassesThePolicies(t *testing.T) {
 	var all []*unstructured.Unstructured
 	for _, test := range suite.Builtin() {
 		for i := range test.Servers {
-			objects, err := nodeserver.Objects(jobOf(test), i, nodeserver.Site{Nodes: nodes})
+			objects, err := nodeserver.Objects(jobOf(test), i, nodeserver.Site{Nodes: nodes, KneepointImage: "example.com/kneepoint:1"})
 			if err != nil {
 				t.Fatal(test.Name, err)
 			}
@@ -45,13 +45,14 @@ func TestServersGoWhereTheirScopeSays(t *testing.T) {
 		server     int
 		want       []string
 	}{
-		{"ab", "b", 0, []string{`"values":["host-b"]`, `"replicas":1`, `"cpu":"1"`, "listen 8000"}},
+		{"ab", "b", 0, []string{`"values":["host-b"]`, `"replicas":1`, `"cpu":"1"`, "-0:8000 reuseport"}},
+		{"ab", "b", 0, []string{`"launch","--","nginx"`, `"from":[{"podSelector":{}},{"namespaceSelector":{"matchLabels":{"kubernetes.io/metadata.name":"bench"}}}]`}},
 		{"memtier-twemproxy", "", 0, []string{`"values":["host-a","host-b"]`, `"replicas":2`}},
 		{"memtier-twemproxy", "", 1, []string{`"values":["host-client"]`, `"replicas":1`, ".kp-run.svc:6379:1 redis-1"}},
 		{"cassandra-read", "", 0, []string{`"name":"CASSANDRA_SEEDS","value":"cassandra-`, `"replicas":2`}},
 	} {
 		tests, _ := suite.Select(suite.Builtin(), []string{c.test})
-		objects, err := nodeserver.Objects(jobOf(tests[0]), c.server, nodeserver.Site{Node: c.node, Nodes: nodes})
+		objects, err := nodeserver.Objects(jobOf(tests[0]), c.server, nodeserver.Site{Node: c.node, Nodes: nodes, WorkflowNamespace: "bench"})
 		text, _ := json.Marshal(objects)
 		for _, want := range c.want {
 			if err != nil || !strings.Contains(string(text), want) {
@@ -65,7 +66,7 @@ func TestKubernetesExpandsNothingInAServersCommand(t *testing.T) {
 	server := suite.Server{Name: "own", Command: []string{"serve", "$(HOME)"}, Env: map[string]string{"PRICE": "$$5"}, Probe: []string{"$(PRICE)"}}
 	objects, err := nodeserver.Objects(jobOf(suite.Test{Servers: []suite.Server{server}}), 0, nodeserver.Site{Nodes: nodes})
 	text, _ := json.Marshal(objects)
-	for _, want := range []string{`["serve","$$(HOME)"]`, `"value":"$$$$5"`, `["$$(PRICE)"]`} {
+	for _, want := range []string{`"serve","$$(HOME)"]`, `"value":"$$$$5"`, `["$$(PRICE)"]`} {
 		if err != nil || !strings.Contains(string(text), want) {
 			t.Errorf("%s is not in %s: %v", want, text, err)
 		}

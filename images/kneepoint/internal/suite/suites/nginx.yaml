@@ -22,7 +22,7 @@ defaults:
             scgi_temp_path /tmp;
             uwsgi_temp_path /tmp;
             server {
-              listen {{.Port}} reuseport;
+              listen {{.Address}} reuseport;
               return 200 "ok\n";
             }
           }

@@ -31,7 +31,7 @@ tests:
         files:
           twemproxy.yml: |
             redis:
-              listen: 0.0.0.0:{{.Port}}
+              listen: {{.Address}}
               redis: true
               hash: murmur
               distribution: ketama
