@@ -7,12 +7,14 @@ import "errors"
 // ErrNoSnapshot means that the keeper has nothing to restore.
 var ErrNoSnapshot = errors.New("the keeper has no snapshot: none was saved, or its pod was replaced since")
 
-// The keeper's routes. Inspect is a GET and the others are POSTs.
+// The keeper's routes. Inspect and Clusters are GETs, and the others are POSTs.
 const (
-	FormPath    = "/form"
-	SavePath    = "/save"
-	RestorePath = "/restore"
-	InspectPath = "/inspect"
+	FormPath     = "/form"
+	SavePath     = "/save"
+	RestorePath  = "/restore"
+	InspectPath  = "/inspect"
+	RetirePath   = "/retire"
+	ClustersPath = "/clusters"
 )
 
 // TimeoutParameter is the query parameter that limits how long the keeper works on a request.

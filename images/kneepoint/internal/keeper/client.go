@@ -39,6 +39,17 @@ func (c Client) Form(ctx context.Context) error {
 	return c.call(ctx, http.MethodPost, FormPath, &struct{}{})
 }
 
+// Retire tells the keeper that the stores' pods are about to be replaced. Until the next Form, AwaitClusters then waits,
+// as a new service could otherwise find the old cluster still whole.
+func (c Client) Retire(ctx context.Context) error {
+	return c.call(ctx, http.MethodPost, RetirePath, &struct{}{})
+}
+
+// AwaitClusters waits until every Redis cluster is whole.
+func (c Client) AwaitClusters(ctx context.Context) error {
+	return c.call(ctx, http.MethodGet, ClustersPath, &struct{}{})
+}
+
 // Save replaces the snapshot with what the stores hold now.
 func (c Client) Save(ctx context.Context) (Transfer, error) {
 	var saved Transfer

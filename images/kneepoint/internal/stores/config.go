@@ -33,6 +33,9 @@ type Config struct {
 	// FormThemselves is set when the stores' own scripts make the replica sets and clusters.
 	FormThemselves bool
 
+	// Namespace, if set, is the only one whose stores may be touched.
+	Namespace string
+	dns       dns
 	// Resolver turns a host:port into the ip:port of every server behind it. Nil means DNS.
 	Resolver func(ctx context.Context, hostPort string) ([]string, error)
 }
@@ -81,6 +84,7 @@ var (
 func FromEnv(getenv func(string) string) (Config, error) {
 	env := &environment{getenv: getenv}
 	c := Config{
+		Namespace:    env.get("STORES_NAMESPACE"),
 		Clusters:     env.hosts("REDIS_CLUSTERS"),
 		Shards:       env.replicaSets("MONGODB_SHARDS"),
 		ClusterSize:  env.count("REDIS_CLUSTER_SIZE", defaultClusterSize),

@@ -23,8 +23,10 @@ const (
 // resolve returns every address behind a host:port, in numerical order. Nothing is cached.
 func (c Config) resolve(ctx context.Context, hostPort string) ([]string, error) {
 	resolver := c.Resolver
-	if resolver == nil {
-		resolver = lookUp
+	if resolver == nil && c.Namespace != "" {
+		resolver = c.lookUpOwn
+	} else if resolver == nil {
+		resolver = c.lookUp
 	}
 	addresses, err := resolver(ctx, hostPort)
 	if err == nil && len(addresses) == 0 {
@@ -33,14 +35,21 @@ func (c Config) resolve(ctx context.Context, hostPort string) ([]string, error) 
 	return addresses, err
 }
 
-func lookUp(ctx context.Context, hostPort string) ([]string, error) {
+func (c Config) names() dns {
+	if c.dns != nil {
+		return c.dns
+	}
+	return net.DefaultResolver
+}
+
+func (c Config) lookUp(ctx context.Context, hostPort string) ([]string, error) {
 	host, port, err := net.SplitHostPort(hostPort)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	ips, err := c.names().LookupNetIP(ctx, "ip", host)
 	if err != nil {
 		return nil, err
 	}

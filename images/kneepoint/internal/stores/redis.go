@@ -138,6 +138,9 @@ func (c Config) formRedis(ctx context.Context) error {
 	}
 	return each(c.Redis, func(store Redis) error {
 		return until(ctx, store.String(), func(ctx context.Context) error {
+			if err := c.checkOwnRedis(ctx, store); err != nil {
+				return err
+			}
 			servers, err := c.Servers(ctx, store)
 			switch {
 			case err != nil:

@@ -48,7 +48,14 @@ func (c Config) initiate(ctx context.Context, set ReplicaSet) error {
 // formSharding adds the shards, then shards the collections. Only an empty collection
 // is spread at once, and only over the shards that are there, so the order matters.
 func (c Config) formSharding(ctx context.Context, router *mongo.Client, shared []Collection) error {
-	shards, err := listShards(ctx, router)
+	members, err := listShards(ctx, router, "host")
+	if err == nil {
+		err = c.checkOwnShards(ctx, members)
+	}
+	if err != nil {
+		return err
+	}
+	shards, err := listShards(ctx, router, "_id")
 	if err != nil {
 		return err
 	}
@@ -60,7 +67,7 @@ func (c Config) formSharding(ctx context.Context, router *mongo.Client, shared [
 			return fmt.Errorf("adding the shard %s: %w", set.Name, err)
 		}
 	}
-	if shards, err = listShards(ctx, router); err != nil {
+	if shards, err = listShards(ctx, router, "_id"); err != nil {
 		return err
 	}
 	if want := max(1, len(c.Shards)); len(shards) < want {
@@ -73,9 +80,10 @@ func (c Config) formSharding(ctx context.Context, router *mongo.Client, shared [
 	})
 }
 
-func listShards(ctx context.Context, router *mongo.Client) ([]string, error) {
+// listShards returns one field of each shard's entry.
+func listShards(ctx context.Context, router *mongo.Client, field string) ([]string, error) {
 	var names []string
-	if err := router.Database("config").Collection("shards").Distinct(ctx, "_id", bson.D{}).Decode(&names); err != nil {
+	if err := router.Database("config").Collection("shards").Distinct(ctx, field, bson.D{}).Decode(&names); err != nil {
 		return nil, fmt.Errorf("listing the shards: %w", err)
 	}
 	return names, nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kneepoint/images/kneepoint/internal/keeper"
 	"kneepoint/images/kneepoint/internal/keeper/server"
 	"kneepoint/images/kneepoint/internal/stores"
 )
@@ -40,6 +41,14 @@ func NewCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&dir, "dir", "/snapshot", "folder for the snapshot")
 	cmd.Flags().StringVar(&listen, "listen", ":8080", "address to serve on")
+	cmd.AddCommand(&cobra.Command{
+		Use:   "await-clusters URL",
+		Short: "Wait until the keeper at URL finds every Redis cluster whole",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return keeper.Client{BaseURL: args[0]}.AwaitClusters(cmd.Context())
+		},
+	})
 	return cmd
 }
 

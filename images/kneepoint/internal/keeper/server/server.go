@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/gate"
@@ -16,28 +17,63 @@ import (
 	"kneepoint/images/kneepoint/internal/stores"
 )
 
+const clustersPause = 250 * time.Millisecond
+
 type server struct {
 	stores stores.Config
 	dir    string
 	log    *slog.Logger
 	// busy lets one operation at a time touch the stores. Unlike a mutex, it can be given up on.
 	busy chan struct{}
+	// retired is set while the stores that answer may be those that a reset is deleting.
+	retired atomic.Bool
 }
 
 // NewHandler serves a keeper of the given stores, which holds their snapshot in dir.
 func NewHandler(config stores.Config, dir string, log *slog.Logger) http.Handler {
 	s := &server{stores: config, dir: dir, log: log, busy: make(chan struct{}, 1)}
 	mux := http.NewServeMux()
-	mux.Handle("POST "+keeper.FormPath, s.handle(s.form))
-	mux.Handle("POST "+keeper.SavePath, s.handle(s.save))
-	mux.Handle("POST "+keeper.RestorePath, s.handle(s.restore))
-	mux.Handle("GET "+keeper.InspectPath, s.handle(s.inspect))
+	mux.Handle("POST "+keeper.FormPath, s.handle(s.alone(s.form)))
+	mux.Handle("POST "+keeper.SavePath, s.handle(s.alone(s.save)))
+	mux.Handle("POST "+keeper.RestorePath, s.handle(s.alone(s.restore)))
+	mux.Handle("GET "+keeper.InspectPath, s.handle(s.alone(s.inspect)))
+	mux.Handle("POST "+keeper.RetirePath, s.handle(s.alone(s.retire)))
+	// It waits for a form, so it must not keep one out.
+	mux.Handle("GET "+keeper.ClustersPath, s.handle(s.awaitClusters))
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.Handle("/gate/", gate.NewHandler())
 	return mux
 }
 
-func (s *server) form(ctx context.Context) (any, error) { return struct{}{}, s.stores.Form(ctx) }
+func (s *server) form(ctx context.Context) (any, error) {
+	err := s.stores.Form(ctx)
+	if err == nil {
+		s.retired.Store(false)
+	}
+	return struct{}{}, err
+}
+
+func (s *server) retire(context.Context) (any, error) {
+	s.retired.Store(true)
+	return struct{}{}, nil
+}
+
+// awaitClusters looks at the clusters themselves, as one may have broken since it was formed.
+func (s *server) awaitClusters(ctx context.Context) (any, error) {
+	for {
+		err := errors.New("the stores are being replaced, and have not been formed again")
+		if !s.retired.Load() {
+			if err = s.stores.CheckClusters(ctx); err == nil {
+				return struct{}{}, nil
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return nil, err
+		case <-time.After(clustersPause):
+		}
+	}
+}
 
 func (s *server) inspect(ctx context.Context) (any, error) { return s.stores.Inspect(ctx) }
 
@@ -66,8 +102,10 @@ func (s *server) transfer(ctx context.Context, move func(context.Context, stores
 	return keeper.Transfer{Documents: totals.Documents, Keys: totals.Keys, Bytes: totals.Bytes, Seconds: time.Since(start).Seconds()}, err
 }
 
-// handle runs an operation alone and within the caller's time limit, and replies in JSON.
-func (s *server) handle(operation func(context.Context) (any, error)) http.HandlerFunc {
+type operation func(context.Context) (any, error)
+
+// handle runs an operation within the caller's time limit, and replies in JSON.
+func (s *server) handle(run operation) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		timeout := keeper.DefaultTimeout
 		if text := r.URL.Query().Get(keeper.TimeoutParameter); text != "" {
@@ -81,7 +119,7 @@ func (s *server) handle(operation func(context.Context) (any, error)) http.Handl
 		defer cancel()
 
 		start := time.Now()
-		result, err := s.alone(ctx, operation)
+		result, err := run(ctx)
 		log := s.log.With("path", r.URL.Path, "took", time.Since(start).Round(time.Millisecond))
 		if err == nil {
 			log.Info("done")
@@ -97,13 +135,15 @@ func (s *server) handle(operation func(context.Context) (any, error)) http.Handl
 	}
 }
 
-func (s *server) alone(ctx context.Context, operation func(context.Context) (any, error)) (any, error) {
-	select {
-	case s.busy <- struct{}{}:
-		defer func() { <-s.busy }()
-		return operation(ctx)
-	case <-ctx.Done():
-		return nil, errors.New("an earlier request is still at work on the stores")
+func (s *server) alone(run operation) operation {
+	return func(ctx context.Context) (any, error) {
+		select {
+		case s.busy <- struct{}{}:
+			defer func() { <-s.busy }()
+			return run(ctx)
+		case <-ctx.Done():
+			return nil, errors.New("an earlier request is still at work on the stores")
+		}
 	}
 }
 
