@@ -17,5 +17,5 @@ inherits_security_context if subject == "WorkflowTemplate/benchmark-steps"
 unversioned_images := {"/yg397/openresty-thrift:xenial", "/yg397/media-frontend:xenial"}
 
 # Objects, as Kind/name, that may reach the host. Nothing that a benchmark run deploys needs to.
-# The power exporter reads the sensors in the host's /sys.
-host_access_allowed := {"DaemonSet/power-exporter"}
+# The power exporter reads the sensors in the host's /sys, and the CPU exporter the pods' cgroups there.
+host_access_allowed := {"DaemonSet/power-exporter", "DaemonSet/cpu-exporter"}

@@ -20,7 +20,9 @@ render() {
 render_topologies() {
   local app=$1 stores=$2 mongodb redis memcached
   for mongodb in standalone sharded; do
-    for redis in standalone cluster replicated; do
+    for redis in standalone cluster one-cluster replicated; do
+      # For the builtin application, cluster is one already.
+      [[ $app/$redis != builtin/one-cluster ]] || continue
       [[ $stores/$mongodb/$redis != bitnami/standalone/standalone ]] || continue
       for memcached in standalone spread mcrouter; do
         render "$app-$stores-$mongodb-$redis-$memcached" --nodes 3 --app "$app" --stores "$stores" \

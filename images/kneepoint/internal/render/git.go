@@ -29,6 +29,26 @@ var commitHash = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 // image has no git program.
 type gitSource struct {
 	repository, dir, ref string
+	// commit, if set, is what the ref named when it was pinned.
+	commit string
+}
+
+// PinOverlay sets OverlayCommit to the commit that a git overlay's ref names now. Any other overlay has none.
+func PinOverlay(ctx context.Context, o *Options) error {
+	o.OverlayCommit = ""
+	if !isURL(o.Overlay) {
+		return nil
+	}
+	source, err := parseGitURL(o.Overlay)
+	if err != nil {
+		return fmt.Errorf("overlay: %w", err)
+	}
+	commit, err := source.fetch(ctx)
+	if err != nil {
+		return fmt.Errorf("overlay: %w", err)
+	}
+	o.OverlayCommit = commit.Hash.String()
+	return nil
 }
 
 // parseGitURL reads kustomize's form of a remote directory: https://host/repo.git//dir?ref=REF.
@@ -52,7 +72,7 @@ func parseGitURL(text string) (gitSource, error) {
 func (s gitSource) checkOut(ctx context.Context, files filesys.FileSystem, dir string) error {
 	commit, err := s.fetch(ctx)
 	if err != nil {
-		return fmt.Errorf("fetching %s of %s: %w", cmp.Or(s.ref, "the default branch"), s.repository, err)
+		return err
 	}
 	tree, err := commit.Files()
 	if err != nil {
@@ -70,8 +90,22 @@ func (s gitSource) checkOut(ctx context.Context, files filesys.FileSystem, dir s
 	})
 }
 
-// fetch tries the ref as a branch, then as a tag, then as a commit, which alone needs the whole history.
+// fetch gets the ref's commit, or else the pinned one from the whole history.
 func (s gitSource) fetch(ctx context.Context) (*object.Commit, error) {
+	wanted := cmp.Or(s.ref, "the default branch")
+	commit, err := s.fetchRef(ctx)
+	if s.commit != "" && (err != nil || commit.Hash.String() != s.commit) {
+		wanted = "the run's commit " + s.commit
+		commit, err = clone(ctx, &git.CloneOptions{URL: s.repository}, s.commit)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("fetching %s of %s: %w", wanted, s.repository, err)
+	}
+	return commit, nil
+}
+
+// fetchRef tries the ref as a branch, then as a tag, then as a commit, which alone needs the whole history.
+func (s gitSource) fetchRef(ctx context.Context) (*object.Commit, error) {
 	names := []plumbing.ReferenceName{plumbing.HEAD}
 	if s.ref != "" {
 		names = []plumbing.ReferenceName{plumbing.NewBranchReferenceName(s.ref), plumbing.NewTagReferenceName(s.ref)}

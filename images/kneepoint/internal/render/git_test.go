@@ -68,4 +68,13 @@ func TestOverlayFromGit(t *testing.T) {
 		_, err := Render(t.Context(), options(t, "app=calibration overlay="+server.URL+location))
 		wantError(t, err, words)
 	}
+
+	pinned := options(t, "app=calibration overlay="+server.URL+"/tuning.git//lab/big?ref=main")
+	must(t, PinOverlay(t.Context(), &pinned))
+	equal(t, "pinned commit", pinned.OverlayCommit, git("rev-parse", "HEAD"))
+	commit("6")
+	equal(t, "replicas once the branch has moved on", mustRender(t, pinned).replicas("calibration"), 5)
+	git("reset", "--hard", first)
+	_, err = Render(t.Context(), pinned)
+	wantError(t, err, "fetching the run's commit "+pinned.OverlayCommit)
 }

@@ -115,3 +115,15 @@ func AMD64Only(o Options) []string {
 	}
 	return choices
 }
+
+// IPv4Only describes each choice that can't run where pods' first addresses are IPv6, and what to choose instead.
+func IPv4Only(o Options) []string {
+	var choices []string
+	if o.App == AppUpstream {
+		choices = append(choices, "app=upstream needs IPv4, as its services listen on 0.0.0.0 alone: use app=builtin")
+	}
+	if o.NeedsHelm() {
+		choices = append(choices, "stores=bitnami needs IPv4, for which its charts are set up: use stores=official")
+	}
+	return choices
+}

@@ -26,6 +26,7 @@ const (
 	Standalone        = "standalone"
 	MongoDBSharded    = "sharded"
 	RedisCluster      = "cluster"
+	RedisOneCluster   = "one-cluster"
 	RedisReplicated   = "replicated"
 	MemcachedSpread   = "spread"
 	MemcachedMcrouter = "mcrouter"
@@ -35,6 +36,8 @@ const (
 type Options struct {
 	Namespace string `json:"namespace"`
 	RunID     string `json:"run_id,omitempty"`
+	// WorkflowNamespace is the only other namespace whose pods may call the front end and the keeper. Empty means kneepoint.
+	WorkflowNamespace string `json:"-"`
 
 	App                 string `json:"app"`
 	CalibrationCapacity int    `json:"calibration_capacity"`
@@ -78,6 +81,8 @@ type Options struct {
 
 	// Overlay is the user's kustomize component, applied last: https://host/repo.git//dir?ref=REF, or a local directory.
 	Overlay string `json:"overlay,omitempty"`
+	// OverlayCommit, which PinOverlay sets, is the commit of a git overlay that Render uses, wherever its ref has moved.
+	OverlayCommit string `json:"overlay_commit,omitempty"`
 	// UpstreamSource holds upstream's Lua: the URL of a .tar.gz of its repository, or a local checkout.
 	UpstreamSource string `json:"upstream_source,omitempty"`
 	// Charts holds Bitnami's charts: a chart repository's URL, or a local directory of unpacked charts.
@@ -106,4 +111,19 @@ func Defaults() Options {
 // NeedsHelm reports whether Render will run the helm program, which it looks for on PATH.
 func (o Options) NeedsHelm() bool {
 	return o.App != AppCalibration && o.Stores == StoresBitnami
+}
+
+// MergesTimelines reports whether a user's home and own timelines are one set in Redis, so that each shows both.
+func (o Options) MergesTimelines() bool { return o.App == AppUpstream && o.Redis == RedisOneCluster }
+
+// redisClusters is the number of Redis clusters. Upstream gives both timelines the same key, so it takes two to keep
+// them apart.
+func (o Options) redisClusters() int {
+	switch {
+	case o.Redis == RedisCluster && o.App == AppUpstream:
+		return 2
+	case o.Redis == RedisCluster || o.Redis == RedisOneCluster:
+		return 1
+	}
+	return 0
 }

@@ -25,6 +25,7 @@ func applyOverlay(ctx context.Context, objects []*unstructured.Unstructured, o O
 		if err != nil {
 			return nil, err
 		}
+		source.commit = o.OverlayCommit
 		if err := source.checkOut(ctx, files, checkout); err != nil {
 			return nil, err
 		}

@@ -30,7 +30,7 @@ func Parameters() []Parameter {
 			field(asText, func(o *Options) *string { return &o.Stores })},
 		{"mongodb", "MongoDB topology: standalone, or sharded with a shard and a router for each node",
 			field(asText, func(o *Options) *string { return &o.MongoDB })},
-		{"redis", "Redis topology: standalone, cluster, or replicated (the home timeline on a primary with read replicas)",
+		{"redis", "Redis topology: standalone, cluster, one-cluster (in which upstream merges its timelines), or replicated (the home timeline on a primary with read replicas)",
 			field(asText, func(o *Options) *string { return &o.Redis })},
 		{"redis-replicas", "Read replicas of redis=replicated",
 			field(asWhole, func(o *Options) *int { return &o.RedisReplicas })},

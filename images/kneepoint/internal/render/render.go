@@ -39,15 +39,18 @@ func render(ctx context.Context, o Options, luaChecksum string) ([]*unstructured
 			}
 		}
 	}
-	if err := tune(objects, o); err != nil {
+	if err := errors.Join(tune(objects, o), admitWorkflows(objects, o.WorkflowNamespace)); err != nil {
 		return nil, err
 	}
 	if o.Overlay != "" {
 		if objects, err = applyOverlay(ctx, objects, o); err != nil {
 			return nil, fmt.Errorf("overlay: %w", err)
 		}
+		if err := checkOwnStores(objects, o); err != nil {
+			return nil, fmt.Errorf("overlay: a run writes to its stores and each reset empties them, so they must be its own pods:\n%w", err)
+		}
 	}
-	return objects, nil
+	return policiesFirst(objects), nil
 }
 
 // configure puts the run's values in the ConfigMaps and the Secret that the application reads.

@@ -20,7 +20,7 @@ import (
 	"kneepoint/kustomize"
 )
 
-// topologies returns every combination for upstream. scripts/check-manifests.sh can't render those offline, for want
+// topologies returns the combinations for upstream. scripts/check-manifests.sh can't render those offline, for want
 // of the real Lua. It does render every builtin one, so a few of them are enough here.
 func topologies() []string {
 	choices := []string{
@@ -28,6 +28,7 @@ func topologies() []string {
 		"nodes=1",
 		"nodes=2 redis=replicated memcached=mcrouter",
 		"nodes=4 mongodb=sharded redis=cluster memcached=spread",
+		"app=upstream nodes=3 mongodb=sharded redis=one-cluster",
 	}
 	for _, mongodb := range []string{Standalone, MongoDBSharded} {
 		for _, redis := range []string{Standalone, RedisCluster, RedisReplicated} {
@@ -49,6 +50,8 @@ func TestTopologiesAreCompleteAndKeepThePolicies(t *testing.T) {
 			checkWorkloads(t, o, r)
 			checkReferences(t, r)
 			checkStores(t, r)
+			must(t, checkOwnStores(r.objects, o))
+			checkPods(t, o, r)
 		})
 	}
 }
@@ -70,6 +73,21 @@ func checkWorkloads(t *testing.T, o Options, r rendering) {
 	equal(t, "measured workloads", got, want)
 	for _, object := range r.objects {
 		equal(t, "namespace of "+object.GetName(), object.GetNamespace(), o.Namespace)
+	}
+}
+
+func checkPods(t *testing.T, o Options, r rendering) {
+	t.Helper()
+	for name, rendered := range r.workloads {
+		pod := rendered.Spec.Template
+		equal(t, name+" for the cluster autoscaler", pod.Annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"], "false")
+		equal(t, name+" for Karpenter", pod.Annotations["karpenter.sh/do-not-disrupt"], "true")
+		// This holds on a kernel that is too old to show the fault, too.
+		if pod.Labels["app.kubernetes.io/component"] == "mongodb" {
+			equal(t, name+" on new kernels", r.env(name, "GLIBC_TUNABLES"), "glibc.pthread.rseq=1")
+		}
+		usesCluster := strings.HasSuffix(o.Redis, "cluster") && slices.Contains(keyspaces, strings.TrimSuffix(name, "-service"))
+		equal(t, name+" awaits the cluster", len(pod.Spec.InitContainers) == 1, o.App == AppUpstream && usesCluster)
 	}
 }
 

@@ -68,9 +68,9 @@ func (o Options) components() []string {
 		chosen = append(chosen, source+"mongodb-sharded")
 	}
 	switch o.Redis {
-	case RedisCluster:
+	case RedisCluster, RedisOneCluster:
 		chosen = append(chosen, source+"redis-clusters")
-		if o.App == AppBuiltin {
+		if o.redisClusters() == 1 {
 			chosen = append(chosen, "one-redis-cluster")
 		}
 	case RedisReplicated:
@@ -81,6 +81,9 @@ func (o Options) components() []string {
 	}
 	if o.App == AppUpstream {
 		chosen = append(chosen, "upstream")
+		if o.redisClusters() > 0 {
+			chosen = append(chosen, "await-redis-clusters")
+		}
 	}
 	return append(chosen, "keeper")
 }

@@ -76,7 +76,7 @@ func serviceConfig(o Options, stores map[string]any) (map[string]any, error) {
 	for _, keyspace := range keyspaces {
 		replicated := o.Redis == RedisReplicated && keyspace == "home-timeline"
 		entry := store(keyspace, "REDIS_URL")
-		entry["use_cluster"], entry["use_replica"] = flag(o.Redis == RedisCluster), flag(replicated)
+		entry["use_cluster"], entry["use_replica"] = flag(o.redisClusters() > 0), flag(replicated)
 		config[keyspace+"-redis"] = entry
 		if replicated {
 			config["redis-primary"], config["redis-replica"] = store(keyspace, "REDIS_URL"), store(keyspace, "REDIS_REPLICAS")
@@ -118,9 +118,12 @@ func tracerConfig(o Options) (map[string]any, error) {
 		}
 		host, sampling = endpoint.Hostname(), o.TraceSampling
 	}
+	// Version 0.4.2 of the client replaces a 0 with 0.001, whatever the sampler, so "const" with 0 would trace every
+	// request. This share is less than one in all the 2^64 trace ids.
+	const never = 1e-30
 	return map[string]any{
 		"disabled": false,
-		"sampler":  map[string]any{"type": "probabilistic", "param": sampling},
+		"sampler":  map[string]any{"type": "probabilistic", "param": max(sampling, never)},
 		"reporter": map[string]any{
 			"localAgentHostPort": net.JoinHostPort(host, "6831"), "queueSize": 1000000, "bufferFlushInterval": 10, "logSpans": false,
 		},

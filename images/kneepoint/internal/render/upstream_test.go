@@ -4,10 +4,15 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"kneepoint/kustomize"
 )
 
 func TestLuaIsReadFromEachKindOfSource(t *testing.T) {
@@ -85,6 +90,10 @@ func TestUpstreamFollowsTheTopology(t *testing.T) {
 			"user-timeline-redis":    {Addr: "user-timeline-redis-cluster", Port: 6379, UseCluster: 1},
 			"post-storage-memcached": {Addr: "post-storage-mcrouter", Port: 5000},
 		},
+		"redis=one-cluster": {
+			"home-timeline-redis": {Addr: "redis-cluster", Port: 6379, UseCluster: 1},
+			"user-timeline-redis": {Addr: "redis-cluster", Port: 6379, UseCluster: 1},
+		},
 		"redis=replicated memcached=spread memcached-count=2": {
 			"home-timeline-redis": {Addr: "home-timeline-redis", Port: 6379, UseReplica: 1},
 			"user-timeline-redis": {Addr: "user-timeline-redis", Port: 6379},
@@ -121,4 +130,25 @@ func TestUpstreamPods(t *testing.T) {
 	}
 	equal(t, "mounted Lua", mounted, []corev1.KeyToPath{{Key: "wrk2-api.post.compose.lua", Path: "wrk2-api/post/compose.lua"}})
 	equal(t, "Lua", r.data["ConfigMap/upstream-lua-scripts"], map[string]string{"wrk2-api.post.compose.lua": "return 'compose'\n"})
+}
+
+func TestUpstreamWithoutTracingAsksThePodsOwnResolver(t *testing.T) {
+	r := mustRender(t, options(t, "app=upstream otlp-endpoint=none"))
+	sampler := upstreamSetting[map[string]any](t, r, "jaeger-config.json", "sampler")
+	// The client takes 0 for its default, and traces the ids up to this share of 2^64.
+	if share := sampler["param"].(float64); sampler["type"] != "probabilistic" || share == 0 || share*(1<<64) >= 1 {
+		t.Errorf("the sampler %v traces requests", sampler)
+	}
+
+	for workload, file := range map[string]string{frontend: "nginx.conf", "media-frontend": "media-frontend.conf"} {
+		dir := writeFiles(t, t.TempDir(), map[string]string{"resolv.conf": "search run-7.svc\nnameserver 192.0.2.10\nnameserver 192.0.2.11\n"})
+		script := strings.NewReplacer("/etc", dir, "/tmp", dir).Replace(r.pod(workload).Containers[0].Command[2])
+		must(t, exec.CommandContext(t.Context(), "sh", "-c", script, "true").Run())
+		written, err := os.ReadFile(filepath.Join(dir, "resolver.conf"))
+		must(t, err)
+		equal(t, workload, string(written), "resolver 192.0.2.10 valid=10s ipv6=off;\n")
+		config, err := kustomize.Files.ReadFile("socialnetwork/components/upstream/" + file)
+		must(t, err)
+		equal(t, file+" includes it", strings.Contains(string(config), "include /tmp/resolver.conf;"), true)
+	}
 }

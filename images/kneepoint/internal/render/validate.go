@@ -66,7 +66,7 @@ func (o Options) validateTopology(p *problems) {
 	p.add("app", checkChoice(o.App, AppBuiltin, AppUpstream, AppCalibration))
 	p.add("stores", checkChoice(o.Stores, StoresOfficial, StoresBitnami))
 	p.add("mongodb", checkChoice(o.MongoDB, Standalone, MongoDBSharded))
-	p.add("redis", checkChoice(o.Redis, Standalone, RedisCluster, RedisReplicated))
+	p.add("redis", checkChoice(o.Redis, Standalone, RedisCluster, RedisOneCluster, RedisReplicated))
 	p.add("memcached", checkChoice(o.Memcached, Standalone, MemcachedSpread, MemcachedMcrouter))
 	if o.App == AppCalibration && (o.CalibrationCapacity < 1 || o.CalibrationCapacity > calibration.MaxCapacity) {
 		p.addf("calibration-capacity", "must be from 1 to %d, not %d", calibration.MaxCapacity, o.CalibrationCapacity)

@@ -20,7 +20,7 @@ func TestEachBadParameterIsNamed(t *testing.T) {
 		"nodes=99999999999 mongodb=sharded":                   "between 1 and",
 		"stores=bitnami":                                      "no standalone stores",
 		"mongodb=cluster":                                     "standalone, sharded",
-		"redis=sharded":                                       "standalone, cluster, replicated",
+		"redis=sharded":                                       "standalone, cluster, one-cluster, replicated",
 		"redis-replicas=0 redis=replicated":                   "between 1 and",
 		"memcached-count=-1 memcached=spread":                 "between 1 and",
 		"replicas=home-timline-service=2":                     "home-timeline-service",

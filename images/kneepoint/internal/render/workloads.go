@@ -75,10 +75,10 @@ func (o Options) mongoDBWorkloads() map[string]workload {
 
 func (o Options) redisWorkloads() map[string]workload {
 	all := map[string]workload{}
-	if o.Redis == RedisCluster {
+	if o.redisClusters() > 0 {
 		cluster := workload{6, "a cluster has 3 primaries and 3 replicas"}
 		all["redis-cluster"] = cluster
-		if o.App == AppUpstream {
+		if o.redisClusters() > 1 {
 			all["user-timeline-redis-cluster"] = cluster
 		}
 		return all

@@ -38,6 +38,10 @@ spec:
           envFrom:
             # The calibration server has no stores.
             - configMapRef: {name: stores, optional: true}
+          env:
+            # A reset empties the stores, so the keeper touches none outside its own namespace.
+            - name: STORES_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
           ports:
             - {name: http, containerPort: 8080}
           resources:

@@ -1,4 +1,5 @@
 # Follows redis-clusters or bitnami-redis-clusters. The builtin application's keys don't collide, so one cluster does.
+# Upstream's do: its home and user timelines merge, as they do under its own chart.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 configMapGenerator:

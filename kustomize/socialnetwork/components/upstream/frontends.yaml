@@ -1,4 +1,5 @@
-# nginx's resolver ignores search domains, so the Lua adds fqdn_suffix to each host name.
+# nginx's resolver ignores search domains, so the Lua adds fqdn_suffix to each host name. It doesn't read resolv.conf
+# either, and clusters differ in what their DNS Service is called, so each command passes on the pod's first name server.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -10,7 +11,20 @@ spec:
         - {name: gateway, $patch: delete}
         - name: main
           image: docker.io/yg397/openresty-thrift:xenial
-          command: [openresty, -c, /config/nginx.conf, -g, "daemon off; worker_processes $(NGINX_WORKERS);"]
+          command:
+            - sh
+            - -c
+            - |
+              ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+              while read -r key server _; do
+                [ "$key" != nameserver ] || { echo "resolver $server valid=10s ipv6=off;"; break; }
+              done </etc/resolv.conf >/tmp/resolver.conf
+              exec "$0" "$@"
+            - openresty
+            - -c
+            - /config/nginx.conf
+            - -g
+            - daemon off; worker_processes $(NGINX_WORKERS);
           envFrom:
             - secretRef: {name: jwt}
           env:
@@ -42,7 +56,20 @@ spec:
       containers:
         - name: main
           image: docker.io/yg397/media-frontend:xenial
-          command: [openresty, -c, /config/media-frontend.conf, -g, daemon off;]
+          command:
+            - sh
+            - -c
+            - |
+              ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+              while read -r key server _; do
+                [ "$key" != nameserver ] || { echo "resolver $server valid=10s ipv6=off;"; break; }
+              done </etc/resolv.conf >/tmp/resolver.conf
+              exec "$0" "$@"
+            - openresty
+            - -c
+            - /config/media-frontend.conf
+            - -g
+            - daemon off;
           env:
             - name: NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}

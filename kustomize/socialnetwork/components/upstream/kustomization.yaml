@@ -13,7 +13,7 @@ patches:
     target: {kind: Deployment, name: .*-service}
   - path: commands.yaml
   - path: frontends.yaml
-  - target: {kind: Deployment, name: nginx-thrift|media-frontend|.*-service}
+  - target: {kind: Deployment, name: .*-service}
     patch: |-
       - {op: add, path: /spec/template/spec/containers/0/command/0, value: sh}
       - {op: add, path: /spec/template/spec/containers/0/command/1, value: -c}

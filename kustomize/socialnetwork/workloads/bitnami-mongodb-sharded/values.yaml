@@ -8,9 +8,20 @@ networkPolicy: {enabled: false}
 auth: {rootPassword: benchmark, replicaSetKey: benchmark}
 # Headless, so that clients use every router.
 service: {clusterIP: None}
+common:
+  # As for the official image, whatever image takes this one's place: with 0, MongoDB 8 won't start on Linux 6.19 or later.
+  extraEnvVars: [{name: GLIBC_TUNABLES, value: glibc.pthread.rseq=1}]
 
 configsvr:
   <<: &server
+    command:
+      - sh
+      - -c
+      - |
+        ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+        exec "$0" "$@"
+    # The chart's own command.
+    args: [/bin/bash, /entrypoint/replicaset-entrypoint.sh]
     # A preset is a hard CPU limit.
     resourcesPreset: none
     resources:
@@ -34,6 +45,8 @@ shardsvr:
 mongos:
   <<: *server
   replicaCount: 3
+  # The image's own command.
+  args: [/opt/bitnami/scripts/mongodb-sharded/entrypoint.sh, /opt/bitnami/scripts/mongodb-sharded/run.sh]
   # A router that starts before the config server hangs, and the chart's probe takes the hung mongosh for a router.
   customLivenessProbe:
     tcpSocket: {port: mongodb}

@@ -13,7 +13,17 @@ pdb: {create: false}
 persistence: {enabled: false}
 redis:
   useAOFPersistence: "no"
-  configmap: save ""
+  configmap: |-
+    save ""
+    maxclients 1000000
+  command:
+    - sh
+    - -c
+    - |
+      ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+      exec "$0" "$@"
+    - /bin/bash
+    - -c
   # A preset is a hard CPU limit.
   resourcesPreset: none
   resources:
