@@ -3,6 +3,7 @@
 app: upstream
 workload: read-home-timeline
 nodes: 3
+pages: upstream
 generator: wrk2
 threads: 100
 connections: 10%
@@ -10,7 +11,9 @@ search: sweep
 rates: 71000..100000/1000
 start-rate: 71000
 repeats: 1
-duration: 60s
+# With wrk2's unmeasured first 10 s, this makes the study's minute.
+duration: 50s
+warmup: 0s
 sla: 100ms
 rule: first-break
 abort: false
@@ -20,3 +23,5 @@ replicas: home-timeline-service=18,post-storage-service=18,nginx-thrift=3,post-s
 nginx-workers: 110
 redis: replicated
 redis-replicas: 6
+# The stores of upstream's chart at the time. Keep these in your list if you give images too.
+images: mongo=mongo:4.4.6,redis=redis:6.2.4,memcached=memcached:1.6.7

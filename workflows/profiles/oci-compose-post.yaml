@@ -3,6 +3,7 @@
 app: upstream
 workload: compose-post
 nodes: 1
+pages: upstream
 generator: wrk2
 threads: 100
 connections: 1000
@@ -11,7 +12,9 @@ rates: 1000..20000/500
 start-rate: 1000
 stop-after-failures: 3
 repeats: 5
-duration: 5m
+# With wrk2's unmeasured first 10 s, this makes the study's 5 minutes.
+duration: 290s
+warmup: 0s
 aggregate: worst
 sla: 2s
 rule: highest-pass
@@ -19,3 +22,5 @@ abort: false
 mongodb: standalone
 redis: standalone
 memcached: standalone
+# The stores of upstream's chart at the time. Keep these in your list if you give images too.
+images: mongo=mongo:4.4.6,redis=redis:6.2.4,memcached=memcached:1.6.7
