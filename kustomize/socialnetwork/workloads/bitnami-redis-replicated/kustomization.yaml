@@ -12,3 +12,16 @@ helmCharts:
     additionalValuesFiles: [values.yaml]
     valuesMerge: replace
     valuesInline: {fullnameOverride: home-timeline-redis, nameOverride: home-timeline-redis}
+patches:
+  # Not a value: the chart also pastes its command value into a script.
+  - target: {kind: StatefulSet}
+    patch: |-
+      - op: replace
+        path: /spec/template/spec/containers/0/command
+        value:
+          - sh
+          - -c
+          - |
+            ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
+            exec "$0" "$@"
+          - /bin/bash

@@ -12,13 +12,6 @@ commonConfiguration: |-
   maxclients 1000000
 
 master: &server
-  command:
-    - sh
-    - -c
-    - |
-      ulimit -Sn 1048576 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
-      exec "$0" "$@"
-    - /bin/bash
   # A preset is a hard CPU limit.
   resourcesPreset: none
   resources:
