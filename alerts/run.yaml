@@ -152,14 +152,23 @@ spec:
             description: Trial {{ $labels.trial }} of {{ $labels.run }} is invalid, as its generator lacked CPU.
             runbook: docs/alerts.md#kneepointgeneratorsaturated
 
+        # The CPU exporter's counters are fresher than cAdvisor's, but only cAdvisor knows whose each cgroup is.
+        - record: kneepoint:run_limited_container
+          expr: |
+            group by (node, id, namespace, pod, container) (kneepoint_container_cpu_cfs_periods_total{container!~"|POD"})
+            * on (namespace) group_left (run) kneepoint:run_active
         # A nearly idle container runs in few periods, so the share alone would make much of one or two.
         - alert: KneepointCPUThrottled
           expr: |
             max by (run, namespace, pod, container) (
-              (irate(kneepoint_container_cpu_cfs_throttled_periods_total{container!~"|POD"}[1m]) > 1)
-              / irate(kneepoint_container_cpu_cfs_periods_total[1m])
-              * on (namespace) group_left (run) kneepoint:run_active
-              and ignoring (run) kneepoint_container_cpu_cfs_periods_total
+              kneepoint:run_limited_container * on (node, id) group_left max by (node, id) (
+                (irate(kneepoint_cgroup_cpu_cfs_throttled_periods_total[1m]) > 1)
+                / irate(kneepoint_cgroup_cpu_cfs_periods_total[1m])
+                and kneepoint_cgroup_cpu_cfs_periods_total
+                or (irate(kneepoint_container_cpu_cfs_throttled_periods_total[1m]) > 1)
+                / irate(kneepoint_container_cpu_cfs_periods_total[1m])
+                unless on (node, id) kneepoint_cgroup_cpu_cfs_periods_total
+              )
             ) > 0.25
           labels: {severity: warning}
           annotations:
@@ -173,9 +182,14 @@ spec:
             max by (run) (
               ALERTS{alertname="KneepointCPUThrottled", alertstate="firing"}
               * on (namespace, pod, container) group_left min by (namespace, pod, container) (
-                timestamp(kneepoint_container_cpu_cfs_periods_total)
-                - idelta(kneepoint_container_cpu_cfs_periods_total[1m])
-                / (irate(kneepoint_container_cpu_cfs_periods_total[1m]) > 0)
+                kneepoint:run_limited_container * on (node, id) group_left min by (node, id) (
+                  timestamp(kneepoint_cgroup_cpu_cfs_periods_total)
+                  - idelta(kneepoint_cgroup_cpu_cfs_periods_total[1m])
+                  / (irate(kneepoint_cgroup_cpu_cfs_periods_total[1m]) > 0)
+                  or on (node, id) timestamp(kneepoint_container_cpu_cfs_periods_total)
+                  - idelta(kneepoint_container_cpu_cfs_periods_total[1m])
+                  / (irate(kneepoint_container_cpu_cfs_periods_total[1m]) > 0)
+                )
               )
             )
 
@@ -236,7 +250,8 @@ spec:
               * on (node) group_left min by (node) (kneepoint:cgroup_cpu_start:timestamp_seconds{container!=""})
             )
 
-        # node-exporter's instance is the node's name under kube-prometheus, and an address under kube-prometheus-stack.
+        # node-exporter's instance is the node's name under kube-prometheus, and an address and port under kube-prometheus-stack.
+        # That address may be the node's name too, as on OKE, and is always its kubelet's.
         # A run's own series go with the Pushgateway, so that case looks back for them.
         - alert: KneepointExporterMissing
           expr: |
@@ -246,12 +261,21 @@ spec:
                 "exporter", "cadvisor", "", ""
               )
               or label_replace(
+                kneepoint:run_active_node{role="measured"} unless on (node) up{job="cpu-exporter"} == 1,
+                "exporter", "cpu-exporter", "", ""
+              )
+              or label_replace(
                 kneepoint:run_active_node{role="measured"} unless on (node) up{job="power-exporter"} == 1,
                 "exporter", "power-exporter", "", ""
               )
               or label_replace(
                 label_replace(kneepoint:run_active_node{role="measured"}, "host", "$1", "node", "([^.]*).*")
-                unless on (node) label_replace(node_uname_info, "node", "$1", "instance", "(.*)")
+                unless on (node) label_replace(node_uname_info, "node", "$1", "instance", "(.*?)(:[0-9]+)?")
+                unless on (node) (
+                  label_replace(up{job="kneepoint-cadvisor"}, "address", "$1", "instance", "(.+):[0-9]+")
+                  and on (address)
+                  label_replace(node_uname_info{instance=~".+:[0-9]+"}, "address", "$1", "instance", "(.+):[0-9]+")
+                )
                 unless on (host) label_replace(node_uname_info, "host", "$1", "nodename", "([^.]*).*"),
                 "exporter", "node-exporter", "", ""
               )

@@ -66,6 +66,34 @@ tests:
         eval_time: 30s
         exp_samples: [{labels: '{run="a"}', value: 0}]
 
+  - name: the CPU exporter's fresher counters decide, whatever the kubelet last saw
+    interval: 5s
+    input_series:
+      - *info
+      - *running
+      - *pushed
+      - *stuck-after
+      - series: kneepoint_container_cpu_cfs_periods_total{namespace="kp-a", pod="store", container="main", id="/c"}
+        values: 0 _ _ _ 200
+      - series: kneepoint_container_cpu_cfs_throttled_periods_total{namespace="kp-a", pod="store", container="main", id="/c"}
+        values: 0 _ _ _ 100
+      - {series: 'kneepoint_cgroup_cpu_cfs_periods_total{id="/c"}', values: 0+50x9}
+      - {series: 'kneepoint_cgroup_cpu_cfs_throttled_periods_total{id="/c"}', values: 0 20 60 100 100}
+    alert_rule_test:
+      - eval_time: 10s
+        alertname: KneepointCPUThrottled
+        exp_alerts:
+          - exp_labels: {run: a, namespace: kp-a, pod: store, container: main, severity: warning}
+            exp_annotations:
+              summary: A CPU limit is holding back the application.
+              description: store of a was throttled in 80% of scheduler periods.
+              runbook: docs/alerts.md#kneepointcputhrottled
+      - {eval_time: 20s, alertname: KneepointCPUThrottled, exp_alerts: []}
+    promql_expr_test:
+      - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointCPUThrottled"})
+        eval_time: 10s
+        exp_samples: [{labels: '{run="a"}', value: 5}]
+
   - name: a few throttled periods of a nearly idle container are quiet
     interval: 5s
     input_series:

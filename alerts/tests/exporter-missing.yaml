@@ -25,6 +25,9 @@ tests:
       - &up
         series: up{job="power-exporter", node="n"}
         values: 1x60
+      - &cpu-exporter
+        series: up{job="cpu-exporter", node="n"}
+        values: 1x60
       - &up-2
         series: up{job="pushgateway"}
         values: 1x60
@@ -66,6 +69,11 @@ tests:
               summary: Figures of a run are going unmeasured.
               description: Prometheus gets nothing from cadvisor on n, which a needs.
               runbook: docs/alerts.md#kneepointexportermissing
+          - exp_labels: {run: a, node: n, exporter: cpu-exporter, severity: warning}
+            exp_annotations:
+              summary: Figures of a run are going unmeasured.
+              description: Prometheus gets nothing from cpu-exporter on n, which a needs.
+              runbook: docs/alerts.md#kneepointexportermissing
           - exp_labels: {run: a, node: n, exporter: node-exporter, severity: warning}
             exp_annotations:
               summary: Figures of a run are going unmeasured.
@@ -89,11 +97,53 @@ tests:
         series: up{job="kneepoint-cadvisor", node="n"}
         values: 1x60
       - *up
+      - *cpu-exporter
       - *up-2
       - series: node_uname_info{instance="192.0.2.7:9100", nodename="n"}
         values: 1x60
     alert_rule_test:
       - {eval_time: 30s, alertname: KneepointExporterMissing, exp_alerts: []}
+
+  - name: on OKE it is found by the address that names the node
+    interval: 3s
+    input_series:
+      - *info
+      - *running
+      - *pushed
+      - *stuck-after
+      - *up-2
+      - {series: 'kneepoint_run_watched_node{run="a", node="192.0.2.7", role="measured"}', values: 1x60}
+      - {series: 'up{job="kneepoint-cadvisor", node="192.0.2.7"}', values: 1x60}
+      - {series: 'up{job="power-exporter", node="192.0.2.7"}', values: 1x60}
+      - {series: 'up{job="cpu-exporter", node="192.0.2.7"}', values: 1x60}
+      - {series: 'node_uname_info{instance="192.0.2.7:9100", nodename="oke-pool-0"}', values: 1x60}
+    alert_rule_test:
+      - {eval_time: 30s, alertname: KneepointExporterMissing, exp_alerts: []}
+
+  - name: whatever the names, it is found by its kubelet's address, until it stops
+    interval: 3s
+    input_series:
+      - *info
+      - *running
+      - *pushed
+      - *stuck-after
+      - *watched-node
+      - *up
+      - *up-2
+      - *cpu-exporter
+      - {series: 'up{job="kneepoint-cadvisor", node="n", instance="192.0.2.7:10250"}', values: 1x60}
+      - {series: 'node_uname_info{instance="192.0.2.7:9100", nodename="host"}', values: 1x10 stale}
+      - {series: 'node_uname_info{instance="192.0.2.8:9100", nodename="another"}', values: 1x60}
+    alert_rule_test:
+      - {eval_time: 30s, alertname: KneepointExporterMissing, exp_alerts: []}
+      - eval_time: 45s
+        alertname: KneepointExporterMissing
+        exp_alerts:
+          - exp_labels: {run: a, node: n, exporter: node-exporter, severity: warning}
+            exp_annotations:
+              summary: Figures of a run are going unmeasured.
+              description: Prometheus gets nothing from node-exporter on n, which a needs.
+              runbook: docs/alerts.md#kneepointexportermissing
 
   - name: a load node needs only cAdvisor
     interval: 3s
