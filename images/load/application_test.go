@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -58,66 +57,72 @@ func wholePosts(t *testing.T, target, timeline string) (count int) {
 	return count
 }
 
-var (
-	wrkRequests = regexp.MustCompile(`(\d+) requests in`)
-	k6Reply     = regexp.MustCompile(`\[\d+,(\d+),\d+\]`)
-)
+// seedFewPosts gives each user three posts. User 0 is the only friend of each of the others, so
+// the home timelines differ in length. It returns the settings with which reads keep to those posts.
+func seedFewPosts(t *testing.T, target string) []string {
+	t.Helper()
+	write := func(route string, form url.Values) { body(t)(http.PostForm(target+"/wrk2-api/"+route, form)) }
+	for user := range users {
+		id := strconv.Itoa(user)
+		write("user/register", url.Values{"user_id": {id}, "username": {"username_" + id}, "password": {"password_" + id}, "first_name": {"first"}, "last_name": {"last"}})
+		if user > 0 {
+			write("user/follow", url.Values{"user_id": {id}, "followee_id": {"0"}})
+			write("user/follow", url.Values{"user_id": {"0"}, "followee_id": {id}})
+		}
+	}
+	for i := range 3 * users {
+		id := strconv.Itoa(i % users)
+		write("post/compose", url.Values{
+			"user_id": {id}, "username": {"username_" + id}, "post_type": {"0"}, "media_ids": {`["1"]`}, "media_types": {`["png"]`},
+			"text": {strings.Repeat("a", 256) + " @username_0 http://example"},
+		})
+	}
+	return []string{"KNEEPOINT_POSTS_PER_USER=3", fmt.Sprintf("KNEEPOINT_HOME_POSTS=%02x%s", 3*(users-1), strings.Repeat("03", users-1))}
+}
 
-// Each of these fails the test on any error, and returns the number of replies.
-var generators = map[string]func(*testing.T, script) int{
-	"wrk": func(t *testing.T, s script) int {
-		printed := s.wrk(t)
-		count := wrkRequests.FindStringSubmatch(printed)
-		if count == nil || strings.Contains(printed, ".lua") || strings.Contains(printed, "Non-2xx") || strings.Contains(printed, "Socket errors") {
-			t.Fatal(printed)
+// emptyShare sends a workload's first reads to the application, and returns the share that have no post.
+func emptyShare(t *testing.T, target, workload string, settings []string) float64 {
+	t.Helper()
+	const reads = 200
+	empty := 0
+	for _, request := range record(t, workload, 1, reads, func(s script) { s.settings = settings; s.wrk(t) })[:reads] {
+		if !strings.Contains(string(body(t)(http.Get(target+strings.Fields(request)[1]))), "post_id") {
+			empty++
 		}
-		return atoi(count[1])
-	},
-	"k6": func(t *testing.T, s script) int {
-		printed := s.k6(t, 30)
-		replies := k6Reply.FindAllStringSubmatch(printed, -1)
-		for _, reply := range replies {
-			if reply[1] != "200" {
-				t.Fatal(printed)
-			}
-		}
-		if strings.Contains(printed, `"error":`) {
-			t.Fatal(printed)
-		}
-		return len(replies)
-	},
+	}
+	return float64(empty) / reads
 }
 
 func TestWorkloadsAgainstTheApplication(t *testing.T) {
 	app := apptest.Start(t)
-	for user := range users {
-		id := strconv.Itoa(user)
-		body(t)(http.PostForm(app.URL+"/wrk2-api/user/register", url.Values{
-			"user_id": {id}, "username": {"username_" + id}, "password": {"password_" + id}, "first_name": {"first"}, "last_name": {"last"},
-		}))
+	existing := seedFewPosts(t, app.URL)
+	seededAtHome := wholePosts(t, app.URL, "home-timeline")
+	for _, workload := range []string{load.ReadHomeTimeline, load.ReadUserTimeline} {
+		ours, upstreams := emptyShare(t, app.URL, workload, existing), emptyShare(t, app.URL, workload, nil)
+		t.Logf("%s: %.1f%% of existing pages are empty, and %.1f%% of upstream's", workload, 100*ours, 100*upstreams)
+		if ours > 0 || upstreams < 0.5 {
+			t.Error("no existing page should be empty, and most of upstream's should")
+		}
 	}
 	for name, generator := range generators {
 		t.Run(name, func(t *testing.T) {
-			replies := func(workload string) (count int) {
-				// On a busy machine a second can pass without a reply.
-				for seconds := 1; count == 0 && seconds <= 8; seconds *= 2 {
-					count = generator(t, script{target: app.URL, workload: workload, users: users, seed: len(name), seconds: seconds})
+			replies := func(workload string) int {
+				got := script{target: app.URL, workload: workload, users: users, seed: len(name), settings: existing}.atLeast(t, 1, generator)
+				if len(got.errors) > 0 {
+					t.Errorf("%s got %v", workload, got.errors)
 				}
-				if count == 0 {
-					t.Fatalf("%s got no reply", workload)
-				}
-				return count
+				return got.replies
+			}
+			for _, workload := range []string{load.ReadHomeTimeline, load.ReadUserTimeline, load.Mixed} {
+				replies(workload)
 			}
 			before := wholePosts(t, app.URL, "user-timeline")
 			composed := replies(load.ComposePost)
 			if after := wholePosts(t, app.URL, "user-timeline"); after < before+composed {
 				t.Errorf("%d posts were composed and %d read back", composed, after-before)
 			}
-			if wholePosts(t, app.URL, "home-timeline") == 0 {
-				t.Error("no post reached the home timeline of a user that it mentions")
-			}
-			for _, workload := range []string{load.ReadHomeTimeline, load.ReadUserTimeline, load.Mixed} {
-				replies(workload)
+			if wholePosts(t, app.URL, "home-timeline") <= seededAtHome {
+				t.Error("no post reached a home timeline")
 			}
 		})
 	}

@@ -115,6 +115,23 @@ func TestReadDistribution(t *testing.T) {
 	}
 }
 
+// twoGroups gives the first half of the users 4 posts on their home timelines, and the second half 30.
+var twoGroups = []string{"KNEEPOINT_POSTS_PER_USER=2", "KNEEPOINT_HOME_POSTS=041e"}
+
+func TestExistingPagesCoverTheSeededPosts(t *testing.T) {
+	t.Parallel()
+	starts := map[string][]int{}
+	for _, request := range record(t, load.Mixed, 1, 2000, func(s script) { s.settings = twoGroups; s.wrk(t) })[:2000] {
+		if m := readForm.FindStringSubmatch(request); m != nil {
+			group := fmt.Sprint(m[1], atoi(m[2])/(users/2))
+			starts[group] = append(starts[group], atoi(m[3]))
+		}
+	}
+	for group, posts := range map[string]int{"user0": 2, "user1": 2, "home0": 4, "home1": 30} {
+		uniform(t, group, starts[group], 0, posts-1)
+	}
+}
+
 func TestMixedShares(t *testing.T) {
 	t.Parallel()
 	all := strings.Join(recordWrk(t, load.Mixed, 1, 2000), "\n")
@@ -135,12 +152,16 @@ func TestASeedReplays(t *testing.T) {
 
 // Making the very same requests, k6 has the distributions and the replay that are shown above for the Lua.
 func TestK6MakesTheSameRequests(t *testing.T) {
+	scripts := map[string]script{"existing pages": {workload: load.Mixed, settings: twoGroups}}
 	for _, workload := range load.Workloads() {
-		t.Run(workload, func(t *testing.T) {
+		scripts[workload] = script{workload: workload}
+	}
+	for name, c := range scripts {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			const seed = 4_000_000_000
-			fromK6 := record(t, workload, seed, 100, func(s script) { s.k6(t, 200) })
-			fromLua := recordWrk(t, workload, seed, len(fromK6))
+			fromK6 := record(t, c.workload, seed, 100, func(s script) { s.settings = c.settings; s.k6(t, 200) })
+			fromLua := record(t, c.workload, seed, len(fromK6), func(s script) { s.settings = c.settings; s.wrk(t) })[:len(fromK6)]
 			// k6 has many requests in flight, so they can arrive in another order.
 			slices.Sort(fromK6)
 			slices.Sort(fromLua)

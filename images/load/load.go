@@ -19,6 +19,11 @@ const (
 	Calibration = "calibration"
 )
 
+// Reads reports whether a workload reads timelines.
+func Reads(workload string) bool {
+	return workload == ReadHomeTimeline || workload == ReadUserTimeline || workload == Mixed
+}
+
 // Workloads lists the values of KNEEPOINT_WORKLOAD.
 func Workloads() []string {
 	return []string{ComposePost, ReadHomeTimeline, ReadUserTimeline, Mixed, Calibration}

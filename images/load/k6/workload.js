@@ -12,8 +12,12 @@ function pairsOf(characters) {
   return pairs;
 }
 
+// DeathStarBench starts a read at a rank from 0 to 100.
+const RANKS = 101;
+
 // Returns a function that gives the next request. Each stream of a seed has its own sequence.
-export function workload(name, users, seed, stream) {
+// With seeded, which is { postsPerUser, homePosts }, reads start only at ranks that hold a post.
+export function workload(name, users, seed, stream, seeded) {
   // L'Ecuyer's combined generator: its products are exact in a double, here and in Lua.
   let a = 1 + (seed % 2147483562);
   let b = 1 + (((stream + 1) * 7919 + (seed % 65521) * 104729) % 2147483398);
@@ -49,17 +53,24 @@ export function workload(name, users, seed, stream) {
     // The form goes unescaped, as DeathStarBench's own scripts send it.
     const body = `username=username_${author}&user_id=${author}&text=${post}` +
       `&media_ids=[${ids.join(',')}]&media_types=[${types.join(',')}]&post_type=0`;
-    return { method: 'POST', path: '/wrk2-api/post/compose', body };
+    return { kind: 'compose', method: 'POST', path: '/wrk2-api/post/compose', body };
+  }
+
+  // homePosts has two hex digits for each of its equal groups of users. Without it, each user has at least one friend's posts.
+  function postsOn(timeline, user) {
+    if (timeline === 'user-timeline' || !seeded.homePosts) return seeded.postsPerUser;
+    const at = 2 * Math.floor((user * (seeded.homePosts.length / 2)) / users);
+    return parseInt(seeded.homePosts.slice(at, at + 2), 16);
   }
 
   function read(timeline) {
     const user = below(users);
-    const start = below(101);
-    return { method: 'GET', path: `/wrk2-api/${timeline}/read?user_id=${user}&start=${start}&stop=${start + 10}`, body: null };
+    const start = below(seeded ? Math.min(postsOn(timeline, user), RANKS) : RANKS);
+    return { kind: 'read', method: 'GET', path: `/wrk2-api/${timeline}/read?user_id=${user}&start=${start}&stop=${start + 10}`, body: null };
   }
 
   const next = {
-    'calibration': () => ({ method: 'GET', path: '/', body: null }),
+    'calibration': () => ({ kind: 'calibration', method: 'GET', path: '/', body: null }),
     'compose-post': compose,
     'read-home-timeline': () => read('home-timeline'),
     'read-user-timeline': () => read('user-timeline'),

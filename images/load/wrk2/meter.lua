@@ -15,7 +15,19 @@ local function now()
 end
 
 -- Each is a global of its thread, as that is all that done() can read.
-local COUNTERS = { "started", "stopped", "first_sent", "first_reply", "sent", "sent_by_cut", "replies", "replies_by_cut", "failed" }
+local COUNTERS = { "started", "stopped", "first_sent", "first_reply", "sent", "sent_by_cut", "replies", "replies_by_cut", "wrong" }
+
+-- So is the count of each kind of failure, under that kind's name. done() can't list globals, so it tries every name.
+local function count_errors(threads)
+  local kinds, fields = { "wrong body", "empty page" }, {}
+  for status = 0, 999 do kinds[#kinds + 1] = "status " .. status end
+  for _, kind in ipairs(kinds) do
+    local count = 0
+    for _, thread in ipairs(threads) do count = count + (thread:get(kind) or 0) end
+    if count > 0 then fields[#fields + 1] = string.format('"%s":%.0f', kind, count) end
+  end
+  return table.concat(fields, ",")
+end
 
 -- Lists [latency in microseconds, count]. Steps shrink towards the tail, and one ends exactly at the SLA.
 local function histogram(latency, sla_us)
@@ -74,25 +86,30 @@ return function(setting)
     if time < stop then sent = sent + 1 end
   end
 
-  function meter.response(status)
+  -- fault is the kind of failure, or nil for a right reply.
+  function meter.response(fault)
     local time = now()
     if first_reply == 0 then first_reply = time end
+    if fault then wrong = wrong + 1 end
     if time >= stop then return end
     replies = replies + 1
     if time < cut then replies_by_cut = replies_by_cut + 1 end
-    if status >= 400 and time >= window_start then failed = failed + 1 end
+    if fault and time >= window_start then _G[fault] = (_G[fault] or 0) + 1 end
   end
 
   function meter.done(threads, summary, latency)
-    local rows = {}
+    local rows, all_wrong = {}, 0
     for i, thread in ipairs(threads) do
       local fields = {}
       for j, name in ipairs(COUNTERS) do fields[j] = string.format('"%s":%.16g', name, thread:get(name)) end
       rows[i] = "{" .. table.concat(fields, ",") .. "}"
+      all_wrong = all_wrong + thread:get("wrong")
     end
     local errors = summary.errors
-    io.write(string.format('kneepoint {"socket_errors":%.0f,"threads":[%s],"histogram":[%s]}\n',
-      errors.connect + errors.read + errors.write, table.concat(rows, ","), histogram(latency, sla * 1e6)))
+    -- For those who read the report, in which wrk2 counts only statuses from 400 up.
+    if all_wrong > 0 then io.write(string.format("Replies with a wrong status or body: %.0f\n", all_wrong)) end
+    io.write(string.format('kneepoint {"socket_errors":%.0f,"errors":{%s},"threads":[%s],"histogram":[%s]}\n',
+      errors.connect + errors.read + errors.write, count_errors(threads), table.concat(rows, ","), histogram(latency, sla * 1e6)))
   end
 
   return meter

@@ -13,6 +13,8 @@ end
 
 -- `kneepoint load` sets KNEEPOINT_RUN_S, and reads what the meter prints.
 local meter = setting("RUN_S") and dofile(folder .. "meter.lua")(setting)
+local seeded = setting("POSTS_PER_USER") and { posts_per_user = setting("POSTS_PER_USER"), home_posts = os.getenv("KNEEPOINT_HOME_POSTS") or "" }
+local replies = dofile(folder .. "replies.lua")(seeded)
 local threads = {}
 local next_request
 
@@ -23,7 +25,7 @@ function setup(thread)
 end
 
 function init()
-  next_request = workload(os.getenv("KNEEPOINT_WORKLOAD") or "mixed", setting("USERS", 962), setting("SEED", 1), stream)
+  next_request = workload(os.getenv("KNEEPOINT_WORKLOAD") or "mixed", setting("USERS", 962), setting("SEED", 1), stream, seeded)
   if meter then meter.init() end
 end
 
@@ -36,11 +38,14 @@ function request()
     return wrk.format("GET", "/", {})
   end
   if meter then meter.request() end
-  local method, path, body = next_request()
+  local kind, method, path, body = next_request()
+  replies.expect(kind)
   return wrk.format(method, path, { ["Content-Type"] = body and "application/x-www-form-urlencoded" }, body)
 end
 
 if meter then
-  response = meter.response
+  function response(status, _, body)
+    meter.response(status ~= 200 and "status " .. status or replies.fault_of(body))
+  end
   function done(summary, latency) meter.done(threads, summary, latency) end
 end

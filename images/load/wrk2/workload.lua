@@ -11,9 +11,12 @@ local function pairs_of(characters)
   return list
 end
 
--- Returns a function that gives the next request's method, path and body.
--- Each stream of a seed has its own sequence.
-return function(name, users, seed, stream)
+-- DeathStarBench starts a read at a rank from 0 to 100.
+local RANKS = 101
+
+-- Returns a function that gives the next request's kind, method, path and body. Each stream of a seed has its own sequence.
+-- With seeded, which is { posts_per_user, home_posts }, reads start only at ranks that hold a post.
+return function(name, users, seed, stream, seeded)
   -- L'Ecuyer's combined generator: its products are exact in a double, here and in JavaScript.
   local a = 1 + seed % 2147483562
   local b = 1 + ((stream + 1) * 7919 + (seed % 65521) * 104729) % 2147483398
@@ -44,19 +47,26 @@ return function(name, users, seed, stream)
       ids[i], types[i] = '"' .. text(digit_pairs, 18) .. '"', '"png"'
     end
     -- The form goes unescaped, as DeathStarBench's own scripts send it.
-    return "POST", "/wrk2-api/post/compose", string.format(
+    return "compose", "POST", "/wrk2-api/post/compose", string.format(
       "username=username_%d&user_id=%d&text=%s&media_ids=[%s]&media_types=[%s]&post_type=0",
       author, author, table.concat(post), table.concat(ids, ","), table.concat(types, ","))
   end
 
+  -- home_posts has two hex digits for each of its equal groups of users. Without it, each user has at least one friend's posts.
+  local function posts_on(timeline, user)
+    if timeline == "user-timeline" or seeded.home_posts == "" then return seeded.posts_per_user end
+    local at = 2 * math.floor(user * (#seeded.home_posts / 2) / users)
+    return tonumber(seeded.home_posts:sub(at + 1, at + 2), 16)
+  end
+
   local function read(timeline)
     local user = below(users)
-    local start = below(101)
-    return "GET", string.format("/wrk2-api/%s/read?user_id=%d&start=%d&stop=%d", timeline, user, start, start + 10)
+    local start = below(seeded and math.min(posts_on(timeline, user), RANKS) or RANKS)
+    return "read", "GET", string.format("/wrk2-api/%s/read?user_id=%d&start=%d&stop=%d", timeline, user, start, start + 10)
   end
 
   local workloads = {
-    ["calibration"] = function() return "GET", "/" end,
+    ["calibration"] = function() return "calibration", "GET", "/" end,
     ["compose-post"] = compose,
     ["read-home-timeline"] = function() return read("home-timeline") end,
     ["read-user-timeline"] = function() return read("user-timeline") end,

@@ -35,6 +35,13 @@ type Config struct {
 	// Users is the number of seeded users, whose ids start at 0.
 	Users int    `json:"users,omitempty"`
 	Seed  uint64 `json:"seed"`
+	// Pages is ExistingPages or UpstreamPages. Empty means upstream's.
+	Pages string `json:"pages,omitempty"`
+	// PostsPerUser is the number of posts that each user was seeded with. ExistingPages needs it.
+	PostsPerUser int `json:"posts_per_user,omitempty"`
+	// HomePosts divides the users, in order, into equal groups. For each it has two hex digits: the fewest
+	// seeded posts on a home timeline of the group, up to Ranks. Empty means PostsPerUser for all.
+	HomePosts string `json:"home_posts,omitempty"`
 	// Threads is for each pod. Zero chooses.
 	Threads int `json:"threads,omitempty"`
 	// Connections is the total over all pods, and ConnectionShare the same as a
@@ -91,7 +98,7 @@ func (c Config) Validate() []error {
 		"connections: wrk2 needs one for each thread of each load pod, so at least %d, not %d", needed, c.Connections)
 	check(c.Distribution == "" || c.Distribution == "fixed" || c.Distribution == "exp", "arrivals: must be fixed or exp, not %q", c.Distribution)
 	check(c.Distribution != "exp" || c.Generator != K6, "arrivals: exp needs wrk2; k6 spaces requests evenly")
-	return problems
+	return append(problems, c.validatePages()...)
 }
 
 // RateStep is what every rate must be a multiple of. The dsb fork of wrk2
@@ -117,6 +124,16 @@ func (c Config) CheckRate(rate int, duration time.Duration) error {
 		return checkInterval(rate, float64(c.Connections)/float64(rate)+c.ConnectionShare, duration)
 	}
 	return nil
+}
+
+// CheckReach says how many load pods this rate needs, if k6's could not hold the requests that the SLA allows in flight.
+func (c Config) CheckReach(rate int) error {
+	needed := trial.PodsToHold(rate, mostConnections, c.SLA)
+	if c.Generator != K6 || needed <= c.Pods {
+		return nil
+	}
+	return fmt.Errorf("at %d/s a limit of %s allows %.0f requests in flight, and a k6 pod holds %d: use load-pods=%d or more",
+		rate, c.SLA.Latency(), float64(rate)*c.SLA.Latency().Seconds(), mostConnections, needed)
 }
 
 // LoadTime is about how long a trial keeps load on the application.

@@ -138,15 +138,18 @@ func TestCPUQuota(t *testing.T) {
 	}
 }
 
-func TestLogsAreBounded(t *testing.T) {
-	var record string
-	log := &output{onRecord: func(data []byte) { record = string(data) }}
-	_, _ = log.Write([]byte(strings.Repeat("reconnect_socket\n", 100_000) + "kneepoint {\"a\""))
-	_, _ = log.Write([]byte(":1}\n"))
-	for i := range 5000 {
-		_, _ = log.Write([]byte(strings.Repeat("x", i) + "\n"))
-	}
-	if text := log.excerpt(); len(text) > 20_000 || !strings.HasPrefix(text, "reconnect_socket (100000 times)\n") || record != `{"a":1}` {
-		t.Errorf("kept %d bytes and the record %q", len(text), record)
+func TestMemoryCoversWhatWasMeasured(t *testing.T) {
+	for name, c := range map[string]struct {
+		config      Config
+		rate        int
+		measuredMiB int64
+	}{
+		"k6 with 4,000 pages in flight": {Config{Generator: K6, Pods: 1, SLA: trial.SLA{LatencyMS: 2000}}, 1212, 470},
+		"k6 at its limit, in 3 pods":    {Config{Generator: K6, Pods: 3, SLA: trial.SLA{LatencyMS: 2000}}, 30_000, 1220},
+		"wrk2 with 4,000 connections":   {Config{Generator: WRK2, Pods: 1, Connections: 4000}, 2000, 193},
+	} {
+		if asked := c.config.MemoryBytes(c.rate) >> 20; asked < c.measuredMiB || asked > 3*c.measuredMiB {
+			t.Errorf("%s asks for %d MiB, and used %d", name, asked, c.measuredMiB)
+		}
 	}
 }

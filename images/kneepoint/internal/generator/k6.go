@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,12 +21,16 @@ const (
 	k6RatePerVU = 1000
 )
 
-var k6Version = regexp.MustCompile(`\bv(\d+\.\d+\S*)`)
+var (
+	k6Version = regexp.MustCompile(`\bv(\d+\.\d+\S*)`)
+	k6Before2 = regexp.MustCompile(`^[01]\.`)
+)
 
 type k6 struct {
 	job
 	program string
 	vus     int
+	version string
 }
 
 func newK6(ctx context.Context, j job, part *trial.Part) (driver, error) {
@@ -42,11 +47,8 @@ func newK6(ctx context.Context, j job, part *trial.Part) (driver, error) {
 	if match := k6Version.FindSubmatch(version); match != nil {
 		part.Generator.Version = string(match[1])
 	}
-	generator := k6{job: j, program: program, vus: j.Threads}
-	if generator.vus == 0 {
-		generator.vus = (j.rate + k6RatePerVU - 1) / k6RatePerVU
-	}
-	part.Generator.Threads = generator.vus
+	generator := k6{job: j, program: program, vus: j.k6VUs(j.rate), version: part.Generator.Version}
+	part.Generator.Threads, part.Generator.MostInFlight = generator.vus, generator.mostInFlight()
 	if j.Connections > 0 || j.ConnectionShare > 0 {
 		part.Warnings = append(part.Warnings, "connections applies to wrk2 only: k6 opens as many as the requests in flight need")
 	}
@@ -68,15 +70,29 @@ func (k k6) measure(ctx context.Context, released time.Time, part *trial.Part) e
 	return k.offer(ctx, "trial", k.newLedger(k.request.Duration), released, k.Abort, part)
 }
 
+func (c Config) k6VUs(podRate int) int {
+	return cmp.Or(c.Threads, (podRate+k6RatePerVU-1)/k6RatePerVU)
+}
+
+// k6InFlight is the most requests that a pod of this rate keeps in flight: half as many again as the SLA allows,
+// and one request in a hundred hanging until it times out. More would be late anyway, and only cost memory.
+func (c Config) k6InFlight(podRate int) int {
+	held := c.SLA.Latency()*3/2 + c.k6Timeout()/100
+	return min(max(1000, int(float64(podRate)*held.Seconds())), mostConnections)
+}
+
+func (c Config) k6Timeout() time.Duration { return max(10*c.SLA.Latency(), 30*time.Second) }
+
+// mostInFlight leaves files to spare, as k6 opens some connections that it then has no need of.
+func (k k6) mostInFlight() int { return max(1, min(k.k6InFlight(k.rate), fileLimit()*9/10-50)) }
+
 func (k k6) newLedger(duration time.Duration) *ledger {
-	// At four times the SLA's worth in flight, three quarters are late: more would only cost memory.
-	inFlight := max(1000, int(4*float64(k.rate)*k.SLA.Latency().Seconds()))
 	return newLedger(k6Schedule{
 		rate:         float64(k.rate),
 		phase:        float64(k.request.Part) / float64(k.Pods),
 		durationMS:   float64(duration.Milliseconds()),
 		vus:          k.vus,
-		mostInFlight: max(1, min(inFlight, mostConnections, fileLimit()-100)),
+		mostInFlight: k.mostInFlight(),
 	}, k.SLA)
 }
 
@@ -95,7 +111,7 @@ func (k k6) offer(ctx context.Context, stage string, book *ledger, start time.Ti
 	var recordErr error
 	launched := make(chan struct{})
 	planned := int64(float64(k.request.Rate) * k.request.Duration.Seconds())
-	log := &output{onRecord: func(record []byte) {
+	log := &output{limit: mostLogBytes, onRecord: func(record []byte) {
 		if over {
 			return
 		}
@@ -120,7 +136,8 @@ func (k k6) offer(ctx context.Context, stage string, book *ledger, start time.Ti
 	}
 	close(launched)
 	exitErr := cmd.Wait()
-	part.Log = log.excerpt()
+	var messages string
+	part.Log, messages = log.finish()
 	if err := errors.Join(recordErr, book.fill(part)); err != nil || over {
 		return err
 	}
@@ -129,11 +146,11 @@ func (k k6) offer(ctx context.Context, stage string, book *ledger, start time.Ti
 	}
 	switch {
 	case running.Err() != nil:
-		return fmt.Errorf("k6 had not finished after %s and was killed: %s", limit, brief(part.Log))
+		return fmt.Errorf("k6 had not finished after %s and was killed: %s", limit, brief(messages))
 	case meter.began.IsZero():
-		return fmt.Errorf("k6 did not load its script (%w): %s", exitErr, brief(part.Log))
+		return fmt.Errorf("k6 did not load its script (%w): %s", exitErr, brief(messages))
 	default:
-		return fmt.Errorf("k6 ended before the trial did (%w); if it was killed, look at the load pod's memory: %s", exitErr, brief(part.Log))
+		return fmt.Errorf("k6 ended before the trial did (%w); if it was killed, look at the load pod's memory: %s", exitErr, brief(messages))
 	}
 }
 
@@ -145,12 +162,17 @@ func (k k6) settings(stage string, schedule k6Schedule, start time.Time) map[str
 	settings["KNEEPOINT_THREADS"] = schedule.vus
 	settings["KNEEPOINT_DURATION_MS"] = schedule.durationMS
 	settings["KNEEPOINT_MOST_IN_FLIGHT"] = schedule.mostInFlight
-	settings["KNEEPOINT_TIMEOUT_MS"] = max(10*k.SLA.Latency(), 30*time.Second).Milliseconds()
+	settings["KNEEPOINT_TIMEOUT_MS"] = k.k6Timeout().Milliseconds()
 	settings["KNEEPOINT_START_MS"] = start.UnixMilli()
 	settings["HOME"] = k.scripts
 	// As variables, since a k6 that no longer knows one ignores it, and would refuse a flag.
 	settings["K6_NO_USAGE_REPORT"] = true
-	settings["K6_NO_SUMMARY"] = true
+	// A summary keeps every request's timings in memory. k6 2 ignores the old way to turn it off, and 1.2 refuses the new.
+	if k6Before2.MatchString(k.version) {
+		settings["K6_NO_SUMMARY"] = true
+	} else {
+		settings["K6_SUMMARY_MODE"] = "disabled"
+	}
 	settings["K6_NO_THRESHOLDS"] = true
 	settings["GOGC"] = 200
 	return settings

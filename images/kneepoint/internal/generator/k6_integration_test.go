@@ -4,9 +4,11 @@ package generator
 
 import (
 	"context"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -17,6 +19,7 @@ import (
 	"kneepoint/images/kneepoint/internal/calibration"
 	"kneepoint/images/kneepoint/internal/gate"
 	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/load"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -71,7 +74,7 @@ func runK6(t *testing.T, config Config, request Request, received *atomic.Int64)
 
 var threeSeconds = Request{Rate: 100, Duration: 3 * time.Second}
 
-func answer(http.ResponseWriter, *http.Request, int64) {}
+func answer(w http.ResponseWriter, _ *http.Request, _ int64) { _, _ = io.WriteString(w, "OK\n") }
 
 func TestK6Healthy(t *testing.T) {
 	t.Parallel()
@@ -91,7 +94,10 @@ func TestK6Healthy(t *testing.T) {
 
 func TestK6SlowServerInsideTheSLA(t *testing.T) {
 	t.Parallel()
-	target, _ := serveTrial(t, func(http.ResponseWriter, *http.Request, int64) { time.Sleep(time.Second) })
+	target, _ := serveTrial(t, func(w http.ResponseWriter, r *http.Request, n int64) {
+		time.Sleep(time.Second)
+		answer(w, r, n)
+	})
 	config := configFor(K6, target)
 	config.SLA.LatencyMS = 2500
 	o := runK6(t, config, threeSeconds, nil)
@@ -111,12 +117,36 @@ func TestK6Overloaded(t *testing.T) {
 	}
 }
 
+// The server answers 150 requests in flight in half the SLA, so none is late from when it was sent.
+func TestK6OverloadedWithNoRoomInFlight(t *testing.T) {
+	t.Parallel()
+	config, request := configFor(K6, serveCalibration(t, 300)), Request{Rate: 600, Duration: 3 * time.Second}
+	scripts := t.TempDir()
+	if err := os.CopyFS(scripts, load.Scripts); err != nil {
+		t.Fatal(err)
+	}
+	generator := k6{job: job{Config: config, request: request, rate: request.Rate, scripts: scripts}, program: "k6", vus: 1, version: "1.2.3"}
+	var o trial.Outcome
+	for range 4 {
+		part := trial.Part{Rate: request.Rate}
+		book := newLedger(k6Schedule{rate: 600, durationMS: 3000, vus: 1, mostInFlight: 150}, config.SLA)
+		if err := generator.offer(t.Context(), "trial", book, time.Now(), false, &part); err != nil {
+			t.Fatal(err)
+		}
+		if o = judge(config, request, part); o.Verdict != trial.Invalid {
+			break
+		}
+	}
+	expect(t, o, trial.Fail, "waited in the load pod")
+}
+
 func TestK6Frozen(t *testing.T) {
 	t.Parallel()
-	target, received := serveTrial(t, func(_ http.ResponseWriter, r *http.Request, n int64) {
+	target, received := serveTrial(t, func(w http.ResponseWriter, r *http.Request, n int64) {
 		if n > 100 {
 			<-r.Context().Done()
 		}
+		answer(w, r, n)
 	})
 	o := runK6(t, configFor(K6, target), threeSeconds, received)
 	expect(t, o, trial.Fail, "unanswered")
@@ -127,14 +157,18 @@ func TestK6Frozen(t *testing.T) {
 
 func TestK6Errors(t *testing.T) {
 	t.Parallel()
-	target, _ := serveTrial(t, func(w http.ResponseWriter, _ *http.Request, n int64) {
-		if n%10 == 0 {
+	target, _ := serveTrial(t, func(w http.ResponseWriter, r *http.Request, n int64) {
+		switch n % 20 {
+		case 0:
 			w.WriteHeader(http.StatusInternalServerError)
+		case 10: // an empty 200
+		default:
+			answer(w, r, n)
 		}
 	})
 	o := runK6(t, configFor(K6, target), threeSeconds, nil)
 	expect(t, o, trial.Fail, "status 500")
-	if o.Failed < o.Due/10-5 || o.Failed > 30 {
+	if o.Failed < o.Due/10-5 || o.Failed > 30 || o.Errors[trial.WrongBody] == 0 || o.Errors[trial.WrongBody]+o.Errors["status 500"] != o.Failed {
 		t.Errorf("got %+v", o.Counts)
 	}
 }

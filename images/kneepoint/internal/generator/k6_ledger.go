@@ -3,11 +3,19 @@ package generator
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/trial"
+)
+
+const (
+	// idleRequests are the first of a run, which meet no queue.
+	idleRequests = 50
+	// earliestAbortMS leaves a trial that is cut short two readings of the nodes' CPU, which its diagnosis needs.
+	earliestAbortMS = 5000
 )
 
 // k6Schedule is the schedule that trial.js keeps. Request n belongs to VU n mod vus.
@@ -18,53 +26,83 @@ type k6Schedule struct {
 
 func (s k6Schedule) dueMS(id int64) float64 { return (float64(id) + s.phase) * 1000 / s.rate }
 
+// dueBefore counts a VU's requests, from its request id on, that are due before a time.
+func (s k6Schedule) dueBefore(id int64, timeMS float64) int64 {
+	return int64(max(0, math.Ceil((min(timeMS, s.durationMS)*s.rate/1000-s.phase-float64(id))/float64(s.vus))))
+}
+
 // k6Report is what one VU did since its last report. Times are milliseconds from Start.
 type k6Report struct {
 	VU    int     `json:"vu"`
 	Start int64   `json:"start"`
 	Now   float64 `json:"now"`
 	Last  bool    `json:"last"`
-	// Sent and Dropped hold [id, time], and Replies [id, status, microseconds].
-	Sent    [][2]int64 `json:"sent"`
-	Dropped [][2]int64 `json:"dropped"`
-	Replies [][3]int64 `json:"replies"`
-	Errors  []struct {
+	// FullAt is when a request last found no room in flight, or -1. The unsent requests that were due by then are waiting for room.
+	FullAt float64 `json:"full_at"`
+	// Sent holds [id, time, 1 if it waited for room], and Replies [id, status, microseconds, time at which the VU read it].
+	Sent    [][3]int64 `json:"sent"`
+	Replies [][4]int64 `json:"replies"`
+	// Wrong holds the kind of failure of the replies whose body is wrong.
+	Wrong  map[int64]string `json:"wrong"`
+	Errors []struct {
 		ID    int64  `json:"id"`
 		Error string `json:"error"`
 	} `json:"errors"`
 }
 
 type vuState struct {
-	nowMS  float64
-	nextID int64
-	ended  bool
+	nowMS, fullAtMS float64
+	nextID          int64
+	ended           bool
 }
+
+type sending struct {
+	atMS   float64
+	waited bool
+}
+
+type mean struct{ sum, count float64 }
+
+func (m *mean) add(value float64) { m.sum, m.count = m.sum+value, m.count+1 }
+
+func (m mean) value() float64 { return m.sum / max(m.count, 1) }
 
 // ledger accounts for every request of a k6 run.
 type ledger struct {
 	k6Schedule
-	sla   trial.SLA
-	start time.Time
-	state []vuState
-	// inFlight holds when each request was sent.
-	inFlight map[int64]float64
+	sla      trial.SLA
+	start    time.Time
+	state    []vuState
+	inFlight map[int64]sending
 
 	// counts and pacing cover the requests whose fate is settled.
 	counts    trial.Counts
 	pacing    trial.Pacing
+	errors    map[string]int64
 	replies   int64
-	dropped   int64
 	latencies *trial.Histogram
+	// waited counts the requests that were sent after waiting for room, and lateByWaiting those that only this made late.
+	waited, lateByWaiting int64
+	// idleMS is the latency of the idleRequests, and unreadMS how long replies lay before their VU read them.
+	idleMS, unreadMS mean
 
-	firstFailure, ownFault string
-	checkedAtMS            float64
+	firstError, ownFault string
+	ranOut               trial.Resource
+	checkedAtMS          float64
 }
 
-// ownFaults are the errors that come from the load pod and not from the application.
-var ownFaults = []string{"too many open files", "cannot assign requested address", "no buffer space", "cannot allocate memory", "lookup "}
+// ownFaults are the errors that come from the load pod and not from the application, with what it ran out of.
+// k6 gives a script no more than an error's text.
+var ownFaults = map[string]trial.Resource{
+	"too many open files": trial.OpenFiles, "cannot assign requested address": trial.Connections, "no buffer space": trial.Connections,
+	"cannot allocate memory": "", "lookup ": "",
+}
 
 func newLedger(schedule k6Schedule, sla trial.SLA) *ledger {
-	l := &ledger{k6Schedule: schedule, sla: sla, state: make([]vuState, schedule.vus), inFlight: map[int64]float64{}, latencies: trial.NewHistogram()}
+	l := &ledger{
+		k6Schedule: schedule, sla: sla, state: make([]vuState, schedule.vus),
+		inFlight: map[int64]sending{}, errors: map[string]int64{}, latencies: trial.NewHistogram(),
+	}
 	for vu := range l.state {
 		l.state[vu].nextID = int64(vu)
 	}
@@ -81,27 +119,18 @@ func (l *ledger) enter(record []byte) error {
 	}
 	l.start = time.UnixMilli(report.Start)
 	vu := &l.state[report.VU]
-	vu.nowMS, vu.ended = report.Now, report.Last
-	vu.nextID += int64(l.vus * (len(report.Sent) + len(report.Dropped)))
+	vu.nowMS, vu.fullAtMS, vu.ended = report.Now, report.FullAt, report.Last
+	vu.nextID += int64(l.vus * len(report.Sent))
 
 	for _, sent := range report.Sent {
-		l.inFlight[sent[0]] = float64(sent[1])
-		if l.delayed(sent) {
-			l.pacing.Delayed++
-			l.pacing.Burst = max(l.pacing.Burst, int64((float64(sent[1])-l.dueMS(sent[0]))*l.rate/1000))
-		}
-	}
-	for _, dropped := range report.Dropped {
-		l.counts.Due++
-		l.counts.Unanswered++
-		l.dropped++
-		// With room for well over the SLA's worth, only late replies can fill it.
-		if l.delayed(dropped) || float64(l.mostInFlight) < 1.5*l.rate*l.sla.LatencyMS/1000 {
-			l.pacing.HeldBack++
-		}
+		l.enterSending(sent[0], sending{atMS: float64(sent[1]), waited: sent[2] == 1})
 	}
 	for _, reply := range report.Replies {
-		l.enterReply(reply[0], reply[1], float64(reply[2])/1000)
+		fault := report.Wrong[reply[0]]
+		if status := reply[1]; status != 200 {
+			fault = trial.StatusError(status)
+		}
+		l.enterReply(reply[0], fault, float64(reply[2])/1000, float64(reply[3]))
 	}
 	for _, failure := range report.Errors {
 		l.enterError(failure.ID, failure.Error)
@@ -109,47 +138,68 @@ func (l *ledger) enter(record []byte) error {
 	return nil
 }
 
-func (l *ledger) delayed(event [2]int64) bool {
-	return milliseconds(float64(event[1])-l.dueMS(event[0])) > trial.DelayLimit(l.sla)
+func (l *ledger) enterSending(id int64, sent sending) {
+	l.inFlight[id] = sent
+	switch delayMS := sent.atMS - l.dueMS(id); {
+	case sent.waited:
+		l.waited++
+	case milliseconds(delayMS) > trial.DelayLimit(l.sla):
+		l.pacing.Delayed++
+		l.pacing.Burst = max(l.pacing.Burst, int64(delayMS*l.rate/1000))
+	}
 }
 
-func (l *ledger) enterReply(id, status int64, tookMS float64) {
-	latencyMS := max(0, l.inFlight[id]-l.dueMS(id)) + tookMS
+func (l *ledger) enterReply(id int64, fault string, tookMS, readAtMS float64) {
+	sent := l.inFlight[id]
 	delete(l.inFlight, id)
 	l.counts.Due++
 	l.replies++
-	if status < 200 || status >= 400 {
-		l.fail(fmt.Sprintf("status %d", status))
+	l.unreadMS.add(max(0, readAtMS-sent.atMS-tookMS))
+	if id < idleRequests {
+		l.idleMS.add(tookMS)
+	}
+	if fault != "" {
+		l.fail(fault)
 		return
 	}
+	latencyMS := max(0, sent.atMS-l.dueMS(id)) + tookMS
 	l.latencies.Record(milliseconds(latencyMS), 1)
-	if latencyMS > l.sla.LatencyMS {
-		l.counts.Late++
-		if tookMS <= l.sla.LatencyMS {
-			l.pacing.HeldBack++
-		}
+	if latencyMS <= l.sla.LatencyMS {
+		return
+	}
+	l.counts.Late++
+	switch {
+	case tookMS > l.sla.LatencyMS:
+	case sent.waited:
+		l.lateByWaiting++
+	default:
+		l.pacing.HeldBack++
 	}
 }
 
 func (l *ledger) enterError(id int64, message string) {
 	delete(l.inFlight, id)
 	l.counts.Due++
-	switch {
-	case slices.ContainsFunc(ownFaults, func(fault string) bool { return strings.Contains(message, fault) }):
-		l.ownFault = message
-		l.fail(message)
-	case strings.Contains(message, "timeout") || strings.Contains(message, "deadline exceeded"):
+	for fault, resource := range ownFaults {
+		if strings.Contains(message, fault) {
+			l.ownFault, l.ranOut = message, resource
+			l.fail(trial.ConnectionError)
+			return
+		}
+	}
+	if strings.Contains(message, "timeout") || strings.Contains(message, "deadline exceeded") {
 		l.counts.Unanswered++
-	default:
-		l.fail(message)
+		return
+	}
+	l.fail(trial.ConnectionError)
+	if l.firstError == "" {
+		l.firstError = message
 	}
 }
 
-func (l *ledger) fail(cause string) {
+func (l *ledger) fail(kind string) {
 	l.counts.Failed++
-	if l.firstFailure == "" {
-		l.firstFailure = cause
-	}
+	l.errors[kind]++
 }
 
 func (l *ledger) complete() bool {
@@ -165,39 +215,62 @@ func (l *ledger) elapsedMS() float64 {
 	return elapsed
 }
 
-// tally gives the counts as if the trial ended now.
-func (l *ledger) tally() (trial.Counts, trial.Pacing) {
-	counts, pacing := l.counts, l.pacing
-	overdue := func(id int64, sentMS, nowMS float64) {
-		if nowMS-l.dueMS(id) <= l.sla.LatencyMS {
-			return
+// crowded reports whether k6 would lack room in flight even if no request were queued in the application.
+// If not, the application's queue has filled the room, and a request that waits for it would have waited in that queue.
+func (l *ledger) crowded() bool {
+	idleMS := l.idleMS.value()
+	return idleMS < l.sla.LatencyMS && trial.Crowded(l.mostInFlight, l.rate, idleMS+l.unreadMS.value())
+}
+
+// tally gives the counts as if the trial ended now, and the number of requests that are waiting for room.
+func (l *ledger) tally() (counts trial.Counts, pacing trial.Pacing, waiting int64) {
+	counts, pacing = l.counts, l.pacing
+	var unanswered int64
+	missedByWaiting := l.lateByWaiting
+	for id, sent := range l.inFlight {
+		lateBefore := l.state[id%int64(l.vus)].nowMS - l.sla.LatencyMS
+		if l.dueMS(id) >= lateBefore {
+			continue
 		}
-		counts.Due++
-		counts.Unanswered++
-		if nowMS-sentMS <= l.sla.LatencyMS {
+		unanswered++
+		switch {
+		case sent.atMS < lateBefore:
+		case sent.waited:
+			missedByWaiting++
+		default:
 			pacing.HeldBack++
 		}
 	}
-	for id, sentMS := range l.inFlight {
-		overdue(id, sentMS, l.state[id%int64(l.vus)].nowMS)
-	}
 	for _, vu := range l.state {
-		for id := vu.nextID; l.dueMS(id) < min(vu.nowMS, l.durationMS); id += int64(l.vus) {
-			pacing.Unsent++
-			overdue(id, vu.nowMS, vu.nowMS)
-		}
+		withoutRoom, overdue := l.dueBefore(vu.nextID, vu.fullAtMS), l.dueBefore(vu.nextID, vu.nowMS-l.sla.LatencyMS)
+		waiting += withoutRoom
+		pacing.Unsent += max(0, l.dueBefore(vu.nextID, vu.nowMS)-withoutRoom)
+		unanswered += overdue
+		missedByWaiting += min(overdue, withoutRoom)
+		pacing.HeldBack += max(0, overdue-withoutRoom)
 	}
-	return counts, pacing
+	counts.Due += unanswered
+	counts.Unanswered += unanswered
+	switch {
+	case !l.crowded():
+	case l.idleMS.value() > l.unreadMS.value():
+		pacing.HeldBack += missedByWaiting
+		pacing.NoRoom = missedByWaiting
+	default: // Replies that k6 had no time to read took up the room.
+		pacing.HeldBack += missedByWaiting
+		pacing.Unsent += waiting
+	}
+	return counts, pacing, waiting
 }
 
-// hopeless looks a few times a second, from the first second on so that an aborted trial still has figures.
+// hopeless looks a few times a second.
 func (l *ledger) hopeless(planned int64) bool {
 	elapsed := l.elapsedMS()
-	if elapsed < 1000 || elapsed < l.checkedAtMS+200 {
+	if elapsed < earliestAbortMS || elapsed < l.checkedAtMS+200 {
 		return false
 	}
 	l.checkedAtMS = elapsed
-	counts, pacing := l.tally()
+	counts, pacing, _ := l.tally()
 	return trial.Hopeless(counts, pacing, planned, l.sla)
 }
 
@@ -206,17 +279,25 @@ func (l *ledger) fill(part *trial.Part) (err error) {
 		return nil
 	}
 	part.Start, part.End = l.start, l.start.Add(milliseconds(max(0, l.elapsedMS())))
-	part.Counts, part.Pacing = l.tally()
-	part.Replies = l.replies
-	part.Unserved = trial.Unserved(int64(len(l.inFlight))+l.dropped, l.rate, l.latencies, l.sla)
+	var waiting int64
+	part.Counts, part.Pacing, waiting = l.tally()
+	part.Replies, part.Errors = l.replies, trial.AddErrors(l.errors, nil)
+	outstanding := int64(len(l.inFlight))
+	if !l.crowded() {
+		outstanding += waiting
+	}
+	part.Unserved = trial.Unserved(outstanding, l.rate, l.latencies, l.sla)
 	if l.ownFault != "" {
 		part.Problems = append(part.Problems, "the load pod could not make its connections; add load pods, or check its DNS and open-file limit: "+l.ownFault)
 	}
-	if l.firstFailure != "" {
-		part.Warnings = append(part.Warnings, "the first failed request got: "+l.firstFailure)
+	if l.ranOut != "" {
+		part.RanOut = append(part.RanOut, l.ranOut)
 	}
-	if l.dropped > 0 {
-		part.Warnings = append(part.Warnings, fmt.Sprintf("%d requests were dropped, as %d were already in flight", l.dropped, l.mostInFlight))
+	if l.firstError != "" {
+		part.Warnings = append(part.Warnings, "the first connection error was: "+l.firstError)
+	}
+	if waited := l.waited + waiting; waited > 0 {
+		part.Warnings = append(part.Warnings, fmt.Sprintf("%d requests waited in the load pod, as %d were already in flight", waited, l.mostInFlight))
 	}
 	part.Histogram, err = l.latencies.Encode()
 	return err

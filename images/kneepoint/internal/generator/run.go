@@ -129,7 +129,9 @@ func (j job) waitForOtherPods(ctx context.Context) error {
 func (j job) scriptSettings(stage string) map[string]any {
 	hash := fnv.New32a()
 	_, _ = fmt.Fprint(hash, j.Seed, j.request.Trial, j.request.Part, stage)
-	return map[string]any{"KNEEPOINT_WORKLOAD": j.Workload, "KNEEPOINT_USERS": j.Users, "KNEEPOINT_SEED": hash.Sum32()}
+	settings := j.pageSettings()
+	settings["KNEEPOINT_WORKLOAD"], settings["KNEEPOINT_USERS"], settings["KNEEPOINT_SEED"] = j.Workload, j.Users, hash.Sum32()
+	return settings
 }
 
 func (j job) target() string { return strings.TrimRight(j.TargetURL, "/") }

@@ -19,7 +19,7 @@ func (j job) settle(ctx context.Context) (warning string, err error) {
 	patience := min(max(2*j.request.Warmup, j.request.Duration, 2*time.Second), 30*time.Second)
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	client := &http.Client{Transport: &http.Transport{}}
+	client := &http.Client{Transport: &http.Transport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	defer client.CloseIdleConnections()
 
 	quick := min(j.SLA.Latency()/4, 100*time.Millisecond)

@@ -61,6 +61,7 @@ func newWrk2(ctx context.Context, j job, part *trial.Part) (driver, error) {
 		}
 	}
 	if needed := part.Generator.Connections + part.Generator.Threads + 20; needed > fileLimit() {
+		part.RanOut = append(part.RanOut, trial.OpenFiles)
 		return nil, fmt.Errorf("wrk2 needs %d open files and the load pod may have %d; lower connections or add load pods", needed, fileLimit())
 	}
 	return w, nil
@@ -118,7 +119,7 @@ func (w wrk2Driver) measure(ctx context.Context, released time.Time, part *trial
 	runs, watch := w.runAll(ctx, "trial", w.runS, func(p wrk2Process) float64 { return float64(w.runS) - p.neededS(w.request.Duration) })
 	var cpu time.Duration
 	for _, run := range runs {
-		part.Log += run.stderr + run.stdout
+		part.Log += run.log
 		cpu += run.cpu
 	}
 	if i := slices.IndexFunc(runs, wrk2Run.refused); i >= 0 {
@@ -156,16 +157,17 @@ func (w wrk2Driver) measure(ctx context.Context, released time.Time, part *trial
 func (w wrk2Driver) failEveryRequest(released time.Time, stderr string, part *trial.Part) {
 	part.Start, part.End, part.Aborted = released, time.Now(), true
 	part.Due = int64(float64(w.rate) * w.request.Duration.Seconds())
-	part.Failed = part.Due
+	part.Failed, part.Errors = part.Due, map[string]int64{trial.ConnectionError: part.Due}
 	part.Warnings = append(part.Warnings, "wrk2 sent nothing, so every request that was due counts as failed: "+brief(stderr))
 }
 
 // wrk2Run is one finished process.
 type wrk2Run struct {
-	record         []byte
-	stdout, stderr string
-	cpu            time.Duration
-	err            error
+	record []byte
+	// log is the command line and all that it printed. stdout and stderr are the first messages of each.
+	log, stdout, stderr string
+	cpu                 time.Duration
+	err                 error
 }
 
 func (r wrk2Run) refused() bool { return wrk2Refused.MatchString(r.stderr) }
@@ -194,11 +196,12 @@ func (w wrk2Driver) runOne(ctx context.Context, process wrk2Process, runS int, s
 	limit := time.Duration(runS)*time.Second + startUpLimit
 	running, kill := context.WithTimeout(ctx, limit)
 	defer kill()
-	cmd := command(running, w.program, process.args(runS, filepath.Join(w.scripts, "wrk2", "trial.lua"), w.target()), settings)
+	args := process.args(runS, filepath.Join(w.scripts, "wrk2", "trial.lua"), w.target())
+	cmd := command(running, w.program, args, settings)
 	cmd.Dir = w.scripts
-	stdout := &output{onRecord: func(record []byte) { run.record = slices.Clone(record) }}
+	stdout := &output{limit: mostLogBytes / len(w.processes), onRecord: func(record []byte) { run.record = slices.Clone(record) }}
 	// After a script fails to load wrk2 carries on with plain GETs, so any complaint ends the run.
-	stderr := &output{}
+	stderr := &output{limit: mostLogBytes / 16}
 	cmd.Stdout, cmd.Stderr = stdout, tripwire{stderr, func() { time.AfterFunc(200*time.Millisecond, kill) }}
 	if err := cmd.Start(); err != nil {
 		run.err = fmt.Errorf("wrk2 cannot start: %w", err)
@@ -206,7 +209,10 @@ func (w wrk2Driver) runOne(ctx context.Context, process wrk2Process, runS int, s
 	}
 	watch.follow(cmd.Process.Pid)
 	exitErr := cmd.Wait()
-	run.stdout, run.stderr = stdout.excerpt(), stderr.excerpt()
+	var report, complaints string
+	report, run.stdout = stdout.finish()
+	complaints, run.stderr = stderr.finish()
+	run.log = fmt.Sprintf("$ wrk %s\n%s%s", strings.Join(args, " "), complaints, report)
 	if state := cmd.ProcessState; state != nil {
 		run.cpu = state.UserTime() + state.SystemTime()
 	}
@@ -232,7 +238,7 @@ type tripwire struct {
 }
 
 func (t tripwire) Write(data []byte) (int, error) {
-	if len(t.lines) == 0 && len(t.partial) == 0 {
+	if t.written == 0 && len(t.partial) == 0 {
 		t.trip()
 	}
 	return t.output.Write(data)

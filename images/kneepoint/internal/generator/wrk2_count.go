@@ -17,7 +17,9 @@ type wrk2Record struct {
 	stop float64
 
 	SocketErrors int64 `json:"socket_errors"`
-	Threads      []struct {
+	// Errors counts the wrong replies after the lead-in, by kind.
+	Errors  map[string]int64 `json:"errors"`
+	Threads []struct {
 		Started      float64 `json:"started"`
 		Stopped      float64 `json:"stopped"`
 		FirstSent    float64 `json:"first_sent"`
@@ -26,8 +28,6 @@ type wrk2Record struct {
 		SentByCut    float64 `json:"sent_by_cut"`
 		Replies      float64 `json:"replies"`
 		RepliesByCut float64 `json:"replies_by_cut"`
-		// Failed counts error replies after the lead-in.
-		Failed int64 `json:"failed"`
 	} `json:"threads"`
 	// Histogram holds [microseconds, count] for the replies after the lead-in.
 	Histogram [][2]int64 `json:"histogram"`
@@ -60,7 +60,6 @@ func (p wrk2Process) count(data []byte, sla trial.SLA, pause time.Duration) (par
 	for _, thread := range record.Threads {
 		windowS += (record.stop - thread.Started - p.leadInS()) / float64(p.threads)
 		replies += thread.Replies
-		part.Failed += thread.Failed
 		if idleMS := 1000 * (thread.FirstReply - thread.FirstSent); thread.FirstReply > 0 && (part.IdleLatencyMS == nil || idleMS < *part.IdleLatencyMS) {
 			part.IdleLatencyMS = rounded(idleMS)
 		}
@@ -83,7 +82,12 @@ func (p wrk2Process) count(data []byte, sla trial.SLA, pause time.Duration) (par
 	part.Unserved = trial.Unserved(min(outstanding, planned), float64(p.rate), latencies, sla)
 	part.Unsent = unsent
 	part.Due = part.Replies + part.Unanswered
-	part.Failed = min(part.Replies, part.Failed+wrk2.Broken(record.SocketErrors, part.Unanswered, sla.AllowedLost(part.Due), part.Replies))
+	var wrong int64
+	for _, count := range record.Errors {
+		wrong += count
+	}
+	part.Failed = min(part.Replies, wrong+wrk2.Broken(record.SocketErrors, part.Unanswered, sla.AllowedLost(part.Due), part.Replies))
+	part.Errors = trial.AddErrors(record.Errors, map[string]int64{trial.ConnectionError: part.Failed - wrong})
 	// wrk2's histogram holds error replies too, and does not say which they are.
 	part.Late = min(latencies.CountAbove(sla.Latency()), part.Replies-part.Failed)
 	if record.SocketErrors > 0 {

@@ -9,6 +9,9 @@ import (
 	"kneepoint/images/kneepoint/internal/trial/wrk2"
 )
 
+// wrk2RatePerThread is well within what one core can send.
+const wrk2RatePerThread = 5000
+
 // wrk2Process is one wrk2 command line: threads that all have the same schedule.
 type wrk2Process struct {
 	thread  wrk2.Thread
@@ -34,13 +37,13 @@ func (c Config) planWrk2(fork wrk2.Fork, totalRate, part int, duration time.Dura
 	connections, given := c.podConnections(fork, totalRate, rate, duration)
 	threads := c.Threads
 	if threads == 0 {
-		const burstS, ratePerThread = 0.015, 5000
+		const burstS = 0.015
 		forBursts := min(max(16, int(float64(connections)/float64(rate)/burstS)), 64)
 		if !fork.StartsThreadsInTurn() {
 			// Its bursts cannot be kept apart, but a thread that sends one request each connect gap has none.
 			forBursts = min(int(math.Ceil(float64(rate)*fork.ConnectGapS())), 64)
 		}
-		threads = min(max(forBursts, rate/ratePerThread), rate)
+		threads = min(max(forBursts, rate/wrk2RatePerThread), rate)
 		if given {
 			threads = min(threads, connections)
 			// wrk2 rounds each thread's connections down: keep nearly all that were asked for.
@@ -119,9 +122,12 @@ func (p wrk2Process) runS(duration time.Duration) int {
 func (p wrk2Process) args(runS int, script, target string) []string {
 	args := []string{
 		"-t", strconv.Itoa(p.threads), "-c", strconv.Itoa(p.threads * p.thread.Connections),
-		"-d", strconv.Itoa(runS), "-R", strconv.Itoa(p.rate), "-s", script,
+		"-d", strconv.Itoa(runS), "-R", strconv.Itoa(p.rate), "-L", "-s", script,
 		// wrk2's timeouts cancel nothing and count idle connections, so keep them out of its report.
 		"--timeout", strconv.Itoa(runS + 10),
+	}
+	if p.thread.Fork == wrk2.DSB {
+		args = append(args, "-r") // Reports the requests sent, without which its report hides the unanswered.
 	}
 	if p.thread.Poisson {
 		args = append(args, "-D", "exp")

@@ -5,12 +5,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/trial/summary"
 )
 
 // usageOf holds the option by which each program's usage text gives it away.
@@ -21,6 +24,12 @@ var usageOf = map[string]string{
 
 // runStandIn runs a trial with a shell script in wrk2's place, as no package registry has wrk2.
 func runStandIn(t *testing.T, fork, script string, rate int, change func(*Config)) trial.Outcome {
+	t.Helper()
+	o, _ := runStandInWithLog(t, fork, script, rate, change)
+	return o
+}
+
+func runStandInWithLog(t *testing.T, fork, script string, rate int, change func(*Config)) (trial.Outcome, string) {
 	t.Helper()
 	folder := t.TempDir()
 	program := "#!/bin/sh\nif [ \"$1\" = -v ]; then echo 'wrk 4.0.0 " + usageOf[fork] + "'; exit 1; fi\n" + script + "\n"
@@ -39,7 +48,7 @@ func runStandIn(t *testing.T, fork, script string, rate int, change func(*Config
 	// These are the stand-in's, and say nothing about the recorded run.
 	part.Generator.CPUCores, part.Generator.RunnableShare, part.Generator.ThrottledShare, part.Generator.PausedShare = nil, nil, nil, nil
 	part.Delayed = 0
-	return judge(config, request, part)
+	return judge(config, request, part), part.Log
 }
 
 // Each recording is what a real wrk2 printed with our script, at 100/s on 4 threads for 5 s.
@@ -58,7 +67,8 @@ func TestRecordedWrk2Runs(t *testing.T) {
 		{"dsb-healthy", nil, trial.Pass, "", 100, 0},
 		{"dsb-poisson", func(c *Config) { c.Distribution = "exp" }, trial.Pass, "", 100, 0},
 		{"giltene-overloaded", nil, trial.Fail, "late", 80, 0},
-		{"dsb-http500", nil, trial.Fail, "failed", 100, 50},
+		{"dsb-http500", nil, trial.Fail, "status 500: 58", 100, 58},
+		{"giltene-maintenance-page", nil, trial.Fail, "wrong body", 100, 507},
 		{"dsb-frozen", nil, trial.Fail, "unanswered", 40, 0},
 		{"dsb-killed", nil, trial.Fail, "socket errors", 40, 0},
 		{"giltene-few-connections", func(c *Config) { c.Connections = 8 }, trial.Invalid, "too few connections", 80, 0},
@@ -81,6 +91,37 @@ func TestRecordedWrk2Runs(t *testing.T) {
 	}
 }
 
+func TestTheSavedLogIsAReportThatCanBeReadAgain(t *testing.T) {
+	recording, err := os.ReadFile("testdata/giltene-maintenance-page.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("RECORDING", string(recording))
+	_, log := runStandInWithLog(t, "giltene", `printf %s "$RECORDING"`, 100, nil)
+	if command, report, _ := strings.Cut(log, "\n"); !strings.Contains(command, " -L ") || report != string(recording) {
+		t.Fatalf("the log is\n%s", log)
+	}
+	o, err := summary.Read(log, summary.Options{Rate: 100, SLA: trial.SLA{LatencyMS: 1000, Percentile: 99}})
+	if expect(t, o, trial.Fail, "failed"); err != nil || o.Failed < o.Due*9/10 || o.P99MS == nil {
+		t.Errorf("got %s, %v", o.Summary(), err)
+	}
+}
+
+// The test runs itself again with the soft limit that containerd 2 gives a pod, as Go notes the limit when a program starts.
+func TestGeneratorsAreNotHeldToThePodsSoftFileLimit(t *testing.T) {
+	if os.Getenv("UNDER_SOFT_LIMIT") == "" {
+		again := exec.Command("sh", "-c", `ulimit -Sn 1024 && UNDER_SOFT_LIMIT=1 exec "$@"`, "sh", os.Args[0], "-test.run=^"+t.Name()+"$")
+		if printed, err := again.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, printed)
+		}
+		return
+	}
+	_, log := runStandInWithLog(t, "giltene", `[ "$(ulimit -Sn)" -ge $(($(ulimit -Hn) - 1)) ] && echo raised`, 100, nil)
+	if !strings.Contains(log, "raised") {
+		t.Errorf("the generator kept the soft limit: %s", log)
+	}
+}
+
 func TestWrk2GoneWrong(t *testing.T) {
 	for name, c := range map[string]struct {
 		fork, script string
@@ -100,6 +141,9 @@ func TestWrk2GoneWrong(t *testing.T) {
 		t.Run(name, func(t *testing.T) { expect(t, runStandIn(t, c.fork, c.script, c.rate, nil), c.verdict, c.says) })
 	}
 	expect(t, runStandIn(t, "giltene", "", 100, func(c *Config) { c.Distribution = "exp" }), trial.Invalid, "needs the dsb fork")
+	if o := runStandIn(t, "dsb", "", MaxRate, func(c *Config) { c.Connections = 2 * MaxRate }); !slices.Equal(o.RanOut, []trial.Resource{trial.OpenFiles}) {
+		t.Errorf("it ran out of %q: %s", o.RanOut, o.Summary())
+	}
 	expect(t, runStandIn(t, "dsb", "", 20, func(c *Config) { c.Connections = 100 }), trial.Invalid, "too many connections")
 }
 

@@ -27,10 +27,14 @@ func (p Plan) Describe() string {
 	if p.Reset {
 		between = "new pods and the seeded data for each full-length trial"
 	}
+	workload := p.Load.Workload
+	if draw := p.Load.PageDraw(); draw != "" {
+		workload += fmt.Sprintf(" with %s pages", draw)
+	}
 	effort := search.Length(p.Search)
 	return strings.Join([]string{
 		"Application  " + application,
-		fmt.Sprintf("Load         %s, from %d %s pod(s)", p.Load.Workload, p.Load.Pods, p.Load.Generator),
+		fmt.Sprintf("Load         %s, from %d %s pod(s)", workload, p.Load.Pods, p.Load.Generator),
 		fmt.Sprintf("SLA          %s", p.Load.SLA),
 		fmt.Sprintf("Search       %s, with trials of %s; %s", p.Search.Strategy, Seconds(p.Search.DurationS), between),
 		fmt.Sprintf("Length       about %d trials and %s", effort.ExpectedTrials, p.length(effort)),

@@ -72,6 +72,16 @@ func Parse(given map[string]string) (Plan, Problems) {
 	return p, r.problems
 }
 
+// FitToGraph gives the load what it must know of the graph that will be seeded.
+func (p *Plan) FitToGraph(social graph.Graph) {
+	friends := make([]int, social.Users)
+	for _, edge := range social.Edges {
+		friends[edge.A]++
+		friends[edge.B]++
+	}
+	p.Load.FitToFriends(friends)
+}
+
 func parameterOf(problem error) string {
 	name, _, _ := strings.Cut(problem.Error(), ":")
 	return name
@@ -101,6 +111,8 @@ func (r *reader) load(p Plan) generator.Config {
 		Workload:     r.values["workload"],
 		Users:        p.Data.Users,
 		Seed:         p.Data.Seed,
+		Pages:        r.values["pages"],
+		PostsPerUser: p.Data.PostsPerUser,
 		Threads:      r.count("threads", 1, units.MaxCount),
 		Distribution: r.values["arrivals"],
 		Pods:         r.count("load-pods", 1, maxLoadPods),

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"kneepoint/images/kneepoint/internal/graph"
 	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/render"
 	"kneepoint/images/kneepoint/internal/search"
@@ -82,10 +83,32 @@ func TestPlansThatCannotRunAreRefused(t *testing.T) {
 		"too many connections": {"connections": "1000", "start-rate": "150"},
 		"at least 5000":        {"search": "sweep", "rates": "10,20", "sla-percentile": "99.99"},
 		"would be empty":       {"workload": "read-home-timeline", "posts-per-user": "0"},
-		"multiple":             {"search": "sweep", "rates": "1001", "threads": "4"},
+		"or pages=upstream":    {"posts-per-user": "0"},
+		"calibration-capacity: at 15000/s a limit of 2s allows 30000 requests in flight, and a k6 pod holds 20000: use load-pods=2": {
+			"generator": "k6", "app": "calibration", "calibration-capacity": "15000",
+		},
+		"load-pods=5":            {"generator": "k6", "search": "sweep", "rates": "1k,40k", "load-pods": "4"},
+		"start-rate: at 25000/s": {"generator": "k6", "start-rate": "25k", "load-pods": "2"},
+		"multiple":               {"search": "sweep", "rates": "1001", "threads": "4"},
 	} {
 		if _, problems := plan.Parse(values); !strings.Contains(problems.Error(), want) {
 			t.Errorf("%v gives %v, want %q", values, problems, want)
+		}
+	}
+}
+
+func TestTheRemedyOfARefusalIsAccepted(t *testing.T) {
+	mustParse(t, map[string]string{"posts-per-user": "0", "pages": "upstream"})
+	mustParse(t, map[string]string{"posts-per-user": "0", "workload": "compose-post"})
+	mustParse(t, map[string]string{"generator": "k6", "app": "calibration", "calibration-capacity": "15000", "load-pods": "2"})
+}
+
+func TestTheLoadIsFittedToTheGraph(t *testing.T) {
+	star := graph.Graph{Users: 4, Edges: []graph.Edge{{A: 0, B: 1}, {A: 1, B: 2}, {A: 1, B: 3}}}
+	for pages, want := range map[string]string{"existing": "28652828", "upstream": ""} {
+		p := mustParse(t, map[string]string{"pages": pages, "posts-per-user": "40"})
+		if p.FitToGraph(star); p.Load.Users != 4 || p.Load.HomePosts != want || p.Load.Validate() != nil {
+			t.Errorf("%s: got %+v", pages, p.Load)
 		}
 	}
 }
@@ -94,7 +117,7 @@ func TestCaveats(t *testing.T) {
 	if notes := mustParse(t, nil).Caveats(); len(notes) > 0 {
 		t.Errorf("the defaults have the caveats %v", notes)
 	}
-	notes := strings.Join(mustParse(t, map[string]string{"reset": "false", "duration": "10s", "workload": "read-user-timeline"}).Caveats(), " ")
+	notes := strings.Join(mustParse(t, map[string]string{"reset": "false", "duration": "10s", "pages": "upstream"}).Caveats(), " ")
 	for _, want := range []string{"no reset", "overload of 20%", "90% of reads"} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("%q lacks %q", notes, want)

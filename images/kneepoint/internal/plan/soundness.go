@@ -3,17 +3,16 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/generator"
 	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/load"
 )
 
-const (
-	// A read asks for ten posts from a rank of up to 100.
-	postsForFullPages  = 110
-	mostHiddenOverload = 0.5
-)
+const mostHiddenOverload = 0.5
 
 // NoResetNote is the caveat of reset=false.
 const NoResetNote = "Trials have no reset, so data growth and backlog from one can affect the next."
@@ -38,7 +37,24 @@ func (p Plan) checkSoundness() []error {
 	if err := p.Load.CheckRate(min(first, p.Search.MaxRPS), Seconds(p.Search.DurationS)); err != nil {
 		problems = append(problems, fmt.Errorf("%s: %w", parameter, err))
 	}
-	return problems
+	return append(problems, p.checkReach()...)
+}
+
+// checkReach refuses a run whose load pods are too few for the highest rate that it is known to need.
+func (p Plan) checkReach() []error {
+	parameter, highest := "start-rate", p.Search.StartRPS
+	switch {
+	case p.Search.Strategy == search.Sweep && p.Search.StopAfterFailures > 0:
+		parameter, highest = "rates", slices.Min(p.Search.Rates) // It may stop before the others.
+	case p.Search.Strategy == search.Sweep:
+		parameter, highest = "rates", slices.Max(p.Search.Rates)
+	case !p.Seeded() && p.Deployment.CalibrationCapacity > highest:
+		parameter, highest = "calibration-capacity", p.Deployment.CalibrationCapacity
+	}
+	if err := p.Load.CheckReach(min(highest, p.Search.MaxRPS)); err != nil {
+		return []error{fmt.Errorf("%s: %w", parameter, err)}
+	}
+	return nil
 }
 
 // Caveats are what a reader of the run's knee should know about its plan.
@@ -51,9 +67,11 @@ func (p Plan) Caveats() []string {
 		notes = append(notes, fmt.Sprintf("Trials of %s can hide an overload of %.0f%% inside a limit of %s, so the knee may be that much too high.",
 			Seconds(p.Search.DurationS), 100*hidden, p.Load.SLA.Latency()))
 	}
-	if p.Load.Workload == "read-user-timeline" && p.Data.PostsPerUser < postsForFullPages {
-		notes = append(notes, fmt.Sprintf("With %d posts a user, some %.0f%% of reads start past the last post and are empty; posts-per-user=%d fills them all.",
-			p.Data.PostsPerUser, 100*max(0, 1-float64(p.Data.PostsPerUser)/101), postsForFullPages))
+	readsUserTimelines := p.Load.Workload == load.ReadUserTimeline || p.Load.Workload == load.Mixed
+	if p.Load.PageDraw() == generator.UpstreamPages && readsUserTimelines && p.Data.PostsPerUser < generator.Ranks {
+		notes = append(notes, fmt.Sprintf("With pages=upstream and %d posts a user, some %.0f%% of reads of a seeded user timeline start past its last post "+
+			"and are empty, which raises the knee; pages=existing reads only pages that hold posts.",
+			p.Data.PostsPerUser, 100*(1-float64(p.Data.PostsPerUser)/generator.Ranks)))
 	}
 	return notes
 }

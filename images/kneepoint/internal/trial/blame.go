@@ -35,8 +35,12 @@ func Hopeless(counts Counts, pacing Pacing, planned int64, sla SLA) bool {
 // time, would hold back this rate even if the server stayed as quick as when idle.
 // One for each request that the SLA allows in flight is always enough.
 func TooFewConnections(connections int, rate, idleLatencyMS float64, sla SLA) bool {
-	have := float64(connections)
-	return have > 0 && idleLatencyMS < sla.LatencyMS && have < rate*sla.LatencyMS/1000 && rate*idleLatencyMS/1000 >= crowdedShare*have
+	return connections > 0 && idleLatencyMS < sla.LatencyMS && float64(connections) < rate*sla.LatencyMS/1000 && Crowded(connections, rate, idleLatencyMS)
+}
+
+// Crowded reports whether requests that each hold a connection for this long leave too few free for a loaded server.
+func Crowded(connections int, rate, heldMS float64) bool {
+	return rate*heldMS/1000 >= crowdedShare*float64(connections)
 }
 
 func (g Generator) busy() float64 {

@@ -125,7 +125,9 @@ var wrk2Lines = []wrk2Line{
 	{pattern(`Socket errors: connect INT, read INT, write INT, timeout INT`), 0, func(r *wrk2Run, m []string) {
 		r.socketErrors, r.timeouts = count(m[1])+count(m[2])+count(m[3]), count(m[4])
 	}},
-	{pattern(`Non-2xx or 3xx responses: INT`), 0, func(r *wrk2Run, m []string) { r.statusErrors = count(m[1]) }},
+	{pattern(`Non-2xx or 3xx responses: INT`), 0, func(r *wrk2Run, m []string) { r.statusErrors = max(r.statusErrors, count(m[1])) }},
+	// Our script adds this line. Its count includes the one above.
+	{pattern(`Replies with a wrong status or body: INT`), 0, func(r *wrk2Run, m []string) { r.statusErrors = max(r.statusErrors, count(m[1])) }},
 	{pattern(`Requests/sec: ?NUM`), stageRate, func(r *wrk2Run, m []string) { r.achieved = new(number(m[1])) }},
 }
 
