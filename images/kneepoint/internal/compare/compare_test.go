@@ -180,7 +180,7 @@ func TestRunsMeasuredDifferentlyAreRefused(t *testing.T) {
 	}
 	for _, c := range [][3]string{
 		{"app", "upstream", "application"}, {"workload", "compose-post", "workload"}, {"sla", "1s", "SLA"}, {"sla-percentile", "99.9", "SLA"},
-		{"error-budget", "0.1%", "SLA"}, {"duration", "1m", "trial length"}, {"generator", "k6", "generator"},
+		{"error-budget", "0.1%", "SLA"}, {"duration", "1m", "trial length"}, {"generator", "k6", "generator"}, {"pages", "upstream", "pages read"},
 	} {
 		other := withParameter(c[0], c[1])
 		if _, err := try(t, usual, run("a", bracket(10, 11)), other); exit.CodeOf(err) != exit.Invalid || !strings.Contains(err.Error(), "- "+c[2]+": a has") {
@@ -194,6 +194,25 @@ func TestRunsMeasuredDifferentlyAreRefused(t *testing.T) {
 		}
 	}
 	wantWords(t, must(t, usual, run("a", bracket(10, 11)), withParameter("mongodb", "sharded")), "mongodb     standalone  sharded")
+}
+
+func TestPagesAndForksAreMethods(t *testing.T) {
+	measured := func(name, workload, pages, fork string) result.Result {
+		r := run(name, bracket(10, 11), passed(10, 5))
+		r.Plan.Load.Workload, r.Plan.Load.Pages, r.Trials[0].Generator.Fork = workload, pages, fork
+		return r
+	}
+	for _, c := range []struct{ workload, pagesA, pagesB, forkB, refusal string }{
+		{"mixed", "", "existing", "dsb", "pages read: a has upstream; b has existing"},
+		{"mixed", "", "upstream", "dsb", ""},
+		{"compose-post", "upstream", "existing", "dsb", ""},
+		{"mixed", "existing", "existing", "giltene", "wrk2's fork: a has dsb; b has giltene"},
+	} {
+		_, err := try(t, usual, measured("a", c.workload, c.pagesA, "dsb"), measured("b", c.workload, c.pagesB, c.forkB))
+		if (err == nil) != (c.refusal == "") || (err != nil && !strings.Contains(err.Error(), c.refusal)) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
 }
 
 func TestDifferencesThatMisleadAreListed(t *testing.T) {

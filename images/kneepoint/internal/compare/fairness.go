@@ -43,6 +43,7 @@ var methods = []struct {
 	{"SLA", func(r result.Result) string { return describeSLA(r.Plan.Load.SLA) }},
 	{"trial length", func(r result.Result) string { return (time.Duration(r.Plan.Search.DurationS) * time.Second).String() }},
 	{"generator", func(r result.Result) string { return r.Plan.Load.Generator }},
+	{"pages read", func(r result.Result) string { return r.Plan.Load.PageDraw() }},
 }
 
 // node is all that a run knows of one.
@@ -85,7 +86,7 @@ var nodeFacts = []struct {
 var settings = []string{
 	"search", "aggregate", "rule", "reset", "warmup", "load-pods", "threads", "connections", "arrivals", "graph", "users", "posts-per-user",
 	"stores", "mongodb", "redis", "redis-replicas", "memcached", "memcached-count", "replicas", "nginx-workers", "resources", "overlay",
-	"trace-sampling", "calibration-capacity", "socialnetwork-image", "wrk2-image", "k6-image", "images",
+	"trace-sampling", "calibration-capacity", "socialnetwork-image", "wrk2-image", "k6-image", "images", "share-nodes",
 }
 
 func (c *Comparison) findContrasts() {
@@ -113,13 +114,15 @@ func (c *Comparison) findContrasts() {
 	for _, method := range methods {
 		add(Contrast{What: method.what, Kind: KindMethod}, func(r result.Result) []string { return []string{method.of(r)} })
 	}
+	// The dsb fork times a request from its sending, and the others from when it was due.
+	add(Contrast{What: "wrk2's fork", Kind: KindMethod}, describeGenerators(func(g trial.Generator) string { return g.Fork }))
 	for _, fact := range nodeFacts {
 		add(Contrast{What: fact.what, Kind: KindHardware, Effect: fact.effect}, func(r result.Result) []string {
 			return describeNodes(r, r.Nodes.Measured, fact.of)
 		})
 	}
 	add(Contrast{What: "load nodes", Kind: KindHardware}, func(r result.Result) []string { return describeNodes(r, r.Nodes.Load, node.shape) })
-	add(Contrast{What: "generator's version", Kind: KindSetting}, generatorVersions)
+	add(Contrast{What: "generator's version", Kind: KindSetting}, describeGenerators(func(g trial.Generator) string { return g.Version }))
 	add(Contrast{What: "tracing", Kind: KindSetting}, func(r result.Result) []string {
 		if r.IsNodeBenchmarks() {
 			return nil
@@ -152,7 +155,7 @@ func (c Comparison) refusal() error {
 		}
 		var values []string
 		for _, s := range c.runs() {
-			values = append(values, fmt.Sprintf("%s has %s", s.Name, contrast.Values[s.Name]))
+			values = append(values, fmt.Sprintf("%s has %s", s.Name, cmp.Or(contrast.Values[s.Name], "none")))
 		}
 		lines = append(lines, "\n  - "+escape.Line(contrast.What+": "+strings.Join(values, "; ")))
 	}
@@ -162,13 +165,16 @@ func (c Comparison) refusal() error {
 	return exit.Invalid.Errorf("the runs were not measured alike, so their knees mean different things (--force compares them anyway):%s", strings.Join(lines, ""))
 }
 
-func generatorVersions(run result.Result) (versions []string) {
-	for _, t := range run.Trials {
-		if t.Verdict != trial.Invalid {
-			versions = append(versions, escape.Line(t.Generator.Version+" "+t.Generator.Fork))
+// describeGenerators gives a fact about the generator of each valid trial of a run.
+func describeGenerators(describe func(trial.Generator) string) func(result.Result) []string {
+	return func(run result.Result) (values []string) {
+		for _, t := range run.Trials {
+			if t.Verdict != trial.Invalid {
+				values = append(values, escape.Line(describe(t.Generator)))
+			}
 		}
+		return values
 	}
-	return versions
 }
 
 func describeNodes(run result.Result, nodes []placement.Node, describe func(node) string) (values []string) {
