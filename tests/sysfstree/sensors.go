@@ -6,8 +6,10 @@ type Sensor struct{ devices []device }
 // device is a RAPL zone or a hwmon chip. Shares are of the tree's watts.
 type device struct {
 	folder, name string
-	energyShare  float64
-	inputs       []input
+	// parent is the device by whose path node_exporter names a chip.
+	parent      string
+	energyShare float64
+	inputs      []input
 }
 
 type input struct {
@@ -29,6 +31,6 @@ var RAPL = Sensor{[]device{
 
 // Ampere is an Altra, whose CPU and IO power add up to the tree's watts, with a GPU beside it.
 var Ampere = Sensor{[]device{
-	{folder: "class/hwmon/hwmon0", name: "apm_xgene", inputs: []input{{"CPU power", 0.8}, {"IO power", 0.2}}},
+	{folder: "class/hwmon/hwmon0", name: "apm_xgene", parent: "devices/platform/APMC0D29:00", inputs: []input{{"CPU power", 0.8}, {"IO power", 0.2}}},
 	{folder: "class/hwmon/hwmon1", name: "amdgpu", inputs: []input{{"PPT", 0.6}}},
 }}

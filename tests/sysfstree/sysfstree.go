@@ -79,6 +79,14 @@ func (t *Tree) create() error {
 		if err := os.MkdirAll(filepath.Join(t.root, device.folder), 0o755); err != nil {
 			return err
 		}
+		if device.parent != "" {
+			// The link is relative, as the reader may have the tree mounted elsewhere.
+			err := errors.Join(os.MkdirAll(filepath.Join(t.root, device.parent), 0o755),
+				os.Symlink(filepath.Join("../../..", device.parent), filepath.Join(t.root, device.folder, "device")))
+			if err != nil {
+				return err
+			}
+		}
 	}
 	// A reader finds a zone by its name, so that comes last.
 	err := t.advance()

@@ -34,6 +34,8 @@ spec:
             - --collector.disable-defaults
             - --collector.rapl
             - --collector.hwmon
+            # Only Ampere's power chip, under each name that it can have. Reading others, as of NVMe drives, can stall a node.
+            - --collector.hwmon.chip-include=apmc0d29|apmc0d8a|hwmonslimpro|apm_xgene
             - --web.disable-exporter-metrics
           ports:
             - {name: metrics, containerPort: 9100}

@@ -66,7 +66,7 @@ func TestNodeExporterReadsKnownWatts(t *testing.T) {
 			}
 		})
 		machines[i].tree = tree
-		address := promtest.Serve(t, "/metrics", "prometheus-node-exporter", append(exporterArgs(t, sysfs), machine.flags...)...)
+		address := promtest.Serve(t, "/metrics", "node_exporter", append(exporterArgs(t, sysfs), machine.flags...)...)
 		targets = append(targets, fmt.Sprintf("{targets: [%q], labels: {instance: %s}}", address, machine.name))
 	}
 	// Two jobs, as when the cluster's own node-exporter reads the sensors too.
@@ -91,6 +91,9 @@ func TestNodeExporterReadsKnownWatts(t *testing.T) {
 	wraps, err := prometheus.At(t.Context(), `resets(node_rapl_package_joules_total{job="ours", path=~".*/intel-rapl:.*"}[`+trial.Range()+`]) > 0`, trial.End)
 	if err != nil || len(wraps) != 2 {
 		t.Errorf("both sockets should have wrapped: %v %v", wraps, err)
+	}
+	if others, err := prometheus.At(t.Context(), `node_hwmon_chip_names{chip_name!="apm_xgene"}`, trial.End); err != nil || len(others) > 0 {
+		t.Errorf("chips that power doesn't need were read: %v %v", others, err)
 	}
 	for _, machine := range machines {
 		reading, err := machine.want.Read(t.Context(), prometheus, []window.Host{{Name: machine.name}}, trial)
