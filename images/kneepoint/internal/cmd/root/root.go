@@ -12,6 +12,7 @@ import (
 	"kneepoint/images/kneepoint/internal/cmd/compare"
 	"kneepoint/images/kneepoint/internal/cmd/cpuexporter"
 	"kneepoint/images/kneepoint/internal/cmd/keeper"
+	"kneepoint/images/kneepoint/internal/cmd/launch"
 	"kneepoint/images/kneepoint/internal/cmd/load"
 	"kneepoint/images/kneepoint/internal/cmd/manifests"
 	"kneepoint/images/kneepoint/internal/cmd/nodetest"
@@ -39,7 +40,8 @@ func NewCommand(version string) *cobra.Command {
 		runscmd.NewCommand(), report.NewCommand(), compare.NewCommand(), analyze.NewCommand(), publish.NewCommand(), trial.NewCommand(), search.NewCommand(),
 		plan.NewCommand(), render.NewCommand(), manifests.NewCommand(), cleanup.NewCommand())
 	addGroup(command, "pods", "For the workflow's pods:",
-		step.NewCommand(), load.NewCommand(savePart), nodetest.NewCommand(), keeper.NewCommand(), calibration.NewCommand(), cpuexporter.NewCommand())
+		step.NewCommand(), load.NewCommand(savePart), nodetest.NewCommand(), keeper.NewCommand(), calibration.NewCommand(), cpuexporter.NewCommand(),
+		launch.NewCommand())
 	return command
 }
 
