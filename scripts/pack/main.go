@@ -32,7 +32,17 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	dir := flags.String("out", "", "the `folder` for its OCI layout")
 	arches := flags.String("arches", runtime.GOARCH, "architectures, which replace {arch} in each SOURCE")
 	push := flags.Bool("push", false, "upload it to the registry in its name")
-	flags.StringVar(&spec.User, "user", "65532:65532", "the numeric user that it runs as")
+	flags.StringVar(&spec.User, "user", "65532:65532", "the user that it runs as")
+	flags.StringVar(&spec.Account, "account", "", "a user and group to add, as `NAME:ID`")
+	flags.Func("env", "a variable of its environment, as `NAME=VALUE`; may be repeated", func(pair string) error {
+		if strings.Index(pair, "=") < 1 {
+			return errors.New("it is not NAME=VALUE")
+		}
+		spec.Env = append(spec.Env, pair)
+		return nil
+	})
+	flags.StringVar(&spec.WorkingDir, "workdir", "", "the `folder` that it starts in")
+	flags.StringVar(&spec.StopSignal, "stop-signal", "", "the `signal` that stops it, in place of SIGTERM")
 	flags.StringVar(&spec.Debian, "debian", "", "a `folder` of unpacked Debian packages, from which the libraries come")
 	flags.BoolVar(&spec.Compress, "compress", false, "compress its layer")
 	if err := flags.Parse(args); err != nil {

@@ -47,6 +47,8 @@ func TestBadArgumentsNameTheCause(t *testing.T) {
 		"-out is required":      {"-name", "kneepoint.local/a:1", "/bin/true:/a"},
 		"not REGISTRY/NAME:TAG": {"-name", "server", "-out", t.TempDir(), "/bin/true:/a"},
 		"not SOURCE:/TARGET":    {"-name", "kneepoint.local/app:1", "-out", t.TempDir(), "/bin/true"},
+		"not NAME:ID":           {"-name", "kneepoint.local/app:1", "-out", t.TempDir(), "-account", "redis", "/bin/true:/a"},
+		"not NAME=VALUE":        {"-env", "HOME"},
 		"needs a program":       {"-name", "kneepoint.local/app:1", "-out", t.TempDir()},
 	} {
 		if err := run(t.Context(), args, io.Discard); err == nil || !strings.Contains(err.Error(), want) {

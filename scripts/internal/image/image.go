@@ -27,6 +27,12 @@ type Spec struct {
 	Debian string
 	// User runs the entry point. Kubernetes can only check runAsNonRoot against a number.
 	User string
+	// Account is NAME:ID, a user and group to add to those that every image has.
+	Account string
+	// Env holds NAME=VALUE pairs, besides PATH.
+	Env []string
+	// WorkingDir and StopSignal are the runtime's defaults if empty.
+	WorkingDir, StopSignal string
 	// Compress suits registries. A local runtime imports an uncompressed layer sooner.
 	Compress bool
 }
@@ -87,8 +93,10 @@ func buildOne(spec Spec, arch string) (v1.Image, error) {
 		RootFS:       v1.RootFS{Type: "layers"},
 		Config: v1.Config{
 			Entrypoint: []string{spec.Programs[0].Target},
-			Env:        []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"},
+			Env:        append([]string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}, spec.Env...),
 			User:       spec.User,
+			WorkingDir: spec.WorkingDir,
+			StopSignal: spec.StopSignal,
 		},
 	})
 	if err != nil {
@@ -98,7 +106,11 @@ func buildOne(spec Spec, arch string) (v1.Image, error) {
 }
 
 func collect(spec Spec, arch string) (tree, error) {
-	files, needsOf := systemFiles(), runtimeFiles
+	files, err := systemFiles(spec.Account)
+	if err != nil {
+		return nil, err
+	}
+	needsOf := runtimeFiles
 	if root := strings.ReplaceAll(spec.Debian, "{arch}", arch); root != "" {
 		needsOf = func(program, arch string) (map[string]string, error) { return debianFiles(root, program, arch) }
 		if err := files.addLicences(root); err != nil {

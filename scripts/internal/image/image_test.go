@@ -92,6 +92,25 @@ func unpack(t *testing.T, img v1.Image) tree {
 	}
 }
 
+func TestAnImageCarriesTheEnvironmentAndUserThatItIsGiven(t *testing.T) {
+	spec := staticSpec(t, "")
+	spec.User, spec.Account = "memcache", "memcache:11211"
+	spec.Env, spec.WorkingDir, spec.StopSignal = []string{"TUNABLES=rseq=0"}, "/data", "SIGQUIT"
+	img := imageFor(t, must(Build(spec))(t), "amd64")
+
+	config := must(img.ConfigFile())(t).Config
+	if len(config.Env) != 2 || config.Env[1] != "TUNABLES=rseq=0" || config.User != "memcache" ||
+		config.WorkingDir != "/data" || config.StopSignal != "SIGQUIT" {
+		t.Errorf("the config is %+v", config)
+	}
+	files := unpack(t, img)
+	for path, want := range map[string]string{"/etc/passwd": "\nmemcache:x:11211:11211:", "/etc/group": "\nmemcache:x:11211:"} {
+		if got := string(files[path].data); !strings.Contains(got, want) {
+			t.Errorf("%s lacks the account:\n%s", path, got)
+		}
+	}
+}
+
 func TestEachArchitectureGetsItsProgramAndTheSystemFiles(t *testing.T) {
 	index := must(Build(staticSpec(t, "")))(t)
 	for arch := range machines {

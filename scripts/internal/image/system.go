@@ -2,6 +2,9 @@ package image
 
 import (
 	"encoding/pem"
+	"fmt"
+	"strconv"
+	"strings"
 
 	"golang.org/x/crypto/x509roots/fallback/bundle"
 )
@@ -18,19 +21,28 @@ nobody:x:65534:65534:nobody:/:/sbin/nologin
 )
 
 // systemFiles returns what programs expect of a base image.
-func systemFiles() tree {
+func systemFiles(account string) (tree, error) {
+	users, groups := passwd, group
+	if account != "" {
+		name, id, _ := strings.Cut(account, ":")
+		if _, err := strconv.ParseUint(id, 10, 31); err != nil || name == "" {
+			return nil, fmt.Errorf("the account %q is not NAME:ID, such as redis:999", account)
+		}
+		users += fmt.Sprintf("%s:x:%s:%s::/:/sbin/nologin\n", name, id, id)
+		groups += fmt.Sprintf("%s:x:%s:\n", name, id)
+	}
 	files := tree{}
 	files.add("/tmp", entry{dir: true, mode: 0o1777})
 	for target, data := range map[string][]byte{
-		"/etc/passwd":                        []byte(passwd),
-		"/etc/group":                         []byte(group),
+		"/etc/passwd":                        []byte(users),
+		"/etc/group":                         []byte(groups),
 		"/etc/services":                      []byte(services),
 		"/etc/nsswitch.conf":                 []byte(nsswitch),
 		"/etc/ssl/certs/ca-certificates.crt": certificates(),
 	} {
 		files.add(target, entry{mode: 0o644, data: data})
 	}
-	return files
+	return files, nil
 }
 
 // certificates returns Mozilla's roots as go.mod pins them. The host's would vary, and may include private ones.
