@@ -12,6 +12,8 @@ source "$root/scripts/lab/settings.sh"
 source "$root/scripts/lab/cgroups.sh"
 # shellcheck source=scripts/lab/images.sh
 source "$root/scripts/lab/images.sh"
+# shellcheck source=scripts/lab/stand-ins.sh
+source "$root/scripts/lab/stand-ins.sh"
 # shellcheck source=scripts/lab/addons.sh
 source "$root/scripts/lab/addons.sh"
 
@@ -22,7 +24,7 @@ Usage: scripts/lab.sh COMMAND
   up                         start the lab, or refresh a running one
   down                       stop it
   status                     show it; fails unless it is running
-  images                     rebuild the project's images, and load those that changed
+  images                     rebuild the project's images, and give the lab those that changed
   cpus CPUS|none [NODE]      cap the CPU of each application node's pods, or of one's until the next cap
   link NODE up|down          restore or cut an application node's link to the lab's network
   load IMAGE...              load image archives or OCI layouts into every node
@@ -37,12 +39,12 @@ up() {
   local node
   read_settings
   check_cgroups
-  "$root/scripts/tools.sh" all
+  if full; then "$root/scripts/tools.sh" full-lab; else "$root/scripts/tools.sh" lab; fi
   lock
   if running && [[ -f $state/shape && $(<"$state/shape") == "$(shape)" ]]; then
     say "refreshing the running lab"
   else
-    if running; then say "replacing the running lab: its nodes, ports or tools differ"; fi
+    if running; then say "replacing the running lab: its nodes, ports, tools or FULL differ"; fi
     stop
     start
   fi
@@ -60,13 +62,12 @@ up() {
   say "starting Argo and monitoring"
   install_addons
   supply_stand_ins
-  supply_project_images
-  local wrk2_image=
-  if [[ $WRK2 != none ]]; then wrk2_image=$(supply_wrk2 "$WRK2"); fi
+  if [[ $WRK2 != none ]]; then supply_wrk2 "$WRK2" >/dev/null; fi
   cap_cpus "$NODE_CPUS"
-  install_kneepoint "$wrk2_image"
+  install_kneepoint
+  copy_artifact_secret
   await_addons
-  write_env "$wrk2_image"
+  write_env
   say "the lab is ready"
   print_access
 }
@@ -142,7 +143,12 @@ down:0)
   say "the lab is down"
   ;;
 status:0) status ;;
-images:0) lock; attach; supply_project_images ;;
+images:0)
+  lock
+  attach
+  # An install from a registry names each image by its digest, so new images need a new install.
+  if full; then install_kneepoint; else supply_project_images; fi
+  ;;
 cpus:1)
   lock
   attach

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the pinned tools into the cache. It needs no root and installs nothing on the host.
-# Usage: tools.sh [dev | all | toolbox ARCH]
+# Usage: tools.sh [dev | lab | full-lab | all | toolbox ARCH]
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"
@@ -10,7 +10,8 @@ source "$root/scripts/lib/installers.sh"
 argo=github.com/argoproj/argo-workflows/v4
 operator=github.com/prometheus-operator/prometheus-operator
 
-dev_tools() {
+# common_tools serve both the tests and the lab.
+common_tools() {
   step linters "10 s" conda "golangci-lint shellcheck yamllint conftest kustomize helm kubectl" \
     "golangci-lint=$GOLANGCI_LINT_VERSION" "shellcheck=$SHELLCHECK_VERSION" "yamllint=$YAMLLINT_VERSION" \
     "conftest=$CONFTEST_VERSION" "kustomize=$KUSTOMIZE_VERSION" "kubernetes-helm=$HELM_VERSION" \
@@ -18,11 +19,13 @@ dev_tools() {
   step servers "10 s" conda "k6 mongod mongos redis-server redis-cli" \
     "k6=$K6_VERSION" "mongodb=$MONGODB_VERSION" "redis-server=$REDIS_VERSION"
   step debian-dev "10 s" debian "memcached nginx thrift wrk" "$DEBIAN_DEV_PACKAGES"
-  step chromium "30 s" chromium "$DEBIAN_BROWSER_PACKAGES"
   step argo "7 min" argo_programs "$ARGO_VERSION"
+  toolbox "$(go env GOHOSTARCH)"
 }
 
-# toolbox ARCH is a folder deeper than the other tools, where its stamp doesn't make a running lab out of date.
+browser() { step chromium "30 s" chromium "$DEBIAN_BROWSER_PACKAGES"; }
+
+# toolbox ARCH
 toolbox() { step "toolbox/$1" "20 s" debian_system "$1" "$DEBIAN_TOOLBOX_PACKAGES"; }
 
 lab_tools() {
@@ -30,18 +33,28 @@ lab_tools() {
     "kubeadm kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet coredns" \
     "kubernetes-server=$KUBERNETES_VERSION" "coredns=$COREDNS_VERSION"
   step debian-lab "20 s" debian "conntrack containerd containerd-shim-runc-v2 ctr ip iptables iptables-restore
-    iptables-save prometheus-node-exporter prometheus-pushgateway qemu-aarch64-static runc socat" "$DEBIAN_LAB_PACKAGES"
+    iptables-save prometheus-pushgateway qemu-aarch64-static runc socat" "$DEBIAN_LAB_PACKAGES"
   # Debian's etcd is too old for Argo's watches.
   step etcd "1 min" go_program etcd "go.etcd.io/etcd/server/v3@$ETCD_VERSION"
   step jaeger "5 min" go_program jaeger "github.com/jaegertracing/jaeger/cmd/jaeger@$JAEGER_MODULE_VERSION"
   step operator "3 min" operator_programs "$PROMETHEUS_OPERATOR_VERSION"
   # Debian's Prometheus has no Kubernetes service discovery.
-  step prometheus "6 min" go_program prometheus "github.com/prometheus/prometheus/cmd/prometheus@$PROMETHEUS_MODULE_VERSION" \
-    "-X github.com/prometheus/common/version.Version=$PROMETHEUS_VERSION" remove_all_sd,enable_kubernetes_sd
-  # With the same tags, it reuses what Prometheus's build compiled.
-  step promtool "1 min" go_program promtool "github.com/prometheus/prometheus/cmd/promtool@$PROMETHEUS_MODULE_VERSION" \
-    "-X github.com/prometheus/common/version.Version=$PROMETHEUS_VERSION" remove_all_sd,enable_kubernetes_sd
+  prometheus_program prometheus "6 min"
+  # Debian's node_exporter can't choose among the hwmon chips.
+  step node-exporter "1 min" go_program node_exporter "github.com/prometheus/node_exporter@$NODE_EXPORTER_VERSION"
   step seaweedfs "10 s" conda weed "seaweedfs=$SEAWEEDFS_VERSION"
+}
+
+# full_lab_tools are the registry and the enforcer of NetworkPolicies.
+full_lab_tools() {
+  step debian-full-lab "10 s" debian "docker-registry ipset" "$DEBIAN_FULL_LAB_PACKAGES"
+  step kube-router "1 min" kube_router "$KUBE_ROUTER_VERSION" "$ARGO_VERSION"
+}
+
+# prometheus_program NAME USUAL_TIME gives each the same tags, so that promtool reuses what Prometheus's build compiled.
+prometheus_program() {
+  step "$1" "$2" go_program "$1" "github.com/prometheus/prometheus/cmd/$1@$PROMETHEUS_MODULE_VERSION" \
+    "-X github.com/prometheus/common/version.Version=$PROMETHEUS_VERSION" remove_all_sd,enable_kubernetes_sd
 }
 
 # chromium PACKAGES unpacks the headless browser. It sees only its own fonts, so pages lay out alike on every host.
@@ -100,6 +113,16 @@ install_operator_programs() {
   link_programs bin/*
 }
 
+# kube_router VERSION ARGO_VERSION takes Argo's versions of the libraries that both use, which are compiled already.
+install_kube_router() {
+  local package=github.com/cloudnativelabs/kube-router/v2/cmd/kube-router
+  go mod init tool
+  go get "$argo@$2"
+  go get -tool "$package@$1"
+  build_tool -ldflags '-s -w' -o bin/ "$package"
+  link_programs bin/*
+}
+
 # step NAME USUAL_TIME INSTALLER ARGUMENT... runs an installer in an empty folder, unless it already finished there
 # with the same arguments. The stamp is written last, so an interrupted step starts again.
 step() {
@@ -144,7 +167,8 @@ check_host() {
 
 main() {
   local group=${1:-all}
-  [[ $group == dev || $group == all || $group:$# == toolbox:2 ]] || die "unknown group '$group': use dev, all or toolbox ARCH"
+  [[ $group =~ ^(dev|lab|full-lab|all)$ || $group:$# == toolbox:2 ]] ||
+    die "unknown group '$group': use dev, lab, full-lab, all or toolbox ARCH"
   mkdir -p "$cache/bin" "$cache/tools"
   exec 9>"$cache/tools/lock"
   if ! flock --nonblock 9; then
@@ -156,9 +180,11 @@ main() {
     toolbox "$2"
     return
   fi
-  dev_tools
-  toolbox "$(go env GOHOSTARCH)"
-  [[ $group == dev ]] || lab_tools
+  common_tools
+  if [[ $group == dev || $group == all ]]; then browser; fi
+  if [[ $group != dev ]]; then lab_tools; fi
+  if [[ $group == full-lab || $group == all ]]; then full_lab_tools; fi
+  if [[ $group == all ]]; then prometheus_program promtool "1 min"; fi
 }
 
 [[ ${BASH_SOURCE[0]} != "$0" ]] || main "$@"

@@ -28,17 +28,32 @@ install_addons() {
   # The add-on goes first: a Prometheus that starts without its monitors may take three minutes to notice them.
   apply --filename "$dir/namespaces.yaml"
   install -d -m 755 "$power_sysfs"
-  kustomize build "$root/kustomize/monitoring/addon" | sed "s|path: /sys$|path: $power_sysfs|" | apply --filename -
+  kustomize build "$root/kustomize/monitoring/addon" >"$dir/addon/upstream.yaml"
+  kustomize build "$dir/addon" | apply --filename -
   kustomize build "$dir" | sed "s/(ARGO_REQUEUE)/$ARGO_REQUEUE/; s/(PROMETHEUS_VERSION)/v$PROMETHEUS_VERSION/" |
     apply --filename -
 }
 
-# install_kneepoint WRK2_IMAGE installs as `make install` does, with the generator that the lab has as the default.
+# install_kneepoint builds our images and installs, with the generator that the lab has as the default.
 install_kneepoint() {
-  local default=generator=k6
-  [[ -z $1 ]] || default=wrk2-image=$1
-  install -D "$images/bin/packages/kneepoint" "$root/bin/kneepoint"
-  REGISTRY='' PROMETHEUS='' MOUNT_DASHBOARDS='' POWER_SYSFS=$power_sysfs "$root/scripts/install.sh" "$default"
+  local default=generator=k6 site=(PROMETHEUS= MOUNT_DASHBOARDS= "POWER_SYSFS=$power_sysfs")
+  [[ $WRK2 == none ]] || default=wrk2-image=$(wrk2_image "$WRK2")
+  if full; then
+    make --silent --directory "$root" images install "REGISTRY=$(registry_host)/team" "DEFAULTS=$default" "${site[@]}" \
+      "ARCHES=$(go env GOHOSTARCH)" REPRODUCIBLE=false 9>&-
+    remove_outdated_pulls
+  else
+    supply_project_images
+    install -D "$images/bin/packages/kneepoint" "$root/bin/kneepoint"
+    env REGISTRY= "${site[@]}" "$root/scripts/install.sh" "$default"
+  fi
+}
+
+# Argo mounts the repository's Secret from the workflow's namespace, so a cluster's admin has to copy it there.
+copy_artifact_secret() {
+  local data
+  data=$(kubectl get secret seaweedfs --namespace argo --output 'jsonpath={.data}')
+  printf 'apiVersion: v1\nkind: Secret\nmetadata: {name: seaweedfs, namespace: kneepoint}\ndata: %s\n' "$data" | apply --filename -
 }
 
 await_addons() {
@@ -52,6 +67,7 @@ await_addons() {
 
 scraping() {
   local query="count(up{job=~'pushgateway|node-exporter|kneepoint-cadvisor|cpu-exporter'}==1)"
-  kubectl get --raw "/api/v1/namespaces/monitoring/services/prometheus-k8s:web/proxy/api/v1/query?query=$query" |
+  # Prometheus's NetworkPolicy shuts out the API server's proxy, so kubectl is only an HTTP client here.
+  kubectl --kubeconfig /dev/null --server "http://127.0.0.1:$PROMETHEUS_PORT" get --raw "/api/v1/query?query=$query" |
     grep -F "\"$((3 * (NODES + 1) + 1))\"]"
 }

@@ -16,7 +16,7 @@ expect_none() { [[ -z $2 ]] || die "$1:" "$2"; }
 # listeners prints each address of the host on which one of the lab's ports is open, in the kernel's hexadecimal.
 listeners() {
   local ports
-  ports=$(printf '%04X|' "$API_PORT" "$ARGO_PORT" "$PROMETHEUS_PORT" "$JAEGER_PORT")
+  ports=$(ports | xargs printf '%04X|')
   { cat /proc/net/tcp{,6} 2>/dev/null || true; } | awk -v ports=":(${ports%|})$" '$4 == "0A" && $2 ~ ports { print $2 }'
 }
 
@@ -34,7 +34,7 @@ isolation() {
     "$(in_lab ip route | awk '$1 !~ /^10\.(96|244|250)\./' && in_lab ip -6 route show default)"
   # This asks the kernel for its choice of route to an address reserved for documentation.
   [[ $(in_lab ip route get 192.0.2.1 2>&1) == *unreachable* ]] || die "the lab has a route to 192.0.2.1"
-  [[ $(listeners | wc -l) == 4 ]] || die "expected the lab's 4 ports to be open, and found:" "$(listeners)"
+  [[ $(listeners | wc -l) == $(ports | wc -l) ]] || die "expected the ports $(ports | xargs) to be open, and found:" "$(listeners)"
   expect_none "ports are open beyond 127.0.0.1" "$(listeners | awk '!/^0100007F:/')"
   say "pods have no route out, and the ports are on 127.0.0.1 only"
 }

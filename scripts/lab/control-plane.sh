@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # common.sh and state.sh set the paths and addresses.
-# The control plane and cluster DNS, as plain processes on the lab's network.
+# The control plane, cluster DNS and the registry, as plain processes on the lab's network.
 
 pki=$state/pki
 # The kubeconfig for programs inside the lab.
@@ -7,10 +7,21 @@ admin=$state/super-admin.conf
 
 start_api_server() {
   make_credentials
+  cat >admission.yaml <<END
+apiVersion: apiserver.config.k8s.io/v1
+kind: AdmissionConfiguration
+plugins:
+  - name: PodSecurity
+    configuration:
+      apiVersion: pod-security.admission.config.k8s.io/v1
+      kind: PodSecurityConfiguration
+      defaults: {enforce: restricted, enforce-version: latest}
+END
   # The lab's data ends with it, so nothing needs to reach the disk.
   daemon etcd etcd --data-dir "$state/etcd" --unsafe-no-fsync --log-level warn
   daemon kube-apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$bridge_ip" \
     --service-cluster-ip-range "$service_cidr" --authorization-mode Node,RBAC --allow-privileged \
+    --admission-control-config-file "$state/admission.yaml" \
     --client-ca-file "$pki/ca.crt" --tls-cert-file "$pki/apiserver.crt" --tls-private-key-file "$pki/apiserver.key" \
     --service-account-key-file "$pki/sa.pub" --service-account-signing-key-file "$pki/sa.key" \
     --service-account-issuer https://kubernetes.default.svc --kubelet-preferred-address-types InternalIP \
@@ -43,6 +54,15 @@ END
   chmod 600 kubeconfig.new
   kubectl --kubeconfig kubeconfig.new config set-context --current --namespace kneepoint
   mv kubeconfig.new "$KUBECONFIG"
+}
+
+start_registry() {
+  cat >registry.yaml <<END
+version: 0.1
+storage: {filesystem: {rootdirectory: $state/registry}}
+http: {addr: "$registry_address"}
+END
+  daemon registry docker-registry serve registry.yaml
 }
 
 await_api_server() {

@@ -19,39 +19,6 @@ runtimes_ready() {
   for node in $(node_names); do ctr_on "$node" version || return 1; done
 }
 
-# supply_lab_images supplies what the lab itself runs. scripts/lab/manifests uses these names.
-supply_lab_images() {
-  local bin=$cache/bin debian=$cache/tools/debian-lab/root monitoring
-  build_packer
-  monitoring=$(kustomize build "$root/kustomize/monitoring/addon")
-  go_build ./scripts/pause "$images/bin/pause"
-  supply all kneepoint.local/lab/pause:pinned "$images/bin/pause:/pause"
-  supply all kneepoint.local/lab/busybox:pinned "$(debian_program "$debian" busybox):/bin/busybox"
-  supply all kneepoint.local/lab/node-exporter:pinned "$(debian_program "$debian" prometheus-node-exporter):/bin/node_exporter"
-  supply all kneepoint.local/lab/argoexec:pinned "$bin/argoexec:/bin/argoexec"
-  supply load kneepoint.local/lab/argo:pinned "$bin/argo:/bin/argo" "$bin/workflow-controller:/bin/workflow-controller"
-  supply load kneepoint.local/lab/prometheus-operator:pinned "$bin/prometheus-operator:/bin/operator" \
-    "$bin/prometheus-config-reloader:/bin/prometheus-config-reloader"
-  supply load kneepoint.local/lab/prometheus:pinned "$bin/prometheus:/bin/prometheus"
-  supply load kneepoint.local/lab/seaweedfs:pinned "$bin/weed:/bin/weed"
-  stand_in all node-exporter "$monitoring" "$(debian_program "$debian" prometheus-node-exporter):/bin/node_exporter"
-  stand_in load jaeger "$monitoring" "$bin/jaeger:/bin/jaeger"
-  stand_in load pushgateway "$monitoring" "$(debian_program "$debian" prometheus-pushgateway):/bin/pushgateway"
-}
-
-# supply_stand_ins supplies the published images that a run uses.
-supply_stand_ins() {
-  local bin=$cache/bin debian=$cache/tools/debian-dev/root application libraries
-  application=$(kustomize build "$root/kustomize/socialnetwork/overlays/1-node")
-  libraries=$(debian_libraries "$debian")
-  stand_in all k6 "$(<"$root/workflows/benchmark.yaml")" "$bin/k6:/usr/bin/k6"
-  stand_in application mongo "$application" "$bin/mongod:/usr/bin/mongod" "$bin/mongos:/usr/bin/mongos"
-  stand_in application redis "$application" "$bin/redis-server:/usr/local/bin/redis-server"
-  LD_LIBRARY_PATH=$libraries stand_in application memcached "$application" \
-    "$(debian_program "$debian" memcached):/usr/local/bin/memcached"
-  LD_LIBRARY_PATH=$libraries stand_in application nginx "$application" "$(debian_program "$debian" nginx):/usr/sbin/nginx"
-}
-
 supply_project_images() {
   local version
   version=$(<"$root/VERSION")
@@ -66,14 +33,16 @@ supply_toolbox() {
   arch=$(go env GOHOSTARCH)
   "$root/scripts/tools.sh" toolbox "$arch" 9>&-
   mapfile -t programs < <(toolbox_programs "$arch")
-  debian_root=$(toolbox_root "$arch") supply all "$1" "${programs[@]}"
+  supply all "$1" -debian "$(toolbox_root "$arch")" "${programs[@]}"
 }
+
+wrk2_image() { echo "kneepoint.local/wrk2:$(fingerprint <"$1")"; }
 
 # supply_wrk2 PROGRAM prints the image's name.
 supply_wrk2() {
   local name
   [[ -f $1 ]] || die "there is no program at $1"
-  name=kneepoint.local/wrk2:$(fingerprint <"$1")
+  name=$(wrk2_image "$1")
   supply_source "$name" "$1:/usr/local/bin/wrk"
   echo "$name"
 }
@@ -93,15 +62,7 @@ supply_source() {
   supply all "$1" "$source:$target"
 }
 
-# stand_in NODES REPOSITORY MANIFESTS PROGRAM... takes every name that the manifests give an image of that repository.
-stand_in() {
-  local names name
-  names=$(grep -oE "[a-z0-9.-]+(/[a-z0-9._-]+)*/$2:[A-Za-z0-9._-]+" <<<"$3" | sort -u) ||
-    die "the manifests name no image of $2, with its registry and tag"
-  for name in $names; do supply "$1" "$name" "${@:4}"; done
-}
-
-# supply all|load|application NAME SOURCE:/TARGET...
+# supply all|load|application NAME [PACKER'S FLAG...] SOURCE:/TARGET...
 supply() {
   local nodes node dir digest pids=()
   case $1 in
@@ -121,14 +82,16 @@ supply() {
   wait_all "${pids[@]}"
 }
 
-# pack DIR NAME SOURCE:/TARGET... prints the image's digest, and packs only if a file changed.
-# The libraries come from the packages in $debian_root if that is set, and else from this machine.
+# pack DIR NAME [PACKER'S FLAG...] SOURCE:/TARGET... prints the image's digest, and packs only if a file changed.
 pack() {
-  local dir=$1 programs=("${@:3}") inputs digest
-  inputs=$({ echo "$@" && stat --dereference --format '%i %s %y' "$packer" "${programs[@]%:/*}"; } | fingerprint)
+  local dir=$1 argument files=("$packer") inputs digest
+  for argument in "${@:3}"; do
+    if [[ $argument == /*:/* ]]; then files+=("${argument%:/*}"); fi
+  done
+  inputs=$({ echo "$@" && stat --dereference --format '%i %s %y' "${files[@]}"; } | fingerprint)
   if [[ ! -d $dir || ! -f $dir.stamp || $(<"$dir.stamp") != "$inputs "* ]]; then
     rm -f "$dir.stamp"
-    digest=$("$packer" -name "$2" -out "$dir" -debian "${debian_root:-}" "${programs[@]}")
+    digest=$("$packer" -name "$2" -out "$dir" "${@:3}")
     echo "$inputs $digest" >"$dir.stamp"
   fi
   cut -d' ' -f2 "$dir.stamp"
@@ -164,6 +127,17 @@ import_image() {
     ctr_on "$1" images import - <"$2" >/dev/null
   fi
   remove_replaced_images "$1"
+}
+
+# remove_outdated_pulls frees the memory of our earlier builds. A pod that names one pulls it again.
+remove_outdated_pulls() {
+  local node names
+  for node in $(node_names); do
+    mapfile -t names < <(ctr_on "$node" images list --quiet | grep -F "$(registry_host)/" |
+      grep -vFf <(cut -d@ -f2 "$root"/dist/*.pushed))
+    ((${#names[@]} == 0)) || ctr_on "$node" images remove "${names[@]}" >/dev/null
+    remove_replaced_images "$node"
+  done
 }
 
 # remove_replaced_images NODE frees the images that have lost their name. Containers that use one keep their files.

@@ -17,6 +17,7 @@ relays="api $API_PORT $bridge_ip:6443
 argo $ARGO_PORT argo-server.argo.svc.cluster.local:2746
 prometheus $PROMETHEUS_PORT prometheus-k8s.monitoring.svc.cluster.local:9090
 jaeger $JAEGER_PORT jaeger.monitoring.svc.cluster.local:16686"
+if full; then relays+=$'\n'"registry $REGISTRY_PORT $registry_address"; fi
 
 # on_host_network opens the ports, then leaves that network for good. Unix sockets carry the connections across,
 # so the lab has no link to the host.
@@ -36,7 +37,7 @@ on_host_network() {
 }
 
 on_lab_network() {
-  local name address index
+  local index
   echo "nameserver $bridge_ip" >resolv.conf
   mount --bind resolv.conf /etc/resolv.conf
   # Others enter these namespaces once this record exists.
@@ -47,15 +48,22 @@ on_lab_network() {
   ip address add "$bridge_ip/24" dev br0
   ip link set br0 up
   echo 1 >/proc/sys/net/ipv4/ip_forward
-  while read -r name _ address; do
-    daemon "relay-$name" socat "UNIX-LISTEN:$name.sock,fork,backlog=128" "TCP4:$address,nodelay"
-  done <<<"$relays"
 
   start_api_server
+  if full; then start_registry; fi
   for index in $(seq 0 "$NODES"); do start_node "$index"; done
   ip route add "$service_cidr" via "$(node_ip 0)"
+  start_relays
   start_controllers
   supervise
+}
+
+# The relays connect from the load node, as no NetworkPolicy keeps a node from its own pods.
+start_relays() {
+  local name address
+  while read -r name _ address; do
+    daemon "relay-$name" nsenter --target "$(<load/pid)" --net socat "UNIX-LISTEN:$name.sock,fork,backlog=128" "TCP4:$address,nodelay"
+  done <<<"$relays"
 }
 
 start_node() {

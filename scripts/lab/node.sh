@@ -77,7 +77,21 @@ join_network() {
   echo 1 >/proc/sys/net/ipv4/ip_forward
 }
 
+# Under containerd 2's systemd unit, pods inherit systemd's limits on open files: 1,024, which they may raise to 524,288.
+# An older containerd raises its own soft limit and passes that on, so here the limits are in each container's spec.
+write_container_spec() {
+  local hard
+  hard=$(ulimit -Hn)
+  ((hard < 524288)) || hard=524288
+  ctr oci spec | sed -E "/RLIMIT_NOFILE/,/}/ { s/(\"hard\": )[0-9]+/\1$hard/; s/(\"soft\": )[0-9]+/\11024/; }" >"$dir/container.json"
+}
+
 start_runtime() {
+  write_container_spec
+  if full; then
+    mkdir -p "$dir/registries/$(registry_host)"
+    echo "[host.\"http://$registry_address\"]" >"$dir/registries/$(registry_host)/hosts.toml"
+  fi
   cat >"$dir/cni/10-lab.conflist" <<END
 {"cniVersion": "1.0.0", "name": "lab", "plugins": [{"type": "ptp",
   "ipam": {"type": "host-local", "subnet": "$(node_pod_cidr "$index")", "routes": [{"dst": "0.0.0.0/0"}]}}]}
@@ -91,6 +105,11 @@ sandbox_image = "kneepoint.local/lab/pause:pinned"
 restrict_oom_score_adj = true
 disable_apparmor = true
 disable_hugetlb_controller = true
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+runtime_type = "io.containerd.runc.v2"
+base_runtime_spec = "$dir/container.json"
+[plugins."io.containerd.grpc.v1.cri".registry]
+config_path = "$dir/registries"
 [plugins."io.containerd.grpc.v1.cri".cni]
 bin_dir = "$cache/tools/debian-lab/root/usr/lib/cni"
 conf_dir = "$dir/cni"
@@ -115,7 +134,7 @@ kubeAPIQPS: 200
 kubeAPIBurst: 400
 oomScoreAdj: $(</proc/self/oom_score_adj)
 volumePluginDir: /var/lib/kubelet/plugins-exec
-# A removed image could not be pulled again, and the disk's free space is the host's concern.
+# A removed stand-in could not be pulled again, and the disk's free space is the host's concern.
 imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: "0%", imagefs.available: "0%"}
 END
@@ -124,7 +143,15 @@ END
   daemon "$name-kube-proxy" kube-proxy --kubeconfig "$admin" --proxy-mode iptables --cluster-cidr "$pod_cidr" \
     --conntrack-max-per-core 0 --oom-score-adj "$(</proc/self/oom_score_adj)"
   daemon "$name-kubelet" kubelet --config "$dir/kubelet.yaml" --kubeconfig "$admin" --node-ip "$(node_ip "$index")" \
-    --node-labels "$labels" --housekeeping-interval 3s
+    --node-labels "$labels"
+}
+
+enforce_network_policies() {
+  # kube-router exits unless its node is registered.
+  kubectl --kubeconfig "$admin" wait "node/$name" --for create --timeout 10m
+  daemon "$name-kube-router" kube-router --kubeconfig "$admin" --hostname-override "$name" \
+    --service-cluster-ip-range "$service_cidr" --cache-sync-timeout 5m \
+    --run-firewall --run-router=false --run-service-proxy=false --enable-cni=false
 }
 
 main() {
@@ -142,6 +169,7 @@ main() {
   start_runtime
   touch "$dir/mounted"
   start_kubelet
+  if full; then enforce_network_policies; fi
   supervise
 }
 

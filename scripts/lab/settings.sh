@@ -1,9 +1,8 @@
 # shellcheck shell=bash disable=SC2154 # common.sh and state.sh set the paths.
 # The lab's settings. One that is left out keeps the running lab's value, or else its default.
 
-defaults=(NODES=1 NODE_CPUS=none WRK2=none ARGO_REQUEUE=1s
-  API_PORT=16443 ARGO_PORT=12746 PROMETHEUS_PORT=19090 JAEGER_PORT=16686)
-port_settings=(API_PORT ARGO_PORT PROMETHEUS_PORT JAEGER_PORT)
+defaults=(NODES=1 FULL=false NODE_CPUS=none WRK2=none ARGO_REQUEUE=1s
+  API_PORT=16443 ARGO_PORT=12746 PROMETHEUS_PORT=19090 JAEGER_PORT=16686 REGISTRY_PORT=15000)
 
 read_settings() {
   local setting name
@@ -21,14 +20,15 @@ read_settings() {
 check_settings() {
   local name problems=()
   [[ $NODES =~ ^[1-9]$ ]] || problems+=("NODES is '$NODES': give 1 to 9 application nodes")
+  [[ $FULL =~ ^(true|false)$ ]] || problems+=("FULL is '$FULL': give true or false")
   [[ $NODE_CPUS == none ]] || { [[ $NODE_CPUS =~ ^[0-9]{0,3}\.?[0-9]+$ ]] && (($(cpu_quota "$NODE_CPUS") >= 1000)); } ||
     problems+=("NODE_CPUS is '$NODE_CPUS': give a number of CPUs from 0.05, or none")
   [[ $WRK2 == none || (-f $WRK2 && -x $WRK2) ]] || problems+=("WRK2 is '$WRK2': give the path of a wrk2 program, or none")
   [[ $ARGO_REQUEUE =~ ^[1-9][0-9]*m?s$ ]] || problems+=("ARGO_REQUEUE is '$ARGO_REQUEUE': give a time such as 10s or 500ms")
-  for name in "${port_settings[@]}"; do
+  for name in $(port_settings); do
     [[ ${!name} =~ ^[1-9][0-9]{0,4}$ ]] && ((${!name} < 65536)) || problems+=("$name is '${!name}': give a port from 1 to 65535")
   done
-  [[ -z $(ports | sort | uniq -d) ]] || problems+=("two of ${port_settings[*]} are the same")
+  [[ -z $(ports | sort | uniq -d) ]] || problems+=("two of $(port_settings) are the same")
   # Each node mounts its own folders over these.
   for name in "$cache" "$root"; do
     [[ ! $name/ =~ ^/(run|var/lib|var/log)/ ]] || problems+=("the nodes cannot see $name: move it out of /${BASH_REMATCH[1]}")
@@ -36,14 +36,9 @@ check_settings() {
   ((${#problems[@]} == 0)) || die "${problems[@]}"
 }
 
-ports() {
-  local name
-  for name in "${port_settings[@]}"; do echo "${!name}"; done
-}
-
 check_ports() {
   local name
-  for name in "${port_settings[@]}"; do
+  for name in $(port_settings); do
     if grep -qsE "^ *[0-9]+: (0100007F|0+):$(printf %04X "${!name}") [0:]+ 0A " /proc/net/tcp /proc/net/tcp6; then
       die "port ${!name} is in use: choose another with $name="
     fi
@@ -57,10 +52,15 @@ save_settings() {
 
 # shape changes with whatever a running lab cannot change.
 shape() {
-  { echo "$NODES" && ports && cat "$cache"/tools/*/.stamp "$root"/scripts/lab/{init,control-plane,node}.sh; } | fingerprint
+  {
+    echo "$NODES $FULL"
+    ports
+    cat "$cache"/tools/{kubernetes,debian-lab,etcd,argo,operator}/.stamp "$root"/scripts/lab/{init,control-plane,node}.sh
+    if full; then cat "$cache"/tools/{debian-full-lab,kube-router}/.stamp; fi
+  } | fingerprint
 }
 
-# write_env WRK2_IMAGE writes the file that tests and scripts read.
+# write_env writes the file that tests and scripts read.
 write_env() {
   {
     echo "KUBECONFIG=$KUBECONFIG"
@@ -68,6 +68,7 @@ write_env() {
     echo "JAEGER_URL=http://127.0.0.1:$JAEGER_PORT"
     echo "ARGO_URL=http://127.0.0.1:$ARGO_PORT"
     echo "POWER_SYSFS=$power_sysfs"
-    [[ -z $1 ]] || echo "WRK2_IMAGE=$1"
+    if full; then echo "LAB_REGISTRY=$(registry_host)"; fi
+    [[ $WRK2 == none ]] || echo "WRK2_IMAGE=$(wrk2_image "$WRK2")"
   } >"$state/env"
 }

@@ -18,6 +18,20 @@ node_pod_cidr() { echo "10.244.$1.0/24"; }
 application_nodes() { seq -f 'node%g' "$NODES"; }
 node_names() { echo load && application_nodes; }
 
+# A full lab also has a registry, and enforces NetworkPolicies.
+full() { [[ $FULL == true ]]; }
+registry_address=$bridge_ip:5000
+# registry_host is the registry's part of an image's name. The host pushes to it, and nodes map it to registry_address.
+registry_host() { echo "127.0.0.1:$REGISTRY_PORT"; }
+
+# port_settings names the settings whose ports the lab opens on the host.
+port_settings() { echo API_PORT ARGO_PORT PROMETHEUS_PORT JAEGER_PORT "$(! full || echo REGISTRY_PORT)"; }
+
+ports() {
+  local name
+  for name in $(port_settings); do echo "${!name}"; done
+}
+
 # identity PID prints what no other process shares, even after a reboot: the id, its start time and the boot.
 identity() {
   local stat fields

@@ -4,7 +4,7 @@ lab-preflight:
 	@scripts/lab.sh preflight
 
 # make passes the variables of its command line to the scripts.
-lab-up: ## start or refresh the lab [NODES=1] [WRK2=/path] [NODE_CPUS=0.5]
+lab-up: ## start or refresh the lab [NODES=1] [FULL=true] [WRK2=/path] [NODE_CPUS=0.5]
 	@scripts/lab.sh up
 
 lab-down: ## stop the lab, leaving only its logs
@@ -13,7 +13,7 @@ lab-down: ## stop the lab, leaving only its logs
 lab-status: ## show the lab's nodes, pods and addresses
 	@scripts/lab.sh status
 
-lab-images: ## rebuild our images, and load those that changed into the lab
+lab-images: ## rebuild our images, and give the lab those that changed
 	@scripts/lab.sh images
 
 lab-check: ## check that the running lab is isolated, then stop it and check that nothing is left

@@ -13,7 +13,7 @@ go_test = CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m $(1) $$($(call packages,$(
 WITH_SERVERS = $(patsubst ./%/,kneepoint/%,$(sort $(dir $(shell grep -rl --include '*_test.go' '^//go:build integration' .))))
 WITHOUT_SERVERS = $(filter-out $(WITH_SERVERS),$(shell go list ./...))
 E2E := $(GO_TEST) -tags e2e -count 1 -v ./tests/e2e
-TEST_LAB := NODES=3 NODE_CPUS=none WRK2=none
+TEST_LAB := FULL=true NODES=3 NODE_CPUS=none WRK2=none
 
 test: lab-preflight tools lint test-policies test-integration test-e2e ## everything that CI runs
 

@@ -1,4 +1,4 @@
-# SeaweedFS, as the artifact repository of the namespace kneepoint.
+# SeaweedFS, as the artifact repository that argo/controller-config.yaml names.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -77,25 +77,7 @@ apiVersion: v1
 kind: Secret
 metadata:
   name: seaweedfs
-  namespace: kneepoint
+  namespace: argo
 stringData:
   access-key: lab
   secret-key: lab-only
----
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  name: artifact-repositories
-  namespace: kneepoint
-  annotations:
-    workflows.argoproj.io/default-artifact-repository: seaweedfs
-data:
-  seaweedfs: |
-    s3:
-      endpoint: seaweedfs.argo.svc:8333
-      insecure: true
-      region: us-east-1
-      bucket: artifacts
-      createBucketIfNotPresent: {}
-      accessKeySecret: {name: seaweedfs, key: access-key}
-      secretKeySecret: {name: seaweedfs, key: secret-key}

@@ -4,4 +4,5 @@ resources:
   - upstream/cluster-install-no-crds
 patches:
   - path: controller.yaml
+  - path: controller-config.yaml
   - path: server.yaml

@@ -8,4 +8,5 @@ resources:
   - kubelet.yaml
   - node-exporter.yaml
   - prometheus.yaml
+  - prometheus-policy.yaml
   - prometheus-rights.yaml

@@ -72,7 +72,7 @@ spec:
       app.kubernetes.io/name: node-exporter
   endpoints:
     - port: http
-      interval: 5s
+      interval: 15s
       relabelings:
         - sourceLabels: [__meta_kubernetes_pod_node_name]
           targetLabel: instance
