@@ -325,7 +325,13 @@ spec:
           kneepoint.io/trial: "{{=jsonpath(inputs.parameters.next, '$.trial')}}"
       serviceAccountName: kneepoint-load
       timeout: "{{=jsonpath(inputs.parameters.next, '$.deadline')}}"
-      <<: *placed
+      volumes: *scratch
+      # A request gives the generator its share of a busy node. A limit would throttle it.
+      podSpecPatch: |
+        <<: {{=jsonpath(inputs.parameters.setup, '$.placement')}}
+        containers:
+          - name: main
+            resources: {requests: {cpu: 400m, memory: "{{=jsonpath(inputs.parameters.next, '$.memory')}}"}}
       initContainers: *install-kneepoint
       container:
         image: "{{=jsonpath(inputs.parameters.setup, '$.load_image')}}"
@@ -346,9 +352,6 @@ spec:
                 name: "{{=jsonpath(inputs.parameters.setup, '$.record')}}"
                 key: "load-{{workflow.uid}}.json"
                 optional: true
-        # A request gives the generator its share of a busy node. A limit would throttle it.
-        resources:
-          requests: {cpu: 400m, memory: 256Mi}
         <<: *confined
 
     - name: record

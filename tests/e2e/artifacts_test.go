@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"testing"
 )
 
 // artifact downloads an output artifact through Argo's server, as its UI does. It is a .tgz unless the template
@@ -28,4 +31,29 @@ func (w workflow) artifact(name string, file ...string) string {
 	}
 	w.t.Fatalf("no pod of %s has the artifact %s", w.name, name)
 	return ""
+}
+
+// removeArtifactSecret leaves the repository's Secret in Argo's namespace alone, as on a cluster where nobody has copied it.
+func removeArtifactSecret(t *testing.T) {
+	secret := run(t, "kubectl", "get", "secret", "seaweedfs", "--output", "json")
+	run(t, "kubectl", "delete", "secret", "seaweedfs")
+	t.Cleanup(func() { run(t, "kubectl", "create", "--filename", tempFile(t, secret)) })
+}
+
+func archiveLogs(t *testing.T) {
+	const settings = "configmap/workflow-controller-configmap"
+	set := func(repository string) {
+		run(t, "kubectl", "patch", settings, "--namespace", "argo", "--patch", fmt.Sprintf(`{"data": {"artifactRepository": %q}}`, repository))
+	}
+	before := run(t, "kubectl", "get", settings, "--namespace", "argo", "--output", "jsonpath={.data.artifactRepository}")
+	t.Cleanup(func() { set(before) })
+	set(strings.Replace(before, "archiveLogs: false", "archiveLogs: true", 1))
+}
+
+func tempFile(t *testing.T, content string) string {
+	name := filepath.Join(t.TempDir(), "objects.yaml")
+	if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return name
 }

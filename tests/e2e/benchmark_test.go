@@ -37,14 +37,6 @@ func TestBenchmarkFindsTheKneeOfSocialNetwork(t *testing.T) {
 		"idle-duration=20s", "price-per-hour=$0.64", "system-name=Lab <1>", "min-knee=10",
 		"grafana-url=http://grafana-contract.monitoring.svc:3000", "grafana-secret=grafana-token")...)
 
-	w.meanwhile(func() error {
-		posts, err := readTimeline(w, "home-timeline", 1)
-		if err == nil && (len(posts) == 0 || posts[0].Text == "") {
-			err = fmt.Errorf("the home timeline holds %v", posts)
-		}
-		return err
-	})
-
 	saved := w.result()
 	if got := saved.verdicts(); got != "15:pass 150:fail" {
 		t.Fatalf("the trials are %s", got)
@@ -73,6 +65,15 @@ func TestBenchmarkFindsTheKneeOfSocialNetwork(t *testing.T) {
 		}
 		if bound, high := w.output("knee-bound"), w.output("knee-high"); bound != "exact" || high != "150" || saved.SchemaVersion != 1 {
 			t.Errorf("bound %q, high %q, schema_version %d", bound, high, saved.SchemaVersion)
+		}
+	})
+
+	t.Run("each trial's data was read back, and its generator's output kept", func(t *testing.T) {
+		folder := t.TempDir()
+		run(t, kneepoint, "runs", "get", w.name, "--out", folder)
+		outputs, _ := filepath.Glob(filepath.Join(folder, "generator", "trial-*-pod-0.txt"))
+		if seen := saved.validTrials()[0].ComposesSeen; seen < 2 || len(outputs) < 2 {
+			t.Errorf("%d composes were seen, and the outputs are %v", seen, outputs)
 		}
 	})
 

@@ -28,12 +28,26 @@ func TestAdaptiveSearchFindsTheTrueKnee(t *testing.T) {
 	}
 }
 
-func TestAKneeBelowTheMinimumFailsTheWorkflowAndKeepsItsOutputs(t *testing.T) {
-	w := submit(t, "benchmark", "calibration", on(ownNode(t)), "search=sweep", "rates=50,400", "duration=5s", "sla=1s", "min-knee=1k")
+// It runs alone, as it takes the artifact repository's Secret away.
+func TestARunWithoutTheArtifactSecretReachesItsGateAndIsDeletedWhole(t *testing.T) {
+	removeArtifactSecret(t)
+	w := submit(t, "benchmark", "calibration", "search=sweep", "rates=50,400", "duration=5s", "sla=1s", "min-knee=1k")
 	w.await("Failed")
 	const regression = "exit code 3"
 	if messages := w.field(".status.nodes.*.message"); !strings.Contains(messages, regression) || w.output("knee-rps") != "50" {
 		t.Errorf("the knee is %q, and the steps say %s", w.output("knee-rps"), messages)
 	}
+	requireText(t, strings.Join(readRun(t, w.name).Notes, " "), "has no artifacts", "the Secret seaweedfs")
 	w.requireNoNamespace()
+
+	// The API server warns of each pod that the level would refuse.
+	run(t, "kubectl", "label", "namespace", "kneepoint", "pod-security.kubernetes.io/enforce=restricted", "--overwrite", "--dry-run=server", "--warnings-as-errors")
+
+	series := `{run="` + w.name + `", job="kneepoint"}`
+	awaitSeries(t, series)
+	run(t, kneepoint, "runs", "delete", w.name)
+	awaitSeries(t, "absent("+series+")")
+	if left := run(t, "kubectl", "get", "pods,configmaps", "--output", "name"); strings.Contains(left, w.name) {
+		t.Errorf("these are left:\n%s", left)
+	}
 }

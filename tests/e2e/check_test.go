@@ -30,3 +30,20 @@ func TestBadParametersFailTheFirstStepTogether(t *testing.T) {
 	}
 	w.requireNoNamespace()
 }
+
+// It runs alone, as each of these would stop any run.
+func TestWhatTheClusterWouldRefuseIsNamedBeforeAnythingIsDeployed(t *testing.T) {
+	removeArtifactSecret(t)
+	archiveLogs(t)
+	t.Cleanup(func() {
+		run(t, "kubectl", "uncordon", "load")
+		run(t, "kubectl", "delete", "--filename", "testdata/obstacles.yaml")
+	})
+	run(t, "kubectl", "apply", "--filename", "testdata/obstacles.yaml")
+	run(t, "kubectl", "cordon", "load")
+
+	w := submit(t, "benchmark", "calibration", "prometheus-url=http://guarded.argo.svc:9090")
+	w.await("Failed")
+	requireText(t, w.field(".status.nodes.*.message"),
+		"Argo archives logs", "the Secret seaweedfs", "load is cordoned", "the LimitRange small", "the NetworkPolicy argo/guarded keeps")
+}

@@ -5,7 +5,9 @@ package e2e
 // `make test` runs the tests named TestQuickFault, and `make test-faults` those named TestFault too.
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -121,6 +123,62 @@ func TestFaultAMongoDBPodIsKilledWhileJaegerIsDown(t *testing.T) {
 		t.Errorf("after %d resets the repeated trial is %+v", len(saved.Resets), repeated)
 	}
 	requireText(t, strings.Join(saved.validTrials()[0].Traces.NotMeasured, " "), "Traces were not measured: jaeger-url")
+}
+
+func TestFaultRedisIsFlushedInTheMiddleOfATrial(t *testing.T) {
+	// With upstream's draw an empty page is a right reply, so only the reads after the trial can show the loss.
+	w := submit(t, "benchmark", append(twoSureTrials("50m", "400"), on(ownNode(t)), "duration=20s", "reset=false", "pages=upstream", "invalid-repeats=4")...)
+	w.awaitLoad(15)
+	redis := forwardPort(t, w.namespace(), "service/home-timeline-redis", 6379)
+	run(t, "redis-cli", "-u", strings.Replace(redis, "http", "redis", 1), "flushall")
+
+	saved := w.result()
+	if got := saved.verdicts(); got != "15:pass 400:fail" || len(saved.Resets) == 0 {
+		t.Fatalf("after %d resets the trials are %s", len(saved.Resets), got)
+	}
+	requireText(t, saved.disruptions(), "no longer had its")
+}
+
+func TestFaultLostLoadPodsAndADeletedNamespaceLeaveARunThatIsResumed(t *testing.T) {
+	w := submitSweep(t, ownNode(t), "invalid-repeats=2")
+	for lost := range 3 {
+		killPods(t, "kneepoint", w.awaitLoad(150))
+		w.meanwhile(func() error {
+			if saved := readRun(t, w.name); len(saved.Trials)-len(saved.validTrials()) <= lost {
+				return errors.New("the trial is not recorded yet")
+			}
+			return nil
+		})
+	}
+	w.await("Failed")
+	before := readRun(t, w.name)
+	requireText(t, before.Status+" "+before.Interruption, "incomplete", "in a row were invalid", "load pod")
+
+	again := submit(t, "benchmark", "resume="+w.name)
+	again.awaitLoad(150)
+	run(t, "kubectl", "delete", "namespace", w.namespace(), "--wait=false")
+	again.await("Failed")
+	requireText(t, readRun(t, w.name).Interruption, w.namespace()+", was deleted")
+	requireContinuation(t, before, resume(t, w))
+}
+
+func TestFaultPrometheusIsAwayAtTheLastStep(t *testing.T) {
+	scale := func(replicas int) {
+		run(t, "kubectl", "patch", "prometheus", "k8s", "--namespace", "monitoring", "--type=merge", "--patch", fmt.Sprintf(`{"spec": {"replicas": %d}}`, replicas))
+	}
+	w := submitSweep(t, "node1")
+	w.awaitLoad(400)
+	t.Cleanup(func() {
+		scale(1)
+		eventually(t, 5*time.Minute, func() error {
+			_, err := try("curl", "--fail", os.Getenv("PROMETHEUS_URL")+"/-/ready")
+			return err
+		})
+		awaitSeries(t, `up{job="pushgateway"} == 1`)
+	})
+	scale(0)
+	requireRightKnee(t, w.result())
+	requireText(t, w.output("summary"), "not confirmed by PromQL")
 }
 
 func TestFaultGrafanaAnswers500And401(t *testing.T) {

@@ -65,6 +65,7 @@ type knee struct {
 type savedTrial struct {
 	Rate, Due, Failed, Unanswered          int
 	DurationS                              int `json:"duration_s"`
+	ComposesSeen                           int `json:"composes_seen"`
 	Verdict                                string
 	Reasons, Restarts, Disruptions, Alerts []string
 	Start, End, Recorded                   time.Time

@@ -28,6 +28,8 @@ type Facts struct {
 	IdleDriver string `json:"idle_driver,omitempty"`
 	// MTU is the pod network's.
 	MTU int `json:"mtu,omitempty"`
+	// Lacks is AVX or ARMv8.2 on a CPU without those instructions, for which many servers are built.
+	Lacks string `json:"lacks,omitempty"`
 }
 
 const cpuFolder = "sys/devices/system/cpu/"
@@ -45,6 +47,7 @@ func Read(root fs.FS) Facts {
 		Hypervisor: node.hypervisor(cpus),
 		IdleDriver: node.text(cpuFolder + "cpuidle/current_driver"),
 		MTU:        node.mtu(),
+		Lacks:      cpus.lacks(),
 	}
 	node.countTopology(&facts)
 	return facts

@@ -16,10 +16,10 @@ const (
 	cpu = "sys/devices/system/cpu/"
 	dmi = "sys/class/dmi/id/"
 
-	epyc     = "vendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel\t\t: 1\nmodel name\t: AMD EPYC 7763 64-Core Processor   \nflags\t\t: fpu svm\npower management:\n"
-	xeon     = "cpu family\t: 6\nmodel\t\t: 106\nmodel name\t: Intel(R) Xeon(R) Platinum 8358 CPU @ 2.60GHz\nflags\t\t: fpu vmx\n"
-	xeonVM   = "cpu family\t: 6\nmodel\t\t: 85\nmodel name\t: Intel(R) Xeon(R) CPU @ 2.80GHz\nflags\t\t: fpu hypervisor lahf_lm\n"
-	neoverse = "BogoMIPS\t: 50.00\nFeatures\t: fp asimd\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: 0xd0c\nCPU revision\t: 1\n"
+	epyc     = "vendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel\t\t: 1\nmodel name\t: AMD EPYC 7763 64-Core Processor   \nflags\t\t: fpu avx svm\npower management:\n"
+	xeon     = "cpu family\t: 6\nmodel\t\t: 106\nmodel name\t: Intel(R) Xeon(R) Platinum 8358 CPU @ 2.60GHz\nflags\t\t: fpu avx vmx\n"
+	xeonVM   = "cpu family\t: 6\nmodel\t\t: 85\nmodel name\t: Intel(R) Xeon(R) CPU @ 2.80GHz\nflags\t\t: fpu avx hypervisor lahf_lm\n"
+	neoverse = "BogoMIPS\t: 50.00\nFeatures\t: fp asimd fphp\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: 0xd0c\nCPU revision\t: 1\n"
 )
 
 type files map[string]string
@@ -168,5 +168,13 @@ func TestThisMachineAgreesWithLscpu(t *testing.T) {
 	t.Logf("%+v", facts)
 	if facts.Threads != threads || facts.Cores != len(cores) || facts.Sockets != len(sockets) || facts.CPUModel == "" {
 		t.Errorf("got %+v; lscpu has %d threads, %d cores and %d sockets", facts, threads, len(cores), len(sockets))
+	}
+}
+
+func TestACPUWithoutTheInstructionsThatMongoDBNeeds(t *testing.T) {
+	for cpuInfo, want := range map[string]string{"flags\t: fpu sse4_2 hypervisor": "AVX", "Features\t: fp asimd crc32": "ARMv8.2", neoverse: "", "": ""} {
+		if got := hardware.Read(fstest.MapFS{"proc/cpuinfo": {Data: []byte(cpuInfo)}}).Lacks; got != want {
+			t.Errorf("%q lacks %q, want %q", cpuInfo, got, want)
+		}
 	}
 }

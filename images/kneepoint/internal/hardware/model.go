@@ -3,6 +3,7 @@ package hardware
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -53,6 +54,20 @@ func (cpus cpuInfo) model() string {
 		models = append(models, name)
 	}
 	return strings.Join(distinct(models), " + ")
+}
+
+// ARMv8.2 has no flag of its own, but each of these came with it or later.
+var fromARMv82 = []string{"fphp", "dcpop", "sha3", "sm3", "sm4", "asimddp", "sha512", "sve"}
+
+func (cpus cpuInfo) lacks() string {
+	x86, arm := strings.Fields(cpus[0]["flags"]), strings.Fields(cpus[0]["Features"])
+	switch {
+	case len(x86) > 0 && !slices.Contains(x86, "avx"):
+		return "AVX"
+	case len(arm) > 0 && !slices.ContainsFunc(arm, func(feature string) bool { return slices.Contains(fromARMv82, feature) }):
+		return "ARMv8.2"
+	}
+	return ""
 }
 
 // hasPartNumber is false for the names, such as "AMD EPYC", behind which hypervisors hide several generations.

@@ -23,6 +23,8 @@ const (
 	TrialLabel    = "kneepoint.io/trial"
 	RecordLabel   = "kneepoint.io/record"
 	MeasuredPods  = "kneepoint.io/measured=true"
+	// ArgoWorkflowLabel holds the name of a step's workflow.
+	ArgoWorkflowLabel = "workflows.argoproj.io/workflow"
 )
 
 const pollInterval = 500 * time.Millisecond

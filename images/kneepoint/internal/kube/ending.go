@@ -48,16 +48,15 @@ func (c *Cluster) WhyEnded(ctx context.Context, name, uid string) string {
 	}
 
 	// From the pods, since a large workflow's own record of its steps is compressed or kept elsewhere.
-	pods, _ := c.Pods(ctx, c.Home, "workflows.argoproj.io/workflow="+name)
+	pods, _ := c.Pods(ctx, c.Home, ArgoWorkflowLabel+"="+name)
 	pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return slices.Contains(neverTheCause, stepOf(pod)) })
 	slices.SortFunc(pods, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
-	if len(pods) == 0 {
-		return unknown
+	if len(pods) > 0 {
+		if message := cmp.Or(lastWords(pods[0]), PodTrouble(pods[0])); message != "" {
+			return "the step " + stepOf(pods[0]) + " failed: " + message
+		}
 	}
-	if message := cmp.Or(lastWords(pods[0]), PodTrouble(pods[0])); message != "" {
-		return "the step " + stepOf(pods[0]) + " failed: " + message
-	}
-	return unknown
+	return cmp.Or(c.Refusal(ctx, name, uid), unknown)
 }
 
 // stepOf reads a name such as benchmark-x[0].run.measure[0].attempt.deploy(1), whose brackets may hold dots.

@@ -43,7 +43,7 @@ func TestARolloutThatTimesOutNamesThePodAndTheReason(t *testing.T) {
 	} {
 		cluster := kube.Cluster{Client: fake.NewClientset(deployment, pod(t, "p", strings.ReplaceAll(status, "\t", " ")))}
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-		if err := cluster.AwaitReady(ctx, "run"); err == nil || err.Error() != want {
+		if err := cluster.AwaitReady(ctx, "run"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 		cancel()

@@ -69,6 +69,22 @@ func (c *Cluster) HasNamespace(ctx context.Context, workflowUID, name string) (b
 	return found != nil, err
 }
 
+// NamespaceIsDeleted reports whether a namespace that the given workflow made is known to have gone, or to be going.
+func (c *Cluster) NamespaceIsDeleted(ctx context.Context, workflowUID, name string) bool {
+	found, err := c.ownNamespace(ctx, workflowUID, name)
+	return err == nil && (found == nil || found.DeletionTimestamp != nil)
+}
+
+// NamespaceIsAbandoned reports whether a namespace that the given workflow made has outlived it.
+func (c *Cluster) NamespaceIsAbandoned(ctx context.Context, workflowUID, name string) (bool, error) {
+	found, err := c.ownNamespace(ctx, workflowUID, name)
+	if found == nil {
+		return false, err
+	}
+	alive, err := c.WorkflowRuns(ctx, found.Labels[workflowNameLabel], workflowUID)
+	return err == nil && !alive, err
+}
+
 func (c *Cluster) ownNamespace(ctx context.Context, workflowUID, name string) (*corev1.Namespace, error) {
 	found, err := c.Client.CoreV1().Namespaces().Get(ctx, name, metav1.GetOptions{})
 	if err == nil && workflowUID != "" && found.Labels[WorkflowLabel] == workflowUID {

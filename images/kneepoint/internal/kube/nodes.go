@@ -19,6 +19,17 @@ func (c *Cluster) Nodes(ctx context.Context) ([]corev1.Node, error) {
 	return list.Items, nil
 }
 
+// Cordoned returns those of the named nodes that take no new pods.
+func (c *Cluster) Cordoned(ctx context.Context, names []string) (cordoned []string) {
+	nodes, _ := c.Nodes(ctx)
+	for _, node := range nodes {
+		if node.Spec.Unschedulable && slices.Contains(names, node.Name) {
+			cordoned = append(cordoned, node.Name)
+		}
+	}
+	return cordoned
+}
+
 // NodeTroubles describes those of the named nodes that have gone, aren't ready, or came back after since, unless that is zero.
 func (c *Cluster) NodeTroubles(ctx context.Context, names []string, since time.Time) (troubles []string, err error) {
 	nodes, err := c.Nodes(ctx)

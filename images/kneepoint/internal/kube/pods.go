@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -21,6 +22,14 @@ func (c *Cluster) Pods(ctx context.Context, namespace, selector string) ([]corev
 	return list.Items, nil
 }
 
+// DeletePod deletes a pod, unless it has gone.
+func (c *Cluster) DeletePod(ctx context.Context, pod corev1.Pod) error {
+	if err := c.Client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+		return err
+	}
+	return nil
+}
+
 // PodTrouble says why a pod can't run, or nothing if it is running or simply starting.
 func PodTrouble(pod corev1.Pod) string {
 	if pod.Status.Reason != "" {
@@ -31,13 +40,15 @@ func PodTrouble(pod corev1.Pod) string {
 			return explain(condition.Reason, condition.Message)
 		}
 	}
-	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+	for i, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		waiting, ended := container.State.Waiting, container.State.Terminated
 		if waiting != nil && waiting.Reason == "CrashLoopBackOff" {
 			ended = container.LastTerminationState.Terminated
 		}
+		// A server may give up with the status 0, as upstream's do when they run out of files.
+		isServer := pod.Spec.RestartPolicy == corev1.RestartPolicyAlways && i >= len(pod.Status.InitContainerStatuses)
 		switch {
-		case ended != nil && ended.ExitCode != 0:
+		case ended != nil && (ended.ExitCode != 0 || isServer):
 			return explain(fmt.Sprintf("container %s crashed (%s, exit status %d)", container.Name, ended.Reason, ended.ExitCode), ended.Message)
 		case waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing":
 			return explain(waiting.Reason, cmp.Or(waiting.Message, container.Image))

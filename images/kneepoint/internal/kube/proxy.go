@@ -12,6 +12,20 @@ import (
 
 var serviceHost = regexp.MustCompile(`^([\w-]+)\.([\w-]+)\.svc(\.|$)`)
 
+// ConnectFromOutside is Connect for a command on the user's machine that calls Prometheus or the Pushgateway by the
+// names that only pods can resolve. It makes ServiceProxy the program's default transport.
+func ConnectFromOutside(home string) (*Cluster, error) {
+	cluster, err := Connect(home)
+	if err != nil {
+		return nil, err
+	}
+	proxy, err := cluster.ServiceProxy(http.DefaultTransport)
+	if err == nil {
+		http.DefaultTransport = proxy
+	}
+	return cluster, err
+}
+
 // ServiceProxy returns a transport for use outside the cluster. It reaches an address such as
 // http://NAME.NAMESPACE.svc:PORT through the API server, and any other by direct.
 func (c *Cluster) ServiceProxy(direct http.RoundTripper) (http.RoundTripper, error) {

@@ -28,7 +28,7 @@ func (c *Cluster) Unready(ctx context.Context, namespace string) error {
 		return err
 	}
 	var problems, waiting []string
-	ready := int32(0)
+	ready := 0
 	for _, pod := range pods {
 		switch trouble := PodTrouble(pod); {
 		case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
@@ -41,43 +41,49 @@ func (c *Cluster) Unready(ctx context.Context, namespace string) error {
 			ready++
 		}
 	}
-	// Pods with a reason come first: the others are usually waiting for them.
-	if problems = append(problems, waiting...); len(problems) > 0 {
-		if len(problems) > mostPodsNamed {
-			problems = append(problems[:mostPodsNamed], fmt.Sprintf("and %d more", len(problems)-mostPodsNamed))
-		}
-		return errors.New(strings.Join(problems, "; "))
-	}
-	return c.missingPods(ctx, namespace, ready)
-}
-
-// missingPods compares with the pods counted, since a workload's status lags the deletion of its pods.
-func (c *Cluster) missingPods(ctx context.Context, namespace string, ready int32) error {
-	deployments, err := c.Client.AppsV1().Deployments(namespace).List(ctx, metav1.ListOptions{})
+	wanted, err := c.podsWanted(ctx, namespace)
 	if err != nil {
 		return err
+	}
+	// Counted here, since a workload's status lags the deletion of its pods.
+	if existing := ready + len(problems) + len(waiting); existing < wanted {
+		problems = append(problems, explain(fmt.Sprintf("only %d of %d pods exist", existing, wanted), c.refusedPod(ctx, namespace)))
+	}
+	// What has a reason comes first: the other pods are usually waiting for it.
+	if problems = append(problems, waiting...); len(problems) == 0 {
+		return nil
+	}
+	if len(problems) > mostPodsNamed {
+		problems = append(problems[:mostPodsNamed], fmt.Sprintf("and %d more", len(problems)-mostPodsNamed))
+	}
+	return errors.New(strings.Join(problems, "; "))
+}
+
+func (c *Cluster) podsWanted(ctx context.Context, namespace string) (wanted int, err error) {
+	deployments, err := c.Client.AppsV1().Deployments(namespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return 0, err
 	}
 	statefulSets, err := c.Client.AppsV1().StatefulSets(namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
-		return err
+		return 0, err
 	}
-	var wanted int32
-	var refusals string
 	for _, deployment := range deployments.Items {
-		wanted += ptr.Deref(deployment.Spec.Replicas, 1)
-		for _, condition := range deployment.Status.Conditions {
-			if condition.Type == "ReplicaFailure" && refusals == "" {
-				refusals = ": " + condition.Message
-			}
-		}
+		wanted += int(ptr.Deref(deployment.Spec.Replicas, 1))
 	}
 	for _, statefulSet := range statefulSets.Items {
-		wanted += ptr.Deref(statefulSet.Spec.Replicas, 1)
+		wanted += int(ptr.Deref(statefulSet.Spec.Replicas, 1))
 	}
-	if ready < wanted {
-		return fmt.Errorf("only %d of %d pods exist%s", ready, wanted, refusals)
+	return wanted, nil
+}
+
+// refusedPod is why a quota, a LimitRange or a policy last refused one of a namespace's pods, if any did.
+func (c *Cluster) refusedPod(ctx context.Context, namespace string) string {
+	events, err := c.Client.CoreV1().Events(namespace).List(ctx, metav1.ListOptions{FieldSelector: "reason=FailedCreate"})
+	if err != nil || len(events.Items) == 0 {
+		return ""
 	}
-	return nil
+	return slices.MaxFunc(events.Items, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) }).Message
 }
 
 // ReplaceMeasuredPods deletes the application's and the stores' pods, and waits until the old ones have gone.

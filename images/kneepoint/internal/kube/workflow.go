@@ -20,8 +20,7 @@ type Workflow struct {
 	Parameters map[string]string
 	// Submitted holds only the submitted ones.
 	Submitted map[string]string
-	// HasArtifactRepository is false where Argo would fail any step that has an artifact.
-	HasArtifactRepository bool
+	Artifacts ArtifactRepository
 }
 
 type workflowSpec struct {
@@ -71,9 +70,7 @@ func (c *Cluster) Workflow(ctx context.Context, name string) (Workflow, error) {
 		return workflow, fmt.Errorf("reading workflow %s: %w", name, err)
 	}
 
-	// Each key but this one is a kind of storage.
-	delete(object.Status.Artifacts.Repository, "archiveLogs")
-	workflow.HasArtifactRepository = len(object.Status.Artifacts.Repository) > 0
+	workflow.Artifacts = c.artifactRepository(ctx, object.Status.Artifacts.Repository)
 
 	// The first value of a name wins: argo submit lists each -p ahead of the file's values.
 	parameters := object.Spec.Arguments.Parameters

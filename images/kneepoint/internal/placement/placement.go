@@ -28,11 +28,13 @@ type Request struct {
 	// Measured and Load are label selectors. An empty Load means the labelled load nodes, or else the spare ones.
 	Measured, Load string
 	Tolerations    []corev1.Toleration
+	// Share lets the load run on a measured node where there is no other.
+	Share bool
 	// Monitoring names, by node, the pods of Jaeger and Prometheus, whose work grows with the load.
 	Monitoring map[string][]string
 }
 
-// Placement is the nodes of a run. Measured and Load overlap only on a cluster that is too small.
+// Placement is the nodes of a run. Measured and Load overlap only if that was asked for.
 type Placement struct {
 	Measured []Node `json:"measured"`
 	Load     []Node `json:"load"`
@@ -61,14 +63,24 @@ func Choose(nodes []corev1.Node, request Request) (chosen Placement, notes []str
 		}
 	}
 
+	spare := without(load, measured)
 	if len(load) == 0 {
 		load = found.usable
+		spare = inOneZone(without(load, measured), measured[0])
 	}
-	if spare := without(load, measured); len(spare) > 0 {
+	switch {
+	case len(spare) > 0:
 		load = spare
-	} else {
+	case request.Share:
 		notes = append(notes, fmt.Sprintf("The cluster is too small: the load ran on a measured node, which lowers the knee "+
 			"and adds to the watts. Measuring %d nodes needs %d.", request.Count, request.Count+1))
+	default:
+		return chosen, nil, fmt.Errorf("nodes: measuring %d leaves no node for the load%s. Add a load node or measure fewer; "+
+			"share-nodes=true runs the load on a measured node, which lowers the knee", request.Count, found.unusable)
+	}
+	if zones := zonesOf(slices.Concat(measured, load)); len(zones) > 1 {
+		notes = append(notes, fmt.Sprintf("The run's nodes lie in several zones (%s), which adds to each request's latency. "+
+			"node-selector and load-node-selector can keep them in one.", strings.Join(zones, ", ")))
 	}
 
 	chosen = Placement{Measured: describe(measured), Load: describe(load), Lab: measured[0].Labels[labLabel] == "true"}
@@ -82,6 +94,31 @@ func Choose(nodes []corev1.Node, request Request) (chosen Placement, notes []str
 		notes = append(notes, "The measured nodes differ in architecture, CPU count or instance type. Set node-selector to choose alike ones.")
 	}
 	return chosen, notes, nil
+}
+
+// LoadIsShared reports whether the load runs on a measured node.
+func (p Placement) LoadIsShared() bool {
+	return slices.ContainsFunc(p.Load, func(node Node) bool { return slices.Contains(p.Measured, node) })
+}
+
+// inOneZone keeps the nodes of one zone, that of near if it has any, so that every trial's load travels as far.
+func inOneZone(nodes []corev1.Node, near corev1.Node) []corev1.Node {
+	for _, example := range slices.Concat([]corev1.Node{near}, nodes) {
+		zone := example.Labels[corev1.LabelTopologyZone]
+		if same := slices.DeleteFunc(slices.Clone(nodes), func(n corev1.Node) bool { return n.Labels[corev1.LabelTopologyZone] != zone }); len(same) > 0 {
+			return same
+		}
+	}
+	return nil
+}
+
+func zonesOf(nodes []corev1.Node) (zones []string) {
+	for _, node := range nodes {
+		if zone := node.Labels[corev1.LabelTopologyZone]; zone != "" && !slices.Contains(zones, zone) {
+			zones = append(zones, zone)
+		}
+	}
+	return zones
 }
 
 func shareAMachine(measured, load []corev1.Node) bool {
@@ -108,8 +145,9 @@ func (r Request) sortOut(nodes []corev1.Node) (pools, error) {
 	}
 	usable, unusable := schedulable(nodes, r.Tolerations)
 	load := matching(usable, loadSelector)
-	if len(load) == 0 && r.Load != "" {
-		return pools{}, fmt.Errorf("load-node-selector: no usable node matches %q%s", r.Load, unusable)
+	// To pass over the nodes that were set aside for the load would measure something else than was meant.
+	if _, why := schedulable(matching(nodes, loadSelector), r.Tolerations); len(load) == 0 && (r.Load != "" || why != "") {
+		return pools{}, fmt.Errorf("load-node-selector: no usable node matches %q%s", loadSelector, why)
 	}
 	return pools{usable: usable, measurable: matching(usable, measuredSelector), load: load, unusable: unusable}, nil
 }

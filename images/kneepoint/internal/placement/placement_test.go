@@ -30,6 +30,10 @@ func cluster(description string) []corev1.Node {
 			case "control":
 				node.Labels[controlPlane] = ""
 				node.Spec.Taints = []corev1.Taint{{Key: controlPlane, Effect: corev1.TaintEffectNoSchedule}}
+			case "cordoned":
+				node.Spec.Unschedulable = true
+			case "east", "west":
+				node.Labels[corev1.LabelTopologyZone] = trait
 			case "down":
 				node.Status.Conditions[0].Status = corev1.ConditionUnknown
 			}
@@ -51,7 +55,13 @@ func TestChoose(t *testing.T) {
 		{"a b c", placement.Request{Count: 2}, "[a b] [c]", ""},
 		{"a b c", placement.Request{Count: 2, Monitoring: jaegerOnA}, "[b c] [a]", ""},
 		{"a b:load", placement.Request{Count: 1, Monitoring: jaegerOnA}, "[a] [b]", "node a also runs jaeger-0"},
-		{"a:load b", placement.Request{Count: 2}, "[b a] [a]", "too small"},
+		{"a:load b", placement.Request{Count: 2}, "[] []", "leaves no node for the load"},
+		{"a:load b", placement.Request{Count: 2, Share: true}, "[b a] [a]", "too small"},
+		{"a:load:cordoned b c", placement.Request{Count: 1}, "[] []", "a is cordoned"},
+		{"a:load:control b", placement.Request{Count: 1, Share: true}, "[] []", "a has the taint " + controlPlane},
+		{"a:east b:west c:east d:east", placement.Request{Count: 1}, "[a] [c d]", ""},
+		{"a b:west c:east d:west", placement.Request{Count: 1}, "[a] [b d]", ""},
+		{"a:east b:west:load c:east", placement.Request{Count: 1}, "[a] [b]", "several zones (east, west)"},
 		{"a:load b:load c", placement.Request{Count: 2}, "[c a] [b]", ""},
 		{"a:control b c:load", placement.Request{Count: 2, Tolerations: tolerant}, "[b a] [c]", ""},
 		{"a:control:load b", placement.Request{Count: 1, Tolerations: tolerant}, "[b] [a]", ""},

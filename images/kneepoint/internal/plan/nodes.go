@@ -52,6 +52,7 @@ func ParseNodeBenchmarks(given map[string]string, readSuites func(configMap stri
 		System:           r.system(),
 		Deployment: render.Options{
 			Tolerations: options.Tolerations, Registry: options.Registry, PullSecret: options.PullSecret, ClusterDomain: options.ClusterDomain,
+			KneepointImage: options.KneepointImage,
 		},
 	}
 	p.NodeBenchmarks = &NodeBenchmarks{

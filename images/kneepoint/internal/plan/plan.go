@@ -92,10 +92,13 @@ type System struct {
 // Seeded reports whether the application has data.
 func (p Plan) Seeded() bool { return p.Deployment.App != render.AppCalibration }
 
+// NamespaceOf names a run's namespace.
+func NamespaceOf(run string) string { return "kp-" + run }
+
 // Assign gives the plan its run, and with it the namespace that is the only target of its load.
 func (p *Plan) Assign(run string) {
 	p.Deployment.RunID = run
-	p.Deployment.Namespace = "kp-" + run
+	p.Deployment.Namespace = NamespaceOf(run)
 	if p.NodeBenchmarks != nil {
 		return
 	}

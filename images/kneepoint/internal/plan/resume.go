@@ -1,11 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"kneepoint/images/kneepoint/internal/generator"
 )
 
 // mayChangeOnResume lists the parameters that don't bear on what a trial measures.
@@ -28,6 +31,8 @@ func CheckRunID(id string) error {
 func Resume(saved Plan, submitted, all map[string]string) (Plan, Problems) {
 	given, problems := complete(Parameters(), submitted)
 	values, defaults := maps.Clone(saved.Parameters), Defaults()
+	// A run saved without this parameter had upstream's draw, and must keep it.
+	values["pages"] = cmp.Or(values["pages"], generator.UpstreamPages)
 	// Argo's UI submits every parameter, so there a default is no wish for a change.
 	wholeForm := len(submitted) >= len(defaults)
 	for _, name := range slices.Sorted(maps.Keys(submitted)) {

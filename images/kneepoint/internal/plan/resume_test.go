@@ -47,3 +47,11 @@ func TestAResumedRunNeedsItsPullSecretAgain(t *testing.T) {
 		t.Error(problems)
 	}
 }
+
+func TestARunSavedWithoutPagesGoesOnWithUpstreamsDraw(t *testing.T) {
+	saved, _ := Parse(nil)
+	delete(saved.Parameters, "pages")
+	if p, problems := Resume(saved, nil, Defaults()); len(problems) > 0 || p.Parameters["pages"] != "upstream" {
+		t.Error(p.Parameters["pages"], problems)
+	}
+}

@@ -3,6 +3,7 @@ package promql
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -13,6 +14,9 @@ import (
 	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/trial"
 )
+
+// ErrDisagreement means that Prometheus answered, with other trials than those that are saved.
+var ErrDisagreement = errors.New("PromQL and the saved trials disagree, so no knee is given")
 
 // Knee computes a run's knee from its series in Prometheus, and fails unless the saved trials give the same one.
 func (c Client) Knee(ctx context.Context, run result.Result) (search.Knee, error) {
@@ -29,16 +33,16 @@ func (c Client) Knee(ctx context.Context, run result.Result) (search.Knee, error
 	if len(queried) != len(run.Trials) {
 		return search.Knee{}, disagreement("Prometheus has %d trials, and %d are saved", len(queried), len(run.Trials))
 	}
-	var undisrupted []search.Trial
+	var history []search.Trial
 	for i, t := range run.Trials {
 		if saved := t.Observation(); !sameTrial(queried[i], saved) {
 			return search.Knee{}, disagreement("trial %d is %s in Prometheus, and saved as %s", i+1, describe(queried[i]), describe(saved))
 		}
-		if len(t.Disruptions) == 0 {
-			undisrupted = append(undisrupted, queried[i])
+		if run.Steers(i) {
+			history = append(history, queried[i])
 		}
 	}
-	knee, err := search.Estimate(run.Plan.Search, undisrupted)
+	knee, err := search.Estimate(run.Plan.Search, history)
 	if err != nil {
 		return knee, err
 	}
@@ -103,5 +107,5 @@ func describe(t search.Trial) string {
 }
 
 func disagreement(format string, args ...any) error {
-	return fmt.Errorf("PromQL and the saved trials disagree, so no knee is given: "+format, args...)
+	return fmt.Errorf("%w: %s", ErrDisagreement, fmt.Sprintf(format, args...))
 }

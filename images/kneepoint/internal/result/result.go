@@ -52,9 +52,11 @@ type Result struct {
 	Interruption string       `json:"interruption,omitempty"`
 	Resumptions  []Resumption `json:"resumptions,omitempty"`
 
-	// Knee was computed from Prometheus by Queries, and agrees with the trials. It is nil until the run is complete.
+	// Knee is what the trials give, and Queries gave the same from Prometheus. It is nil until the run is complete.
 	Knee    *search.Knee      `json:"knee"`
 	Queries map[string]string `json:"queries,omitempty"`
+	// Unconfirmed is why PromQL could not be asked. The knee is then from the saved trials alone.
+	Unconfirmed string `json:"unconfirmed,omitempty"`
 	// Diagnosis says what limits throughput.
 	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
 	// Notes are what a reader of the knee should know about the run.
@@ -203,12 +205,34 @@ func Parse(data []byte) (Result, error) {
 	return parsed, nil
 }
 
-// Observations returns what the search needs to know of trials. It would take a series of invalid ones for a rate
-// that can't be offered, so the disrupted are left out.
+// Observations returns the trials as a search would see them, without the disrupted.
 func Observations(trials []Trial) []search.Trial {
 	var observed []search.Trial
 	for _, t := range trials {
 		if len(t.Disruptions) == 0 {
+			observed = append(observed, t.Observation())
+		}
+	}
+	return observed
+}
+
+// SetAside reports whether the trial is invalid for a reason that has nothing to do with its rate, such as a lost pod.
+func (t Trial) SetAside() bool {
+	return t.Verdict == trial.Invalid && (len(t.Disruptions) > 0 || !t.GeneratorWasTheLimit())
+}
+
+// Steers reports whether the search sees the trial at an index. The search takes a series of invalid trials for a rate
+// that can't be offered, so it sees only those in which the generator ran out. A resumed run may have better load
+// nodes, and tries those rates again.
+func (r Result) Steers(index int) bool {
+	t, recent := r.Trials[index], index >= len(r.Trials)-len(r.SinceResumption())
+	return t.Verdict != trial.Invalid || (recent && !t.SetAside())
+}
+
+// History returns the trials that the search sees.
+func (r Result) History() (observed []search.Trial) {
+	for i, t := range r.Trials {
+		if r.Steers(i) {
 			observed = append(observed, t.Observation())
 		}
 	}

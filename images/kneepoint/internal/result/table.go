@@ -46,7 +46,11 @@ func (r Result) Summary() string {
 	if r.Knee == nil {
 		return fmt.Sprintf("No knee: the run is %s, with %d trial(s) saved", r.Status, len(r.Trials))
 	}
-	return fmt.Sprintf("Knee at %s: %s", r.Plan.Load.SLA, r.Knee)
+	summary := fmt.Sprintf("Knee at %s: %s", r.Plan.Load.SLA, r.Knee)
+	if r.Unconfirmed != "" {
+		summary += "; from the saved trials, not confirmed by PromQL"
+	}
+	return summary
 }
 
 func figure(value *float64) string {

@@ -91,33 +91,44 @@ func (s Store) Get(ctx context.Context, id string) (result.Result, error) {
 	return run, err
 }
 
+// Damaged is a run whose record can't be read, as its labels describe it.
+type Damaged struct {
+	Run, WorkflowUID string
+	Cause            error
+}
+
+func (d Damaged) Error() string { return fmt.Sprintf("ConfigMap %s: %v", RecordName(d.Run), d.Cause) }
+
 // List returns runs without their trials, oldest first: one workflow's, or all if workflowUID is empty.
-func (s Store) List(ctx context.Context, workflowUID string) ([]result.Result, error) {
+func (s Store) List(ctx context.Context, workflowUID string) (found []result.Result, damaged []Damaged, err error) {
 	selector := labels.Set{kube.RecordLabel: "run"}
 	if workflowUID != "" {
 		selector[kube.WorkflowLabel] = workflowUID
 	}
 	records, err := s.configMaps().List(ctx, metav1.ListOptions{LabelSelector: selector.String()})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var found []result.Result
 	for _, record := range records.Items {
 		run, err := decodeRun(&record)
-		if err != nil {
-			return nil, err
+		if unreadable, isDamaged := errors.AsType[Damaged](err); isDamaged {
+			damaged = append(damaged, unreadable)
+		} else {
+			found = append(found, run)
 		}
-		found = append(found, run)
 	}
 	slices.SortFunc(found, func(a, b result.Result) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.Run, b.Run)) })
-	return found, nil
+	return found, damaged, nil
 }
 
-// Delete removes a run and its trials.
+// Header returns a run without its trials. The error is a Damaged if the record can't be read.
+func (s Store) Header(ctx context.Context, id string) (result.Result, error) {
+	_, run, err := s.record(ctx, id)
+	return run, err
+}
+
+// Delete removes a run and all that is saved with it, whether or not that can be read.
 func (s Store) Delete(ctx context.Context, id string) error {
-	if _, _, err := s.record(ctx, id); err != nil {
-		return err
-	}
 	return s.configMaps().DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{
 		LabelSelector: kube.RecordLabel + "," + labels.Set{kube.RunLabel: id}.String(),
 	})
@@ -155,8 +166,11 @@ func encodeRun(run result.Result, record *corev1.ConfigMap) error {
 
 func decodeRun(record *corev1.ConfigMap) (result.Result, error) {
 	run, err := result.Parse([]byte(record.Data[runKey]))
+	if err == nil && RecordName(run.Run) != record.Name {
+		err = errors.New("the result is damaged: it lacks its run")
+	}
 	if err != nil {
-		return run, fmt.Errorf("ConfigMap %s: %w", record.Name, err)
+		return run, Damaged{Run: record.Labels[kube.RunLabel], WorkflowUID: record.Labels[kube.WorkflowLabel], Cause: err}
 	}
 	return run, nil
 }

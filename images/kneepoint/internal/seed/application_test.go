@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -81,6 +82,7 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 		"merged timelines": {func(c *Config) {
 			c.BaseURL = distort(t, app.URL, strings.NewReplacer("user-timeline", "home-timeline").Replace, unchanged)
 		}, "share a Redis"},
+		"timelines that should be merged": {func(c *Config) { c.Merged = true }, "has 8 of its"},
 		"lagging replica": {func(c *Config) {
 			var replies atomic.Int64
 			c.Patience, c.BaseURL = time.Minute, distort(t, app.URL, unchanged, func(body string) string {
@@ -119,6 +121,33 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 	}
 	_, err = Verify(t.Context(), config)
 	expectError(t, err, "")
+
+	expectError(t, TryCompose(t.Context(), config), "")
+	before, err := Recheck(t.Context(), config, verified.Witnesses)
+	expectError(t, err, "")
+	friend := config.Graph.Friends()[Hub(verified.Witnesses).User][0]
+	composeSome := func() {
+		for n := range 11 {
+			expectError(t, extra.compose(t.Context(), config.post(postKey{author: friend, n: 100 + n})), "")
+		}
+	}
+	composeSome()
+	if after, err := Recheck(t.Context(), config, verified.Witnesses); err != nil || after != before+11 {
+		t.Errorf("11 composes took the count from %d to %d: %v", before, after, err)
+	}
+	for _, redis := range s.Redis {
+		redis.Kill()
+		redis.Restart()
+	}
+	apptest.Eventually(t, "a compose", func() error { return TryCompose(t.Context(), hasty) })
+	composeSome()
+	_, err = Recheck(t.Context(), hasty, verified.Witnesses)
+	expectError(t, err, "the home-timeline of user 0 no longer had its")
+
+	hasty.BaseURL = serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write([]byte(map[string]string{http.MethodPost: "Successfully upload post", http.MethodGet: "{}"}[r.Method]))
+	})
+	expectError(t, TryCompose(t.Context(), hasty), "answered as a success")
 }
 
 func TestSeedWithoutPosts(t *testing.T) {
@@ -127,7 +156,7 @@ func TestSeedWithoutPosts(t *testing.T) {
 	_, err := Run(t.Context(), config)
 	expectError(t, err, "")
 	verified, err := Verify(t.Context(), config)
-	if verified.Seconds = 0; err != nil || verified != (Verified{Users: 2, Follows: 4}) {
+	if verified.Seconds, verified.Witnesses = 0, nil; err != nil || !reflect.DeepEqual(verified, Verified{Users: 2, Follows: 4}) {
 		t.Errorf("verified %+v, %v", verified, err)
 	}
 }

@@ -35,6 +35,8 @@ type Config struct {
 	Sample int
 	// Upstream allows for DeathStarBench's images, which lose the text after a post's last URL.
 	Upstream bool
+	// Merged means that each of a user's two timelines shows the posts of both, as upstream's do in one Redis.
+	Merged bool
 	// Patience is how long a failed request is repeated, and how long Verify waits
 	// for replicas to catch up. 0 means DefaultPatience.
 	Patience time.Duration
@@ -58,6 +60,8 @@ type Verified struct {
 	UserTimelinePosts int     `json:"user_timeline_posts"`
 	HomeTimelinePosts int     `json:"home_timeline_posts"`
 	Seconds           float64 `json:"seconds"`
+	// Witnesses are the timelines that are read again after each reset and each trial.
+	Witnesses []Witness `json:"witnesses,omitempty"`
 }
 
 func (c Config) validate() error {

@@ -30,7 +30,7 @@ func Verify(ctx context.Context, config Config) (Verified, error) {
 	sample := config.expectations()
 	err := config.runPhase(ctx, "users verified", len(sample), func(ctx context.Context, i int) error {
 		// Any mismatch may be a replica that lags, so all are tried again.
-		_, err := persist(ctx, config.Patience, func(error) bool { return true }, func() error {
+		_, err := persist(ctx, config.Patience, always, func() error {
 			return config.verifyUser(ctx, c, sample[i])
 		})
 		return err
@@ -40,6 +40,9 @@ func Verify(ctx context.Context, config Config) (Verified, error) {
 	}
 
 	verified := Verified{Users: len(sample), Seconds: time.Since(start).Seconds()}
+	for _, e := range sample[:min(len(sample), witnessedUsers)] {
+		verified.Witnesses = append(verified.Witnesses, e.found[:]...)
+	}
 	for _, e := range sample {
 		verified.Follows += 2 * len(e.friends)
 		verified.UserTimelinePosts += len(e.own)
@@ -53,6 +56,8 @@ type expectation struct {
 	user      int
 	friends   []int
 	own, home []postKey
+	// found is the two timelines, once they are verified.
+	found [2]Witness
 }
 
 // sampleUsers picks the first user, the last, the best connected, and others at random.
@@ -102,6 +107,12 @@ func (c Config) expectations() []*expectation {
 			}
 		}
 	}
+	if c.Merged {
+		for _, e := range sample {
+			e.home = append(e.home, e.own...)
+			e.own = e.home
+		}
+	}
 	return sample
 }
 
@@ -115,16 +126,18 @@ func (c Config) verifyUser(ctx context.Context, client client, e *expectation) e
 			return fmt.Errorf("the %ss of user %d: %w", relation, e.user, err)
 		}
 	}
-	for _, timeline := range []struct {
-		name string
-		want []postKey
-	}{{"user-timeline", e.own}, {"home-timeline", e.home}} {
-		got, err := client.readTimeline(ctx, timeline.name, e.user, len(timeline.want))
+	e.found = [2]Witness{{Timeline: userTimeline, User: e.user}, {Timeline: homeTimeline, User: e.user, Friends: len(e.friends)}}
+	for i, want := range [][]postKey{e.own, e.home} {
+		witness := &e.found[i]
+		got, err := client.readTimeline(ctx, witness.Timeline, e.user, len(want))
 		if err == nil {
-			err = c.compareTimeline(got, timeline.want)
+			err = c.compareTimeline(got, want)
 		}
 		if err != nil {
-			return fmt.Errorf("the %s of user %d: %w", timeline.name, e.user, err)
+			return fmt.Errorf("the %s of user %d: %w", witness.Timeline, e.user, err)
+		}
+		if witness.Posts = len(got); len(got) > 0 {
+			witness.NewestMS = got[0].Timestamp
 		}
 	}
 	return nil

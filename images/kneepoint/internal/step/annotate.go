@@ -2,9 +2,9 @@ package step
 
 import (
 	"context"
-	"net/http"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/endpoint"
 	"kneepoint/images/kneepoint/internal/grafana"
 	"kneepoint/images/kneepoint/internal/result"
 )
@@ -26,7 +26,7 @@ func (s Steps) Annotate(ctx context.Context, run result.Result) error {
 	marks := grafana.RunAnnotations(run)
 	transport, err := s.authorised(ctx, m.GrafanaURL, m.GrafanaSecret)
 	if err == nil {
-		client := grafana.Client{BaseURL: m.GrafanaURL, HTTP: &http.Client{Transport: transport, Timeout: grafanaRequestTimeout}}
+		client := grafana.Client{BaseURL: m.GrafanaURL, HTTP: endpoint.Client(transport, grafanaRequestTimeout)}
 		err = client.Annotate(ctx, run.Run, marks)
 	}
 	if err != nil {

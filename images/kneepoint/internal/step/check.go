@@ -70,8 +70,11 @@ func (s Steps) begin(ctx context.Context, workflow kube.Workflow, nodes string) 
 	run := s.newRun(workflow)
 	var problems plan.Problems
 	run.Plan, problems = plan.Parse(workflow.Parameters)
-	if problems = append(problems, s.inspect(ctx, &run)...); len(problems) > 0 {
+	if problems = append(problems, s.inspect(ctx, workflow, &run)...); len(problems) > 0 {
 		return run, problems
+	}
+	if err := s.checkOverlay(ctx, &run.Plan); err != nil {
+		return run, plan.Problems{err}
 	}
 	run.Note(run.Plan.Caveats()...)
 	err := s.create(ctx, &run, runIDs(id, nodes, workflow))

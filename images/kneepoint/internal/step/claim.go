@@ -83,13 +83,13 @@ func (s Steps) runsAhead(ctx context.Context, claim runs.Claim) (going []string,
 }
 
 func (s Steps) clearAbandoned(ctx context.Context, claim runs.Claim) error {
-	left, err := s.store().List(ctx, claim.WorkflowUID)
+	left, damaged, err := s.store().List(ctx, claim.WorkflowUID)
 	if err != nil {
 		return err
 	}
 	s.say("The workflow of run %s ended without its tear-down, which this run does now", claim.Run)
-	// What can't be removed gets no load, so it is no reason to give up the night.
-	if err := s.tearDown(ctx, left, leaveKept); err != nil {
+	// A leftover namespace gets no load, so failing to delete it doesn't stop this run.
+	if err := errors.Join(s.tearDown(ctx, left, leaveKept), s.tearDownDamaged(ctx, damaged...)); err != nil {
 		s.say("Warning: %v", err)
 	}
 	return s.store().Dequeue(ctx, claim)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/result"
 )
 
@@ -16,8 +17,20 @@ type CleanupOptions struct {
 
 // Cleanup does the tear-down of each run whose workflow has ended or gone without it. Results stay.
 func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
-	saved, failure := s.store().List(ctx, "")
+	saved, damaged, failure := s.store().List(ctx, "")
 	found := false
+	for _, record := range damaged {
+		s.say("Warning: %v; `kneepoint runs delete %s` removes it", record, record.Run)
+		abandoned, err := s.Cluster.NamespaceIsAbandoned(ctx, record.WorkflowUID, plan.NamespaceOf(record.Run))
+		if failure = errors.Join(failure, err); !abandoned {
+			continue
+		}
+		found = true
+		s.say("Run %s: delete namespace %s", record.Run, plan.NamespaceOf(record.Run))
+		if !options.DryRun {
+			failure = errors.Join(failure, s.tearDownDamaged(ctx, record))
+		}
+	}
 	for _, run := range saved {
 		removable, err := s.Cluster.HasNamespace(ctx, run.WorkflowUID, run.Plan.Deployment.Namespace)
 		removable = removable && (options.Kept || !run.Plan.Keep)

@@ -75,6 +75,7 @@ func (s Steps) seedConfig(ctx context.Context, run result.Result) (seed.Config, 
 		Concurrency:  data.Concurrency,
 		Seed:         data.Seed,
 		Upstream:     run.Plan.Deployment.App == render.AppUpstream,
+		Merged:       run.Plan.Deployment.MergesTimelines(),
 		Progress:     s.Log,
 	}, nil
 }

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kneepoint/images/kneepoint/internal/keeper"
 	"kneepoint/images/kneepoint/internal/kube"
@@ -21,11 +24,11 @@ import (
 // Deploy renders the application, checks it against the policies, and runs it in a namespace of the run's own.
 func (s Steps) Deploy(ctx context.Context, run result.Result) error {
 	started, options := time.Now(), run.Plan.Deployment
-	objects, err := render.Render(ctx, options)
-	if err != nil {
+	if err := checkCPUs(run); err != nil {
 		return err
 	}
-	if err := policy.Check(ctx, objects); err != nil {
+	objects, err := s.manifests(ctx, options)
+	if err != nil {
 		return err
 	}
 
@@ -39,11 +42,21 @@ func (s Steps) Deploy(ctx context.Context, run result.Result) error {
 	}
 	s.say("Applied %d objects to namespace %s; waiting for the pods", len(objects), options.Namespace)
 	if err := s.awaitApplication(ctx, run.Plan); err != nil {
-		return s.blameNodes(context.WithoutCancel(ctx), run, err)
+		ctx := context.WithoutCancel(ctx)
+		return cmp.Or(s.checkNamespace(ctx, run), s.blameNodes(ctx, run, err))
 	}
 
 	s.say("Every pod is ready after %s", time.Since(started).Round(time.Second))
 	return s.notePods(ctx, run, func(*result.Result) {})
+}
+
+func (s Steps) manifests(ctx context.Context, options render.Options) ([]*unstructured.Unstructured, error) {
+	options.WorkflowNamespace = s.Cluster.Home
+	objects, err := render.Render(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return objects, policy.Check(ctx, objects)
 }
 
 func (s Steps) makeNamespace(ctx context.Context, run result.Result) error {
@@ -80,7 +93,11 @@ func (s Steps) Reset(ctx context.Context, run result.Result) error {
 	started := time.Now()
 	rollout, cancel := context.WithTimeout(ctx, plan.Seconds(run.Plan.RolloutTimeoutS))
 	defer cancel()
-	err := s.Cluster.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
+	// A new service must not take the old stores for formed ones.
+	err := keeperOf(run.Plan).Retire(rollout)
+	if err == nil {
+		err = s.Cluster.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
+	}
 	if err == nil {
 		err = s.awaitApplication(rollout, run.Plan)
 	}
@@ -102,6 +119,9 @@ func (s Steps) restore(ctx context.Context, run result.Result) error {
 	restoring, cancel := context.WithTimeout(ctx, restoreTimeout)
 	defer cancel()
 	_, err := keeperOf(run.Plan).Restore(restoring)
+	if err == nil {
+		return checkDataAfterReset(ctx, run)
+	}
 	if !errors.Is(err, keeper.ErrNoSnapshot) {
 		return err
 	}

@@ -37,10 +37,14 @@ func (s Steps) excuseDisruption(ctx context.Context, run result.Result, t *resul
 	if crashed := slices.DeleteFunc(slices.Clone(t.Restarts), func(pod string) bool { return slices.Contains(gone, pod) }); len(crashed) > 0 {
 		doubts = append(doubts, "crashed: "+strings.Join(crashed, ", "))
 	}
-	if t.Verdict != trial.Pass && !t.Start.IsZero() {
+	doubts = append(doubts, t.DataLoss...)
+	// Passes too: to repeat only the failures could only raise the knee.
+	if !t.Start.IsZero() {
 		doubts = append(doubts, s.outages(ctx, run, nodes, window.Window{Start: t.Start, End: t.End})...)
 	}
-	if isRepeat := disruptedInARow(run) > 0; isRepeat && len(t.Disruptions) == 0 {
+	// An application that has crashed or lost data never passes.
+	broken := t.Verdict == trial.Pass && len(t.Restarts)+len(t.DataLoss) > 0
+	if isRepeat := inARow(run, wasDisrupted) > 0; isRepeat && len(t.Disruptions) == 0 && !broken {
 		for _, doubt := range doubts {
 			t.Warnings = append(t.Warnings, "this trial was disrupted too, so the rate is taken for the cause: "+doubt)
 		}
@@ -83,10 +87,12 @@ func (s Steps) outages(ctx context.Context, run result.Result, among []placement
 	return found
 }
 
-// disruptedInARow counts the latest trials that were disrupted, back to the last resumption.
-func disruptedInARow(run result.Result) (count int) {
+func wasDisrupted(t result.Trial) bool { return len(t.Disruptions) > 0 }
+
+// inARow counts the latest trials that match, back to the last resumption.
+func inARow(run result.Result, matches func(result.Trial) bool) (count int) {
 	for _, t := range slices.Backward(run.SinceResumption()) {
-		if len(t.Disruptions) == 0 {
+		if !matches(t) {
 			break
 		}
 		count++
@@ -94,10 +100,18 @@ func disruptedInARow(run result.Result) (count int) {
 	return count
 }
 
-// checkDisruptions ends a run that the cluster keeps disrupting. It can be resumed.
-func checkDisruptions(run result.Result) error {
-	if count := disruptedInARow(run); count > max(run.Plan.Search.MaxInvalid, 1) {
-		return fmt.Errorf("%d trials in a row were disrupted; in the last: %s", count, strings.Join(run.Trials[len(run.Trials)-1].Disruptions, "; "))
+// checkSetAside ends a run whose trials keep saying nothing, for a reason that no other rate would cure. It can be resumed.
+func checkSetAside(run result.Result) error {
+	count := inARow(run, result.Trial.SetAside)
+	if count == 0 {
+		return nil
+	}
+	last := run.Trials[len(run.Trials)-1]
+	switch repeats := run.Plan.Search.MaxInvalid; {
+	case wasDisrupted(last) && count > max(repeats, 1):
+		return fmt.Errorf("%d trials in a row were disrupted; in the last: %s", count, strings.Join(last.Disruptions, "; "))
+	case !wasDisrupted(last) && count > repeats:
+		return fmt.Errorf("%d trial(s) in a row were invalid; in the last: %s", count, strings.Join(last.Reasons, "; "))
 	}
 	return nil
 }

@@ -3,8 +3,13 @@ package step
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/placement"
+	"kneepoint/images/kneepoint/internal/plan"
+	"kneepoint/images/kneepoint/internal/promql"
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/runs"
 )
@@ -22,14 +27,19 @@ func (s Steps) Finish(ctx context.Context, workflowUID string) error {
 	if workflowUID == "" {
 		return errors.New("the workflow's UID is empty")
 	}
-	started, err := s.store().List(ctx, workflowUID)
+	started, damaged, err := s.store().List(ctx, workflowUID)
 	if err != nil {
 		return err
 	}
-	if len(started) == 0 {
+	if len(started)+len(damaged) == 0 {
 		s.say("Nothing was deployed")
 	}
-	failure := s.tearDown(ctx, started, leaveKept)
+	failure := errors.Join(s.tearDown(ctx, started, leaveKept), s.tearDownDamaged(ctx, damaged...))
+	if len(started) > 0 {
+		if err := promql.Condense(ctx, started[0].Plan.Monitoring.PushgatewayURL); err != nil {
+			s.say("Warning: the series of earlier runs were not condensed: %v", err)
+		}
+	}
 	for _, run := range started {
 		s.say("Run %s is saved: kneepoint runs get %s", run.Run, run.Run)
 		if run.Plan.Keep {
@@ -49,7 +59,7 @@ func (s Steps) handOverPartial(ctx context.Context, id string) error {
 	}
 	s.say("%s%s", run.Table(), howToGoOn(run))
 	workflow, err := s.Cluster.Workflow(ctx, run.Workflow)
-	if err != nil || !workflow.HasArtifactRepository || len(run.Trials) == 0 {
+	if err != nil || !workflow.Artifacts.Usable || len(run.Trials) == 0 {
 		return err
 	}
 	handover, err := setupOf(run, workflow)
@@ -83,9 +93,28 @@ func (s Steps) tearDown(ctx context.Context, started []result.Result, keptToo bo
 	return failure
 }
 
+// tearDownDamaged removes the namespaces of runs whose records can't be read. The records stay, for `runs delete`.
+func (s Steps) tearDownDamaged(ctx context.Context, damaged ...runs.Damaged) (failure error) {
+	ctx, cancel := context.WithTimeout(ctx, teardownTimeout)
+	defer cancel()
+	for _, record := range damaged {
+		failure = errors.Join(failure, s.Cluster.DeleteNamespaces(ctx, record.WorkflowUID, plan.NamespaceOf(record.Run)))
+	}
+	return failure
+}
+
+// whyEnded puts first what Argo would report only as a step that timed out.
+func (s Steps) whyEnded(ctx context.Context, run result.Result) string {
+	why := s.Cluster.WhyEnded(ctx, run.Workflow, run.WorkflowUID)
+	if cordoned := s.Cluster.Cordoned(ctx, placement.Names(run.Nodes.Load)); len(cordoned) > 0 && len(cordoned) == len(run.Nodes.Load) {
+		return fmt.Sprintf("the load node %s is cordoned, so no step can start; %s", strings.Join(cordoned, " and "), why)
+	}
+	return why
+}
+
 // markIncomplete tells Prometheus too, whose alerts would otherwise take the run for stuck.
 func (s Steps) markIncomplete(ctx context.Context, run result.Result) error {
-	why := s.Cluster.WhyEnded(ctx, run.Workflow, run.WorkflowUID)
+	why := s.whyEnded(ctx, run)
 	err := s.store().Update(ctx, run.Run, func(saved *result.Result) {
 		// Another workflow may have resumed it meanwhile.
 		if saved.Status == result.Running && saved.WorkflowUID == run.WorkflowUID {
@@ -95,8 +124,11 @@ func (s Steps) markIncomplete(ctx context.Context, run result.Result) error {
 	if err != nil {
 		return err
 	}
-	if run, err = s.store().Get(ctx, run.Run); err == nil {
-		s.publish(ctx, run)
+	closed, err := s.store().Get(ctx, run.Run)
+	if err != nil {
+		s.say("Warning: run %s is closed, and its trials can't be read: %v", run.Run, err)
+		return nil
 	}
-	return err
+	s.publish(ctx, closed)
+	return nil
 }

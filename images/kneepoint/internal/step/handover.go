@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"kneepoint/images/kneepoint/internal/kube"
 	"kneepoint/images/kneepoint/internal/placement"
 	"kneepoint/images/kneepoint/internal/plan"
@@ -61,7 +64,7 @@ func setupOf(run result.Result, workflow kube.Workflow) (setup, error) {
 		Namespace:       p.Deployment.Namespace,
 		Seed:            p.Seeded(),
 		Idle:            run.Power != nil && !run.Power.Estimated && p.Power.IdleS > 0,
-		Artifacts:       workflow.HasArtifactRepository,
+		Artifacts:       workflow.Artifacts.Usable,
 		Placement:       patch,
 		Tolerations:     tolerations,
 		DeployImage:     p.DeployImage,
@@ -81,6 +84,8 @@ type next struct {
 	Warmup   string `json:"warmup,omitempty"`
 	Reset    bool   `json:"reset"`
 	Deadline string `json:"deadline,omitempty"`
+	// Memory is what each load pod asks for.
+	Memory string `json:"memory,omitempty"`
 }
 
 // upcoming is a trial that has yet to run.
@@ -94,11 +99,11 @@ type upcoming struct {
 // upcomingTrial follows from the saved run alone, so record can tell again what its load pods were asked for.
 func upcomingTrial(run result.Result) (upcoming, error) {
 	p, past := run.Plan, run.Trials
-	if len(past) >= plan.MaxTrials {
-		return upcoming{Step: search.Step{Done: true}}, nil
-	}
-	step, err := search.Next(p.Search, result.Observations(past))
+	step, err := search.Next(p.Search, run.History())
 	coming := upcoming{Step: step, Number: len(past) + 1}
+	if err == nil {
+		err = checkEnough(run, step)
+	}
 	if step.Done || err != nil {
 		return coming, err
 	}
@@ -107,7 +112,7 @@ func upcomingTrial(run result.Result) (upcoming, error) {
 		previous = &onThesePods[len(onThesePods)-1]
 	}
 	// A store that restarted has lost its data, which even a plan without resets must mend.
-	damaged := previous != nil && len(previous.Restarts)+len(previous.Disruptions) > 0
+	damaged := previous != nil && len(previous.Restarts)+len(previous.Disruptions)+len(previous.DataLoss) > 0
 	// A probe needs no equal start, only no backlog.
 	backlog := previous != nil && previous.Verdict != trial.Pass
 	coming.Reset = damaged || (p.Reset && (step.Phase == search.Deciding || backlog))
@@ -116,6 +121,19 @@ func upcomingTrial(run result.Result) (upcoming, error) {
 		coming.WarmupS = p.WarmupS
 	}
 	return coming, nil
+}
+
+// checkEnough keeps a run from closing with fewer trials than its knee needs. Such a run can be resumed.
+func checkEnough(run result.Result, step search.Step) error {
+	planned, knee := run.Plan.Search.WithDefaults().DecidingTrials, step.Knee
+	switch {
+	case !step.Done && len(run.SinceResumption()) >= plan.MaxTrials:
+		return fmt.Errorf("the search needs more than the %d trials that one workflow can hold", plan.MaxTrials)
+	// A generator that runs out above every pass gives a true lower bound, but not one that runs out around the knee.
+	case step.Done && knee.Method == search.Adaptive && knee.Bound == search.Exact && knee.Trials < planned:
+		return fmt.Errorf("only %d of the %d deciding trials gave a verdict", knee.Trials, planned)
+	}
+	return nil
 }
 
 func (u upcoming) handover(p plan.Plan) next {
@@ -135,7 +153,15 @@ func (u upcoming) handover(p plan.Plan) next {
 		Warmup:   inSeconds(warmup),
 		Reset:    u.Reset,
 		Deadline: inSeconds(p.Load.LoadTime(duration, warmup) + deadlineMargin),
+		Memory:   new(loadRequests(p, u.Rate)[corev1.ResourceMemory]).String(),
 	}
+}
+
+// loadRequests is what each load pod asks for at a rate. The template load has the same figure for the CPU.
+func loadRequests(p plan.Plan, rate int) corev1.ResourceList {
+	const mebibyte = 1 << 20
+	memory := (p.Load.MemoryBytes(rate) + mebibyte - 1) / mebibyte * mebibyte
+	return corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("400m"), corev1.ResourceMemory: *resource.NewQuantity(memory, resource.BinarySI)}
 }
 
 func inSeconds(duration time.Duration) string { return fmt.Sprintf("%.0fs", duration.Seconds()) }

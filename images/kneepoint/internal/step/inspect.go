@@ -1,35 +1,36 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"os"
 	"slices"
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/generator"
+	"kneepoint/images/kneepoint/internal/kube"
 	"kneepoint/images/kneepoint/internal/placement"
 	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/render"
 	"kneepoint/images/kneepoint/internal/result"
 )
 
-var serviceURL = regexp.MustCompile(`^https?://[\w-]+\.([\w-]+)\.svc\b`)
-
 // inspect checks the plan against the cluster, and fills in the run's nodes and graph. It changes nothing outside.
-func (s Steps) inspect(ctx context.Context, run *result.Result) []error {
+func (s Steps) inspect(ctx context.Context, workflow kube.Workflow, run *result.Result) []error {
 	p := &run.Plan
 	// Reaching monitoring can take a timeout, which shouldn't add to the others.
 	monitoring := make(chan []error, 1)
 	go func(m plan.Monitoring) { monitoring <- s.checkMonitoring(ctx, m) }(p.Monitoring)
 
-	problems := append(s.chooseNodes(ctx, run), s.checkPullSecret(ctx, *p)...)
+	problems := slices.Concat(s.chooseNodes(ctx, run), s.checkPullSecret(ctx, *p), checkArtifacts(workflow, run), s.checkLoadPods(ctx, *p),
+		checkAddressFamily(*p, os.Getenv("KUBERNETES_SERVICE_HOST")))
 	if p.Seeded() {
 		if social, err := s.loadGraph(ctx, p.Data); err != nil {
 			problems = append(problems, fmt.Errorf("graph: %w", err))
 		} else {
-			p.Load.Users = social.Users
+			p.FitToGraph(social)
 			run.Data = &result.Data{Graph: social.Stats()}
 		}
 	}
@@ -49,6 +50,48 @@ func (s Steps) checkPullSecret(ctx context.Context, p plan.Plan) []error {
 	return nil
 }
 
+// checkOverlay ties a sound plan's overlay to one commit, and refuses what it renders as deploy would.
+func (s Steps) checkOverlay(ctx context.Context, p *plan.Plan) error {
+	// Only deploy's image has Helm.
+	if err := render.PinOverlay(ctx, &p.Deployment); err != nil || p.Deployment.Overlay == "" || p.Deployment.NeedsHelm() {
+		return err
+	}
+	_, err := s.manifests(ctx, p.Deployment)
+	return err
+}
+
+// checkAddressFamily tells an IPv6 cluster by the address at which its pods reach the API server.
+func checkAddressFamily(p plan.Plan, apiServer string) (problems []error) {
+	if strings.Contains(apiServer, ":") {
+		for _, choice := range render.IPv4Only(p.Deployment) {
+			problems = append(problems, errors.New(choice))
+		}
+	}
+	return problems
+}
+
+// checkArtifacts lets a run go on without artifacts, unless Argo would have every pod wait for the repository's Secret.
+func checkArtifacts(workflow kube.Workflow, run *result.Result) []error {
+	switch repository := workflow.Artifacts; {
+	case repository.Problem != nil && repository.ArchivesLogs:
+		return []error{fmt.Errorf("no step could start, as Argo archives logs: %w", repository.Problem)}
+	case repository.Problem != nil:
+		run.Note(fmt.Sprintf("The workflow has no artifacts, and `kneepoint runs get` has the same files. %v.", repository.Problem))
+	}
+	return nil
+}
+
+func (s Steps) checkLoadPods(ctx context.Context, p plan.Plan) (problems []error) {
+	refusals, err := s.Cluster.LimitsAgainst(ctx, p.Load.Pods, loadRequests(p, p.Search.StartRPS))
+	if err != nil {
+		s.say("Warning: whether a quota would refuse the load pods is unknown: %v", err)
+	}
+	for _, refusal := range refusals {
+		problems = append(problems, errors.New("load-pods: they would be refused, as "+refusal))
+	}
+	return problems
+}
+
 func (s Steps) chooseNodes(ctx context.Context, run *result.Result) []error {
 	p := &run.Plan
 	nodes, err := s.Cluster.Nodes(ctx)
@@ -57,7 +100,7 @@ func (s Steps) chooseNodes(ctx context.Context, run *result.Result) []error {
 	}
 	chosen, notes, err := placement.Choose(nodes, placement.Request{
 		Count: max(p.Deployment.Nodes, 1), Measured: p.NodeSelector, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
-		Monitoring: s.monitoringPods(ctx, run),
+		Share: p.ShareNodes, Monitoring: s.monitoringPods(ctx, run),
 	})
 	if err != nil {
 		return []error{err}
@@ -85,10 +128,8 @@ func (s Steps) monitoringPods(ctx context.Context, run *result.Result) map[strin
 
 // monitoringNamespace is that of the Pushgateway's Service, which is installed beside Jaeger and Prometheus.
 func monitoringNamespace(m plan.Monitoring) string {
-	if found := serviceURL.FindStringSubmatch(m.PushgatewayURL); found != nil {
-		return found[1]
-	}
-	return "monitoring"
+	_, namespace := kube.ServiceOf(m.PushgatewayURL)
+	return cmp.Or(namespace, "monitoring")
 }
 
 // checkArchitecture refuses images that the nodes can't run, and keeps only the load nodes that can run the generator.

@@ -2,39 +2,39 @@ package step
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/diagnosis"
 	"kneepoint/images/kneepoint/internal/grafana"
-	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/promql"
 	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/search"
 )
 
 const inventoryTimeout = 30 * time.Second
 
-// Knee pushes the saved trials again, computes the knee from Prometheus, and makes it the workflow's output.
+// Knee computes the knee from Prometheus, or else from the saved trials, and makes it the workflow's output.
 func (s Steps) Knee(ctx context.Context, run result.Result) error {
-	prometheus, err := s.prometheus(ctx, run.Plan.Monitoring)
-	if err == nil {
-		err = s.publishAndAwait(ctx, run)
-	}
-	if err != nil {
-		return fmt.Errorf("%w\n%s", err, howToGoOn(run))
-	}
-	knee, err := prometheus.Knee(ctx, run)
+	knee, err := search.Estimate(run.Plan.Search, run.History())
 	if err != nil {
 		return err
 	}
+	switch queried, err := s.queryKnee(ctx, run); {
+	case err == nil:
+		knee, run.Queries = queried, promql.Queries(run.Run, run.Plan.Search)
+	case errors.Is(err, promql.ErrDisagreement) || errors.Is(ctx.Err(), context.Canceled):
+		return fmt.Errorf("%w\n%s", err, howToGoOn(run))
+	default:
+		run.Unconfirmed = err.Error()
+		run.Note(fmt.Sprintf("The knee is from the saved trials, and PromQL did not confirm it: %v.", err))
+	}
 
-	run.Knee, run.Queries = &knee, promql.Queries(run.Run, run.Plan.Search)
+	run.Knee = &knee
 	deployed := run.Status == result.Running && len(run.Pods) > 0
 	run.Status, run.Finished, run.Interruption = result.Complete, time.Now().UTC(), ""
-	if len(run.Trials) >= plan.MaxTrials {
-		run.Note(fmt.Sprintf("The search ended at the limit of %d trials.", plan.MaxTrials))
-	}
 	run.Diagnosis = new(diagnosis.Diagnose(run))
 	if deployed {
 		s.takeInventory(ctx, &run)
@@ -54,6 +54,18 @@ func (s Steps) Knee(ctx context.Context, run result.Result) error {
 		"diagnosis":  run.Diagnosis.Sentence,
 		"dashboard":  grafana.RunLink(run),
 	})
+}
+
+// queryKnee pushes the saved trials again first, as the Pushgateway may have lost them.
+func (s Steps) queryKnee(ctx context.Context, run result.Result) (search.Knee, error) {
+	prometheus, err := s.prometheus(ctx, run.Plan.Monitoring)
+	if err == nil {
+		err = s.publishAndAwait(ctx, run)
+	}
+	if err != nil {
+		return search.Knee{}, err
+	}
+	return prometheus.Knee(ctx, run)
 }
 
 func (s Steps) takeInventory(ctx context.Context, run *result.Result) {

@@ -30,11 +30,13 @@ func must(t *testing.T, err error) {
 }
 
 // deployed returns a sweep with a running workflow, a namespace, a ready node and one pod, all named after id.
-func deployed(t *testing.T, s Steps, id, node, loadNode string) result.Result {
+func deployed(t *testing.T, s Steps, id, node, loadNode string, parameters ...string) result.Result {
 	ctx := t.Context()
 	run := result.Result{
 		SchemaVersion: result.SchemaVersion, Run: id, Workflow: id, WorkflowUID: id + "-uid", Status: result.Running,
-		Plan:  planOf(t, "generator=k6", "search=sweep", "rates=100,200", "duration=10s", "reset=false", "prometheus-url=http://127.0.0.1:9"),
+		Plan: planOf(t, append([]string{
+			"generator=k6", "search=sweep", "rates=100,200", "duration=10s", "reset=false", "prometheus-url=http://127.0.0.1:9", "jaeger-url=none",
+		}, parameters...)...),
 		Nodes: placement.Placement{Measured: []placement.Node{{Name: node}}, Load: []placement.Node{{Name: loadNode}}},
 	}
 	run.Plan.Assign(id)
@@ -81,12 +83,16 @@ func setPod(t *testing.T, s Steps, run result.Result, uid types.UID, restarts in
 
 // offerLoad saves the part of a trial at 100 requests/s, of which half failed.
 func offerLoad(t *testing.T, s Steps, run result.Result, number int) {
+	offer(t, s, run, number, trial.Counts{Due: 1000, Failed: 500})
+}
+
+func offer(t *testing.T, s Steps, run result.Result, number int, counts trial.Counts) {
 	histogram := trial.NewHistogram()
 	histogram.Record(time.Millisecond, 500)
 	encoded, _ := histogram.Encode()
 	end := time.Now()
 	part, _ := json.Marshal(trial.Part{
-		Rate: 100, Start: end.Add(-10 * time.Second), End: end, Counts: trial.Counts{Due: 1000, Failed: 500}, Replies: 500, Histogram: encoded,
+		Rate: 100, Start: end.Add(-10 * time.Second), End: end, Counts: counts, Replies: 500, Histogram: encoded, Log: "as printed\n",
 	})
 	must(t, runs.NewStore(s.Cluster.Client, run.Plan.Deployment.Namespace).SavePart(t.Context(), number, 0, part))
 }
@@ -142,13 +148,13 @@ func TestDeletedPodsAndLostNodesNeverMoveTheKneeAndEndTheRunUntilItIsReopened(t 
 		t.Fatalf("before the tear-down, reopen gave %v", err)
 	}
 	must(t, s.Finish(t.Context(), run.WorkflowUID))
-	if CheckOpen(saved(t, s, "a")) == nil {
+	if checkOpen(saved(t, s, "a")) == nil {
 		t.Error("a step may use the nodes of a run that was torn down")
 	}
 	must(t, s.Reopen(t.Context(), saved(t, s, "a")))
 	run = saved(t, s, "a")
 	coming, err := upcomingTrial(run)
-	if err != nil || CheckOpen(run) != nil || checkDisruptions(run) != nil || coming.Number != 4 || coming.Rate != 100 || coming.Reset {
+	if err != nil || checkOpen(run) != nil || checkSetAside(run) != nil || coming.Number != 4 || coming.Rate != 100 || coming.Reset {
 		t.Errorf("%+v goes on with %+v: %v", run, coming, err)
 	}
 }
@@ -170,12 +176,9 @@ func TestALoadNodeExcusesOnlyATrialWhoseLoadItSent(t *testing.T) {
 }
 
 func TestTheAdviceFitsWhatCanGoOn(t *testing.T) {
-	invalid := result.Trial{Rate: 100, DurationS: 10, Outcome: trial.Outcome{Verdict: trial.Invalid}}
-	p := planOf(t, "search=sweep", "rates=100", "duration=10s", "invalid-repeats=1")
 	for want, run := range map[string]result.Result{
-		"`argo retry w`, or submit with -p resume=w":   {Run: "w", Workflow: "w", Plan: p},
-		"mended, submit benchmark with -p resume=w-n2": {Run: "w-n2", Workflow: "w", Plan: p},
-		"submit a new run":                             {Run: "w", Workflow: "w", Plan: p, Trials: []result.Trial{invalid, invalid, invalid}},
+		"`argo retry w`, or submit with -p resume=w":   {Run: "w", Workflow: "w"},
+		"mended, submit benchmark with -p resume=w-n2": {Run: "w-n2", Workflow: "w"},
 	} {
 		if got := howToGoOn(run); !strings.Contains(got, want) {
 			t.Errorf("want %q, got %q", want, got)
@@ -254,13 +257,13 @@ func TestOnlyOneWorkflowTakesOverARun(t *testing.T) {
 	}
 }
 
-func TestARunIsNotResumedOnOtherHardwareOrData(t *testing.T) {
+func TestARunIsNotResumedOnOtherHardwareDataOrOverlay(t *testing.T) {
 	with := func(cpus int64, digest string) (run result.Result) {
 		run.Nodes.Measured, run.Data = []placement.Node{{Name: "a", Hostname: "a", CPUs: cpus}}, &result.Data{}
-		run.Data.Graph.Digest = digest
+		run.Data.Graph.Digest, run.Plan.Deployment.OverlayCommit = digest, digest
 		return run
 	}
-	if same, other := changedSince(with(4, "x"), with(4, "x")), changedSince(with(4, "x"), with(8, "y")); len(same) != 0 || len(other) != 2 {
+	if same, other := changedSince(with(4, "x"), with(4, "x")), changedSince(with(4, "x"), with(8, "y")); len(same) != 0 || len(other) != 3 {
 		t.Error(same, other)
 	}
 }

@@ -3,12 +3,18 @@ package step
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+	"syscall"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+
 	"kneepoint/images/kneepoint/internal/endpoint"
+	"kneepoint/images/kneepoint/internal/kube"
 	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/promql"
 	"kneepoint/images/kneepoint/internal/result"
@@ -20,13 +26,12 @@ func (s Steps) checkMonitoring(ctx context.Context, m plan.Monitoring) []error {
 	var problems []error
 	prometheus, err := s.prometheus(ctx, m)
 	if err == nil {
-		err = prometheus.Ping(ctx)
+		err = s.reach(ctx, m.PrometheusURL, func() error { return prometheus.Ping(ctx) })
 	}
-	if err != nil {
-		problems = append(problems, err)
-	}
-	if err := promql.PingGateway(ctx, m.PushgatewayURL); err != nil {
-		problems = append(problems, err)
+	for _, err := range []error{err, s.reach(ctx, m.PushgatewayURL, func() error { return promql.PingGateway(ctx, m.PushgatewayURL) })} {
+		if err != nil {
+			problems = append(problems, err)
+		}
 	}
 	if m.GrafanaSecret != "" {
 		if _, err := s.credentials(ctx, m.GrafanaSecret); err != nil {
@@ -34,6 +39,26 @@ func (s Steps) checkMonitoring(ctx context.Context, m plan.Monitoring) []error {
 		}
 	}
 	return problems
+}
+
+// reach repeats a refused ping for some seconds, as an enforcer of NetworkPolicies may not know this new pod yet.
+func (s Steps) reach(ctx context.Context, address string, ping func() error) error {
+	service, _ := kube.ServiceOf(address)
+	refused := func(err error) bool { return service != "" && errors.Is(err, syscall.ECONNREFUSED) }
+	if err := retry.OnError(wait.Backoff{Steps: 10, Duration: time.Second}, refused, ping); err != nil {
+		return s.blamePolicies(ctx, s.Cluster.Home, address, err)
+	}
+	return nil
+}
+
+// blamePolicies adds the NetworkPolicies that explain a failure to reach an address from a namespace.
+func (s Steps) blamePolicies(ctx context.Context, from, address string, failure error) error {
+	names := s.Cluster.PoliciesAgainst(context.WithoutCancel(ctx), from, address)
+	if len(names) == 0 {
+		return failure
+	}
+	return fmt.Errorf("%w; the NetworkPolicy %s keeps the namespace %s from %s. Run `make install` again, or apply the release's "+
+		"network-policies.yaml, or admit that namespace yourself", failure, strings.Join(names, " and "), from, address)
 }
 
 func (s Steps) prometheus(ctx context.Context, m plan.Monitoring) (promql.Client, error) {
@@ -64,8 +89,12 @@ func (s Steps) publishAndAwait(ctx context.Context, run result.Result) error {
 			<-round.Done()
 		}
 		endRound()
-		if deadline, _ := ctx.Deadline(); err == nil || ctx.Err() != nil || time.Until(deadline) < pushInterval {
-			return err
+		if err == nil {
+			return nil
+		}
+		if deadline, _ := ctx.Deadline(); ctx.Err() != nil || time.Until(deadline) < pushInterval {
+			_, scraper := kube.ServiceOf(run.Plan.Monitoring.PrometheusURL)
+			return s.blamePolicies(ctx, scraper, run.Plan.Monitoring.PushgatewayURL, err)
 		}
 	}
 }

@@ -28,7 +28,7 @@ func TestASecretIsNotSentToWhereItsServerRedirects(t *testing.T) {
 	must(t, err)
 	prometheus, err := s.prometheus(t.Context(), planOf(t, "prometheus-url="+own.URL, "prometheus-secret=s").Monitoring)
 	must(t, err)
-	if err := prometheus.Ping(t.Context()); err == nil || !strings.Contains(err.Error(), "redirects to another server") {
+	if err := prometheus.Ping(t.Context()); err == nil || !strings.Contains(err.Error(), "the server redirects to") {
 		t.Error(err)
 	}
 }

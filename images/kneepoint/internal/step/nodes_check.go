@@ -34,7 +34,7 @@ func (s Steps) CheckNodes(ctx context.Context, workflowName string) error {
 		}
 		return textfile.Decode(content)
 	})
-	problems = slices.Concat(problems, s.chooseEachNode(ctx, &run), s.checkPullSecret(ctx, run.Plan))
+	problems = slices.Concat(problems, s.chooseEachNode(ctx, &run), s.checkPullSecret(ctx, run.Plan), checkArtifacts(workflow, &run))
 	unreachable := s.checkMonitoring(ctx, run.Plan.Monitoring)
 	if len(unreachable) == 0 && len(run.Nodes.Measured) > 0 {
 		prometheus, target, err := s.observed(ctx, run)

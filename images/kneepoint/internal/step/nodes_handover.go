@@ -41,7 +41,7 @@ func nodeSetupOf(run result.Result, workflow kube.Workflow) (nodeSetup, error) {
 		longestStart = max(longestStart, serveLimit(job))
 	}
 	return nodeSetup{
-		Run: run.Run, Record: runs.RecordName(run.Run), Artifacts: workflow.HasArtifactRepository,
+		Run: run.Run, Record: runs.RecordName(run.Run), Artifacts: workflow.Artifacts.Usable,
 		Placement: stepPatch, Tolerations: surveyPatch, TestPatch: string(testPatch),
 		PullDeadline:  inSeconds(plan.Seconds(run.Plan.RolloutTimeoutS)),
 		ServeDeadline: inSeconds(longestStart + costingTimeout + deadlineMargin),

@@ -53,7 +53,7 @@ func (s Steps) Score(ctx context.Context, run result.Result) error {
 }
 
 func (s Steps) completeScores(ctx context.Context, run result.Result) (result.Result, error) {
-	if err := CheckOpen(run); err != nil {
+	if err := checkOpen(run); err != nil {
 		return run, err
 	}
 	if err := s.collectScores(ctx, run); err != nil {

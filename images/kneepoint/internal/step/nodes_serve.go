@@ -100,7 +100,10 @@ func (s Steps) startServers(ctx context.Context, run result.Result, t turn) erro
 	if err := s.Cluster.RemoveStatefulSets(ctx, namespace); err != nil {
 		return err
 	}
-	site := nodeserver.Site{Node: t.node, Nodes: run.Nodes, Tolerations: options.Tolerations, PullSecret: options.PullSecret}
+	site := nodeserver.Site{
+		Node: t.node, Nodes: run.Nodes, Tolerations: options.Tolerations, PullSecret: options.PullSecret,
+		KneepointImage: options.KneepointImage, WorkflowNamespace: s.Cluster.Home,
+	}
 	for i, server := range t.job.Test.Servers {
 		objects, err := nodeserver.Objects(t.job, i, site)
 		if err == nil {

@@ -2,7 +2,6 @@ package step
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -18,15 +17,21 @@ import (
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
+const (
+	// drainTime lets an overloaded application work off its backlog before its data is given up for lost.
+	drainTime = 90 * time.Second
+	// rescuePatience is short, as a tear-down shouldn't wait for an application that may be out of its reach.
+	rescuePatience = 5 * time.Second
+)
+
 // Record judges and saves a trial, publishes it, and chooses the next. Run again, it leaves the saved trial as it is.
 func (s Steps) Record(ctx context.Context, run result.Result, number int) error {
 	if number == len(run.Trials)+1 {
-		judged, err := s.judge(ctx, run)
+		judged, parts, err := s.judge(ctx, run, drainTime)
 		if err != nil {
 			return err
 		}
-		s.observe(ctx, run, &judged)
-		if err := s.store().SaveTrial(ctx, run.Run, judged); err != nil {
+		if err := s.observeAndSave(ctx, run, &judged, parts); err != nil {
 			return err
 		}
 		run.Trials = append(run.Trials, judged)
@@ -44,12 +49,12 @@ func (s Steps) Record(ctx context.Context, run result.Result, number int) error 
 	}
 	s.publish(ctx, run)
 
-	if err := checkDisruptions(run); err != nil {
+	if err := checkSetAside(run); err != nil {
 		return err
 	}
 	coming, err := upcomingTrial(run)
-	if errors.Is(err, search.ErrNoValidTrial) {
-		return fmt.Errorf("%w; the last was invalid because: %s", err, strings.Join(latest.Reasons, "; "))
+	if err != nil && latest.Verdict == trial.Invalid {
+		return fmt.Errorf("%w; the last trial was invalid because: %s", err, strings.Join(latest.Reasons, "; "))
 	}
 	if err != nil {
 		return err
@@ -57,26 +62,35 @@ func (s Steps) Record(ctx context.Context, run result.Result, number int) error 
 	return s.output(map[string]any{"next": coming.handover(run.Plan)})
 }
 
-func (s Steps) judge(ctx context.Context, run result.Result) (result.Trial, error) {
+func (s Steps) observeAndSave(ctx context.Context, run result.Result, t *result.Trial, parts []trial.Part) error {
+	s.observe(ctx, run, t)
+	if err := s.store().SaveGeneratorOutput(ctx, run.Run, t.Number, parts); err != nil {
+		t.Warnings = append(t.Warnings, "the generator's output was not saved: "+err.Error())
+	}
+	return s.store().SaveTrial(ctx, run.Run, *t)
+}
+
+// judge gives the verdict on the trial that has just run. The application has patience to show its data.
+func (s Steps) judge(ctx context.Context, run result.Result, patience time.Duration) (result.Trial, []trial.Part, error) {
 	p := run.Plan
 	asked, err := upcomingTrial(run)
 	if err != nil {
-		return result.Trial{}, err
+		return result.Trial{}, nil, err
 	}
 	parts, err := runs.NewStore(s.Cluster.Client, p.Deployment.Namespace).Parts(ctx, asked.Number)
 	if err != nil {
-		return result.Trial{}, err
+		return result.Trial{}, nil, err
 	}
 	pods, err := s.Cluster.Pods(ctx, p.Deployment.Namespace, kube.MeasuredPods)
 	if err != nil {
-		return result.Trial{}, err
+		return result.Trial{}, nil, err
 	}
 
 	outcome := trial.Judge(trial.Spec{
 		Rate: asked.Rate, DurationS: float64(asked.DurationS), Pods: p.Load.Pods, SLA: p.Load.SLA, Probe: asked.Phase == search.Probe,
 	}, parts)
 	if len(parts) < p.Load.Pods {
-		outcome.Reasons = append(outcome.Reasons, s.loadPodTroubles(ctx, run.Run, asked.Number)...)
+		outcome.Reasons = append(outcome.Reasons, s.loadPodTroubles(ctx, run, asked.Number)...)
 	}
 	lives := kube.Lives(pods)
 	judged := result.Trial{
@@ -89,8 +103,12 @@ func (s Steps) judge(ctx context.Context, run result.Result) (result.Trial, erro
 		Recorded:  time.Now().UTC(),
 		Outcome:   outcome,
 	}
+	// A store that restarted has lost its data anyway.
+	if outcome.Verdict != trial.Invalid && len(judged.Restarts) == 0 {
+		checkDataAfter(ctx, run, &judged, patience)
+	}
 	err = s.excuseDisruption(ctx, run, &judged, lives)
-	return judged, err
+	return judged, parts, err
 }
 
 // rescueTrial saves a trial whose load had ended, but not been recorded, when its workflow was cut short.
@@ -103,12 +121,11 @@ func (s Steps) rescueTrial(ctx context.Context, run result.Result) {
 		return
 	}
 	// Most often there is no such trial, and the namespace may have gone.
-	judged, err := s.judge(ctx, run)
+	judged, parts, err := s.judge(ctx, run, rescuePatience)
 	if err != nil || judged.Verdict == trial.Invalid {
 		return
 	}
-	s.observe(ctx, run, &judged)
-	if err := s.store().SaveTrial(ctx, run.Run, judged); err != nil {
+	if err := s.observeAndSave(ctx, run, &judged, parts); err != nil {
 		s.say("Warning: trial %d could not be saved: %v", judged.Number, err)
 	}
 }
@@ -118,12 +135,17 @@ func (s Steps) loadPods(ctx context.Context, run string, number int) ([]corev1.P
 }
 
 // loadPodTroubles says what became of the load pods that saved nothing, as far as Kubernetes still knows.
-func (s Steps) loadPodTroubles(ctx context.Context, run string, number int) []string {
-	pods, err := s.loadPods(ctx, run, number)
+func (s Steps) loadPodTroubles(ctx context.Context, run result.Result, number int) []string {
+	pods, err := s.loadPods(ctx, run.Run, number)
 	if err != nil {
 		return []string{"the load pods could not be listed: " + err.Error()}
 	}
 	var troubles []string
+	if len(pods) < run.Plan.Load.Pods {
+		if refusal := s.Cluster.Refusal(ctx, run.Workflow, run.WorkflowUID); refusal != "" {
+			troubles = append(troubles, refusal)
+		}
+	}
 	for _, pod := range pods {
 		if trouble := kube.PodTrouble(pod); trouble != "" {
 			troubles = append(troubles, fmt.Sprintf("load pod %s: %s", pod.Name, trouble))

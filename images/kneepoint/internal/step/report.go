@@ -19,7 +19,10 @@ func (s Steps) Gate(ctx context.Context, workflowUID string) error {
 	if workflowUID == "" {
 		return errors.New("the workflow's UID is empty")
 	}
-	finished, failure := s.store().List(ctx, workflowUID)
+	finished, damaged, failure := s.store().List(ctx, workflowUID)
+	for _, record := range damaged {
+		failure = errors.Join(failure, record)
+	}
 	for _, run := range finished {
 		if run.Plan.MinKneeRPS == 0 {
 			s.say("Run %s has no min-knee to reach", run.Run)

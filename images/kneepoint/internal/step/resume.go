@@ -14,7 +14,6 @@ import (
 	"kneepoint/images/kneepoint/internal/placement"
 	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/search"
 )
 
 // resume gives a saved run to this workflow, if its trials and those to come would measure the same thing.
@@ -28,13 +27,17 @@ func (s Steps) resume(ctx context.Context, workflow kube.Workflow, id string) (r
 	if now.Plan, problems = plan.Resume(earlier.Plan, workflow.Submitted, workflow.Parameters); len(problems) > 0 {
 		return earlier, problems
 	}
+	now.Plan.ShareNodes = now.Plan.ShareNodes || earlier.Nodes.LoadIsShared()
 	selector := now.Plan.NodeSelector
 	now.Plan.NodeSelector = fmt.Sprintf("%s in (%s)", corev1.LabelHostname, strings.Join(placement.Hostnames(earlier.Nodes.Measured), ","))
-	if problems = s.inspect(ctx, &now); len(problems) > 0 {
+	if problems = s.inspect(ctx, workflow, &now); len(problems) > 0 {
 		return earlier, problems
 	}
 	now.Plan.NodeSelector = selector
 	now.Plan.Assign(id)
+	if err := s.checkOverlay(ctx, &now.Plan); err != nil {
+		return earlier, plan.Problems{err}
+	}
 	if problems = changedSince(earlier, now); len(problems) > 0 {
 		return earlier, problems
 	}
@@ -82,6 +85,10 @@ func changedSince(earlier, now result.Result) (problems []error) {
 				node, node.Kernel, same, same.Kernel))
 		}
 	}
+	if was, is := earlier.Plan.Deployment.OverlayCommit, now.Plan.Deployment.OverlayCommit; was != "" && was != is {
+		problems = append(problems, fmt.Errorf("resume: the run began with commit %s of its overlay, whose ref is now at %s: "+
+			"move the ref back, or start a new run", was, is))
+	}
 	if earlier.Data != nil && earlier.Data.Graph.Digest != now.Data.Graph.Digest {
 		problems = append(problems, fmt.Errorf("resume: the graph %s has changed since the run began", earlier.Plan.Data.Graph))
 	}
@@ -92,7 +99,7 @@ func changedSince(earlier, now result.Result) (problems []error) {
 // Otherwise the failure is new, and Reopen fails too.
 func (s Steps) Reopen(ctx context.Context, run result.Result) error {
 	if run.Status == result.Running {
-		return errors.New(s.Cluster.WhyEnded(ctx, run.Workflow, run.WorkflowUID) + "\n" + howToGoOn(run))
+		return errors.New(s.whyEnded(ctx, run) + "\n" + howToGoOn(run))
 	}
 	_, err := s.takeOver(ctx, run, func(*result.Result) {})
 	return err
@@ -101,9 +108,7 @@ func (s Steps) Reopen(ctx context.Context, run result.Result) error {
 // howToGoOn advises whoever reads of a run's failure.
 func howToGoOn(run result.Result) string {
 	advice := fmt.Sprintf("go on with `argo retry %s`, or submit with -p resume=%s", run.Workflow, run.Run)
-	if _, err := upcomingTrial(run); errors.Is(err, search.ErrNoValidTrial) {
-		advice = "submit a new run, as this one has nothing to go on from"
-	} else if strings.HasPrefix(run.Run, run.Workflow+sizeMark) {
+	if strings.HasPrefix(run.Run, run.Workflow+sizeMark) {
 		// A scale-out goes on past a failed size, which leaves Argo nothing to retry.
 		advice = "submit benchmark with -p resume=" + run.Run
 	}
@@ -147,15 +152,4 @@ func CheckOwner(run result.Result, workflowUID string) error {
 		return fmt.Errorf("run %s has been resumed by workflow %s", run.Run, run.Workflow)
 	}
 	return nil
-}
-
-// CheckOpen fails in a step that `argo retry` repeats after the run has given up its deployment and its nodes.
-func CheckOpen(run result.Result) error {
-	switch {
-	case run.Status == result.Running:
-		return nil
-	case run.IsNodeBenchmarks():
-		return fmt.Errorf("run %s has been torn down, and node benchmarks can't be resumed: submit the suites that it lacks", run.Run)
-	}
-	return fmt.Errorf("run %s has been torn down, so the step reopen deploys it again", run.Run)
 }

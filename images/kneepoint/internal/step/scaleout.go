@@ -49,7 +49,7 @@ func (s Steps) Scaling(ctx context.Context, workflowName string) error {
 	if err != nil {
 		return err
 	}
-	finished, err := s.store().List(ctx, workflow.UID)
+	finished, _, err := s.store().List(ctx, workflow.UID)
 	if err != nil {
 		return err
 	}

@@ -127,7 +127,7 @@ func TestAReusedWorkflowNameKeepsTheEarlierResult(t *testing.T) {
 	if err := s.tearDown(t.Context(), []result.Result{second}, leaveKept); err != nil {
 		t.Fatal(err)
 	}
-	saved, err := s.store().List(t.Context(), "")
+	saved, _, err := s.store().List(t.Context(), "")
 	if err != nil || len(saved) != 2 || saved[0].Status != result.Running || saved[1].Status != result.Incomplete {
 		t.Errorf("%+v %v", saved, err)
 	}

@@ -25,6 +25,20 @@ func surveyedNodes(nodes placement.Placement) []placement.Node {
 	return surveyed
 }
 
+// checkCPUs refuses nodes on which MongoDB would die of an illegal instruction. A replaced image may be built for them.
+func checkCPUs(run result.Result) error {
+	if !run.Plan.Seeded() || run.Plan.Deployment.Images["mongo"] != "" {
+		return nil
+	}
+	for _, node := range run.Nodes.Measured {
+		if lacks := run.Hardware[node.Name].Lacks; lacks != "" {
+			return fmt.Errorf("the CPU of node %s lacks %s, which MongoDB needs, so nothing was deployed: choose other nodes, "+
+				"give a virtual machine its host's CPU type, or give an older MongoDB with images=mongo=IMAGE", node.Name, lacks)
+		}
+	}
+	return nil
+}
+
 // Survey saves the hardware of the node on which its pod runs, which Kubernetes doesn't report.
 func (s Steps) Survey(ctx context.Context, run result.Result, hostname string, root fs.FS) error {
 	nodes := surveyedNodes(run.Nodes)

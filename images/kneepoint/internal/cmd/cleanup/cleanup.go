@@ -2,8 +2,6 @@
 package cleanup
 
 import (
-	"net/http"
-
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/kube"
@@ -21,16 +19,10 @@ func NewCommand() *cobra.Command {
 			"A run that is still going is left alone, and so is any namespace that a run didn't make.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cluster, err := kube.Connect(namespace)
+			cluster, err := kube.ConnectFromOutside(namespace)
 			if err != nil {
 				return err
 			}
-			// A tear-down calls Prometheus and the Pushgateway by the names that only pods can resolve.
-			proxy, err := cluster.ServiceProxy(http.DefaultTransport)
-			if err != nil {
-				return err
-			}
-			http.DefaultTransport = proxy
 			return step.Steps{Cluster: cluster, Log: cmd.OutOrStdout()}.Cleanup(cmd.Context(), options)
 		},
 	}

@@ -15,6 +15,7 @@ import (
 	"kneepoint/images/kneepoint/internal/hardware"
 	"kneepoint/images/kneepoint/internal/kube"
 	"kneepoint/images/kneepoint/internal/nodetest"
+	"kneepoint/images/kneepoint/internal/openfiles"
 	"kneepoint/images/kneepoint/internal/runs"
 	"kneepoint/images/kneepoint/internal/score"
 )
@@ -35,6 +36,9 @@ func NewCommand() *cobra.Command {
 		Long:  "Runs the job in " + jobVariable + " (JSON), and saves its scores in the run's namespace whatever happened.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := openfiles.Raise(); err != nil {
+				return err
+			}
 			pod := nodetest.Pod{Node: node, Log: cmd.OutOrStdout(), Topology: nodetest.TopologyOf(hardware.Read(os.DirFS("/")), runtime.NumCPU())}
 			if err := json.Unmarshal([]byte(os.Getenv(jobVariable)), &pod.Job); err != nil {
 				return fmt.Errorf("%s holds no job: %w", jobVariable, err)

@@ -2,7 +2,6 @@
 package runs
 
 import (
-	"context"
 	"fmt"
 	"text/tabwriter"
 	"time"
@@ -10,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/kube"
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/runs"
+	"kneepoint/images/kneepoint/internal/step"
 )
 
 // NewCommand returns `kneepoint runs`.
@@ -35,42 +34,27 @@ func NewCommand() *cobra.Command {
 			return printRun(cmd, store, args[0], format, folder)
 		}),
 	}
-	get.Flags().StringVar(&folder, "out", "", "also write result.json, trials.csv, the reports and the traces to this folder")
+	get.Flags().StringVar(&folder, "out", "", "also write result.json, trials.csv, the reports, the traces and the generator's output to this folder")
 	get.Flags().StringVarP(&format, "output", "o", "text", "text, json or csv")
 	command.AddCommand(get,
 		&cobra.Command{Use: "list", Short: "List the saved runs", Args: cobra.NoArgs, RunE: withStore(list)},
 		&cobra.Command{
-			Use: "delete RUN", Short: "Delete a run's result for good", Args: cobra.ExactArgs(1),
-			RunE: func(cmd *cobra.Command, args []string) error { return remove(cmd.Context(), namespace, args[0]) },
+			Use: "delete RUN", Short: "Delete a run's result for good, with its series and pods", Args: cobra.ExactArgs(1),
+			RunE: func(cmd *cobra.Command, args []string) error { return remove(cmd, namespace, args[0]) },
 		})
 	return command
 }
 
-// remove keeps a record that a workflow or `kneepoint cleanup` still needs.
-func remove(ctx context.Context, namespace, id string) error {
-	cluster, err := kube.Connect(namespace)
+func remove(cmd *cobra.Command, namespace, id string) error {
+	cluster, err := kube.ConnectFromOutside(namespace)
 	if err != nil {
 		return err
 	}
-	store := runs.NewStore(cluster.Client, cluster.Home)
-	run, err := store.Get(ctx, id)
-	if err != nil {
-		return err
-	}
-	deployed, err := cluster.HasNamespace(ctx, run.WorkflowUID, run.Plan.Deployment.Namespace)
-	switch {
-	case err != nil:
-		return err
-	case run.Status == result.Running:
-		return fmt.Errorf("run %s has not ended: stop it with `argo stop %s`, or if its workflow has ended, run `kneepoint cleanup`", id, run.Workflow)
-	case deployed:
-		return fmt.Errorf("run %s still has a deployment: first `kubectl delete namespace %s`", id, run.Plan.Deployment.Namespace)
-	}
-	return store.Delete(ctx, id)
+	return step.Steps{Cluster: cluster, Log: cmd.ErrOrStderr()}.Delete(cmd.Context(), id)
 }
 
 func list(cmd *cobra.Command, store runs.Store, _ []string) error {
-	saved, err := store.List(cmd.Context(), "")
+	saved, damaged, err := store.List(cmd.Context(), "")
 	if err != nil {
 		return err
 	}
@@ -87,6 +71,10 @@ func list(cmd *cobra.Command, store runs.Store, _ []string) error {
 		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", run.Run, run.Started.Format(time.RFC3339), run.Status,
 			app, workload, run.Plan.Deployment.Nodes, knee)
+	}
+	for _, record := range damaged {
+		_, _ = fmt.Fprintf(table, "%s\t-\tunreadable\t-\t-\t-\t-\n", record.Run)
+		cmd.PrintErrf("Warning: %v\n", record)
 	}
 	return table.Flush()
 }

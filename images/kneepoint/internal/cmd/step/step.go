@@ -57,10 +57,7 @@ func NewCommand() *cobra.Command {
 	// These use the measured nodes, which only an open run holds.
 	addForOpenRun := func(name, short string, do func(step.Steps, context.Context, result.Result) error) {
 		addForRun(name, short, func(s step.Steps, ctx context.Context, run result.Result) error { //nolint:revive // the shape of a method expression
-			if err := step.CheckOpen(run); err != nil {
-				return err
-			}
-			return do(s, ctx, run)
+			return s.WhileOpen(ctx, run, func() error { return do(s, ctx, run) })
 		})
 	}
 

@@ -1,0 +1,132 @@
+package step
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/fake"
+	clienttesting "k8s.io/client-go/testing"
+
+	"kneepoint/images/kneepoint/internal/hardware"
+	"kneepoint/images/kneepoint/internal/kube"
+	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/runs"
+)
+
+func TestADeletedNamespaceIsNamedInPlaceOfWhatItCauses(t *testing.T) {
+	s := newSteps(t)
+	run := deployed(t, s, "a", "node", "load")
+	requireError(t, s.WhileOpen(t.Context(), run, func() error { return errors.New("its own") }), "its own")
+	requireError(t, s.WhileOpen(t.Context(), run, func() error {
+		must(t, s.Cluster.Client.CoreV1().Namespaces().Delete(t.Context(), "kp-a", metav1.DeleteOptions{}))
+		return errors.New("forbidden")
+	}), "kp-a, was deleted")
+}
+
+func TestALoadNodeThatIsCordonedDuringARunIsNamed(t *testing.T) {
+	s := newSteps(t)
+	run := deployed(t, s, "a", "node", "load")
+	cordoned := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "load"}, Spec: corev1.NodeSpec{Unschedulable: true}}
+	_, err := s.Cluster.Client.CoreV1().Nodes().Create(t.Context(), cordoned, metav1.CreateOptions{})
+	must(t, err)
+	must(t, s.Finish(t.Context(), run.WorkflowUID))
+	requireError(t, errors.New(saved(t, s, "a").Interruption), "the load node load is cordoned")
+}
+
+func TestACPUThatCantRunMongoDBIsRefusedBeforeAnythingIsDeployed(t *testing.T) {
+	run := deployed(t, newSteps(t), "a", "node", "load")
+	run.Hardware = map[string]hardware.Facts{"node": {Lacks: "AVX"}}
+	requireError(t, Steps{}.Deploy(t.Context(), run), "node node lacks AVX")
+	for _, parameter := range []string{"app=calibration", "images=mongo=example.com/mongo:4.4.6"} {
+		run.Plan = planOf(t, parameter)
+		must(t, checkCPUs(run))
+	}
+}
+
+func TestAMissingArtifactSecretStopsOnlyARunWhoseLogsAreArchived(t *testing.T) {
+	var run result.Result
+	workflow := kube.Workflow{Artifacts: kube.ArtifactRepository{Problem: errors.New("no Secret")}}
+	if problems := checkArtifacts(workflow, &run); len(problems) > 0 || len(run.Notes) != 1 {
+		t.Error(problems, run.Notes)
+	}
+	workflow.Artifacts.ArchivesLogs = true
+	requireError(t, errors.Join(checkArtifacts(workflow, &run)...), "archives logs: no Secret")
+}
+
+func TestADamagedRecordIsCleanedUpAndDeletedWithItsPods(t *testing.T) {
+	ctx, s := t.Context(), newSteps(t)
+	var forgotten []string
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			forgotten = append(forgotten, r.URL.Path)
+		}
+		w.WriteHeader(http.StatusAccepted)
+	}))
+	defer gateway.Close()
+	// The damaged record can't say where its series are, and the default address must not be called here.
+	transport := http.DefaultTransport
+	defer func() { http.DefaultTransport = transport }()
+	http.DefaultTransport = allTo{strings.TrimPrefix(gateway.URL, "http://"), transport}
+
+	damaged, whole := deployed(t, s, "damaged", "1", "load"), deployed(t, s, "whole", "2", "load")
+	records, pods := s.Cluster.Client.CoreV1().ConfigMaps("home"), s.Cluster.Client.CoreV1().Pods("home")
+	record, err := records.Get(ctx, runs.RecordName("damaged"), metav1.GetOptions{})
+	must(t, err)
+	record.Data["run.json"] = record.Data["run.json"][:100]
+	_, err = records.Update(ctx, record, metav1.UpdateOptions{})
+	must(t, err)
+	for _, run := range []result.Result{damaged, whole} {
+		deleteWorkflow(t, s, run.Workflow)
+		pod := &corev1.Pod{Status: corev1.PodStatus{Phase: corev1.PodSucceeded}}
+		pod.Name, pod.Labels = run.Run, map[string]string{kube.ArgoWorkflowLabel: run.Workflow}
+		pod.OwnerReferences = []metav1.OwnerReference{{UID: types.UID(run.WorkflowUID), Controller: new(true)}}
+		_, err = pods.Create(ctx, pod, metav1.CreateOptions{})
+		must(t, err)
+	}
+
+	requireError(t, s.Delete(ctx, "damaged"), "still has a deployment")
+	must(t, s.Cleanup(ctx, CleanupOptions{}))
+	if hasNamespace(t, s, damaged) || hasNamespace(t, s, whole) || saved(t, s, "whole").Status != result.Incomplete {
+		t.Error("cleanup left a namespace, or a run that is running")
+	}
+
+	// The fake client doesn't delete collections.
+	var deleted string
+	s.Cluster.Client.(*fake.Clientset).PrependReactor("delete-collection", "configmaps", func(a clienttesting.Action) (bool, runtime.Object, error) {
+		deleted = a.(clienttesting.DeleteCollectionAction).GetListRestrictions().Labels.String()
+		return true, nil, nil
+	})
+	must(t, s.Delete(ctx, "damaged"))
+	left, err := pods.List(ctx, metav1.ListOptions{})
+	if err != nil || len(left.Items) != 1 || left.Items[0].Name != "whole" || !strings.Contains(deleted, "run=damaged") {
+		t.Errorf("deleted the records %q, and left the pods %v: %v", deleted, left, err)
+	}
+	if len(forgotten) != 1 || !strings.HasSuffix(forgotten[0], "/run/damaged") {
+		t.Errorf("the Pushgateway was told to forget %v", forgotten)
+	}
+}
+
+// allTo sends every request to one host.
+type allTo struct {
+	host string
+	next http.RoundTripper
+}
+
+func (a allTo) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.URL.Host = a.host
+	return a.next.RoundTrip(request)
+}
+
+func TestWhatNeedsIPv4IsRefusedOnAnIPv6Cluster(t *testing.T) {
+	upstream := planOf(t, "app=upstream")
+	requireError(t, errors.Join(checkAddressFamily(upstream, "fd00::1")...), "app=upstream needs IPv4")
+	must(t, errors.Join(append(checkAddressFamily(upstream, "10.96.0.1"), checkAddressFamily(planOf(t), "fd00::1")...)...))
+}

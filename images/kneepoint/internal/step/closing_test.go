@@ -1,0 +1,136 @@
+package step
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/search"
+	"kneepoint/images/kneepoint/internal/trial"
+)
+
+func requireError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Fatalf("got %v, want %q", err, want)
+	}
+}
+
+var (
+	lostPod   = trial.Outcome{Verdict: trial.Invalid, Reasons: []string{"load pod 0 left no result"}}
+	saturated = trial.Outcome{Verdict: trial.Invalid, Reasons: []string{"saturated"}, RanOut: []trial.Resource{trial.CPU}}
+)
+
+// goOn adds trials of a server that passes up to 2500 requests/s, until the run ends. A fault takes a trial's place.
+func goOn(run *result.Result, fault func(upcoming) *trial.Outcome) (*search.Knee, error) {
+	for {
+		coming, err := upcomingTrial(*run)
+		if err != nil || coming.Done {
+			return coming.Knee, err
+		}
+		outcome := trial.Outcome{Verdict: trial.Pass, SLAPercentileMS: new(1.0)}
+		if instead := fault(coming); instead != nil {
+			outcome = *instead
+		} else if coming.Rate > 2500 {
+			outcome.Verdict, outcome.Lost = trial.Fail, true
+		}
+		run.Trials = append(run.Trials, result.Trial{Phase: coming.Phase, Rate: coming.Rate, DurationS: coming.DurationS, Outcome: outcome})
+		if err := checkSetAside(*run); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func TestOnlyAGeneratorThatRanOutAboveEveryPassCapsASearch(t *testing.T) {
+	from := func(number int, outcome trial.Outcome) func(upcoming) *trial.Outcome {
+		return func(u upcoming) *trial.Outcome { return map[bool]*trial.Outcome{true: &outcome}[u.Number >= number] }
+	}
+	noFault := func(upcoming) *trial.Outcome { return nil }
+	sweep := []string{"search=sweep", "rates=1000..4000/500"}
+	for name, c := range map[string]struct {
+		parameters []string
+		fault      func(upcoming) *trial.Outcome
+		want       string
+	}{
+		"adaptive, pods lost":               {nil, from(12, lostPod), "3 trial(s) in a row were invalid; in the last: load pod 0 left no result"},
+		"bracket, pods lost":                {[]string{"search=bracket"}, from(3, lostPod), "left no result"},
+		"sweep, pods lost":                  {sweep, from(2, lostPod), "left no result"},
+		"adaptive, saturated near the knee": {nil, from(14, saturated), "of the 16 deciding trials gave a verdict"},
+		"saturated from the start":          {nil, from(1, saturated), "no trial was valid"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run := result.Result{Plan: planOf(t, c.parameters...)}
+			_, err := goOn(&run, c.fault)
+			requireError(t, err, c.want)
+
+			run.Resumptions = []result.Resumption{{BeforeTrial: len(run.Trials) + 1}}
+			knee, err := goOn(&run, noFault)
+			if err != nil || knee.Bound != search.Exact || *knee.Low > 2500 || *knee.High < 2500 || *knee.High > 3000 {
+				t.Fatalf("resumed, it gives %v: %v", knee, err)
+			}
+			if want := map[search.Strategy]int{search.Adaptive: 16, search.Bracket: 6, search.Sweep: 7}[knee.Method]; knee.Trials < want {
+				t.Errorf("the knee rests on %d trials, want %d", knee.Trials, want)
+			}
+		})
+	}
+	for _, parameters := range [][]string{nil, sweep} {
+		knee, err := goOn(&result.Result{Plan: planOf(t, parameters...)}, func(u upcoming) *trial.Outcome {
+			return map[bool]*trial.Outcome{true: &saturated}[u.Rate > 1600]
+		})
+		if err != nil || knee.Bound != search.AtLeast || knee.RPS > 1600 {
+			t.Errorf("%v: a generator that ends at 1600 requests/s gives %v: %v", parameters, knee, err)
+		}
+	}
+}
+
+func TestWithPrometheusAwayTheKneeIsFromTheSavedTrialsAndSaysSo(t *testing.T) {
+	s := newSteps(t)
+	run := deployed(t, s, "a", "node", "load", "rates=100")
+	offer(t, s, run, 1, trial.Counts{Due: 1000})
+	must(t, s.Record(t.Context(), run, 1))
+	impatient, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	must(t, s.Knee(impatient, saved(t, s, "a")))
+
+	run = saved(t, s, "a")
+	summary, _ := os.ReadFile(filepath.Join(s.OutputFolder, "summary"))
+	if run.Status != result.Complete || run.Knee.RPS != 100 || run.Queries != nil || !strings.Contains(string(summary), "not confirmed by PromQL") {
+		t.Errorf("%s: %+v", summary, run)
+	}
+
+	folder := t.TempDir()
+	must(t, s.store().Export(t.Context(), run, folder))
+	if output, err := os.ReadFile(filepath.Join(folder, "generator", "trial-1-pod-0.txt")); string(output) != "as printed\n" {
+		t.Errorf("the generator's output is %q: %v", output, err)
+	}
+}
+
+func TestAnOutageExcusesAPassAsItDoesAFailure(t *testing.T) {
+	prometheus := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		series := ""
+		if now := time.Now().Unix(); strings.HasPrefix(r.FormValue("query"), "up{") {
+			series = fmt.Sprintf(`{"metric": {"instance": "node"}, "values": [[%d, "1"], [%d, "0"]]}`, now-60, now-5)
+		}
+		_, _ = fmt.Fprintf(w, `{"status": "success", "data": {"resultType": "matrix", "result": [%s]}}`, series)
+	}))
+	defer prometheus.Close()
+	for stands, counts := range map[trial.Verdict]trial.Counts{trial.Pass: {Due: 1000}, trial.Fail: {Due: 1000, Late: 500}} {
+		s := newSteps(t)
+		run := deployed(t, s, "a", "node", "load", "prometheus-url="+prometheus.URL)
+		for i, want := range []trial.Verdict{trial.Invalid, stands} {
+			offer(t, s, run, i+1, counts)
+			got, _, err := s.judge(t.Context(), run, 0)
+			if err != nil || got.Verdict != want {
+				t.Fatalf("want %s, got %+v: %v", want, got, err)
+			}
+			run.Trials = append(run.Trials, got)
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package step
+
+import (
+	"context"
+	"fmt"
+
+	"kneepoint/images/kneepoint/internal/result"
+)
+
+// WhileOpen does a step that uses the run's nodes. If the run's namespace has been deleted, it says so in place of
+// the step's own failure, which would be a refusal by the API server or a timeout.
+func (s Steps) WhileOpen(ctx context.Context, run result.Result, do func() error) error {
+	if err := checkOpen(run); err != nil {
+		return err
+	}
+	if deployed := len(run.Pods) > 0; !deployed {
+		return do()
+	}
+	if err := s.checkNamespace(ctx, run); err != nil {
+		return err
+	}
+	err := do()
+	if err == nil {
+		return nil
+	}
+	if deleted := s.checkNamespace(context.WithoutCancel(ctx), run); deleted != nil {
+		return deleted
+	}
+	return err
+}
+
+// checkOpen fails in a step that `argo retry` repeats after the run has given up its deployment and its nodes.
+func checkOpen(run result.Result) error {
+	switch {
+	case run.Status == result.Running:
+		return nil
+	case run.IsNodeBenchmarks():
+		return fmt.Errorf("run %s has been torn down, and node benchmarks can't be resumed: submit the suites that it lacks", run.Run)
+	}
+	return fmt.Errorf("run %s has been torn down, so the step reopen deploys it again", run.Run)
+}
+
+func (s Steps) checkNamespace(ctx context.Context, run result.Result) error {
+	if name := run.Plan.Deployment.Namespace; s.Cluster.NamespaceIsDeleted(ctx, run.WorkflowUID, name) {
+		return fmt.Errorf("the run's namespace, %s, was deleted while the run was going", name)
+	}
+	return nil
+}
