@@ -25,7 +25,6 @@ common_tools() {
 
 browser() { step chromium "30 s" chromium "$DEBIAN_BROWSER_PACKAGES"; }
 
-# toolbox ARCH
 toolbox() { step "toolbox/$1" "20 s" debian_system "$1" "$DEBIAN_TOOLBOX_PACKAGES"; }
 
 lab_tools() {
