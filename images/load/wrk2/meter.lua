@@ -98,15 +98,18 @@ return function(setting)
   end
 
   function meter.done(threads, summary, latency)
-    local rows, all_wrong = {}, 0
+    local rows, all_wrong, shortest, longest = {}, 0, math.huge, 0
     for i, thread in ipairs(threads) do
       local fields = {}
       for j, name in ipairs(COUNTERS) do fields[j] = string.format('"%s":%.16g', name, thread:get(name)) end
       rows[i] = "{" .. table.concat(fields, ",") .. "}"
       all_wrong = all_wrong + thread:get("wrong")
+      local ran = thread:get("stopped") - thread:get("started")
+      shortest, longest = math.min(shortest, ran), math.max(longest, ran)
     end
     local errors = summary.errors
-    -- For those who read the report, in which wrk2 counts only statuses from 400 up.
+    -- For `kneepoint trial read`: wrk2's report doesn't know that threads were held back, and counts only statuses from 400 up.
+    if shortest > 0 then io.write(string.format("Threads ran for %.3f to %.3f s\n", shortest, longest)) end
     if all_wrong > 0 then io.write(string.format("Replies with a wrong status or body: %.0f\n", all_wrong)) end
     io.write(string.format('kneepoint {"socket_errors":%.0f,"errors":{%s},"threads":[%s],"histogram":[%s]}\n',
       errors.connect + errors.read + errors.write, count_errors(threads), table.concat(rows, ","), histogram(latency, sla * 1e6)))

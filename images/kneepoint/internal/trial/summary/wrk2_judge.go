@@ -64,6 +64,9 @@ func (r *wrk2Run) completeLatency() {
 // runS is how long requests were sent for. wrk2 takes whole seconds, can take
 // two more to stop, and prints times of a minute or more rounded.
 func (r *wrk2Run) runS() float64 {
+	if r.shortestS > 0 {
+		return (r.shortestS + r.longestS) / 2
+	}
 	ranS := r.ranS
 	if r.ranS > 50 && r.achieved != nil && *r.achieved > 0 {
 		ranS = float64(*r.completed) / *r.achieved
@@ -101,7 +104,7 @@ func (r *wrk2Run) problems(options Options) (problems []string) {
 	case float64(*r.completed) > 1.05*float64(options.Rate)*r.ranS+4*math.Sqrt(float64(*r.completed))+float64(r.connections):
 		add("%s", wrongRate(*r.achieved, options.Rate))
 	case r.fork == wrk2.DSB && r.arrivals(options) != Poisson && float64(r.connections)/float64(options.Rate) > 0.1*r.runS():
-		add("the dsb fork sent nothing for the first %.1f s of %g s (connections / rate), so the rate was not offered; use fewer connections or a longer run",
+		add("the dsb fork sent nothing for the first %.1f s of %.4g s (connections / rate), so the rate was not offered; use fewer connections or a longer run",
 			float64(r.connections)/float64(options.Rate), r.runS())
 	}
 	return problems
@@ -123,7 +126,14 @@ func (r *wrk2Run) dueBy(seconds float64, options Options) float64 {
 		Fork: cmp.Or(r.fork, wrk2.DSB), Rate: float64(options.Rate) / float64(r.threads),
 		Connections: r.connections / r.threads, Poisson: r.arrivals(options) == Poisson,
 	}
-	return float64(r.threads) * thread.DueBy(seconds)
+	if r.threads == 1 || r.longestS <= r.shortestS {
+		return float64(r.threads) * thread.DueBy(seconds)
+	}
+	var due float64
+	for i := range r.threads {
+		due += thread.DueBy(seconds + (r.longestS-r.shortestS)*(float64(i)/float64(r.threads-1)-0.5))
+	}
+	return due
 }
 
 // unanswered is the shortfall of replies that neither flight nor chance explains. Doubts rule out a pass.

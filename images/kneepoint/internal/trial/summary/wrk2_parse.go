@@ -22,6 +22,9 @@ type wrk2Run struct {
 	commandArrivals      string
 	complaint            string
 
+	// shortestS and longestS are the runs of the last thread and the first, where our script started them in turn.
+	shortestS, longestS float64
+
 	latency percentiles
 	// uncorrected marks the second histogram of -U, which leaves queueing out.
 	uncorrected     bool
@@ -126,7 +129,8 @@ var wrk2Lines = []wrk2Line{
 		r.socketErrors, r.timeouts = count(m[1])+count(m[2])+count(m[3]), count(m[4])
 	}},
 	{pattern(`Non-2xx or 3xx responses: INT`), 0, func(r *wrk2Run, m []string) { r.statusErrors = max(r.statusErrors, count(m[1])) }},
-	// Our script adds this line. Its count includes the one above.
+	// Our script adds these two lines. Its count of wrong replies includes the one above.
+	{pattern(`Threads ran for NUM to NUM s`), 0, func(r *wrk2Run, m []string) { r.shortestS, r.longestS = number(m[1]), number(m[2]) }},
 	{pattern(`Replies with a wrong status or body: INT`), 0, func(r *wrk2Run, m []string) { r.statusErrors = max(r.statusErrors, count(m[1])) }},
 	{pattern(`Requests/sec: ?NUM`), stageRate, func(r *wrk2Run, m []string) { r.achieved = new(number(m[1])) }},
 }
