@@ -33,15 +33,6 @@ func command(ctx context.Context, program string, args []string, settings map[st
 	return cmd
 }
 
-// raiseFileLimit lets a generator open as many connections as the pod may. Go
-// raises the limit for itself, but hands children the old one unless it is set explicitly.
-func raiseFileLimit() {
-	var limit syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil {
-		_ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)
-	}
-}
-
 // fileLimit is the number of files that a generator may open.
 func fileLimit() int {
 	var limit syscall.Rlimit

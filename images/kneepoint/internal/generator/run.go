@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/internal/gate"
+	"kneepoint/images/kneepoint/internal/openfiles"
 	"kneepoint/images/kneepoint/internal/trial"
 	"kneepoint/images/load"
 )
@@ -60,7 +61,7 @@ func (j job) run(ctx context.Context, part *trial.Part) error {
 	if err := os.CopyFS(j.scripts, load.Scripts); err != nil {
 		return fmt.Errorf("unpacking the scripts: %w", err)
 	}
-	raiseFileLimit()
+	_ = openfiles.Raise() // A limit that stays low is allowed for by each driver.
 
 	newDriver := newK6
 	if j.Generator == WRK2 {

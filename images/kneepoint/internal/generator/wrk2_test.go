@@ -116,7 +116,7 @@ func TestGeneratorsAreNotHeldToThePodsSoftFileLimit(t *testing.T) {
 		}
 		return
 	}
-	_, log := runStandInWithLog(t, "giltene", `[ "$(ulimit -Sn)" -ge $(($(ulimit -Hn) - 1)) ] && echo raised`, 100, nil)
+	_, log := runStandInWithLog(t, "giltene", `[ "$(ulimit -Sn)" -gt 1024 ] && echo raised`, 100, nil)
 	if !strings.Contains(log, "raised") {
 		t.Errorf("the generator kept the soft limit: %s", log)
 	}

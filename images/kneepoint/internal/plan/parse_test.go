@@ -148,16 +148,16 @@ func TestPublishedProfilesMatchTheirStudies(t *testing.T) {
 		mongoDB, redis                                         string
 	}
 	for name, want := range map[string]method{
-		"ampere-web-services": {"mixed", 10, 1000, 5000, 5, 300, 2000, 0, search.Geomean, search.HighestPass, "sharded", "cluster"},
-		"oci-compose-post":    {"compose-post", 100, 1000, 1000, 5, 300, 2000, 0, search.Worst, search.HighestPass, "standalone", "standalone"},
-		"home-timeline":       {"read-home-timeline", 100, 0, 71000, 1, 60, 100, 0.1, search.Geomean, search.FirstBreak, "standalone", "replicated"},
+		"ampere-web-services": {"mixed", 10, 1000, 5000, 5, 290, 2000, 0, search.Geomean, search.HighestPass, "sharded", "one-cluster"},
+		"oci-compose-post":    {"compose-post", 100, 1000, 1000, 5, 290, 2000, 0, search.Worst, search.HighestPass, "standalone", "standalone"},
+		"home-timeline":       {"read-home-timeline", 100, 0, 71000, 1, 50, 100, 0.1, search.Geomean, search.FirstBreak, "standalone", "replicated"},
 	} {
 		p := mustParse(t, profile(t, name+".yaml"))
 		got := method{
 			p.Load.Workload, p.Load.Threads, p.Load.Connections, p.Search.Rates[0], p.Search.Repeats, p.Search.DurationS,
 			int(p.Load.SLA.LatencyMS), p.Load.ConnectionShare, p.Search.Aggregate, p.Search.Rule, p.Deployment.MongoDB, p.Deployment.Redis,
 		}
-		if got != want || p.Load.Abort || p.Load.Generator != "wrk2" {
+		if got != want || p.Load.Abort || p.Load.Generator != "wrk2" || p.Load.Pages != "upstream" || p.WarmupS != 0 {
 			t.Errorf("%s is %+v", name, got)
 		}
 	}
