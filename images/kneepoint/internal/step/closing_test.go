@@ -81,11 +81,15 @@ func TestOnlyAGeneratorThatRanOutAboveEveryPassCapsASearch(t *testing.T) {
 		})
 	}
 	for _, parameters := range [][]string{nil, sweep} {
-		knee, err := goOn(&result.Result{Plan: planOf(t, parameters...)}, func(u upcoming) *trial.Outcome {
+		run := result.Result{Plan: planOf(t, parameters...)}
+		knee, err := goOn(&run, func(u upcoming) *trial.Outcome {
 			return map[bool]*trial.Outcome{true: &saturated}[u.Rate > 1600]
 		})
 		if err != nil || knee.Bound != search.AtLeast || knee.RPS > 1600 {
-			t.Errorf("%v: a generator that ends at 1600 requests/s gives %v: %v", parameters, knee, err)
+			t.Fatalf("%v: a generator that ends at 1600 requests/s gives %v: %v", parameters, knee, err)
+		}
+		if run.Knee = knee; !strings.Contains(fmt.Sprint(generatorLimit(run)), "requests/s: saturated") {
+			t.Errorf("%v: the notes are %v", parameters, generatorLimit(run))
 		}
 	}
 }

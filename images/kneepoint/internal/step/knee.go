@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/diagnosis"
@@ -12,6 +14,7 @@ import (
 	"kneepoint/images/kneepoint/internal/promql"
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
+	"kneepoint/images/kneepoint/internal/trial"
 )
 
 const inventoryTimeout = 30 * time.Second
@@ -35,6 +38,7 @@ func (s Steps) Knee(ctx context.Context, run result.Result) error {
 	run.Knee = &knee
 	deployed := run.Status == result.Running && len(run.Pods) > 0
 	run.Status, run.Finished, run.Interruption = result.Complete, time.Now().UTC(), ""
+	run.Note(generatorLimit(run)...)
 	run.Diagnosis = new(diagnosis.Diagnose(run))
 	if deployed {
 		s.takeInventory(ctx, &run)
@@ -54,6 +58,16 @@ func (s Steps) Knee(ctx context.Context, run result.Result) error {
 		"diagnosis":  run.Diagnosis.Sentence,
 		"dashboard":  grafana.RunLink(run),
 	})
+}
+
+// generatorLimit gives the reason, with its remedy, of the trial that kept a search from going higher.
+func generatorLimit(run result.Result) []string {
+	for i, t := range slices.Backward(run.Trials) {
+		if run.Knee.Bound == search.AtLeast && t.Verdict == trial.Invalid && run.Steers(i) && float64(t.Rate) >= run.Knee.RPS {
+			return []string{fmt.Sprintf("The generator ran out at %d requests/s: %s.", t.Rate, strings.Join(t.Reasons, "; "))}
+		}
+	}
+	return nil
 }
 
 // queryKnee pushes the saved trials again first, as the Pushgateway may have lost them.
