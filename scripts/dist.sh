@@ -45,7 +45,7 @@ archive_cli() {
   else
     compile kneepoint "$1" "$2" "$work/$folder/bin/kneepoint"
   fi
-  cp --recursive --parents LICENSE scripts/uninstall.sh kustomize/monitoring/grafana-dashboards.yaml workflows/{profiles,examples} \
+  cp --recursive --parents LICENSE CHANGELOG.md scripts/uninstall.sh kustomize/monitoring/grafana-dashboards.yaml workflows/{profiles,examples} \
     "$work/$folder"
   archive --gzip --file "$release/$folder.tar.gz" --directory "$work" "$folder"
 }

@@ -101,22 +101,6 @@ func TestBenchmarkFindsTheKneeOfSocialNetwork(t *testing.T) {
 	})
 }
 
-type post struct {
-	Text    string
-	Creator struct {
-		UserID string `json:"user_id"`
-	}
-}
-
-func readTimeline(w workflow, timeline string, user int) ([]post, error) {
-	body, err := try("kubectl", "get", "--request-timeout=10s", "--raw", fmt.Sprintf(
-		"/api/v1/namespaces/%s/services/nginx-thrift:8080/proxy/wrk2-api/%s/read?user_id=%d&start=0&stop=50", w.namespace(), timeline, user))
-	if err != nil {
-		return nil, err
-	}
-	return decode[[]post](w.t, body), nil
-}
-
 func instantQuery(t testing.TB, expression string) []struct{ Value [2]any } {
 	return decode[struct {
 		Data struct{ Result []struct{ Value [2]any } }

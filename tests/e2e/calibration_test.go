@@ -45,6 +45,10 @@ func TestARunWithoutTheArtifactSecretReachesItsGateAndIsDeletedWhole(t *testing.
 
 	series := `{run="` + w.name + `", job="kneepoint"}`
 	awaitSeries(t, series)
+	// A release's policy, which admits no client from outside the cluster.
+	const policy = "../../kustomize/monitoring/network-policies/pushgateway.yaml"
+	run(t, "kubectl", "apply", "--filename", policy)
+	t.Cleanup(func() { run(t, "kubectl", "delete", "--filename", policy) })
 	run(t, kneepoint, "runs", "delete", w.name)
 	awaitSeries(t, "absent("+series+")")
 	if left := run(t, "kubectl", "get", "pods,configmaps", "--output", "name"); strings.Contains(left, w.name) {

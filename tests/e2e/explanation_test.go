@@ -74,7 +74,7 @@ func requireExplanation(t *testing.T, w workflow, saved savedRun) {
 		if content, _ := os.ReadFile(samples[0]); !json.Valid(content) || !strings.Contains(string(content), "post-storage-service") {
 			t.Errorf("%s holds %.200s", samples[0], content)
 		}
-		if names := w.field(".status.outputs.artifacts[*].name"); len(strings.Fields(names)) != 4 {
+		if names := w.field(".status.outputs.artifacts[*].name"); len(strings.Fields(names)) != 5 {
 			t.Errorf("the workflow's artifacts are %q", names)
 		}
 	})

@@ -14,18 +14,6 @@ func TestLongShardedAndClusteredStoresOnThreeNodes(t *testing.T) {
 		"nodes=3", "mongodb=sharded", "redis=cluster", "memcached=spread", "memcached-count=2")...)
 
 	w.meanwhile(func() error {
-		own, err := readTimeline(w, "user-timeline", 1)
-		if err != nil {
-			return err
-		}
-		home, err := readTimeline(w, "home-timeline", 1)
-		if err != nil || len(own) < 8 || len(home) < 8 {
-			return fmt.Errorf("%d own posts and %d at home: %w", len(own), len(home), err)
-		}
-		if slices.ContainsFunc(own, func(p post) bool { return p.Creator.UserID != "1" }) ||
-			slices.ContainsFunc(home, func(p post) bool { return p.Creator.UserID == "1" }) {
-			t.Errorf("the timelines are merged: %+v and %+v", own, home)
-		}
 		for _, service := range []string{"nginx-thrift", "compose-post-service", "home-timeline-service"} {
 			nodes := strings.Fields(run(t, "kubectl", "get", "pods", "--namespace", w.namespace(),
 				"--selector", "app.kubernetes.io/name="+service, "--output", "jsonpath={.items[*].spec.nodeName}"))

@@ -83,7 +83,7 @@ type Result struct {
 
 // Diagnosis is one sentence on the bottleneck, and what it rests on.
 type Diagnosis struct {
-	// Cause is cpu-limit, node-cpu, service, network or unclear.
+	// Cause is cpu-limit, node-cpu, service, network, errors or unclear.
 	Cause string `json:"cause"`
 	// Subject is the service, store or node, unless the cause is unclear.
 	Subject  string   `json:"subject,omitempty"`
