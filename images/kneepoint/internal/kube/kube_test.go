@@ -74,11 +74,11 @@ func TestRestartsAreNamed(t *testing.T) {
 
 func TestAnotherOwnersNamespaceIsNeitherAdoptedNorDeleted(t *testing.T) {
 	cluster := kube.Cluster{Client: fake.NewClientset(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "theirs"}})}
-	if err := cluster.CreateNamespace(t.Context(), "theirs", "run", "w", "uid"); err == nil || !strings.Contains(err.Error(), "isn't this run's") {
+	if err := cluster.CreateNamespace(t.Context(), "theirs", "run", "w", "uid", false); err == nil || !strings.Contains(err.Error(), "isn't this run's") {
 		t.Error(err)
 	}
 	for _, step := range []error{
-		cluster.CreateNamespace(t.Context(), "ours", "run", "w", "uid"), cluster.CreateNamespace(t.Context(), "ours", "run", "w", "uid"),
+		cluster.CreateNamespace(t.Context(), "ours", "run", "w", "uid", false), cluster.CreateNamespace(t.Context(), "ours", "run", "w", "uid", false),
 		cluster.DeleteNamespaces(t.Context(), "uid", "theirs", "ours"),
 	} {
 		if step != nil {

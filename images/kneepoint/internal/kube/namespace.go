@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -17,14 +18,19 @@ var runAccounts = []string{"kneepoint-step", "kneepoint-load"}
 // The admission policy kneepoint-load reads this label.
 const workflowNameLabel = "kneepoint.io/workflow"
 
+// The namespace says whether it is to be kept, since its run's record may be damaged.
+const keepLabel = "kneepoint.io/keep"
+
 const podSecurityLabel = "pod-security.kubernetes.io/enforce"
 
 // CreateNamespace makes a run's namespace and gives its pods their rights there.
 // A namespace that this workflow didn't make is never adopted.
-func (c *Cluster) CreateNamespace(ctx context.Context, name, run, workflow, workflowUID string) error {
+func (c *Cluster) CreateNamespace(ctx context.Context, name, run, workflow, workflowUID string, keep bool) error {
 	namespaces := c.Client.CoreV1().Namespaces()
 	// The level is stated, as a cluster's default may be restricted, which refuses upstream's images: they run as root.
-	labels := map[string]string{RunLabel: run, WorkflowLabel: workflowUID, workflowNameLabel: workflow, podSecurityLabel: "baseline"}
+	labels := map[string]string{
+		RunLabel: run, WorkflowLabel: workflowUID, workflowNameLabel: workflow, keepLabel: strconv.FormatBool(keep), podSecurityLabel: "baseline",
+	}
 	_, err := namespaces.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}, metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {
 		var existing *corev1.Namespace
@@ -73,6 +79,12 @@ func (c *Cluster) HasNamespace(ctx context.Context, workflowUID, name string) (b
 func (c *Cluster) NamespaceIsDeleted(ctx context.Context, workflowUID, name string) bool {
 	found, err := c.ownNamespace(ctx, workflowUID, name)
 	return err == nil && (found == nil || found.DeletionTimestamp != nil)
+}
+
+// NamespaceIsKept reports whether a namespace that the given workflow made is known to be meant to outlive it.
+func (c *Cluster) NamespaceIsKept(ctx context.Context, workflowUID, name string) bool {
+	found, _ := c.ownNamespace(ctx, workflowUID, name)
+	return found != nil && found.Labels[keepLabel] == "true"
 }
 
 // NamespaceIsAbandoned reports whether a namespace that the given workflow made has outlived it.

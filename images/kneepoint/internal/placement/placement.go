@@ -28,6 +28,8 @@ type Request struct {
 	// Measured and Load are label selectors. An empty Load means the labelled load nodes, or else the spare ones.
 	Measured, Load string
 	Tolerations    []corev1.Toleration
+	// LoadArchitecture, if set, is the only one for which the generator is built.
+	LoadArchitecture string
 	// Share lets the load run on a measured node where there is no other.
 	Share bool
 	// Monitoring names, by node, the pods of Jaeger and Prometheus, whose work grows with the load.
@@ -66,7 +68,7 @@ func Choose(nodes []corev1.Node, request Request) (chosen Placement, notes []str
 	spare := without(load, measured)
 	if len(load) == 0 {
 		load = found.usable
-		spare = inOneZone(without(load, measured), measured[0])
+		spare = inOneZone(preferring(without(load, measured), request.LoadArchitecture), measured[0])
 	}
 	switch {
 	case len(spare) > 0:
@@ -99,6 +101,14 @@ func Choose(nodes []corev1.Node, request Request) (chosen Placement, notes []str
 // LoadIsShared reports whether the load runs on a measured node.
 func (p Placement) LoadIsShared() bool {
 	return slices.ContainsFunc(p.Load, func(node Node) bool { return slices.Contains(p.Measured, node) })
+}
+
+// preferring keeps the nodes of an architecture, if there are any.
+func preferring(nodes []corev1.Node, architecture string) []corev1.Node {
+	if same := slices.DeleteFunc(slices.Clone(nodes), func(n corev1.Node) bool { return n.Status.NodeInfo.Architecture != architecture }); len(same) > 0 {
+		return same
+	}
+	return nodes
 }
 
 // inOneZone keeps the nodes of one zone, that of near if it has any, so that every trial's load travels as far.

@@ -61,6 +61,7 @@ func TestChoose(t *testing.T) {
 		{"a:load:control b", placement.Request{Count: 1, Share: true}, "[] []", "a has the taint " + controlPlane},
 		{"a:east b:west c:east d:east", placement.Request{Count: 1}, "[a] [c d]", ""},
 		{"a b:west c:east d:west", placement.Request{Count: 1}, "[a] [b d]", ""},
+		{"a:east:arm64 b:east:arm64 c:west", placement.Request{Count: 1, LoadArchitecture: "amd64"}, "[a] [c]", "several zones"},
 		{"a:east b:west:load c:east", placement.Request{Count: 1}, "[a] [b]", "several zones (east, west)"},
 		{"a:load b:load c", placement.Request{Count: 2}, "[c a] [b]", ""},
 		{"a:control b c:load", placement.Request{Count: 2, Tolerations: tolerant}, "[b a] [c]", ""},

@@ -1,14 +1,12 @@
 package plan
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"kneepoint/images/kneepoint/internal/generator"
 )
 
 // mayChangeOnResume lists the parameters that don't bear on what a trial measures.
@@ -31,8 +29,10 @@ func CheckRunID(id string) error {
 func Resume(saved Plan, submitted, all map[string]string) (Plan, Problems) {
 	given, problems := complete(Parameters(), submitted)
 	values, defaults := maps.Clone(saved.Parameters), Defaults()
-	// A run saved without this parameter had upstream's draw, and must keep it.
-	values["pages"] = cmp.Or(values["pages"], generator.UpstreamPages)
+	if values["pages"] == "" {
+		return saved, Problems{errors.New("resume: the run was begun by a release that neither checked replies nor raised the limit " +
+			"on open files, so its trials and new ones would measure different things: start a new run")}
+	}
 	// Argo's UI submits every parameter, so there a default is no wish for a change.
 	wholeForm := len(submitted) >= len(defaults)
 	for _, name := range slices.Sorted(maps.Keys(submitted)) {

@@ -48,10 +48,10 @@ func TestAResumedRunNeedsItsPullSecretAgain(t *testing.T) {
 	}
 }
 
-func TestARunSavedWithoutPagesGoesOnWithUpstreamsDraw(t *testing.T) {
+func TestARunOfAReleaseThatCheckedNoRepliesIsNotResumed(t *testing.T) {
 	saved, _ := Parse(nil)
 	delete(saved.Parameters, "pages")
-	if p, problems := Resume(saved, nil, Defaults()); len(problems) > 0 || p.Parameters["pages"] != "upstream" {
-		t.Error(p.Parameters["pages"], problems)
+	if _, problems := Resume(saved, nil, Defaults()); !strings.Contains(problems.Error(), "start a new run") {
+		t.Error(problems)
 	}
 }

@@ -42,6 +42,15 @@ func (p Plan) checkSoundness() []error {
 
 // checkReach refuses a run whose load pods are too few for the highest rate that it is known to need.
 func (p Plan) checkReach() []error {
+	highest, parameter := p.HighestKnownRate()
+	if err := p.Load.CheckReach(highest); err != nil {
+		return []error{fmt.Errorf("%s: %w", parameter, err)}
+	}
+	return nil
+}
+
+// HighestKnownRate is the highest rate that the run is sure to offer, with the parameter that sets it.
+func (p Plan) HighestKnownRate() (rate int, parameter string) {
 	parameter, highest := "start-rate", p.Search.StartRPS
 	switch {
 	case p.Search.Strategy == search.Sweep && p.Search.StopAfterFailures > 0:
@@ -51,10 +60,7 @@ func (p Plan) checkReach() []error {
 	case !p.Seeded() && p.Deployment.CalibrationCapacity > highest:
 		parameter, highest = "calibration-capacity", p.Deployment.CalibrationCapacity
 	}
-	if err := p.Load.CheckReach(min(highest, p.Search.MaxRPS)); err != nil {
-		return []error{fmt.Errorf("%s: %w", parameter, err)}
-	}
-	return nil
+	return min(highest, p.Search.MaxRPS), parameter
 }
 
 // Caveats are what a reader of the run's knee should know about its plan.

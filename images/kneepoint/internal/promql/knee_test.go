@@ -83,7 +83,7 @@ func newRun(id string, config search.Config) result.Result {
 	return run
 }
 
-// randomRun mixes every kind of trial: on the limit, frozen with a fine percentile, silent, and invalid.
+// randomRun mixes every kind of trial: on the limit, frozen with a fine percentile, silent, broken and invalid.
 func randomRun(seed uint64) result.Result {
 	random := rand.New(rand.NewPCG(seed, 0))
 	run := newRun(fmt.Sprint("random-", seed), search.Config{
@@ -108,6 +108,10 @@ func randomRun(seed uint64) result.Result {
 			counts.Unserved = 40
 		}
 		add(&run, 100+i/2*50, phase, latency, counts)
+		if kind == 5 {
+			run.Trials[i].Broken = true
+			run.Trials[i].Decide()
+		}
 		if kind > 22 {
 			run.Trials[i].Invalidate("the generator was saturated")
 		}

@@ -14,7 +14,7 @@ const (
 
 	// passed is 1 or 0 for each valid trial: the one verdict, from its counts.
 	passed = `(` + missed + ` <= bool $allowed_missed_requests) * (` + lost + ` <= bool $allowed_lost_requests)` +
-		` * (($unserved_requests{phase="probe"} <= bool $allowed_missed_requests) or $valid)`
+		` * (($unserved_requests{phase="probe"} <= bool $allowed_missed_requests) or $valid) * ((1 - $broken) or $valid)`
 
 	// spoilt selects the trials whose percentile can't be taken at its word.
 	spoilt = `(` + lost + ` > $allowed_lost_requests)` +

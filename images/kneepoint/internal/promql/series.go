@@ -91,6 +91,9 @@ func (g gauges) addTrial(t result.Trial) {
 	set("unserved_requests", "Backlog at the end of the trial.", float64(t.Unserved))
 	set("allowed_missed_requests", "How many may be late, failed or unanswered.", float64(t.Allowed))
 	set("allowed_lost_requests", "How many may be failed or unanswered.", float64(t.AllowedLost))
+	if t.Broken {
+		set("broken", "1 if the application crashed or lost data, which fails the trial whatever its counts.", 1)
+	}
 	g.setIfKnown("kneepoint_trial_achieved_rps", "Replies a second, of any status.", labels, t.AchievedRPS, 1)
 	g.setIfKnown("kneepoint_trial_sla_latency_seconds", "Latency of replies at the SLA's percentile.", labels, t.SLAPercentileMS, 1000)
 	g.setIfKnown("kneepoint_trial_p50_seconds", "Median latency of replies.", labels, t.P50MS, 1000)

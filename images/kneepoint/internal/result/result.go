@@ -133,6 +133,8 @@ type Trial struct {
 	// Disruptions are what happened to the measured pods or nodes, and made the trial invalid. The search never sees such a trial.
 	Disruptions []string  `json:"disruptions,omitempty"`
 	Recorded    time.Time `json:"recorded"`
+	// Doubts are the kinds of trouble in the trial that the rate, as well as the cluster, could have caused.
+	Doubts []Doubt `json:"doubts,omitempty"`
 	// DataLoss is what reads through the front end found missing after the trial.
 	DataLoss []string `json:"data_loss,omitempty"`
 	// ComposesSeen counts the posts, beyond the seeded ones, that the best-connected user's home timeline then held.
@@ -145,6 +147,17 @@ type Trial struct {
 	// Alerts names those that fired during the trial.
 	Alerts []string `json:"alerts,omitempty"`
 }
+
+// Doubt is a kind of trouble that makes a trial invalid once, and is blamed on the rate if its repeat has it too.
+type Doubt string
+
+// The doubts.
+const (
+	// Breakage is a crash, or lost data.
+	Breakage Doubt = "breakage"
+	// Outage is a node that didn't answer Prometheus.
+	Outage Doubt = "outage"
+)
 
 // Note adds sentences to the notes, each once.
 func (r *Result) Note(notes ...string) {

@@ -8,10 +8,14 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"time"
 )
 
 // Eight users' keys lie on every primary of a Redis cluster of three, nine times in ten.
 const witnessedUsers = 8
+
+// recheckTime is for all the reads, once the application answers.
+const recheckTime = 2 * time.Minute
 
 const (
 	homeTimeline = "home-timeline"
@@ -38,6 +42,9 @@ func Hub(witnesses []Witness) Witness {
 // It returns how many later posts the Hub holds.
 func Recheck(ctx context.Context, config Config, witnesses []Witness) (composed int, err error) {
 	config = config.withDefaults()
+	// Slow replies to hundreds of reads must not add up to the step's own deadline.
+	ctx, cancel := context.WithTimeout(ctx, config.Patience+recheckTime)
+	defer cancel()
 	c := newClient(config)
 	defer c.http.CloseIdleConnections()
 	for _, w := range witnesses {

@@ -48,6 +48,8 @@ func TestACPUThatCantRunMongoDBIsRefusedBeforeAnythingIsDeployed(t *testing.T) {
 		run.Plan = planOf(t, parameter)
 		must(t, checkCPUs(run))
 	}
+	run.Plan = planOf(t, "images=mongo=example.com/mongo:7.0.14")
+	requireError(t, checkCPUs(run), "lacks AVX")
 }
 
 func TestAMissingArtifactSecretStopsOnlyARunWhoseLogsAreArchived(t *testing.T) {
@@ -58,6 +60,29 @@ func TestAMissingArtifactSecretStopsOnlyARunWhoseLogsAreArchived(t *testing.T) {
 	}
 	workflow.Artifacts.ArchivesLogs = true
 	requireError(t, errors.Join(checkArtifacts(workflow, &run)...), "archives logs: no Secret")
+}
+
+func damage(t *testing.T, s Steps, id string) {
+	records := s.Cluster.Client.CoreV1().ConfigMaps("home")
+	record, err := records.Get(t.Context(), runs.RecordName(id), metav1.GetOptions{})
+	must(t, err)
+	record.Data["run.json"] = record.Data["run.json"][:100]
+	_, err = records.Update(t.Context(), record, metav1.UpdateOptions{})
+	must(t, err)
+}
+
+func TestAKeptNamespaceOutlivesItsDamagedRecord(t *testing.T) {
+	s := newSteps(t)
+	run := deployed(t, s, "kept", "node", "load", "keep=true")
+	damage(t, s, "kept")
+	must(t, s.Finish(t.Context(), run.WorkflowUID))
+	deleteWorkflow(t, s, run.Workflow)
+	for _, keptToo := range []bool{false, true} {
+		must(t, s.Cleanup(t.Context(), CleanupOptions{Kept: keptToo}))
+		if hasNamespace(t, s, run) == keptToo {
+			t.Fatalf("with --kept=%t, the namespace is there: %t", keptToo, keptToo)
+		}
+	}
 }
 
 func TestADamagedRecordIsCleanedUpAndDeletedWithItsPods(t *testing.T) {
@@ -76,18 +101,14 @@ func TestADamagedRecordIsCleanedUpAndDeletedWithItsPods(t *testing.T) {
 	http.DefaultTransport = allTo{strings.TrimPrefix(gateway.URL, "http://"), transport}
 
 	damaged, whole := deployed(t, s, "damaged", "1", "load"), deployed(t, s, "whole", "2", "load")
-	records, pods := s.Cluster.Client.CoreV1().ConfigMaps("home"), s.Cluster.Client.CoreV1().Pods("home")
-	record, err := records.Get(ctx, runs.RecordName("damaged"), metav1.GetOptions{})
-	must(t, err)
-	record.Data["run.json"] = record.Data["run.json"][:100]
-	_, err = records.Update(ctx, record, metav1.UpdateOptions{})
-	must(t, err)
+	pods := s.Cluster.Client.CoreV1().Pods("home")
+	damage(t, s, "damaged")
 	for _, run := range []result.Result{damaged, whole} {
 		deleteWorkflow(t, s, run.Workflow)
 		pod := &corev1.Pod{Status: corev1.PodStatus{Phase: corev1.PodSucceeded}}
 		pod.Name, pod.Labels = run.Run, map[string]string{kube.ArgoWorkflowLabel: run.Workflow}
 		pod.OwnerReferences = []metav1.OwnerReference{{UID: types.UID(run.WorkflowUID), Controller: new(true)}}
-		_, err = pods.Create(ctx, pod, metav1.CreateOptions{})
+		_, err := pods.Create(ctx, pod, metav1.CreateOptions{})
 		must(t, err)
 	}
 

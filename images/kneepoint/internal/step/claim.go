@@ -89,7 +89,7 @@ func (s Steps) clearAbandoned(ctx context.Context, claim runs.Claim) error {
 	}
 	s.say("The workflow of run %s ended without its tear-down, which this run does now", claim.Run)
 	// A leftover namespace gets no load, so failing to delete it doesn't stop this run.
-	if err := errors.Join(s.tearDown(ctx, left, leaveKept), s.tearDownDamaged(ctx, damaged...)); err != nil {
+	if err := errors.Join(s.tearDown(ctx, left, leaveKept), s.tearDownDamaged(ctx, leaveKept, damaged...)); err != nil {
 		s.say("Warning: %v", err)
 	}
 	return s.store().Dequeue(ctx, claim)

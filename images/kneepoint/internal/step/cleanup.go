@@ -21,14 +21,15 @@ func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
 	found := false
 	for _, record := range damaged {
 		s.say("Warning: %v; `kneepoint runs delete %s` removes it", record, record.Run)
-		abandoned, err := s.Cluster.NamespaceIsAbandoned(ctx, record.WorkflowUID, plan.NamespaceOf(record.Run))
-		if failure = errors.Join(failure, err); !abandoned {
+		namespace := plan.NamespaceOf(record.Run)
+		abandoned, err := s.Cluster.NamespaceIsAbandoned(ctx, record.WorkflowUID, namespace)
+		if failure = errors.Join(failure, err); !abandoned || (!options.Kept && s.Cluster.NamespaceIsKept(ctx, record.WorkflowUID, namespace)) {
 			continue
 		}
 		found = true
-		s.say("Run %s: delete namespace %s", record.Run, plan.NamespaceOf(record.Run))
+		s.say("Run %s: delete namespace %s", record.Run, namespace)
 		if !options.DryRun {
-			failure = errors.Join(failure, s.tearDownDamaged(ctx, record))
+			failure = errors.Join(failure, s.tearDownDamaged(ctx, options.Kept, record))
 		}
 	}
 	for _, run := range saved {

@@ -63,6 +63,7 @@ func TestOnlyAGeneratorThatRanOutAboveEveryPassCapsASearch(t *testing.T) {
 		"bracket, pods lost":                {[]string{"search=bracket"}, from(3, lostPod), "left no result"},
 		"sweep, pods lost":                  {sweep, from(2, lostPod), "left no result"},
 		"adaptive, saturated near the knee": {nil, from(14, saturated), "of the 16 deciding trials gave a verdict"},
+		"bracket, saturated near the knee":  {[]string{"search=bracket", "start-rate=1000"}, from(4, saturated), "cut short"},
 		"saturated from the start":          {nil, from(1, saturated), "no trial was valid"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -136,5 +137,24 @@ func TestAnOutageExcusesAPassAsItDoesAFailure(t *testing.T) {
 			}
 			run.Trials = append(run.Trials, got)
 		}
+	}
+}
+
+func TestACrashIsBlamedOnTheRateOnlyIfTheTrialBeforeCrashedToo(t *testing.T) {
+	s := newSteps(t)
+	run := deployed(t, s, "a", "node", "load")
+	run.Trials = []result.Trial{{Disruptions: []string{"deleted or evicted: pod"}, Outcome: trial.Outcome{Verdict: trial.Invalid}}}
+	setPod(t, s, run, "first", 1)
+	for _, want := range []trial.Verdict{trial.Invalid, trial.Fail} {
+		offer(t, s, run, len(run.Trials)+1, trial.Counts{Due: 1000})
+		got, _, err := s.judge(t.Context(), run, 0)
+		if err != nil || got.Verdict != want {
+			t.Fatalf("want %s, got %+v: %v", want, got, err)
+		}
+		run.Trials = append(run.Trials, got)
+	}
+	looser := trial.SLA{LatencyMS: 60_000, Percentile: 50}
+	if again, err := trial.Rejudge(run.Trials[2].Outcome, looser); err != nil || again.Verdict != trial.Fail || !run.Trials[2].Observation().Lost {
+		t.Errorf("a looser SLA or a sweep lets it pass: %+v: %v", again, err)
 	}
 }

@@ -45,6 +45,7 @@ func TestATrialThatLosesDataNeverPasses(t *testing.T) {
 		{false, 700, 20, 0, trial.Invalid, "gained 230 posts, where about 500 were due"},
 		{true, 500, 20, 0, trial.Pass, ""},
 		{false, 900, 0, 0, trial.Invalid, "no longer had its 20 seeded posts"},
+		{true, 500, 19, 0, trial.Fail, "no longer had"},
 		{true, 500, 19, 0, trial.Invalid, "no longer had"},
 		{true, 0, 0, 500, trial.Fail, "no longer had"},
 	} {

@@ -61,7 +61,8 @@ func (s Steps) manifests(ctx context.Context, options render.Options) ([]*unstru
 
 func (s Steps) makeNamespace(ctx context.Context, run result.Result) error {
 	options := run.Plan.Deployment
-	if err := s.Cluster.CreateNamespace(ctx, options.Namespace, run.Run, run.Workflow, run.WorkflowUID); err != nil || options.PullSecret == "" {
+	err := s.Cluster.CreateNamespace(ctx, options.Namespace, run.Run, run.Workflow, run.WorkflowUID, run.Plan.Keep)
+	if err != nil || options.PullSecret == "" {
 		return err
 	}
 	if err := s.Cluster.CopySecret(ctx, options.PullSecret, options.Namespace); err != nil {

@@ -20,7 +20,7 @@ import (
 const outageTimeout = 3 * time.Second
 
 // excuseDisruption makes a trial invalid if the cluster, and not the rate, may have decided it.
-// What overload can cause too gets one repeat: if it happens again, the verdict stands.
+// What overload can cause too gets one repeat: if it happens again, the verdict stands, and a broken application fails.
 func (s Steps) excuseDisruption(ctx context.Context, run result.Result, t *result.Trial, lives map[string]string) error {
 	nodes := s.nodesOfTrial(ctx, run, t.Number)
 	nodeTroubles, err := s.Cluster.NodeTroubles(ctx, placement.Names(nodes), t.Start)
@@ -33,26 +33,44 @@ func (s Steps) excuseDisruption(ctx context.Context, run result.Result, t *resul
 		t.Disruptions = append(t.Disruptions, "deleted or evicted: "+strings.Join(gone, ", "))
 	}
 
-	var doubts []string
+	broken := slices.Clone(t.DataLoss)
 	if crashed := slices.DeleteFunc(slices.Clone(t.Restarts), func(pod string) bool { return slices.Contains(gone, pod) }); len(crashed) > 0 {
-		doubts = append(doubts, "crashed: "+strings.Join(crashed, ", "))
+		broken = append(broken, "crashed: "+strings.Join(crashed, ", "))
 	}
-	doubts = append(doubts, t.DataLoss...)
+	if len(broken) > 0 {
+		t.Doubts = append(t.Doubts, result.Breakage)
+	}
+	var outages []string
 	// Passes too: to repeat only the failures could only raise the knee.
 	if !t.Start.IsZero() {
-		doubts = append(doubts, s.outages(ctx, run, nodes, window.Window{Start: t.Start, End: t.End})...)
+		outages = s.outages(ctx, run, nodes, window.Window{Start: t.Start, End: t.End})
 	}
-	// An application that has crashed or lost data never passes.
-	broken := t.Verdict == trial.Pass && len(t.Restarts)+len(t.DataLoss) > 0
-	if isRepeat := inARow(run, wasDisrupted) > 0; isRepeat && len(t.Disruptions) == 0 && !broken {
-		for _, doubt := range doubts {
-			t.Warnings = append(t.Warnings, "this trial was disrupted too, so the rate is taken for the cause: "+doubt)
-		}
+	if len(outages) > 0 {
+		t.Doubts = append(t.Doubts, result.Outage)
+	}
+
+	if len(t.Disruptions) > 0 || !seenJustBefore(run, t.Doubts) {
+		t.Disruptions = slices.Concat(t.Disruptions, broken, outages)
+		t.Invalidate(t.Disruptions...)
 		return nil
 	}
-	t.Disruptions = append(t.Disruptions, doubts...)
-	t.Invalidate(t.Disruptions...)
+	for _, doubt := range slices.Concat(broken, outages) {
+		t.Warnings = append(t.Warnings, "this trial was disrupted too, so the rate is taken for the cause: "+doubt)
+	}
+	if len(broken) > 0 && t.Verdict != trial.Invalid {
+		t.Broken = true
+		t.Decide()
+	}
 	return nil
+}
+
+// seenJustBefore reports whether each doubt also arose in the disrupted trials that this one repeats.
+func seenJustBefore(run result.Result, doubts []result.Doubt) bool {
+	var earlier []result.Doubt
+	for _, t := range run.Trials[len(run.Trials)-inARow(run, wasDisrupted):] {
+		earlier = append(earlier, t.Doubts...)
+	}
+	return !slices.ContainsFunc(doubts, func(doubt result.Doubt) bool { return !slices.Contains(earlier, doubt) })
 }
 
 // nodesOfTrial returns the measured nodes, and those of the load nodes that sent this trial's load.

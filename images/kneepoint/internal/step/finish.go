@@ -34,7 +34,7 @@ func (s Steps) Finish(ctx context.Context, workflowUID string) error {
 	if len(started)+len(damaged) == 0 {
 		s.say("Nothing was deployed")
 	}
-	failure := errors.Join(s.tearDown(ctx, started, leaveKept), s.tearDownDamaged(ctx, damaged...))
+	failure := errors.Join(s.tearDown(ctx, started, leaveKept), s.tearDownDamaged(ctx, leaveKept, damaged...))
 	if len(started) > 0 {
 		if err := promql.Condense(ctx, started[0].Plan.Monitoring.PushgatewayURL); err != nil {
 			s.say("Warning: the series of earlier runs were not condensed: %v", err)
@@ -94,11 +94,13 @@ func (s Steps) tearDown(ctx context.Context, started []result.Result, keptToo bo
 }
 
 // tearDownDamaged removes the namespaces of runs whose records can't be read. The records stay, for `runs delete`.
-func (s Steps) tearDownDamaged(ctx context.Context, damaged ...runs.Damaged) (failure error) {
+func (s Steps) tearDownDamaged(ctx context.Context, keptToo bool, damaged ...runs.Damaged) (failure error) {
 	ctx, cancel := context.WithTimeout(ctx, teardownTimeout)
 	defer cancel()
 	for _, record := range damaged {
-		failure = errors.Join(failure, s.Cluster.DeleteNamespaces(ctx, record.WorkflowUID, plan.NamespaceOf(record.Run)))
+		if namespace := plan.NamespaceOf(record.Run); keptToo || !s.Cluster.NamespaceIsKept(ctx, record.WorkflowUID, namespace) {
+			failure = errors.Join(failure, s.Cluster.DeleteNamespaces(ctx, record.WorkflowUID, namespace))
+		}
 	}
 	return failure
 }

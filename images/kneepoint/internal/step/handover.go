@@ -2,7 +2,9 @@ package step
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -132,8 +134,17 @@ func checkEnough(run result.Result, step search.Step) error {
 	// A generator that runs out above every pass gives a true lower bound, but not one that runs out around the knee.
 	case step.Done && knee.Method == search.Adaptive && knee.Bound == search.Exact && knee.Trials < planned:
 		return fmt.Errorf("only %d of the %d deciding trials gave a verdict", knee.Trials, planned)
+	case step.Done && knee.Method != search.Sweep && endsOnAnOfferableRate(run.History()):
+		return errors.New("the generator failed at a rate that it had already offered, so the search was cut short")
 	}
 	return nil
+}
+
+// endsOnAnOfferableRate reports whether the last trial was invalid, though another at that rate or above was valid.
+func endsOnAnOfferableRate(trials []search.Trial) bool {
+	last := trials[len(trials)-1]
+	return last.Verdict == trial.Invalid &&
+		slices.ContainsFunc(trials, func(t search.Trial) bool { return t.Verdict != trial.Invalid && t.Rate >= last.Rate })
 }
 
 func (u upcoming) handover(p plan.Plan) next {

@@ -82,7 +82,8 @@ func checkArtifacts(workflow kube.Workflow, run *result.Result) []error {
 }
 
 func (s Steps) checkLoadPods(ctx context.Context, p plan.Plan) (problems []error) {
-	refusals, err := s.Cluster.LimitsAgainst(ctx, p.Load.Pods, loadRequests(p, p.Search.StartRPS))
+	highest, _ := p.HighestKnownRate()
+	refusals, err := s.Cluster.LimitsAgainst(ctx, p.Load.Pods, loadRequests(p, highest))
 	if err != nil {
 		s.say("Warning: whether a quota would refuse the load pods is unknown: %v", err)
 	}
@@ -100,7 +101,7 @@ func (s Steps) chooseNodes(ctx context.Context, run *result.Result) []error {
 	}
 	chosen, notes, err := placement.Choose(nodes, placement.Request{
 		Count: max(p.Deployment.Nodes, 1), Measured: p.NodeSelector, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
-		Share: p.ShareNodes, Monitoring: s.monitoringPods(ctx, run),
+		LoadArchitecture: loadArchitecture(*p), Share: p.ShareNodes, Monitoring: s.monitoringPods(ctx, run),
 	})
 	if err != nil {
 		return []error{err}
@@ -132,6 +133,14 @@ func monitoringNamespace(m plan.Monitoring) string {
 	return cmp.Or(namespace, "monitoring")
 }
 
+// loadArchitecture is empty unless the generator's image is known to run on only one.
+func loadArchitecture(p plan.Plan) string {
+	if p.Load.Generator == generator.WRK2 && strings.Contains(p.LoadImage, "deathstarbench/wrk2-client") {
+		return "amd64"
+	}
+	return ""
+}
+
 // checkArchitecture refuses images that the nodes can't run, and keeps only the load nodes that can run the generator.
 func checkArchitecture(p plan.Plan, nodes placement.Placement) (placement.Placement, []error) {
 	notAMD64 := func(node placement.Node) bool { return node.Architecture != "amd64" }
@@ -141,7 +150,7 @@ func checkArchitecture(p plan.Plan, nodes placement.Placement) (placement.Placem
 			problems = append(problems, fmt.Errorf("%s (node %s is %s)", choice, nodes.Measured[i].Name, nodes.Measured[i].Architecture))
 		}
 	}
-	if p.Load.Generator != generator.WRK2 || !strings.Contains(p.LoadImage, "deathstarbench/wrk2-client") {
+	if loadArchitecture(p) == "" {
 		return nodes, problems
 	}
 	if nodes.Lab {

@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -17,12 +18,8 @@ import (
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
-const (
-	// drainTime lets an overloaded application work off its backlog before its data is given up for lost.
-	drainTime = 90 * time.Second
-	// rescuePatience is short, as a tear-down shouldn't wait for an application that may be out of its reach.
-	rescuePatience = 5 * time.Second
-)
+// drainTime lets an overloaded application work off its backlog before its data is given up for lost.
+const drainTime = 90 * time.Second
 
 // Record judges and saves a trial, publishes it, and chooses the next. Run again, it leaves the saved trial as it is.
 func (s Steps) Record(ctx context.Context, run result.Result, number int) error {
@@ -120,8 +117,12 @@ func (s Steps) rescueTrial(ctx context.Context, run result.Result) {
 	if err != nil {
 		return
 	}
+	// From outside the cluster, as `kneepoint cleanup` runs, the data can't be checked.
+	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" && len(witnessesOf(run)) > 0 {
+		return
+	}
 	// Most often there is no such trial, and the namespace may have gone.
-	judged, parts, err := s.judge(ctx, run, rescuePatience)
+	judged, parts, err := s.judge(ctx, run, drainTime)
 	if err != nil || judged.Verdict == trial.Invalid {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 
 	"kneepoint/images/kneepoint/internal/hardware"
@@ -25,9 +26,12 @@ func surveyedNodes(nodes placement.Placement) []placement.Node {
 	return surveyed
 }
 
-// checkCPUs refuses nodes on which MongoDB would die of an illegal instruction. A replaced image may be built for them.
+// recentMongo matches MongoDB's own image from version 5 on, in any registry.
+var recentMongo = regexp.MustCompile(`(^|/)mongo:([5-9]|\d\d)`)
+
+// checkCPUs refuses nodes on which MongoDB would die of an illegal instruction. Another image may be built for them.
 func checkCPUs(run result.Result) error {
-	if !run.Plan.Seeded() || run.Plan.Deployment.Images["mongo"] != "" {
+	if image := run.Plan.Deployment.Images["mongo"]; !run.Plan.Seeded() || (image != "" && !recentMongo.MatchString(image)) {
 		return nil
 	}
 	for _, node := range run.Nodes.Measured {

@@ -30,7 +30,7 @@ type Spec struct {
 	Probe bool `json:"probe,omitempty"`
 }
 
-// Outcome is a judged trial. Unless it is invalid, it passed exactly when
+// Outcome is a judged trial. Unless it is invalid, it passed exactly when it is not Broken,
 // Missed() <= Allowed, Failed+Unanswered <= AllowedLost and, for a probe,
 // Unserved <= Allowed. Figures that were not measured are nil.
 type Outcome struct {
@@ -57,6 +57,8 @@ type Outcome struct {
 	// Lost means that failed and unanswered requests exceed the error budget,
 	// so that the percentiles, which hold replies only, flatter the application.
 	Lost bool `json:"lost"`
+	// Broken means that the application crashed or lost data at this rate, and did so again when the trial was repeated.
+	Broken bool `json:"broken,omitempty"`
 
 	P50MS           *float64 `json:"p50_ms"`
 	P90MS           *float64 `json:"p90_ms"`
@@ -99,7 +101,7 @@ func (o *Outcome) Invalidate(reasons ...string) {
 	o.Reasons = appendNew(o.Reasons, reasons...)
 }
 
-// Decide sets the verdict from Counts and Spec alone. It is the one verdict:
+// Decide sets the verdict from Counts, Broken and Spec alone. It is the one verdict:
 // every generator's output, live or from a file, ends here.
 func (o *Outcome) Decide() {
 	sla := o.Spec.SLA
@@ -116,6 +118,8 @@ func (o *Outcome) Decide() {
 	case o.Spec.Probe && o.Unserved > o.Allowed:
 		o.Reasons = append(o.Reasons, fmt.Sprintf("the probe left a backlog of %d requests, where %d are allowed: the application is not keeping up",
 			o.Unserved, o.Allowed))
+	case o.Broken:
+		o.Reasons = append(o.Reasons, "the application crashed or lost data at this rate, twice in a row")
 	default:
 		o.Verdict = Pass
 	}
