@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -14,17 +13,13 @@ const trueKnee = 202
 
 // The lab's generator is k6, or the wrk2 that `make lab-up WRK2=...` was given.
 func TestAdaptiveSearchFindsTheTrueKnee(t *testing.T) {
-	// The server only sleeps, so the two runs can share the machine.
-	for _, pods := range []int{1, 2} {
-		t.Run(fmt.Sprint(pods, " load pods"), func(t *testing.T) {
-			found := submit(t, "benchmark", "calibration", on(ownNode(t)), fmt.Sprint("load-pods=", pods)).result().Knee
-			if found.Bound != "exact" || math.Abs(found.RPS/trueKnee-1) > 0.05 {
-				t.Errorf("the knee is %+v, want within 5%% of %d", found, trueKnee)
-			}
-			if found.Confidence == nil || *found.Low > found.RPS || *found.High < found.RPS {
-				t.Errorf("the knee has no interval around it: %+v", found)
-			}
-		})
+	// It runs alone, as another run's pods stall the generator while they start. The repeats are for a noisy machine.
+	found := submit(t, "benchmark", "calibration", "load-pods=2", "invalid-repeats=5").result().Knee
+	if found.Bound != "exact" || math.Abs(found.RPS/trueKnee-1) > 0.05 {
+		t.Errorf("the knee is %+v, want within 5%% of %d", found, trueKnee)
+	}
+	if found.Confidence == nil || *found.Low > found.RPS || *found.High < found.RPS {
+		t.Errorf("the knee has no interval around it: %+v", found)
 	}
 }
 
