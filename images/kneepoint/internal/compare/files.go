@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"encoding/csv"
 	"encoding/json"
-	"errors"
-	"os"
-	"path/filepath"
 	"strconv"
 
 	"kneepoint/images/kneepoint/internal/escape"
@@ -50,24 +47,6 @@ func render(c document, format Format) ([]byte, error) {
 		return c.Page().HTML()
 	}
 	return []byte(plainText(c.Page())), nil
-}
-
-// Write saves comparison.html, .md, .json and .csv in a folder.
-func (c Comparison) Write(folder string) error { return write(c, folder) }
-
-func write(c document, folder string) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
-	}
-	var problems []error
-	for format, extension := range map[Format]string{HTML: ".html", Markdown: ".md", JSON: ".json", CSV: ".csv"} {
-		data, err := render(c, format)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, "comparison"+extension), data, 0o644)
-		}
-		problems = append(problems, err)
-	}
-	return errors.Join(problems...)
 }
 
 // csv has a row for each system. Its first columns are those that Read takes, so it can be edited and compared again.

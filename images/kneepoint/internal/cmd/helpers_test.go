@@ -1,0 +1,32 @@
+package cmd_test
+
+import (
+	"strings"
+	"testing"
+
+	"kneepoint/images/kneepoint/internal/cmd/root"
+	"kneepoint/images/kneepoint/internal/exit"
+)
+
+// ending is what a user sees of a command.
+type ending struct {
+	output, problem string
+	code            exit.Code
+}
+
+// kneepoint runs a command line in this process.
+func kneepoint(t *testing.T, stdin string, args ...string) ending {
+	t.Helper()
+	var output strings.Builder
+	command := root.NewCommand("test")
+	command.SilenceErrors = true
+	command.SetIn(strings.NewReader(stdin))
+	command.SetOut(&output)
+	command.SetArgs(args)
+	err := command.ExecuteContext(t.Context())
+	ended := ending{output: output.String(), code: exit.CodeOf(err)}
+	if err != nil {
+		ended.problem = err.Error()
+	}
+	return ended
+}
