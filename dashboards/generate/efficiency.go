@@ -13,7 +13,7 @@ var _ = register(oneRun(board{
 	variables: []variable{nodePicker()},
 	rows: []row{
 		{"At the knee", []panel{
-			figure(about{"Power", "All measured nodes, in the passing full-length trials nearest the knee." + meterNote, "watt", 5}, saved("#knee_watts"), meter),
+			figure(about{"Power", "All measured nodes, estimated from the full-length trials near the knee." + meterNote, "watt", 5}, saved("#knee_watts"), meter),
 			figure(about{"Idle power", "All measured nodes, with the application deployed and no load." + meterNote, "watt", 5}, saved("#run_idle_watts"), meter),
 			figure(about{"Requests per joule", "The same as requests a second per watt." + meterNote, "short", 5}, saved("#knee_requests_per_joule"), meter),
 			figure(about{"CPU a request", "CPU time of all measured pods for each reply.", "s", 4}, saved("#knee_cpu_seconds_per_request"), ""),

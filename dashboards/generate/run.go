@@ -7,17 +7,20 @@ import (
 // The workflow's link names this.
 const runUID = "kneepoint-run"
 
+const kneeNote = "The rate at which a trial meets the SLA half the time; from a bracket or a sweep, the highest that passed. " +
+	"A bound of at-least means that no rate failed, and below that none passed."
+
 var _ = register(oneRun(board{
 	uid: runUID, title: "Run", description: "One run's knee, and the trials that it rests on.",
 	rows: []row{
 		{"Answer", []panel{
-			figure(about{"Knee (requests/s)", "The highest rate inside the SLA. A bound of at-least means that no rate failed, and below that none passed.", "locale", 6},
-				saved("#knee_rps"), "{{bound}}").NoValue("no knee").Decimals(0),
+			figure(about{"Knee (requests/s)", kneeNote + " The safe rate passes nine times in ten.", "locale", 6},
+				saved("#knee_rps"), "{{bound}}").WithTarget(instant("B", saved("#knee_safe_rps")).LegendFormat("safe rate")).NoValue("no knee").Decimals(0),
 			figure(about{"Interval (requests/s)", "An adaptive search's confidence interval. Otherwise a passing and a failing rate.", "locale", 6},
 				saved("#knee_low_rps"), "low").WithTarget(instant("B", saved("#knee_high_rps")).LegendFormat("high")).NoValue("none").Decimals(0),
 			figure(about{"SLA", "The latency limit, and the percentile that it applies to.", "s", 6},
 				saved(`count_values("percentile", #run_sla_percentile) * scalar(#run_sla_seconds)`), "p{{percentile}}"),
-			figure(about{"Latency at the knee", "At the SLA's percentile: a sweep's aggregate, or the geometric mean of the passing full-length trials nearest the knee.", "s", 6},
+			figure(about{"Latency at the knee", "At the SLA's percentile: a sweep's aggregate, or the median of the full-length trials at the knee, failures included.", "s", 6},
 				saved("#knee_latency_seconds"), ""),
 			listing(about{title: "Run", description: "What was measured. In the lab, nodes share one machine, so figures say nothing about hardware.", width: 24},
 				saved("max by (system, hardware, status, app, workload, generator, search, nodes) (#run_info * on (run) group_left (system, hardware, status) #run_system_info)"),

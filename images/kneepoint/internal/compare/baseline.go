@@ -1,5 +1,7 @@
 package compare
 
+import "fmt"
+
 // What the latency ratio is taken from.
 const (
 	basisCommonRate = "common-rate"
@@ -28,12 +30,15 @@ type VsBaseline struct {
 
 func (s *System) setAgainst(base *System) {
 	v := VsBaseline{Throughput: kneeRatio(s.Knee, base.Knee), Price: Ratio{Value: quotient(base.PricePerHour, s.PricePerHour)}}
+	v.Latency, v.LatencyBasis = s.latencyRatio(base)
+	var remark string
+	if v.PerWatt, remark = s.perWattRatio(base); remark != "" {
+		s.note("%s", remark)
+	}
 	if s == base {
-		v.Throughput = Ratio{Value: new(1.0)}
+		v.Throughput, v.Latency.Range, v.PerWatt.Range = Ratio{Value: new(1.0)}, Range{}, Range{}
 	}
 	v.PerServer = v.Throughput.times(new(float64(base.Servers) / float64(s.Servers)))
-	v.Latency.Value, v.LatencyBasis = s.latencyRatio(base)
-	v.PerWatt = s.perWattRatio(base, v.Throughput)
 	v.PerWattEstimated = v.PerWatt.Value != nil && (s.Power.Estimated || base.Power.Estimated)
 	v.ThroughputValue, v.LatencyValue = v.Throughput.times(v.Price.Value), v.Latency.times(v.Price.Value)
 	v.Difference = v.Throughput.difference()
@@ -41,6 +46,7 @@ func (s *System) setAgainst(base *System) {
 	v.Ranges = map[string]Range{}
 	for name, ratio := range map[string]Ratio{
 		"throughput": v.Throughput, "per_server": v.PerServer, "per_watt": v.PerWatt, "throughput_value": v.ThroughputValue,
+		"latency": v.Latency, "latency_value": v.LatencyValue,
 	} {
 		if ratio.Range.Low != nil || ratio.Range.High != nil {
 			v.Ranges[name] = ratio.Range
@@ -50,40 +56,41 @@ func (s *System) setAgainst(base *System) {
 }
 
 // latencyRatio never divides two runs' latencies at their own knees, which are different loads and both on a cliff.
-func (s *System) latencyRatio(base *System) (*float64, string) {
+func (s *System) latencyRatio(base *System) (Ratio, string) {
 	own, other, basis := s.AtKnee, base.AtKnee, basisGiven
 	if s.saved != nil && base.saved != nil {
 		own, other, basis = s.AtCommonRate, base.AtCommonRate, basisCommonRate
 	}
-	if own == nil || other == nil {
-		return nil, ""
+	if own == nil || other == nil || own.P99MS == nil || other.P99MS == nil {
+		return Ratio{}, ""
 	}
-	return quotient(other.P99MS, own.P99MS), basis
+	return Ratio{other.P99MS, other.P99Range}.over(Ratio{own.P99MS, own.P99Range}), basis
 }
 
-func (s *System) perWattRatio(base *System, throughput Ratio) Ratio {
+// perWattRatio also returns a sentence on why there is no ratio, or on what weakens it.
+func (s *System) perWattRatio(base *System) (ratio Ratio, remark string) {
 	own, other := s.Power, base.Power
 	switch {
 	case own == nil || other == nil:
-		return Ratio{}
+		return Ratio{}, ""
 	case own.Scope != other.Scope:
-		s.note("Its watts cover the %s and the baseline's the %s, so they are not divided.", own.Scope, other.Scope)
-		return Ratio{}
+		return Ratio{}, fmt.Sprintf("Its watts cover the %s and the baseline's the %s, so they are not divided.", own.Scope, other.Scope)
 	case !s.exact() || !base.exact():
 		// Efficiency rises with load, so a system that was never pushed to its knee would look wasteful.
-		s.note("Requests per watt are compared only between exact knees.")
-		return Ratio{}
+		return Ratio{}, "Requests per watt are compared only between exact knees."
 	case own.Estimated != other.Estimated:
-		s.note("Its ratio of requests per watt sets an estimate against a measurement.")
+		remark = "Its ratio of requests per watt sets an estimate against a measurement."
 	case own.Source != other.Source:
-		s.note("Its watts and the baseline's come from different kinds of meter, which may not agree.")
+		remark = "Its watts and the baseline's come from different kinds of meter, which may not agree."
 	}
-	// The true knee may be off the trial's rate. If watts follow the rate, that leaves the ratio as measured.
-	// If they don't move at all, it has the knees' own range. The range spans both cases.
-	ratio := throughput.times(new(other.Watts / own.Watts))
-	ratio.Value = new(own.RequestsPerWatt / other.RequestsPerWatt)
-	if ratio.Range.Low != nil {
-		ratio.Range.Low, ratio.Range.High = new(min(*ratio.Range.Low, *ratio.Value)), new(max(*ratio.Range.High, *ratio.Value))
+	// The true knee may be off the rate that the watts are for. If watts don't follow the rate at all, the ratio has
+	// all of the knees' doubt. If they follow it in step, it has only their own scatter. The range spans both cases.
+	watts := Ratio{&own.Watts, own.WattsRange}.over(Ratio{&other.Watts, other.WattsRange})
+	fixed := kneeRatio(s.Knee, base.Knee).over(watts)
+	ratio = Ratio{Value: new(own.RPS / other.RPS)}.over(watts)
+	if fixed.Range != (Range{}) {
+		low, high := ratio.ends()
+		ratio.Range = Range{new(min(*low, *fixed.Range.Low)), new(max(*high, *fixed.Range.High)), fixed.Range.Confidence}
 	}
-	return ratio
+	return ratio, remark
 }

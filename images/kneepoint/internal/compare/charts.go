@@ -33,12 +33,16 @@ func (c Comparison) kneeBars() page.Bars {
 
 func (c Comparison) ratioBars() page.Bars {
 	chart := page.Bars{Title: "Against the baseline", Unit: "Ratio; higher is better", Rules: []page.Rule{{Name: c.Baseline, At: 1, Tone: page.Ink, Line: page.Dashed}}}
-	groups := []page.Group{{Label: "Throughput"}, {Label: "p99"}, {Label: "Requests per watt"}, {Label: "Throughput value"}, {Label: "p99 value"}}
+	groups := []page.Group{{Label: "Throughput"}, {Label: "p99"}, {Label: "Requests per watt"}, {Label: "Throughput for the price"}, {Label: "p99 for the price"}}
 	for i, s := range c.Systems {
 		if s.Name == c.Baseline {
 			continue
 		}
 		v := s.VsBaseline
+		if s.saved != nil && v.Latency.Range.Confidence == nil {
+			// One trial's p99 can be several times the next one's, and its bar would dwarf those that were measured well.
+			v.Latency, v.LatencyValue = Ratio{}, Ratio{}
+		}
 		if v.PerWatt.Value != nil && s.Power.Scope != power.Machine {
 			groups[2].Label = "Requests per watt of " + string(s.Power.Scope)
 		}

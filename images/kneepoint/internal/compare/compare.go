@@ -41,6 +41,8 @@ type Comparison struct {
 	Forced bool     `json:"forced,omitempty"`
 	Gate   *Gate    `json:"gate,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
+	// Findings are the answer, in sentences.
+	Findings []string `json:"findings,omitempty"`
 }
 
 // Compare sets the systems against the baseline. See Comparison.Err for what the result itself amounts to.
@@ -51,9 +53,8 @@ func Compare(systems []System, options Options) (Comparison, error) {
 		return c, err
 	}
 	c.findContrasts()
-	refusal := c.refusal()
-	if c.Forced = refusal != nil; c.Forced && !options.Force {
-		return c, refusal
+	if err := c.checkFairness(options); err != nil {
+		return c, err
 	}
 	if err := c.findCommonRate(options.AtRate); err != nil {
 		return c, err
@@ -73,6 +74,7 @@ func Compare(systems []System, options Options) (Comparison, error) {
 		}
 	}
 	c.findScaling()
+	c.Findings = c.findings(base)
 	if options.AllowedLoss != nil {
 		c.applyGate(base, *options.AllowedLoss)
 	}

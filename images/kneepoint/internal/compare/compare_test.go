@@ -8,6 +8,7 @@ import (
 	"kneepoint/images/kneepoint/internal/compare"
 	"kneepoint/images/kneepoint/internal/exit"
 	"kneepoint/images/kneepoint/internal/hardware"
+	"kneepoint/images/kneepoint/internal/page"
 	"kneepoint/images/kneepoint/internal/placement"
 	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/power"
@@ -37,9 +38,8 @@ func TestLatencyIsComparedAtACommonRate(t *testing.T) {
 		"repeats":                      {trials{passed(200, 10), passed(200, 40), invalid}, trials{passed(200, 10)}, 0, 2, "10 to 40"},
 		"not one that also failed":     {trials{passed(100, 6), passed(200, 9), failed(200, 3000)}, trials{passed(100, 2), passed(200, 9)}, 0, 3, "p99 at 100/s"},
 		"full length before probes":    {trials{passed(100, 6), probe(passed(200, 9), 20)}, trials{passed(100, 3), probe(passed(200, 9), 20)}, 0, 2, "p99 at 100/s"},
-		"probes":                       {trials{probe(passed(100, 6), 20), passed(190, 9)}, trials{probe(passed(100, 3), 20), passed(210, 9)}, 0, 2, "only in short probes"},
-		"probes of different lengths":  {trials{probe(passed(100, 6), 20)}, trials{probe(passed(100, 3), 10)}, 0, absent, "no common rate"},
-		"no shared rate":               {trials{passed(190, 10), passed(210, 10)}, trials{passed(200, 10)}, 0, absent, "no common rate"},
+		"probes alone":                 {trials{probe(passed(100, 6), 20), passed(190, 9)}, trials{probe(passed(100, 3), 20), passed(210, 9)}, 0, absent, "latencies are not compared"},
+		"no shared rate":               {trials{passed(190, 10), passed(210, 10)}, trials{passed(200, 10)}, 0, absent, "latencies are not compared"},
 		"a chosen rate that failed":    {trials{passed(100, 5), failed(300, 3000)}, trials{passed(100, 5), passed(300, 30)}, 300, 100, "p99 at 300/s"},
 		"a chosen rate cut short":      {trials{passed(300, 10), aborted}, trials{passed(300, 30)}, 300, absent, "a: It has no p99 at 300"},
 	} {
@@ -51,6 +51,42 @@ func TestLatencyIsComparedAtACommonRate(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "offered [200]") {
 		t.Errorf("a rate that nothing ran: %v", err)
 	}
+}
+
+func TestALatencyRatioCarriesItsTrialsScatter(t *testing.T) {
+	knee := fitted(190, 200, 210)
+	for name, c := range map[string]struct {
+		a, b      result.Result
+		low, high float64
+		drawn     bool
+	}{
+		// Logs of ln 2 on each side of their mean, with Student's 4.303 for two degrees of freedom.
+		"repeats": {
+			run("a", knee, passed(100, 10), passed(100, 20), passed(100, 40)), run("b", knee, passed(100, 10), passed(100, 10)), 0.35746, 11.19, true,
+		},
+		"one trial among others near the knee": {
+			run("a", knee, passed(190, 20), passed(200, 10), failed(210, 40)), run("b", knee, passed(190, 10), passed(195, 10)), 0.10134, 39.47, true,
+		},
+		"one trial each": {run("a", knee, passed(100, 20)), run("b", knee, passed(100, 10)), absent, absent, false},
+	} {
+		comparison := must(t, usual, c.a, c.b)
+		got := comparison.Systems[1].VsBaseline
+		wantFigure(t, name, got.Latency.Value, 2)
+		wantFigure(t, name+", low", got.Ranges["latency"].Low, c.low)
+		wantFigure(t, name+", high", got.Ranges["latency"].High, c.high)
+		bars := comparison.Page().Sections[0].Blocks[2].(page.Bars)
+		if drawn := slices.ContainsFunc(bars.Groups, func(g page.Group) bool { return g.Label == "p99" }); drawn != c.drawn {
+			t.Errorf("%s: drawn is %v", name, drawn)
+		}
+	}
+}
+
+func TestTheLeadersOfSeveralSystems(t *testing.T) {
+	wantWords(t, must(t, usual, "name,rps,watts,price_per_hour\nold,100,100,1\nfast,400,800,8\nthrifty,200,100,4\nunpriced,300,,"),
+		"The leader, and its closest rival: fast serves 1.33 times as much as unpriced",
+		"of the 3 that can be ranked for a dollar, and its closest rival: old serves 2 times as much as fast for a dollar",
+		"thrifty serves 2 times as much as old for a watt", "fast serves 4 times as much as old")
+	wantWords(t, must(t, usual, "name,rps,bound\na,100,\nb,400,\ncapped,50,at-least"), "closest rival: b serves at most 8 times as much as capped")
 }
 
 func TestRequestsPerWattPairsATrialsOwnRateAndWatts(t *testing.T) {
@@ -158,7 +194,7 @@ func TestSystemsThatShareAName(t *testing.T) {
 
 	c := must(t, usual, named("a", 3, 2400), named("b", 1, 1000))
 	wantFigure(t, "efficiency", c.Scaling[0].Sizes[1].Efficiency, 0.8)
-	wantWords(t, c, "2.4 (2.33 to 2.47)", "(on 1 server against 3)")
+	wantWords(t, c, "2.4 (2.33 to 2.47)", ", on 3 servers against 1")
 	if _, err := try(t, with(func(o *compare.Options) { o.Baseline = "altra" }), named("a", 3, 2400), named("b", 1, 1000)); err == nil || !strings.Contains(err.Error(), "fits 2 systems") {
 		t.Errorf("an ambiguous baseline: %v", err)
 	}
@@ -239,7 +275,7 @@ func TestNamesStayText(t *testing.T) {
 
 func TestTheCSVComparesAlikeWhenReadAgain(t *testing.T) {
 	first := must(t, usual, metered("=a", fitted(950, 1000, 1050), 950, 500, estimate), metered("b", fitted(1900, 2000, 2100), 2100, 600, wall),
-		metered("c", atLeast(3000), 3000, 100, rapl))
+		metered("c", atLeast(3000), 3000, 100, rapl), metered("d", bracket(500, 600), 500, 100, wall))
 	again := must(t, usual, render(t, first, compare.CSV))
 	for i, s := range first.Systems {
 		got, want := again.Systems[i].VsBaseline, s.VsBaseline

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -146,23 +147,58 @@ func (c *Comparison) findContrasts() {
 	}
 }
 
-// refusal is nil if the runs used one method.
-func (c Comparison) refusal() error {
+// checkFairness refuses runs that were not measured alike, or marks the comparison if it is forced.
+func (c *Comparison) checkFairness(options Options) error {
+	gated := options.AllowedLoss != nil
+	if gated {
+		// To compare sizes or data sets is fair, but under a gate either could hide a loss.
+		c.contrastSystems("number of nodes", func(s System) string { return count(s.Servers) })
+		c.contrastSystems("data set", func(s System) string { return s.dataSet })
+	}
 	var lines []string
 	for _, contrast := range c.Contrasts {
 		if contrast.Kind != KindMethod {
 			continue
 		}
 		var values []string
-		for _, s := range c.runs() {
-			values = append(values, fmt.Sprintf("%s has %s", s.Name, cmp.Or(contrast.Values[s.Name], "none")))
+		for _, s := range c.Systems {
+			if value := contrast.Values[s.Name]; value != "" {
+				values = append(values, s.Name+" has "+value)
+			}
 		}
 		lines = append(lines, "\n  - "+escape.Line(contrast.What+": "+strings.Join(values, "; ")))
 	}
-	if len(lines) == 0 {
+	marked := slices.IndexFunc(c.Systems, func(s System) bool { return s.forced })
+	if marked >= 0 && gated {
+		lines = append(lines, "\n  - "+escape.Line(c.Systems[marked].File)+" comes from a forced comparison")
+	}
+	if c.Forced = len(lines) > 0 || marked >= 0; len(lines) == 0 || options.Force {
 		return nil
 	}
 	return exit.Invalid.Errorf("the runs were not measured alike, so their knees mean different things (--force compares them anyway):%s", strings.Join(lines, ""))
+}
+
+// contrastSystems adds a difference of method if the systems that have a knee, rows too, differ in a fact that they know.
+func (c *Comparison) contrastSystems(what string, of func(System) string) {
+	contrast := Contrast{What: what, Kind: KindMethod, Values: map[string]string{}}
+	for s := range c.withKnees {
+		if value := of(*s); value != "" {
+			contrast.Values[s.Name] = value
+		}
+	}
+	if len(distinct(slices.Collect(maps.Values(contrast.Values)))) > 1 {
+		c.Contrasts = append(c.Contrasts, contrast)
+	}
+}
+
+// describeData is empty for an application that has none. The graph goes by its digest, as a file may move or change.
+func describeData(run result.Result) string {
+	const digestLength = len("sha256:") + 12
+	if run.Data == nil {
+		return ""
+	}
+	graph := run.Data.Graph
+	return escape.Line(fmt.Sprintf("%d users with %d posts each in graph %.*s", graph.Users, run.Plan.Data.PostsPerUser, digestLength, graph.Digest))
 }
 
 // describeGenerators gives a fact about the generator of each valid trial of a run.

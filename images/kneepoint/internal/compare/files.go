@@ -68,10 +68,12 @@ func (c Comparison) csv() ([]byte, error) {
 func (c Comparison) fields(s System) [][2]string {
 	knee, drawn, v, rack := cmp.Or(s.Knee, &search.Knee{}), cmp.Or(s.Power, &Power{}), s.VsBaseline, s.Rack
 	var interval Range
+	var failed *float64
 	if s.exact() && knee.Confidence != nil {
 		interval = Range{Low: knee.Low, High: knee.High}
+	} else if s.exact() {
+		failed = knee.High
 	}
-	flag := func(is bool) string { return map[bool]string{true: "true"}[is] }
 	price := "price_per_hour"
 	if c.Currency != dollar {
 		price += " (" + c.Currency + ")"
@@ -105,13 +107,19 @@ func (c Comparison) fields(s System) [][2]string {
 			{"target_kw", cell(target.KW)}, {"target_price_per_hour", cell(target.PricePerHour)},
 		}...)
 	}
-	return fields
+	return append(fields, [][2]string{
+		{"safe_rps", cell(knee.SafeRPS)}, {"failed_rps", cell(failed)},
+		{"watts_low", cell(drawn.WattsRange.Low)}, {"watts_high", cell(drawn.WattsRange.High)},
+		{"per_watt_ratio_low", cell(v.PerWatt.Range.Low)}, {"per_watt_ratio_high", cell(v.PerWatt.Range.High)},
+		{"throughput_value_low", cell(v.ThroughputValue.Range.Low)}, {"throughput_value_high", cell(v.ThroughputValue.Range.High)},
+		{"data_set", escape.Cell(s.dataSet)}, {"bottleneck", escape.Cell(s.Bottleneck)},
+	}...)
 }
 
 func (c NodeComparison) csv() ([]byte, error) {
 	rows := [][]string{{
 		"name", "test", "mode", "unit", "better", "mean", "min", "max", "low", "high", "ratio", "ratio_low", "ratio_high", "difference",
-		"per_dollar", "per_dollar_ratio", "per_watt", "per_watt_ratio", "per_watt_estimated", "remark",
+		"per_dollar", "per_dollar_ratio", "per_watt", "per_watt_ratio", "per_watt_estimated", "remark", "forced",
 	}}
 	for _, s := range c.Systems {
 		for _, f := range s.Scores {
@@ -120,7 +128,7 @@ func (c NodeComparison) csv() ([]byte, error) {
 				escape.Cell(s.Name), escape.Cell(f.Test), escape.Cell(f.Mode), escape.Cell(f.Unit), escape.Cell(f.Better),
 				cell(positive(all.Mean)), cell(positive(all.Min)), cell(positive(all.Max)), cell(all.Low), cell(all.High),
 				cell(f.Ratio), cell(f.Range.Low), cell(f.Range.High), string(f.Difference), cell(f.PerDollar), cell(f.PerDollarRatio),
-				cell(f.PerWatt), cell(f.PerWattRatio), strconv.FormatBool(f.Estimated || f.RatioEstimated), escape.Cell(f.Remark),
+				cell(f.PerWatt), cell(f.PerWattRatio), strconv.FormatBool(f.Estimated || f.RatioEstimated), escape.Cell(f.Remark), flag(c.Forced),
 			})
 		}
 	}
@@ -139,3 +147,5 @@ func cell(value *float64) string {
 	}
 	return strconv.FormatFloat(*value, 'g', 10, 64)
 }
+
+func flag(is bool) string { return map[bool]string{true: "true"}[is] }

@@ -7,7 +7,6 @@ import (
 
 	"kneepoint/images/kneepoint/internal/exit"
 	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/search"
 )
 
 // Verdict is the gate's answer.
@@ -59,31 +58,54 @@ func (c *Comparison) applyGate(base *System, allowed float64) {
 	}
 }
 
-// judge goes by the ratio's value. Going by its range would fail about half of all unchanged systems, or let through
-// twice the loss that is allowed.
+// unmeasuredNoise is the factor by which noise may move a ratio that has no confidence interval: two deviations of the
+// ratio of two single trials, at 6% noise each, which is the most that the searches are tested for.
+const unmeasuredNoise = 1.18
+
+// weigh judges a ratio, which is taken to be value where it is only a bound. Asking the runs to rule out the allowed
+// loss itself would fail about half of all unchanged systems, so a pass needs them to rule out twice that.
+func weigh(value float64, doubt Range, allowed float64) (Verdict, string) {
+	low, high, noise := doubt.Low, doubt.High, ""
+	if doubt.Confidence == nil {
+		low, high = product(low, new(1/unmeasuredNoise)), product(high, new(unmeasuredNoise))
+		noise = ", allowing for noise that was not measured"
+	}
+	tooLow, loss := value < 1-allowed-slack, fmt.Sprintf("%s lower, where %s is allowed", page.Percent(1-value), page.Percent(allowed))
+	switch {
+	case tooLow && high != nil && *high <= 1 && low == nil:
+		return Regression, "it is at least " + loss
+	case tooLow && high != nil && *high <= 1:
+		return Regression, "it is " + loss
+	case low == nil || tooLow && high == nil:
+		return Inconclusive, fmt.Sprintf("a bound leaves a loss of %s open", page.Percent(allowed))
+	case tooLow:
+		return Inconclusive, fmt.Sprintf("it is %s, but that is inside the noise%s", loss, noise)
+	case *low < 1-2*allowed-slack:
+		return Inconclusive, fmt.Sprintf("a loss of up to %s can't be ruled out%s, and a pass must rule out %s", page.Percent(1-*low), noise, page.Percent(2*allowed))
+	case *low < 1:
+		return Pass, fmt.Sprintf("no loss of more than %s was seen, and one of more than %s is ruled out", page.Percent(allowed), page.Percent(1-*low))
+	}
+	return Pass, "any loss is ruled out"
+}
+
 func judge(s, base System, allowed float64) (Verdict, string) {
 	if s.Knee == nil {
 		return Invalid, "it has no knee"
 	}
-	ratio, least, limit := s.Knee.RPS/base.Knee.RPS, 1-allowed, page.Percent(allowed)
-	mayBeLess := s.Knee.Bound == search.Below || base.Knee.Bound == search.AtLeast
-	mayBeMore := s.Knee.Bound == search.AtLeast || base.Knee.Bound == search.Below
-	tooLow := ratio < least-slack
-	switch low := s.VsBaseline.Throughput.Range.Low; {
-	case tooLow && mayBeMore, !tooLow && mayBeLess:
-		return Inconclusive, fmt.Sprintf("its knee is %s and the baseline's is %s, which leaves a loss of %s open", s.Knee, base.Knee, limit)
-	case tooLow && s.VsBaseline.Difference != Lower:
-		return Inconclusive, fmt.Sprintf("its knee is %s lower, where %s is allowed, but that is inside the noise; run more trials", page.Percent(1-ratio), limit)
-	case tooLow && mayBeLess:
-		return Regression, fmt.Sprintf("its knee is at least %s lower, where %s is allowed", page.Percent(1-ratio), limit)
-	case tooLow && s.VsBaseline.Throughput.Range.Confidence == nil:
-		return Regression, fmt.Sprintf("its knee is %s lower, where %s is allowed; the noise is unknown", page.Percent(1-ratio), limit)
-	case tooLow:
-		return Regression, fmt.Sprintf("its knee is %s lower, where %s is allowed", page.Percent(1-ratio), limit)
-	case low != nil && *low < least-slack:
-		return Pass, fmt.Sprintf("no loss of more than %s was seen, but the runs can't rule out one of up to %s", limit, page.Percent(1-*low))
+	ratio := s.VsBaseline.Throughput
+	low, high := ratio.ends()
+	verdict, why := weigh(s.Knee.RPS/base.Knee.RPS, Range{low, high, ratio.Range.Confidence}, allowed)
+	why = fmt.Sprintf("its knee is %s against %s: %s", kneeText(s.Knee), kneeText(base.Knee), why)
+	switch {
+	case verdict != Inconclusive:
+	case ratio.Value == nil:
+		why += ". Offer rates on both sides of the knee"
+	case ratio.Range.Confidence == nil:
+		why += ". Gate on adaptive searches, which measure their noise"
+	default:
+		why += ". Run more deciding-trials"
 	}
-	return Pass, fmt.Sprintf("no loss of more than %s was seen", limit)
+	return verdict, why
 }
 
 // Err is what the comparison should end its command with, once it has been shown.

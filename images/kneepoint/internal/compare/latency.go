@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -11,55 +13,90 @@ import (
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
-// Latency is the geometric mean of each figure over the trials of one rate. A CSV row has only P99MS.
+// Latency combines each figure over some full-length trials. A CSV row has only P99MS.
 type Latency struct {
-	Rate   int `json:"rate,omitempty"`
-	Trials int `json:"trials,omitempty"`
-	// Probes means that the trials are an adaptive search's short ones.
-	Probes   bool     `json:"probes,omitempty"`
+	Rate     int      `json:"rate,omitempty"`
+	Trials   int      `json:"trials,omitempty"`
 	P50MS    *float64 `json:"p50_ms"`
 	P90MS    *float64 `json:"p90_ms"`
 	P99MS    *float64 `json:"p99_ms"`
 	P999MS   *float64 `json:"p999_ms"`
 	MeanMS   *float64 `json:"mean_ms"`
 	StdDevMS *float64 `json:"stddev_ms"`
+	// P99Range is the doubt about P99MS, where the trials show its scatter.
+	P99Range Range `json:"p99_range,omitzero"`
 	// BestP99MS and WorstP99MS are single trials'.
 	BestP99MS  *float64 `json:"best_p99_ms,omitempty"`
 	WorstP99MS *float64 `json:"worst_p99_ms,omitempty"`
 }
 
-// latencyOf returns nil unless the percentiles of every trial can be believed: leaving out the others would flatter.
-func latencyOf(trials []result.Trial) *Latency {
+// figure is one of a trial's latencies.
+type figure = func(result.Trial) *float64
+
+func p99(t result.Trial) *float64 { return t.P99MS }
+
+func latencyOf(trials []result.Trial, rate int, combine func([]result.Trial, figure) *float64) *Latency {
+	each := result.Measured(trials, p99)
+	if len(each) == 0 {
+		return nil
+	}
+	return &Latency{
+		Rate: rate, Trials: len(trials),
+		P50MS:    combine(trials, func(t result.Trial) *float64 { return t.P50MS }),
+		P90MS:    combine(trials, func(t result.Trial) *float64 { return t.P90MS }),
+		P999MS:   combine(trials, func(t result.Trial) *float64 { return t.P999MS }),
+		MeanMS:   combine(trials, func(t result.Trial) *float64 { return t.MeanMS }),
+		StdDevMS: combine(trials, func(t result.Trial) *float64 { return t.StdDevMS }),
+		P99MS:    combine(trials, p99), BestP99MS: new(slices.Min(each)), WorstP99MS: new(slices.Max(each)),
+	}
+}
+
+func latencyAtKnee(run result.Result) *Latency {
+	latency := latencyOf(run.LatencyTrials(), int(math.Round(run.Knee.RPS)), result.MedianLatency)
+	if latency == nil {
+		return nil
+	}
+	if run.Knee.LatencyMS != nil && run.Plan.Load.SLA.Percentile == 99 {
+		latency.P99MS = run.Knee.LatencyMS
+	}
+	if latency.Trials > 1 && encloses(latency.BestP99MS, latency.WorstP99MS, *cmp.Or(latency.P99MS, new(0.0))) {
+		latency.P99Range = Range{Low: latency.BestP99MS, High: latency.WorstP99MS}
+	}
+	return latency
+}
+
+// latencyAt returns nil unless the percentiles of every trial of the rate can be believed: leaving out the others would flatter.
+func (s System) latencyAt(rate int) *Latency {
+	trials := s.trialsAt(rate)
 	if len(trials) == 0 || slices.ContainsFunc(trials, func(t result.Trial) bool { return !believable(t) }) {
 		return nil
 	}
-	all := func(figure func(result.Trial) *float64) (values []float64) {
-		for _, t := range trials {
-			if figure(t) == nil || *figure(t) < 0 {
-				return nil
-			}
-			values = append(values, *figure(t))
-		}
-		return values
+	latency := latencyOf(trials, rate, geometricMean)
+	// An adaptive search seldom repeats a rate, but its other trials near the knee show how far one trial can stray.
+	alike := trials
+	if near := s.saved.LatencyTrials(); len(trials) == 1 && slices.ContainsFunc(near, func(t result.Trial) bool { return t.Rate == rate }) {
+		alike = near
 	}
-	mean := func(values []float64) *float64 {
-		switch len(values) {
-		case 0:
-			return nil
-		case 1:
-			return &values[0]
-		}
+	var logs []float64
+	for _, value := range result.Measured(alike, p99) {
+		logs = append(logs, math.Log(max(value, smallest)))
+	}
+	if len(logs) > 1 {
+		factor := result.Margin(stat.StdDev(logs, nil)/math.Sqrt(float64(len(trials))), float64(len(logs)-1))
+		latency.P99Range = interval(new(*latency.P99MS/factor), new(*latency.P99MS*factor))
+	}
+	return latency
+}
+
+// geometricMean is nil unless every trial has the figure.
+func geometricMean(trials []result.Trial, of figure) *float64 {
+	switch values := result.Measured(trials, of); {
+	case len(values) < len(trials) || slices.Min(values) < 0:
+		return nil
+	case len(values) == 1:
+		return &values[0]
+	default:
 		return new(stat.GeometricMean(values, nil))
-	}
-	p99s := all(func(t result.Trial) *float64 { return t.P99MS })
-	return &Latency{
-		Rate: trials[0].Rate, Trials: len(trials), Probes: trials[0].Phase == search.Probe,
-		P50MS:    mean(all(func(t result.Trial) *float64 { return t.P50MS })),
-		P90MS:    mean(all(func(t result.Trial) *float64 { return t.P90MS })),
-		P999MS:   mean(all(func(t result.Trial) *float64 { return t.P999MS })),
-		MeanMS:   mean(all(func(t result.Trial) *float64 { return t.MeanMS })),
-		StdDevMS: mean(all(func(t result.Trial) *float64 { return t.StdDevMS })),
-		P99MS:    mean(p99s), BestP99MS: new(slices.Min(p99s)), WorstP99MS: new(slices.Max(p99s)),
 	}
 }
 
@@ -68,10 +105,10 @@ func believable(t result.Trial) bool {
 	return t.Verdict != trial.Invalid && !t.Aborted && !t.Lost && t.P99MS != nil && *t.P99MS > 0
 }
 
-// trialsAt returns a run's valid probes, or its valid full-length trials, of one rate.
-func (s System) trialsAt(rate int, probes bool) []result.Trial {
-	return slices.DeleteFunc(slices.Clone(s.saved.Trials), func(t result.Trial) bool {
-		return t.Rate != rate || t.Verdict == trial.Invalid || (t.Phase == search.Probe) != probes
+// trialsAt returns a run's valid full-length trials of one rate. A probe is too short for its p99 to be a result.
+func (s System) trialsAt(rate int) []result.Trial {
+	return result.Where(s.saved.Trials, func(t result.Trial) bool {
+		return t.Rate == rate && t.Verdict != trial.Invalid && t.Phase != search.Probe
 	})
 }
 
@@ -89,62 +126,41 @@ func (c *Comparison) findCommonRate(wanted int) error {
 	case len(runs) == 0 || (len(runs) == 1 && wanted == 0):
 		return nil
 	}
-	rates := []int{wanted}
 	if wanted == 0 {
-		rates = ratesOf(runs[0].saved.Trials)
+		wanted = highestSharedPass(runs)
 	}
-	for _, probes := range []bool{false, true} {
-		for _, rate := range slices.Backward(rates) {
-			if shareRate(runs, rate, probes, wanted == 0) {
-				c.setCommonRate(runs, rate, probes)
-				return nil
-			}
+	switch {
+	case wanted == 0:
+		c.note("No rate has passing full-length trials in every run, so latencies are not compared. Sweeps of the same rates share some.")
+		return nil
+	case !slices.ContainsFunc(runs, func(s *System) bool { return len(s.trialsAt(wanted)) > 0 }):
+		return fmt.Errorf("--at-rate: the runs have no full-length trials of %d requests/s to compare: %s offered %v", wanted, runs[0].Name, ratesOf(runs[0].saved.Trials))
+	}
+	c.CommonRate = &wanted
+	for _, s := range runs {
+		if s.AtCommonRate = s.latencyAt(wanted); s.AtCommonRate == nil {
+			s.note("It has no p99 at %d requests/s: its full-length trials there were not run, were cut short, or lost requests.", wanted)
 		}
 	}
-	if wanted == 0 {
-		c.note("The runs passed at no common rate, so their latencies are not compared. Sweeps of the same rates share some.")
-		return nil
-	}
-	if !slices.ContainsFunc(runs, func(s *System) bool { return len(s.trialsAt(wanted, false)) > 0 }) {
-		return fmt.Errorf("--at-rate: the runs have no trials of %d requests/s to compare: %s offered %v", wanted, runs[0].Name, ratesOf(runs[0].saved.Trials))
-	}
-	c.setCommonRate(runs, wanted, false)
 	return nil
 }
 
-func shareRate(runs []*System, rate int, probes, passing bool) bool {
-	var lengths []int
-	for _, s := range runs {
-		trials := s.trialsAt(rate, probes)
-		if latencyOf(trials) == nil {
-			return false
-		}
-		for _, t := range trials {
-			if passing && t.Verdict != trial.Pass {
-				return false
-			}
-			lengths = append(lengths, t.DurationS)
+func highestSharedPass(runs []*System) int {
+	failed := func(t result.Trial) bool { return t.Verdict != trial.Pass }
+	for _, rate := range slices.Backward(ratesOf(runs[0].saved.Trials)) {
+		if !slices.ContainsFunc(runs, func(s *System) bool { return s.latencyAt(rate) == nil || slices.ContainsFunc(s.trialsAt(rate), failed) }) {
+			return rate
 		}
 	}
-	// Full-length trials of different lengths get here only by force.
-	return !probes || slices.Min(lengths) == slices.Max(lengths)
+	return 0
 }
 
-func (c *Comparison) setCommonRate(runs []*System, rate int, probes bool) {
-	c.CommonRate = &rate
-	for _, s := range runs {
-		if s.AtCommonRate = latencyOf(s.trialsAt(rate, probes)); s.AtCommonRate == nil {
-			s.note("It has no p99 at %d requests/s: its full-length trials there were not run, were cut short, or lost requests.", rate)
-		}
-	}
-	if probes {
-		c.note("The runs share %d requests/s only in short probes, so the latencies at that rate are rough.", rate)
-	}
-}
-
+// ratesOf returns the rates of the full-length trials.
 func ratesOf(trials []result.Trial) (rates []int) {
 	for _, t := range trials {
-		rates = append(rates, t.Rate)
+		if t.Phase != search.Probe {
+			rates = append(rates, t.Rate)
+		}
 	}
 	slices.Sort(rates)
 	return slices.Compact(rates)

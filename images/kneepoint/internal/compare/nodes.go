@@ -23,6 +23,7 @@ type NodeComparison struct {
 	Currency  string       `json:"currency"`
 	Systems   []NodeSystem `json:"systems"`
 	Contrasts []Contrast   `json:"differences,omitempty"`
+	Forced    bool         `json:"forced,omitempty"`
 	Gate      *Gate        `json:"gate,omitempty"`
 	Notes     []string     `json:"notes,omitempty"`
 
@@ -87,7 +88,7 @@ func Nodes(systems []System, options Options) (NodeComparison, error) {
 		if !options.Force {
 			return c, exit.Invalid.Errorf("%s (--force compares them anyway)", complaint)
 		}
-		c.Notes = append(c.Notes, "Not measured alike: "+complaint+".")
+		c.Forced, c.Notes = true, append(c.Notes, "Not measured alike: "+complaint+".")
 	}
 	c.common.findContrasts()
 	c.Baseline, c.Currency, c.Contrasts = base.Name, c.common.Currency, c.common.Contrasts
@@ -176,21 +177,25 @@ func (c *NodeComparison) applyGate(allowed float64) {
 				continue
 			}
 			judged = true
-			switch ratio := f.Ratio; {
-			case ratio == nil:
+			if f.Ratio == nil {
 				c.Gate.add(Invalid, "%s: %s has no figure.", s.Name, f.title)
-			case *ratio >= 1-allowed-slack:
-			case f.Difference == Lower:
-				c.Gate.add(Regression, "%s: %s is %s worse, where %s is allowed.", s.Name, f.title, page.Percent(1-*ratio), page.Percent(allowed))
-			default:
-				c.Gate.add(Inconclusive, "%s: %s is %s worse, but that may be noise; run more iterations.", s.Name, f.title, page.Percent(1-*ratio))
+				continue
+			}
+			doubt := Range{Low: f.Ratio, High: f.Ratio}
+			if f.Difference != Unknown {
+				doubt = Range{cmp.Or(f.Range.Low, new(0.0)), f.Range.High, new(result.Confidence)}
+			}
+			if verdict, why := weigh(*f.Ratio, doubt, allowed); verdict == Inconclusive {
+				c.Gate.add(verdict, "%s, %s: %s. Run more iterations.", s.Name, f.title, why)
+			} else if verdict != Pass {
+				c.Gate.add(verdict, "%s, %s: %s.", s.Name, f.title, why)
 			}
 		}
 	}
 	if !judged {
 		c.Gate.add(Invalid, "The baseline has no figure.")
 	} else if c.Gate.Verdict == Pass {
-		c.Gate.add(Pass, "No test lost more than %s.", page.Percent(allowed))
+		c.Gate.add(Pass, "No test lost more than %s, and a loss of %s is ruled out in each.", page.Percent(allowed), page.Percent(2*allowed))
 	}
 }
 

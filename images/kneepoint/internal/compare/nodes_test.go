@@ -109,13 +109,13 @@ func TestExitCodesOfNodeComparisons(t *testing.T) {
 	}{
 		"unchanged":      {run: scored(t, "new", 0, 0, 99.5)},
 		"slower":         {run: scored(t, "new", 0, 0, 80), want: exit.Regression},
-		"maybe slower":   {run: scored(t, "new", 0, 0, 97), want: exit.Inconclusive},
+		"maybe slower":   {run: scored(t, "new", 0, 0, 96.5), want: exit.Inconclusive},
 		"a failed test":  {run: failed, want: exit.Invalid},
 		"another method": {run: shorter, want: exit.Invalid},
 		"forced":         {run: shorter, force: true},
 		"a knee":         {run: result.Result{SchemaVersion: 1, Run: "knee"}, want: 1},
 	} {
-		compared, err := compareScored(t, compare.Options{AllowedLoss: new(0.02), Force: c.force}, scored(t, "old", 0, 0, 100), c.run)
+		compared, err := compareScored(t, compare.Options{AllowedLoss: new(0.03), Force: c.force}, scored(t, "old", 0, 0, 100), c.run)
 		if err == nil {
 			err = compared.Err()
 		}

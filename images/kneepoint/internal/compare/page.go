@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/page"
+	"kneepoint/images/kneepoint/internal/search"
 )
 
 // Page lays the comparison out, with the answer and the reasons for doubt first.
@@ -22,6 +23,7 @@ func (c Comparison) Page() page.Page {
 		Kind: "Comparison", Title: title, Subtitle: c.method(), Lead: c.lead(),
 		Sections: []page.Section{
 			{Title: "Throughput", Blocks: []page.Block{c.throughputTable(), c.kneeBars(), c.ratioBars()}},
+			{Title: "Bottlenecks", Blocks: []page.Block{c.bottlenecks()}},
 			{Title: "Latency", Blocks: []page.Block{c.latencyTable(), c.latencyPlot(), c.spreadTable()}},
 			{Title: "Power", Blocks: []page.Block{c.powerTable()}},
 			{Title: "Price-performance", Blocks: []page.Block{c.priceTable()}},
@@ -54,13 +56,6 @@ func (c Comparison) method() string {
 }
 
 func (c Comparison) lead() []page.Block {
-	var findings page.List
-	base := c.Systems[slices.Index(namesOf(c.Systems), c.Baseline)]
-	for _, s := range c.Systems {
-		if s.Name != c.Baseline {
-			findings = append(findings, finding(s, base))
-		}
-	}
 	var unlike, misleading []string
 	for _, contrast := range c.Contrasts {
 		if contrast.Kind == KindMethod {
@@ -71,11 +66,13 @@ func (c Comparison) lead() []page.Block {
 	}
 	var blocks []page.Block
 	if c.Forced {
-		blocks = append(blocks, page.Callout{
-			Title: "Not measured alike", Tone: page.Bad,
-			Text: fmt.Sprintf("This comparison was forced. The runs differ in %s, so their knees mean different things.", strings.Join(unlike, ", ")),
-		})
+		why := "Its rows come from a forced comparison"
+		if len(unlike) > 0 {
+			why = "This comparison was forced. The runs differ in " + strings.Join(unlike, ", ")
+		}
+		blocks = append(blocks, page.Callout{Title: "Not measured alike", Tone: page.Bad, Text: why + ", so their knees mean different things."})
 	}
+	blocks = append(blocks, page.List(c.Findings))
 	if c.Gate != nil {
 		blocks = append(blocks, c.Gate.callout())
 	}
@@ -83,7 +80,7 @@ func (c Comparison) lead() []page.Block {
 	if len(misleading) > 0 {
 		doubts = slices.Insert(doubts, 0, fmt.Sprintf("The nodes differ in ways that are known to mislead: %s.", strings.Join(misleading, ", ")))
 	}
-	return append(blocks, findings, page.Callout{Title: "Before you rely on this", Tone: page.Warn, Items: doubts})
+	return append(blocks, page.Callout{Title: "Before you rely on this", Tone: page.Warn, Items: doubts})
 }
 
 // table has a row for each system, unless no system has any figure that row returns.
@@ -100,7 +97,7 @@ func (c Comparison) some(has func(System) bool) bool { return slices.ContainsFun
 func (c Comparison) throughputTable() page.Table {
 	caption := "Ratios are against " + c.Baseline + ", and above 1 is better."
 	if c.some(func(s System) bool { return s.exact() && s.Knee.Confidence != nil }) {
-		caption += " (Round brackets) hold a 95% interval."
+		caption += " (Round brackets) hold a 95% interval. A trial passes half the time at the knee, and nine times in ten at the safe rate."
 	}
 	if c.some(func(s System) bool {
 		return s.exact() && (s.Knee.Low != nil || s.VsBaseline.Throughput.Range.Low != nil) && s.Knee.Confidence == nil
@@ -108,13 +105,22 @@ func (c Comparison) throughputTable() page.Table {
 		caption += " [Square brackets] hold what the passing and failing rates allow: not a confidence interval, so noise may add to it."
 	}
 	sameSize := !c.some(func(s System) bool { return s.Servers != c.Systems[0].Servers })
-	return c.table(caption, []string{"Servers", "Knee, requests/s", "Ratio", "Ratio per server"}, func(s System) []string {
+	return c.table(caption, []string{"Servers", "Knee, requests/s", "Safe rate", "Ratio", "Ratio per server"}, func(s System) []string {
 		perServer := s.VsBaseline.PerServer
 		if sameSize {
 			perServer = Ratio{}
 		}
-		return []string{count(s.Servers), kneeText(s.Knee), s.VsBaseline.Throughput.String(), perServer.String()}
+		return []string{count(s.Servers), kneeText(s.Knee), page.Maybe(cmp.Or(s.Knee, &search.Knee{}).SafeRPS), s.VsBaseline.Throughput.String(), perServer.String()}
 	})
+}
+
+func (c Comparison) bottlenecks() (sentences page.List) {
+	for _, s := range c.Systems {
+		if s.Bottleneck != "" {
+			sentences = append(sentences, s.Name+": "+s.Bottleneck)
+		}
+	}
+	return sentences
 }
 
 func (c Comparison) latencyTable() page.Table {
@@ -123,14 +129,15 @@ func (c Comparison) latencyTable() page.Table {
 	if len(c.runs()) == 0 {
 		atKnee = "p99, ms"
 	} else {
-		caption = "Each knee is a different load, so runs are compared only at a common rate. The ratio has no interval."
+		caption = "Each knee is a different load, so runs are compared only at a common rate. " +
+			"A ratio with no interval rests on single trials, and may be chance."
 	}
 	if c.CommonRate != nil {
 		common = fmt.Sprintf("p99 at %s/s, ms", page.Number(float64(*c.CommonRate)))
 	}
 	return c.table(caption, []string{atKnee, common, "Ratio"}, func(s System) []string {
-		p99 := func(l *Latency) string { return page.Maybe(cmp.Or(l, &Latency{}).P99MS) }
-		return []string{p99(s.AtKnee), p99(s.AtCommonRate), s.VsBaseline.Latency.String()}
+		shown := func(l *Latency) string { return page.Maybe(cmp.Or(l, &Latency{}).P99MS) }
+		return []string{shown(s.AtKnee), shown(s.AtCommonRate), s.VsBaseline.Latency.String()}
 	})
 }
 
@@ -138,7 +145,7 @@ func (c Comparison) spreadTable() page.Table {
 	table := page.Table{
 		Title:   "Spread, in ms",
 		Columns: page.Columns(2, "System", "At", "Rate", "Trials", "p50", "p90", "p99", "p99.9", "Mean", "Deviation", "p99 by trial"),
-		Caption: "Each figure is the geometric mean over the trials of that rate. At the knee, those are the passing trials nearest to it, " +
+		Caption: "At the common rate, each figure is the geometric mean of its trials. At the knee it is the median, failures included, " +
 			"and a sweep's p99 is its own aggregate.",
 	}
 	add := func(s *System, at string, l *Latency) {
@@ -162,14 +169,14 @@ func (c Comparison) spreadTable() page.Table {
 }
 
 func (c Comparison) powerTable() page.Table {
-	const caption = "Requests per watt divides the rate that was being served by the watts drawn at the same time."
+	const caption = "A run's watts are estimated from all its full-length trials near the knee. The ratio has their scatter as well as the knees' doubt."
 	return c.table(caption, []string{"Covers", "Watts", "At requests/s", "Requests/s per watt", "Ratio"}, func(s System) []string {
 		p := s.Power
 		if p == nil {
 			return slices.Repeat([]string{page.Absent}, 5)
 		}
 		return []string{
-			strings.Join(distinct([]string{string(p.Scope), p.Source}), ", "), estimated(page.Number(p.Watts), p.Estimated), page.Number(p.RPS),
+			strings.Join(distinct([]string{string(p.Scope), p.Source}), ", "), estimated(withRange(&p.Watts, &p.WattsRange), p.Estimated), page.Number(p.RPS),
 			estimated(page.Number(p.RequestsPerWatt), p.Estimated), estimated(s.VsBaseline.PerWatt.String(), s.VsBaseline.PerWattEstimated),
 		}
 	})
@@ -187,12 +194,12 @@ func (c Comparison) priceTable() page.Table {
 	})
 }
 
-const linearCaveat = " This assumes that throughput grows in step with servers, and that each runs at its knee with no headroom."
+const linearCaveat = "This assumes that throughput grows in step with servers."
 
 func (c Comparison) rackTable() page.Table {
 	caption := fmt.Sprintf("A rack has %g kW and %g units, %g of them reserved.", c.Rack.KW, c.Rack.Units, c.Rack.ReservedUnits)
 	if c.some(func(s System) bool { return s.Rack.ServersToMatch != nil }) {
-		caption += fmt.Sprintf(" To match is to serve as much as one full rack of %s.%s", c.Baseline, linearCaveat)
+		caption += fmt.Sprintf(" To match is to serve as much as one full rack of %s, with every server at its knee. %s", c.Baseline, linearCaveat)
 	} else {
 		caption += " Matching a rack needs the baseline's wall power at an exact knee."
 	}
@@ -213,13 +220,15 @@ func (c Comparison) rackTable() page.Table {
 }
 
 func (c Comparison) targetTable() page.Table {
-	table := c.table(strings.TrimSpace(linearCaveat), []string{"Servers", "Racks", "kW", c.Currency + " an hour"}, func(s System) []string {
+	const caption = "Each server is given its safe rate, if it has one, and is powered for its knee. " + linearCaveat
+	table := c.table(caption, []string{"Requests/s each", "Servers", "Racks", "kW", c.Currency + " an hour"}, func(s System) []string {
 		t := s.Target
 		if t == nil {
-			return slices.Repeat([]string{page.Absent}, 4)
+			return slices.Repeat([]string{page.Absent}, 5)
 		}
 		return []string{
-			withRange(&t.Servers, t.ServersRange), estimated(page.Maybe(t.Racks), t.Estimated), estimated(page.Maybe(t.KW), t.Estimated), page.Maybe(t.PricePerHour),
+			page.Number(t.RPSPerServer), withRange(&t.Servers, t.ServersRange),
+			estimated(page.Maybe(t.Racks), t.Estimated), estimated(page.Maybe(t.KW), t.Estimated), page.Maybe(t.PricePerHour),
 		}
 	})
 	table.Title = fmt.Sprintf("To serve %s requests/s", page.Number(float64(c.TargetRPS)))
@@ -245,8 +254,10 @@ func (c Comparison) scalingTable() page.Table {
 
 func (c Comparison) contrastTable() page.Table {
 	titles := []string{"Difference"}
-	for _, s := range c.runs() {
-		titles = append(titles, s.Name)
+	for _, s := range c.Systems {
+		if slices.ContainsFunc(c.Contrasts, func(contrast Contrast) bool { return contrast.Values[s.Name] != "" }) {
+			titles = append(titles, s.Name)
+		}
 	}
 	table := page.Table{Columns: page.Columns(len(titles), titles...)}
 	for _, contrast := range c.Contrasts {

@@ -42,7 +42,11 @@ type Rack struct {
 
 // Target is what it takes to serve a given rate.
 type Target struct {
-	Servers      float64  `json:"servers"`
+	Servers float64 `json:"servers"`
+	// RPSPerServer is what each is given: its share of the safe rate, or of the knee where Safe is false.
+	RPSPerServer float64 `json:"rps_per_server"`
+	Safe         bool    `json:"at_safe_rate"`
+	// ServersRange follows from the knee's. A safe rate allows for that doubt already, and gives none.
 	ServersRange *Range   `json:"servers_range,omitempty"`
 	Racks        *float64 `json:"racks"`
 	KW           *float64 `json:"kw"`
@@ -98,10 +102,15 @@ func (s *System) meetTarget(rps float64) {
 		return
 	}
 	share := new(1 / float64(s.Servers))
-	perServer := Ratio{&s.Knee.RPS, Range{s.Knee.Low, s.Knee.High, s.Knee.Confidence}}.times(share)
+	rate := Ratio{Value: s.Knee.SafeRPS}
+	if rate.Value == nil {
+		rate = asRatio(s.Knee)
+		s.note("With no safe rate, it is sized for the target at its knee, where a trial may well miss the SLA. An adaptive search gives a safe rate.")
+	}
+	perServer := rate.times(share)
 	servers := serversFor(&rps, perServer.Value)
 	s.Target = &Target{
-		Servers: *servers, ServersRange: serversRange(&rps, perServer.Range),
+		Servers: *servers, RPSPerServer: *perServer.Value, Safe: s.Knee.SafeRPS != nil, ServersRange: serversRange(&rps, perServer.Range),
 		Racks: quotient(servers, s.Rack.ServersPerRack), KW: product(servers, s.serverKW()),
 		PricePerHour: product(servers, product(s.PricePerHour, share)), Estimated: s.serverKW() != nil && s.Power.Estimated,
 	}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 
@@ -21,7 +22,7 @@ func (r Ratio) MarshalJSON() ([]byte, error) { return json.Marshal(r.Value) }
 type Range struct {
 	Low  *float64 `json:"low"`
 	High *float64 `json:"high"`
-	// Confidence is set only if both knees have confidence intervals. Without it, noise may carry the ratio further.
+	// Confidence is set only if every figure behind the ratio has a confidence interval. Without it, noise may carry the ratio further.
 	Confidence *float64 `json:"confidence"`
 }
 
@@ -39,48 +40,46 @@ const (
 	Unknown Difference = "unknown"
 )
 
-// kneeRatio divides two knees, either of which may be nil.
-func kneeRatio(knee, base *search.Knee) Ratio {
-	if knee == nil || base == nil {
-		return Ratio{}
-	}
-	low, high := limits(*knee)
-	baseLow, baseHigh := limits(*base)
-	extremes := Range{Low: quotient(low, baseHigh), High: quotient(high, baseLow)}
-	if knee.Bound != search.Exact || base.Bound != search.Exact {
-		return Ratio{Range: extremes}
-	}
-	value := knee.RPS / base.RPS
+// asRatio lets a knee be divided, written and drawn as a ratio is. A bound has one end and no value.
+func asRatio(knee *search.Knee) Ratio {
 	switch {
-	case knee.Low == nil && base.Low == nil:
-		return Ratio{Value: &value}
-	case knee.Confidence == nil || base.Confidence == nil || *knee.Confidence != *base.Confidence:
-		return Ratio{&value, extremes}
+	case knee == nil:
+		return Ratio{}
+	case knee.Bound == search.AtLeast:
+		return Ratio{Range: Range{Low: &knee.RPS}}
+	case knee.Bound == search.Below:
+		return Ratio{Range: Range{High: &knee.RPS}}
 	}
-	// The runs' errors are independent, so on a log scale they add in squares, each on its own side (the MOVER interval).
-	below := math.Hypot(math.Log(knee.RPS / *low), math.Log(*baseHigh/base.RPS))
-	above := math.Hypot(math.Log(*high/knee.RPS), math.Log(base.RPS / *baseLow))
-	return Ratio{&value, Range{new(value * math.Exp(-below)), new(value * math.Exp(above)), knee.Confidence}}
+	return Ratio{&knee.RPS, Range{knee.Low, knee.High, knee.Confidence}}
 }
 
-// limits returns the least and the most that a knee may be.
-func limits(knee search.Knee) (low, high *float64) {
-	switch {
-	case knee.Bound == search.AtLeast:
-		return &knee.RPS, nil
-	case knee.Bound == search.Below:
-		return nil, &knee.RPS
-	case knee.Low == nil || knee.High == nil:
-		return &knee.RPS, &knee.RPS
+// kneeRatio divides two knees, either of which may be nil.
+func kneeRatio(knee, base *search.Knee) Ratio { return asRatio(knee).over(asRatio(base)) }
+
+// over divides two figures whose errors are independent.
+func (r Ratio) over(base Ratio) Ratio {
+	value := quotient(r.Value, base.Value)
+	low, high := r.ends()
+	baseLow, baseHigh := base.ends()
+	switch confidence := r.Range.Confidence; {
+	case r.Range == Range{} && base.Range == Range{}:
+		return Ratio{Value: value}
+	case value == nil || confidence == nil || base.Range.Confidence == nil || *confidence != *base.Range.Confidence:
+		return Ratio{value, Range{Low: quotient(low, baseHigh), High: quotient(high, baseLow)}}
 	}
-	return knee.Low, knee.High
+	// On a log scale the errors add in squares, each on its own side (the MOVER interval).
+	below := math.Hypot(math.Log(*r.Value / *low), math.Log(*baseHigh / *base.Value))
+	above := math.Hypot(math.Log(*high / *r.Value), math.Log(*base.Value / *baseLow))
+	return Ratio{value, Range{new(*value * math.Exp(-below)), new(*value * math.Exp(above)), r.Range.Confidence}}
+}
+
+// ends returns the least and the most that the figure may be.
+func (r Ratio) ends() (low, high *float64) {
+	return cmp.Or(r.Range.Low, r.Value), cmp.Or(r.Range.High, r.Value)
 }
 
 func (r Ratio) difference() Difference {
-	low, high := r.Range.Low, r.Range.High
-	if low == nil && high == nil {
-		low, high = r.Value, r.Value
-	}
+	low, high := r.ends()
 	switch {
 	case low != nil && high != nil && *low == 1 && *high == 1:
 		return Same

@@ -10,6 +10,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/escape"
 	"kneepoint/images/kneepoint/internal/power"
+	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/sheet"
 	"kneepoint/images/kneepoint/internal/units"
@@ -22,6 +23,12 @@ const (
 	lowColumn       sheet.Kind = "rps_low"
 	highColumn      sheet.Kind = "rps_high"
 	boundColumn     sheet.Kind = "bound"
+	failedColumn    sheet.Kind = "failed_rps"
+	safeColumn      sheet.Kind = "safe_rps"
+	wattsLowColumn  sheet.Kind = "watts_low"
+	wattsHighColumn sheet.Kind = "watts_high"
+	dataColumn      sheet.Kind = "data_set"
+	forcedColumn    sheet.Kind = "forced"
 	latencyColumn   sheet.Kind = "p99_ms"
 	wattsColumn     sheet.Kind = "watts"
 	wattsRateColumn sheet.Kind = "watts_at_rps"
@@ -32,9 +39,6 @@ const (
 	unitsColumn     sheet.Kind = "units_per_server"
 )
 
-// rowConfidence is that of the interval from rps_low to rps_high.
-const rowConfidence = 0.95
-
 // headings are each column's, best first, in lower case and without punctuation.
 var headings = map[sheet.Kind][]string{
 	nameColumn: {"name", "systemname", "system", "shape", "instancetype"},
@@ -44,6 +48,12 @@ var headings = map[sheet.Kind][]string{
 	lowColumn:       {"rpslow"},
 	highColumn:      {"rpshigh"},
 	boundColumn:     {"bound"},
+	failedColumn:    {"failedrps"},
+	safeColumn:      {"saferps", "saferate"},
+	wattsLowColumn:  {"wattslow"},
+	wattsHighColumn: {"wattshigh"},
+	dataColumn:      {"dataset"},
+	forcedColumn:    {"forced"},
 	wattsColumn:     {"watts", "wattsw", "powerw", "powerwatts", "totalwatts", "powerkw", "kw", "power"},
 	wattsRateColumn: {"wattsatrps"},
 	scopeColumn:     {"powerscope"},
@@ -58,7 +68,7 @@ var headings = map[sheet.Kind][]string{
 func readRows(text string, notation units.Notation) ([]System, error) {
 	table, err := sheet.Find(text, sheet.Format{
 		Holds: "systems", MostRows: MaxSystems, Columns: findColumns,
-		Rate: rateColumn, Timed: []sheet.Kind{latencyColumn}, Prose: []sheet.Kind{nameColumn},
+		Rate: rateColumn, Timed: []sheet.Kind{latencyColumn}, Prose: []sheet.Kind{nameColumn, dataColumn},
 	})
 	if errors.Is(err, sheet.ErrNoHeader) {
 		err = fmt.Errorf("%w: want a result.json, or a CSV file with at least the columns name and rps", err)
@@ -114,7 +124,7 @@ func notesOnUnread(table sheet.Table) (notes []string) {
 
 func readRow(c *sheet.Cells) System {
 	number := func(text string) (float64, error) { return c.NotationOf(text).Number(text) }
-	s := System{Name: escape.Line(c.Text(nameColumn)), Servers: 1}
+	s := System{Name: escape.Line(c.Text(nameColumn)), Servers: 1, dataSet: escape.Line(c.Text(dataColumn)), forced: c.Bool(forcedColumn)}
 	if s.givenName = s.Name; s.Name == "" {
 		c.Check(nameColumn, errors.New("the name is empty"))
 	}
@@ -150,9 +160,20 @@ func readKnee(c *sheet.Cells) *search.Knee {
 	switch low, high := c.Figure(lowColumn, rate), c.Figure(highColumn, rate); {
 	case low == nil && high == nil, knee.Bound != search.Exact:
 	case encloses(low, high, rps):
-		knee.Low, knee.High, knee.Confidence = low, high, new(rowConfidence)
+		knee.Low, knee.High, knee.Confidence = low, high, new(result.Confidence)
 	default:
 		c.Check(rateColumn, errors.New("an interval needs both rps_low and rps_high, one on each side of this"))
+	}
+	if knee.Bound != search.Exact {
+		return &knee
+	}
+	if failed := c.Figure(failedColumn, rate); failed != nil && *failed <= rps {
+		c.Check(failedColumn, errors.New("a rate that failed must be above rps"))
+	} else if failed != nil && knee.Confidence == nil {
+		knee.Low, knee.High = &rps, failed
+	}
+	if knee.SafeRPS = c.Figure(safeColumn, rate); knee.SafeRPS != nil && *knee.SafeRPS > rps {
+		c.Check(safeColumn, errors.New("the safe rate can't be above rps"))
 	}
 	return &knee
 }
@@ -172,5 +193,12 @@ func readPower(c *sheet.Cells, number parser, rps float64) *Power {
 		scopes[string(scope)] = scope
 	}
 	scope := sheet.Choice(c, scopeColumn, "machine, platform, cpu-package+dram or cpu-package", scopes)
-	return &Power{Watts: *drawn, RPS: rps, RequestsPerWatt: rps / *drawn, Scope: cmp.Or(scope, power.Machine), Estimated: c.Bool(estimatedColumn)}
+	low, high := c.Figure(wattsLowColumn, watts(number, 1)), c.Figure(wattsHighColumn, watts(number, 1))
+	if (low != nil || high != nil) && !encloses(low, high, *drawn) {
+		c.Check(wattsColumn, errors.New("an interval needs both watts_low and watts_high, one on each side of this"))
+	}
+	return &Power{
+		Watts: *drawn, WattsRange: interval(low, high), RPS: rps, RequestsPerWatt: rps / *drawn,
+		Scope: cmp.Or(scope, power.Machine), Estimated: c.Bool(estimatedColumn),
+	}
 }

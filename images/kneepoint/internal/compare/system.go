@@ -28,6 +28,8 @@ type System struct {
 	PricePerHour   *float64     `json:"price_per_hour"`
 	Power          *Power       `json:"power"`
 	AtKnee         *Latency     `json:"at_knee"`
+	// Bottleneck is a run's diagnosis.
+	Bottleneck string `json:"bottleneck,omitempty"`
 
 	// Compare fills in the rest.
 	AtCommonRate      *Latency   `json:"at_common_rate"`
@@ -43,12 +45,17 @@ type System struct {
 	givenName string
 	// currency is empty if the price is a bare number.
 	currency string
+	// dataSet describes what the stores were seeded with, where that is known.
+	dataSet string
+	// forced marks a row from the CSV of a forced comparison.
+	forced bool
 }
 
-// Power is watts, and the rate that was being served while they were drawn.
+// Power is watts, and the rate at which they are drawn.
 type Power struct {
-	Watts float64 `json:"watts"`
-	RPS   float64 `json:"rps"`
+	Watts      float64 `json:"watts"`
+	WattsRange Range   `json:"watts_range,omitzero"`
+	RPS        float64 `json:"rps"`
 	// RequestsPerWatt is requests a second for each watt.
 	RequestsPerWatt float64     `json:"requests_per_watt"`
 	Source          string      `json:"source,omitempty"`
@@ -107,25 +114,25 @@ func FromRun(run result.Result) (System, error) {
 		}
 		knee.Low, knee.High, knee.Confidence = nil, nil, nil
 	}
+	if knee.SafeRPS != nil && (checkSize(*knee.SafeRPS) != nil || *knee.SafeRPS > knee.RPS) {
+		return s, fmt.Errorf("the result is damaged: its safe rate is %g requests/s, and its knee %g", *knee.SafeRPS, knee.RPS)
+	}
+	if diagnosis := run.Diagnosis; diagnosis != nil {
+		s.Bottleneck = escape.Line(diagnosis.Sentence)
+	}
+	s.dataSet = describeData(run)
 	s.takeTrialsAtKnee(run)
 	return s, nil
 }
 
 func (s *System) takeTrialsAtKnee(run result.Result) {
-	trials := run.AtKnee()
-	if len(trials) == 0 && s.Knee.Bound != search.Below {
-		s.note("No full-length trial passed near the knee, so there is no latency or power at the knee.")
+	if len(run.NearKnee()) == 0 && s.Knee.Bound != search.Below {
+		s.note("No full-length trial ran near the knee, so there is no latency or power at the knee.")
 	}
-	s.AtKnee = latencyOf(trials)
-	if s.AtKnee != nil && s.Knee.LatencyMS != nil && run.Plan.Load.SLA.Percentile == 99 {
-		// A sweep's own aggregate also counts the repeats that failed.
-		s.AtKnee.P99MS = s.Knee.LatencyMS
-	}
-
-	watts, rps := run.PowerAtKnee()
-	if meter := run.ShownMeter(); meter != nil && watts != nil {
+	s.AtKnee = latencyAtKnee(run)
+	if meter, watts := run.ShownMeter(), run.AtKnee(result.Trial.Watts); meter != nil && watts != nil {
 		s.Power = &Power{
-			Watts: *watts, RPS: *rps, RequestsPerWatt: *rps / *watts,
+			Watts: watts.Value, WattsRange: interval(watts.Low, watts.High), RPS: watts.RPS, RequestsPerWatt: watts.RPS / watts.Value,
 			Source: meter.Source, Scope: meter.Scope, Estimated: meter.Estimated,
 		}
 		if run.PowerIsSimulated() {
@@ -140,6 +147,14 @@ func (s *System) note(format string, args ...any) {
 
 // exact is false if the knee is missing, or is only a bound.
 func (s System) exact() bool { return s.Knee != nil && s.Knee.Bound == search.Exact }
+
+// interval is empty without both ends.
+func interval(low, high *float64) Range {
+	if low == nil || high == nil {
+		return Range{}
+	}
+	return Range{low, high, new(result.Confidence)}
+}
 
 func encloses(low, high *float64, value float64) bool {
 	return low != nil && high != nil && 0 < *low && *low <= value && value <= *high

@@ -10,15 +10,15 @@ import (
 	"kneepoint/images/kneepoint/internal/page"
 )
 
-// plainText returns a page's sentences and tables for a terminal. The lead comes last, where the eye is.
+// plainText returns a page's sentences and tables for a terminal.
 func plainText(p page.Page) string {
-	parts := []string{strings.TrimSpace(escape.Line(p.Title) + "\n" + escape.Line(p.Subtitle))}
+	parts := []string{strings.TrimSpace(escape.Line(p.Title) + "\n" + escape.Line(p.Subtitle)), plainBlocks(p.Lead)}
 	for _, section := range p.Sections {
 		if body := plainBlocks(section.Blocks); body != "" {
 			parts = append(parts, strings.ToUpper(escape.Line(section.Title))+"\n"+body)
 		}
 	}
-	return join(append(parts, plainBlocks(p.Lead)), "\n\n") + "\n"
+	return join(parts, "\n\n") + "\n"
 }
 
 func plainBlocks(blocks []page.Block) string {

@@ -66,6 +66,7 @@ func (g gauges) addRun(run result.Result) {
 		g.set("kneepoint_knee_rps", "The knee, or a limit on it unless bound is exact.", bound, knee.RPS)
 		g.setIfKnown("kneepoint_knee_low_rps", "Low end of the knee's interval or bracket.", bound, knee.Low, 1)
 		g.setIfKnown("kneepoint_knee_high_rps", "High end of the knee's interval or bracket.", bound, knee.High, 1)
+		g.setIfKnown("kneepoint_knee_safe_rps", "The rate expected to pass nine trials in ten.", bound, knee.SafeRPS, 1)
 	}
 }
 

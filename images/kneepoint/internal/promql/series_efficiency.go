@@ -12,28 +12,30 @@ func (g gauges) addEfficiency(run result.Result) {
 	if price := run.PricePerHour(); price > 0 {
 		g.set("kneepoint_run_price_per_hour", "The given price of all measured nodes.", nil, price)
 	}
-	g.setIfKnown("kneepoint_knee_latency_seconds", "Latency at the SLA's percentile, nearest the knee.", nil, run.LatencyAtKnee(), 1000)
+	g.setIfKnown("kneepoint_knee_latency_seconds", "Latency at the SLA's percentile: the median of the trials at the knee.", nil, run.LatencyAtKnee(), 1000)
 
-	add := func(name, help string, labels prometheus.Labels, figure func(result.Trial) *float64, atKnee *float64, divisor float64) {
+	add := func(name, help string, labels prometheus.Labels, figure func(result.Trial) *float64, atKnee *result.Estimate, divisor float64) {
 		for _, t := range validTrials(run) {
 			g.setIfKnown("kneepoint_trial_"+name, help, joined(trialLabels(t), labels), figure(t), divisor)
 		}
-		g.setIfKnown("kneepoint_knee_"+name, help+" The mean of the trials nearest the knee.", labels, atKnee, divisor)
+		if atKnee != nil {
+			g.set("kneepoint_knee_"+name, help+" Estimated from the trials near the knee.", labels, atKnee.Value/divisor)
+		}
 	}
 	cpu := result.Trial.CPUMSPerRequest
-	add("cpu_seconds_per_request", "CPU time of all measured pods for each reply.", nil, cpu, result.Mean(run.AtKnee(), cpu), 1000)
+	add("cpu_seconds_per_request", "CPU time of all measured pods for each reply.", nil, cpu, run.AtKnee(cpu), 1000)
 	if run.Power == nil {
 		return
 	}
 	// Every series of power says whether it is an estimate, and what it covers.
 	meter := prometheus.Labels{"source": run.ShownMeter().Source, "scope": string(run.Power.Scope)}
-	var perJoule *float64
-	watts, rps := run.PowerAtKnee()
+	var perJoule *result.Estimate
+	watts := run.AtKnee(result.Trial.Watts)
 	if watts != nil {
-		perJoule = new(*rps / *watts)
+		perJoule = &result.Estimate{Value: watts.RPS / watts.Value}
 	}
 	add("watts", "Mean power of all measured nodes.", meter, result.Trial.Watts, watts, 1)
-	add("requests_per_joule", "Replies for each joule, in passing trials.", meter, result.Trial.RequestsPerWatt, perJoule, 1)
+	add("requests_per_joule", "Requests for each joule. A failing trial has none.", meter, result.Trial.RequestsPerWatt, perJoule, 1)
 	if idle := run.Power.Idle; idle != nil {
 		g.set("kneepoint_run_idle_watts", "Power of all measured nodes with no load.", meter, idle.Watts)
 	}

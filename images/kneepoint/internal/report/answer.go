@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"kneepoint/images/kneepoint/internal/compare"
 	"kneepoint/images/kneepoint/internal/page"
@@ -16,7 +17,7 @@ func answer(run result.Result) []page.Block {
 
 func headline(run result.Result) page.Headline {
 	knee := run.Knee
-	line := page.Headline{Label: "Knee: the highest rate with " + run.Plan.Load.SLA.String(), Unit: "requests/s"}
+	line := page.Headline{Label: "Knee at " + run.Plan.Load.SLA.String(), Unit: "requests/s"}
 	if knee == nil {
 		line.Value, line.Unit, line.Detail = "No knee", "(partial run)", soFar(run)
 		return line
@@ -29,10 +30,14 @@ func headline(run result.Result) page.Headline {
 		line.Value, line.Detail = "Below "+line.Value, "The search found no rate that meets the SLA."
 	case knee.Low == nil || knee.High == nil:
 	case knee.Confidence != nil:
-		line.Detail = fmt.Sprintf("%s interval %s to %s, from %s.",
+		line.Detail = fmt.Sprintf("%s interval %s to %s, from %s. At the knee a trial passes half the time",
 			page.Percent(*knee.Confidence), page.Number(*knee.Low), page.Number(*knee.High), page.Count(knee.Trials, "deciding trial"))
+		if knee.SafeRPS != nil {
+			line.Detail += ", so plan with the safe rate, " + page.Number(*knee.SafeRPS) + "/s"
+		}
+		line.Detail += "."
 	default:
-		line.Detail = fmt.Sprintf("%s passed and %s failed, in a %s of %s.",
+		line.Detail = fmt.Sprintf("%s passed and %s failed, in a %s of %s. So near a failure, a repeat may fail too: only an adaptive search gives a safe rate.",
 			page.Number(*knee.Low), page.Number(*knee.High), methodName(knee.Method), page.Count(knee.Trials, "valid trial"))
 	}
 	return line
@@ -66,7 +71,7 @@ func withVerdict(run result.Result, verdict trial.Verdict) []result.Trial {
 }
 
 func atKnee(run result.Result) (stats page.Stats) {
-	knee, near := run.Knee, run.AtKnee()
+	knee := run.Knee
 	if knee == nil || knee.Bound == search.Below {
 		return nil
 	}
@@ -76,15 +81,13 @@ func atKnee(run result.Result) (stats page.Stats) {
 		}
 	}
 	add("Safe rate", knee.SafeRPS, "/s", "expected to pass 9 trials in 10")
-	if len(near) > 0 {
-		at := "at " + rate(near[0].Rate) + "/s"
-		add(percentile(run), run.LatencyAtKnee(), " ms", at+howCombined(run, near))
-		add("CPU per request", result.Mean(near, result.Trial.CPUMSPerRequest), " ms", at)
-		if system, err := compare.FromRun(run); err == nil && system.Power != nil {
-			at += ", " + scopeName(system.Power.Scope)
-			add(estimated(run, "Power"), &system.Power.Watts, " W", at)
-			add(estimated(run, "Requests/s per watt"), &system.Power.RequestsPerWatt, "", at)
-		}
+	add(percentile(run), run.LatencyAtKnee(), " ms", howCombined(run))
+	if cpu := run.AtKnee(result.Trial.CPUMSPerRequest); cpu != nil {
+		add("CPU per request", &cpu.Value, " ms", basis(*cpu))
+	}
+	if watts := run.AtKnee(result.Trial.Watts); watts != nil && run.Power != nil {
+		add(estimated(run, "Power"), &watts.Value, " W", basis(*watts)+", "+scopeName(run.Power.Scope))
+		add(estimated(run, "Requests/s per watt"), new(watts.RPS/watts.Value), "", "at "+page.Number(watts.RPS)+"/s, "+scopeName(run.Power.Scope))
 	}
 	if price := run.PricePerHour(); price > 0 {
 		label := "Requests per dollar"
@@ -96,20 +99,31 @@ func atKnee(run result.Result) (stats page.Stats) {
 	return stats
 }
 
-// howCombined says how the latency at the knee comes from several trials, if it does.
-func howCombined(run result.Result, near []result.Trial) string {
-	how := "geometric mean"
-	if run.Knee.LatencyMS != nil {
-		// A sweep's aggregate counts the repeats that failed too.
-		near = result.Where(run.Trials, func(t result.Trial) bool { return t.Rate == near[0].Rate && t.Verdict != trial.Invalid })
-		if run.Plan.Search.Aggregate == search.Worst {
-			how = "worst"
-		}
+// basis says what a figure at the knee rests on.
+func basis(e result.Estimate) string {
+	text := fmt.Sprintf("at %s/s, from %s", page.Number(e.RPS), page.Count(e.Trials, "trial"))
+	if e.Low == nil {
+		return text
 	}
-	if len(near) < 2 {
+	return fmt.Sprintf("%s to %s, %s", page.Number(*e.Low), page.Number(*e.High), text)
+}
+
+// howCombined says how the latency at the knee comes from its trials.
+func howCombined(run result.Result) string {
+	trials := run.LatencyTrials()
+	each := result.Measured(trials, func(t result.Trial) *float64 { return t.SLAPercentileMS })
+	how := "median"
+	switch {
+	case len(each) == 0:
 		return ""
+	case len(trials) == 1:
+		return fmt.Sprintf("at %s/s, from 1 trial", rate(trials[0].Rate))
+	case run.Knee.LatencyMS != nil && run.Plan.Search.Aggregate == search.Worst:
+		how = "worst"
+	case run.Knee.LatencyMS != nil:
+		how = "geometric mean"
 	}
-	return fmt.Sprintf(", %s of %d trials", how, len(near))
+	return fmt.Sprintf("%s of %d trials, which gave %s to %s", how, len(trials), page.Number(slices.Min(each)), page.Number(slices.Max(each)))
 }
 
 func minimum(run result.Result) page.Block {

@@ -34,7 +34,7 @@ func landmarksAmong(run result.Result, usable func(result.Trial) bool) (marks []
 	highest := 0
 	if len(passed) > 0 {
 		heavy := landmark{typical(passed, passed[len(passed)-1].Rate), "Passing", page.Good}
-		if near := result.Where(run.AtKnee(), usable); len(near) > 0 && run.Knee.Bound == search.Exact {
+		if near := result.Where(run.PassesNearestKnee(), usable); len(near) > 0 && run.Knee.Bound == search.Exact {
 			heavy = landmark{typical(near, near[0].Rate), "Near the knee", page.Good}
 		}
 		if highest = heavy.Rate; passed[0].Rate < highest {

@@ -3,8 +3,6 @@ package result
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
@@ -21,14 +19,6 @@ func Measured(trials []Trial, figure func(Trial) *float64) (values []float64) {
 		}
 	}
 	return values
-}
-
-// Mean is that of the trials that have the figure, or nil if none has.
-func Mean(trials []Trial, figure func(Trial) *float64) *float64 {
-	if values := Measured(trials, figure); len(values) > 0 {
-		return new(stat.Mean(values, nil))
-	}
-	return nil
 }
 
 // CPUMSPerRequest is nil if it wasn't measured.

@@ -39,8 +39,8 @@ func TestLandmarks(t *testing.T) {
 		{&search.Knee{RPS: 200, Bound: search.Below}, nil},
 		{nil, nil},
 	} {
-		if run.Knee = c.knee; !slices.Equal(numbers(run.AtKnee()), c.want) {
-			t.Errorf("at the knee %+v: %v, want %v", c.knee, numbers(run.AtKnee()), c.want)
+		if run.Knee = c.knee; !slices.Equal(numbers(run.PassesNearestKnee()), c.want) {
+			t.Errorf("at the knee %+v: %v, want %v", c.knee, numbers(run.PassesNearestKnee()), c.want)
 		}
 	}
 }

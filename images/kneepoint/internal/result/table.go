@@ -3,6 +3,7 @@ package result
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -47,6 +48,9 @@ func (r Result) Summary() string {
 		return fmt.Sprintf("No knee: the run is %s, with %d trial(s) saved", r.Status, len(r.Trials))
 	}
 	summary := fmt.Sprintf("Knee at %s: %s", r.Plan.Load.SLA, r.Knee)
+	if r.Knee.SafeRPS != nil {
+		summary += fmt.Sprintf(", at which half of the trials pass; the safe rate is %s", strconv.FormatFloat(*r.Knee.SafeRPS, 'f', -1, 64))
+	}
 	if r.Unconfirmed != "" {
 		summary += "; from the saved trials, not confirmed by PromQL"
 	}

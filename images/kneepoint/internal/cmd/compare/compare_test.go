@@ -90,8 +90,8 @@ func TestExitCodes(t *testing.T) {
 		want  exit.Code
 		words string
 	}{
-		{string(saved), gate, 0, "Gate: pass"},
-		{slower, gate[:2], 0, "50% less"},
+		{"", []string{adaptive, adaptive, "--fail-on-regression", "5%"}, 0, "Gate: pass"},
+		{slower, gate[:2], 0, "2 times as much"},
 		{slower, gate, 3, "Gate: regression"},
 		{unfinished, gate, 4, "Gate: invalid"},
 		{unfinished, gate[:2], 4, "kneepoint analyze"},
