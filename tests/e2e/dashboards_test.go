@@ -16,8 +16,9 @@ import (
 	"kneepoint/tests/grafanacontract"
 )
 
-// needsALongTrial matches the figures that only the kubelet and node-exporter give, which a short trial has by chance.
-var needsALongTrial = regexp.MustCompile(`kneepoint_(node_(memory|disk)|service_(memory|receive|transmit|drops))_`)
+// needsALongerRun matches the figures that only the kubelet and node-exporter give, which a short trial has by chance,
+// and the safe rate, which only an adaptive search gives.
+var needsALongerRun = regexp.MustCompile(`kneepoint_(node_(memory|disk)|service_(memory|receive|transmit|drops)|knee_safe)_`)
 
 // requireDashboardData executes every query of every benchmark dashboard over the run's own link, and wants data from each.
 // The run needs a trial that passed, one that failed, a CPU limit, a price, traces and a power sensor.
@@ -52,7 +53,7 @@ func requireDashboardData(t *testing.T, runID string) {
 		}
 		t.Logf("executed %d dashboard queries", len(answers))
 		answers = slices.DeleteFunc(answers, func(a dashboardquery.Answer) bool {
-			return errors.Is(a.Err, dashboardquery.ErrNoData) && needsALongTrial.MatchString(a.Query)
+			return errors.Is(a.Err, dashboardquery.ErrNoData) && needsALongerRun.MatchString(a.Query)
 		})
 		return dashboardquery.Failures(answers)
 	})

@@ -42,7 +42,7 @@ func sweep(id string, started time.Time, trials, services int) result.Result {
 	run.Power = &power.Meter{Source: "rapl", Scope: power.PackageAndDRAM, Idle: &power.Reading{Watts: 50}}
 	run.Diagnosis = &result.Diagnosis{Cause: "cpu-limit", Sentence: `"s0" limits throughput`, LightTrial: 1, HeavyTrial: trials}
 	knee := float64(100 * (trials - 1))
-	run.Knee = &search.Knee{RPS: knee, Low: &knee, High: new(knee + 100), Bound: search.Exact}
+	run.Knee = &search.Knee{RPS: knee, Low: &knee, High: new(knee + 100), SafeRPS: new(knee - 10), Bound: search.Exact}
 
 	for number := 1; number <= trials; number++ {
 		rate, latency, verdict := float64(100*number), 20.0, trial.Pass
@@ -141,6 +141,7 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 		t.Logf("%d queries", len(answers))
 		for name, want := range map[string]map[string]float64{
 			"run: Knee (requests/s) [A]": {"exact": 200},
+			"run: Knee (requests/s) [B]": {"exact": 190},
 			"run: SLA [A]":               {"99": 0.1},
 			"run: Latency against rate [A]": {
 				"100 pass": 0.02, "200 pass": 0.02, "300 fail": 0.9, "100 SLA": 0.1, "200 SLA": 0.1, "300 SLA": 0.1, "200 knee (exact) exact": 0.1,
