@@ -97,6 +97,9 @@ func (q question) sentence(s, other *System) string {
 		return fmt.Sprintf("%s serves %s times as much as %s%s; a knee is only a bound.", s.Name, ratio, other.Name, q.per)
 	}
 	text := fmt.Sprintf("%s serves %s times as much as %s%s", s.Name, page.Number(*ratio.Value), other.Name, q.per)
+	if page.Number(*ratio.Value) == "1" {
+		text = fmt.Sprintf("%s serves about as much as %s%s", s.Name, other.Name, q.per)
+	}
 	switch {
 	case q.per == inAll.per && s.Servers != other.Servers:
 		text += fmt.Sprintf(", on %s against %d", page.Count(s.Servers, "server"), other.Servers)
