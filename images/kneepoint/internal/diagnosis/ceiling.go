@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/traces"
 	"kneepoint/images/kneepoint/internal/usage"
 )
@@ -33,7 +32,7 @@ type ceiling struct {
 }
 
 // ceilings lists those of a trial's workloads, the fullest first.
-func ceilings(t result.Trial) []ceiling {
+func ceilings(t Trial) []ceiling {
 	if t.Usage == nil {
 		return nil
 	}
@@ -68,7 +67,7 @@ func busiestPod(s usage.Service) (cores float64, measured bool) {
 }
 
 // hasServiceCPU is false if a workload with a limit is among those that a short trial has no figure for.
-func hasServiceCPU(t result.Trial) bool {
+func hasServiceCPU(t Trial) bool {
 	if t.Usage == nil {
 		return false
 	}
@@ -120,7 +119,7 @@ func (c ceiling) phrase() string {
 	return fmt.Sprintf("%s of its CPU limit, throttled in %s of periods", percent(c.use), percent(*c.throttled))
 }
 
-func (c ceiling) evidence(t result.Trial) string {
+func (c ceiling) evidence(t Trial) string {
 	if c.cores == 0 {
 		return fmt.Sprintf("In trial %d, %s was %s.", t.Number, c.workload, c.phrase())
 	}

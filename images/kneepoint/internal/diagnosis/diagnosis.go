@@ -6,11 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
-// The values of result.Diagnosis.Cause.
+// The values of Diagnosis.Cause.
 const (
 	CPULimit = "cpu-limit"
 	NodeCPU  = "node-cpu"
@@ -20,53 +19,43 @@ const (
 	Unclear  = "unclear"
 )
 
-// Diagnose explains each failing trial at the knee, and returns the explanation that they agree on.
+// Diagnosis is one sentence on the bottleneck, and what it rests on.
+type Diagnosis struct {
+	// Cause is cpu-limit, node-cpu, service, network, errors or unclear.
+	Cause string `json:"cause"`
+	// Subject is the service, store or node, unless the cause is unclear.
+	Subject  string   `json:"subject,omitempty"`
+	Sentence string   `json:"sentence"`
+	Evidence []string `json:"evidence,omitempty"`
+	// Doubt is what else may have made the trials fail.
+	Doubt string `json:"doubt,omitempty"`
+	// LightTrial and HeavyTrial are the numbers of the trials that were compared.
+	LightTrial int `json:"light_trial,omitempty"`
+	HeavyTrial int `json:"heavy_trial,omitempty"`
+}
+
+// Diagnose explains each failing trial at the knee, and returns the explanation that most of them show.
 // The run need not have a knee.
-func Diagnose(run result.Result) result.Diagnosis {
+func Diagnose(run Run) Diagnosis {
 	run = withLabMachine(run)
 	failed := failuresAtKnee(run)
 	if len(failed) == 0 {
 		return withoutFailure(run)
 	}
 	// Figures borrowed from a passing trial are a last resort, and errors need none.
-	if slices.ContainsFunc(failed, hasServiceCPU) {
-		failed = result.Where(failed, func(t result.Trial) bool { return hasServiceCPU(t) || failedOnErrors(t) })
-	}
-	var all []result.Diagnosis
+	mustBorrow := !slices.ContainsFunc(failed, hasServiceCPU)
+	var findings []finding
 	for _, heavy := range failed {
-		all = append(all, newFailure(run, heavy).diagnose())
-	}
-	return agreed(all)
-}
-
-// agreed returns the first diagnosis that two thirds of the clear ones share, if they are a third of all.
-func agreed(all []result.Diagnosis) result.Diagnosis {
-	isUnclear := func(d result.Diagnosis) bool { return d.Cause == Unclear }
-	named := slices.DeleteFunc(slices.Clone(all), isUnclear)
-	if 3*len(named) < len(all) {
-		return all[slices.IndexFunc(all, isUnclear)]
-	}
-	for _, d := range named {
-		// Which of several full nodes is fullest is chance.
-		same := slices.DeleteFunc(slices.Clone(named), func(other result.Diagnosis) bool {
-			return other.Cause != d.Cause || (other.Subject != d.Subject && d.Cause != NodeCPU)
-		})
-		if 3*len(same) >= 2*len(named) {
-			if len(all) > 1 {
-				d.Evidence = append(d.Evidence, fmt.Sprintf("%d of the %d failing trials examined show this.", len(same), len(all)))
-			}
-			return d
+		if mustBorrow || hasServiceCPU(heavy) || failedOnErrors(heavy) {
+			f := newFailure(run, heavy)
+			findings = append(findings, finding{f.diagnose(), f})
 		}
 	}
-	disputed := unclear("the failing trials point to different causes")
-	for _, d := range named {
-		disputed.Evidence = append(disputed.Evidence, fmt.Sprintf("Trial %d: %s", d.HeavyTrial, d.Sentence))
-	}
-	return *disputed
+	return agreed(findings, failed)
 }
 
-func withoutFailure(run result.Result) result.Diagnosis {
-	highest, passed := heaviestPass(run, math.MaxInt, func(result.Trial) bool { return true })
+func withoutFailure(run Run) Diagnosis {
+	highest, passed := heaviestPass(run, math.MaxInt, func(Trial) bool { return true })
 	for _, t := range byRate(run, trial.Invalid) {
 		if t.Rate > highest.Rate && t.GeneratorWasTheLimit() {
 			d := unclear("the load generator could not offer %d requests/s, so the application's limit was not reached", t.Rate)
@@ -85,7 +74,7 @@ func withoutFailure(run result.Result) result.Diagnosis {
 	return *d
 }
 
-func trialEvidence(t result.Trial) string {
+func trialEvidence(t Trial) string {
 	verdict := "failed"
 	if t.Verdict == trial.Invalid {
 		verdict = "was invalid"
@@ -97,12 +86,21 @@ func trialEvidence(t result.Trial) string {
 	return line + "."
 }
 
-func limits(cause, subject, facts string) *result.Diagnosis {
-	return &result.Diagnosis{Cause: cause, Subject: subject, Sentence: fmt.Sprintf("%s limits throughput: %s.", subject, facts)}
+func limits(cause, subject, facts string) *Diagnosis {
+	return &Diagnosis{Cause: cause, Subject: subject, Sentence: fmt.Sprintf("%s limits throughput: %s.", subject, facts)}
 }
 
-func unclear(format string, args ...any) *result.Diagnosis {
-	return &result.Diagnosis{Cause: Unclear, Sentence: "The bottleneck is unclear: " + fmt.Sprintf(format, args...) + "."}
+func unclear(format string, args ...any) *Diagnosis {
+	return &Diagnosis{Cause: Unclear, Sentence: "The bottleneck is unclear: " + fmt.Sprintf(format, args...) + "."}
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// percentRange reads like "93% to 99%".
+func percentRange(shares []float64) string {
+	lowest, highest := percent(slices.Min(shares)), percent(slices.Max(shares))
+	if lowest == highest {
+		return lowest
+	}
+	return lowest + " to " + highest
+}

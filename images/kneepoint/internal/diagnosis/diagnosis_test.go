@@ -1,7 +1,7 @@
 package diagnosis
 
 import (
-	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"kneepoint/images/kneepoint/internal/placement"
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/traces"
 	"kneepoint/images/kneepoint/internal/trial"
@@ -24,10 +23,10 @@ const (
 	mongo    = "post-storage-mongodb"
 )
 
-type option func(*result.Trial)
+type option func(*Trial)
 
-func ran(verdict trial.Verdict, rate int, options []option) result.Trial {
-	t := result.Trial{Rate: rate, Usage: &usage.Usage{}, Outcome: trial.Outcome{Verdict: verdict}}
+func ran(verdict trial.Verdict, rate int, options []option) Trial {
+	t := Trial{Rate: rate, Usage: &usage.Usage{}, Outcome: trial.Outcome{Verdict: verdict}}
 	t.Spec.SLA.LatencyMS = 500
 	for _, apply := range options {
 		apply(&t)
@@ -35,11 +34,11 @@ func ran(verdict trial.Verdict, rate int, options []option) result.Trial {
 	return t
 }
 
-func pass(rate int, options ...option) result.Trial { return ran(trial.Pass, rate, options) }
-func fail(rate int, options ...option) result.Trial { return ran(trial.Fail, rate, options) }
+func pass(rate int, options ...option) Trial { return ran(trial.Pass, rate, options) }
+func fail(rate int, options ...option) Trial { return ran(trial.Fail, rate, options) }
 
 func service(s usage.Service) option {
-	return func(t *result.Trial) { t.Usage.Services = append(t.Usage.Services, s) }
+	return func(t *Trial) { t.Usage.Services = append(t.Usage.Services, s) }
 }
 
 func cores(name string, used float64) option {
@@ -51,18 +50,18 @@ func limited(name string, use, throttled float64) option {
 }
 
 func node(share float64) option {
-	return func(t *result.Trial) { t.Usage.Nodes = append(t.Usage.Nodes, usage.Node{Name: "n1", CPUShare: &share}) }
+	return func(t *Trial) { t.Usage.Nodes = append(t.Usage.Nodes, usage.Node{Name: "n1", CPUShare: &share}) }
 }
 
 func dropping(perS float64) option {
-	return func(t *result.Trial) { t.Usage.Nodes[0].DropsPerS = &perS }
+	return func(t *Trial) { t.Usage.Nodes[0].DropsPerS = &perS }
 }
-func mean(ms float64) option      { return func(t *result.Trial) { t.MeanMS = &ms } }
-func achieved(rps float64) option { return func(t *result.Trial) { t.AchievedRPS = &rps } }
+func mean(ms float64) option      { return func(t *Trial) { t.MeanMS = &ms } }
+func achieved(rps float64) option { return func(t *Trial) { t.AchievedRPS = &rps } }
 
 // missed gives the counts of 1,000 requests, of which 10 may miss the SLA.
 func missed(late, failed int64, kinds map[string]int64) option {
-	return func(t *result.Trial) {
+	return func(t *Trial) {
 		t.Counts, t.Errors, t.Allowed, t.AllowedLost = trial.Counts{Due: 1000, Late: late, Failed: failed}, kinds, 10, 10
 	}
 }
@@ -78,7 +77,7 @@ func traced(added ...traces.OwnTime) option {
 	for _, name := range []string{front, timeline, redis, posts, mongo} {
 		path = append(path, work(name, 1))
 	}
-	return func(t *result.Trial) {
+	return func(t *Trial) {
 		t.Traces = &traces.Summary{
 			Traces: 100, Requests: []traces.Request{{Name: "read-home-timeline", Traces: 100, Path: path}},
 			Calls: map[string][]string{front: {timeline}, timeline: {redis, posts}, posts: {mongo}},
@@ -86,8 +85,8 @@ func traced(added ...traces.OwnTime) option {
 	}
 }
 
-func runOf(trials ...result.Trial) result.Result {
-	run := result.Result{Trials: trials}
+func runOf(trials ...Trial) Run {
+	run := Run{Trials: trials}
 	for i := range trials {
 		trials[i].Number = i + 1
 	}
@@ -95,44 +94,43 @@ func runOf(trials ...result.Trial) result.Result {
 }
 
 // after is a run of a light trial and then these.
-func after(trials ...result.Trial) result.Result {
-	return runOf(append([]result.Trial{pass(100, node(0.1), dropping(0), traced())}, trials...)...)
+func after(trials ...Trial) Run {
+	return runOf(append([]Trial{pass(100, node(0.1), dropping(0), traced())}, trials...)...)
 }
 
-func with(run result.Result, change func(*result.Result)) result.Result {
+func with(run Run, change func(*Run)) Run {
 	change(&run)
 	return run
 }
 
-// beside gives the cores of the node and of the generator.
 func host(share float64) option {
-	return func(t *result.Trial) { t.Usage.HostCPUShare = &share }
+	return func(t *Trial) { t.Usage.HostCPUShare = &share }
 }
 
-func inLab(run *result.Result) {
+func inLab(run *Run) {
 	run.Nodes = placement.Placement{Lab: true, Measured: []placement.Node{{Name: "n1", CPUs: 2}}, Load: []placement.Node{{Name: "load", CPUs: 2}}}
 }
 
-func planned(workload string) func(*result.Result) {
-	return func(run *result.Result) {
-		run.Plan.Deployment.Resources = map[string]corev1.ResourceRequirements{
+func planned(workload string) func(*Run) {
+	return func(run *Run) {
+		run.Deployment.Resources = map[string]corev1.ResourceRequirements{
 			workload: {Limits: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("200m")}},
 		}
 	}
 }
 
-func calibration(run *result.Result) {
-	run.Plan.Deployment.App, run.Plan.Deployment.CalibrationCapacity = "calibration", 1000
+func calibration(run *Run) {
+	run.Deployment.App, run.Deployment.CalibrationCapacity = "calibration", 1000
 }
 
 func TestDiagnose(t *testing.T) {
 	spread := traced(queue(timeline, 30), queue(posts, 40), work(mongo, 20), work(front, 10))
 	slowStore, slowPosts := traced(work(mongo, 710), work(front, 290)), traced(queue(posts, 900))
-	invalid := func(rate int, reason string) result.Trial {
-		return ran(trial.Invalid, rate, []option{func(t *result.Trial) { t.Reasons = []string{reason} }})
+	invalid := func(rate int, reason string) Trial {
+		return ran(trial.Invalid, rate, []option{func(t *Trial) { t.Reasons = []string{reason} }})
 	}
 	for name, c := range map[string]struct {
-		run                   result.Result
+		run                   Run
 		cause, subject, words string
 	}{
 		"a limited store": {after(fail(400, node(0.4), limited(mongo, 0.96, 0.9), slowStore)),
@@ -176,7 +174,7 @@ func TestDiagnose(t *testing.T) {
 		"nothing measured":               {runOf(pass(100), fail(400)), Unclear, "", "not measured, and the failing trial has too few traces"},
 		"no passing trial":               {runOf(fail(400, limited(mongo, 0.98, 0.9), slowStore)), CPULimit, mongo, "71% of the latency"},
 		"no light trial":                 {runOf(pass(390, slowStore), fail(400, limited(mongo, 0.98, 0.9), slowStore)), CPULimit, mongo, "71% of the latency"},
-		"mostly partial traces":          {after(fail(400, node(0.3), slowStore, func(t *result.Trial) { t.Traces.Partial = 500 })), Unclear, "", ""},
+		"mostly partial traces":          {after(fail(400, node(0.3), slowStore, func(t *Trial) { t.Traces.Partial = 500 })), Unclear, "", ""},
 
 		"aborted, after a pass near the limit": {after(pass(300, node(0.4), limited(mongo, 0.7, 0.08)), fail(500, slowStore)),
 			CPULimit, mongo, "already at 300 requests/s, an estimated need of 117% at 500"},
@@ -195,15 +193,15 @@ func TestDiagnose(t *testing.T) {
 		"errors among many late":               {after(fail(400, node(0.99), missed(300, 42, nil))), NodeCPU, "n1", ""},
 		"an error in a probe's backlog":        {after(fail(400, node(0.99), missed(0, 1, nil))), NodeCPU, "n1", ""},
 		"errors in trials without CPU figures": {after(fail(400, missed(0, 42, nil)), fail(400, missed(0, 42, nil)), fail(410, node(1), cores(mongo, 1), spread)), Errors, "", ""},
-		"lost data":                            {after(fail(400, node(0.99), func(t *result.Trial) { t.DataLoss = []string{"user 7 has no posts"} })), Errors, "", "data was lost (user 7 has no posts)"},
+		"lost data":                            {after(fail(400, node(0.99), func(t *Trial) { t.DataLoss = []string{"user 7 has no posts"} })), Errors, "", "data was lost (user 7 has no posts)"},
 
 		"no trials":    {runOf(), Unclear, "", "no trial was valid"},
 		"no failure":   {after(pass(400, node(0.95), limited(mongo, 0.9, 0.4))), Unclear, "", "no trial failed at up to 400"},
 		"only a fluke": {after(fail(200, node(0.99)), pass(400)), Unclear, "", "no trial failed"},
-		"a knee that is a lower bound": {with(after(fail(390, node(0.99)), pass(400)), func(r *result.Result) { r.Knee = &search.Knee{RPS: 400, Bound: search.AtLeast} }),
+		"a knee that is a lower bound": {with(after(fail(390, node(0.99)), pass(400)), func(r *Run) { r.Knee = &search.Knee{RPS: 400, Bound: search.AtLeast} }),
 			Unclear, "", "no trial failed"},
 		"the generator ran out": {after(invalid(400, "the generator was saturated, using 1.9 of 2 cores")), Unclear, "", "could not offer 400"},
-		"a restart":             {after(fail(400, node(0.99), func(t *result.Trial) { t.Restarts = []string{"user-mongodb-1"} })), Unclear, "", "user-mongodb-1 restarted"},
+		"a restart":             {after(fail(400, node(0.99), func(t *Trial) { t.Restarts = []string{"user-mongodb-1"} })), Unclear, "", "user-mongodb-1 restarted"},
 		"far beyond the knee, something else runs out": {after(fail(200, node(0.3), cores(mongo, 0.1), slowStore), fail(900, node(1), cores(mongo, 1), spread)), Service, mongo, ""},
 		"failures that disagree":                       {after(fail(400, node(0.3), slowStore), fail(410, node(1), spread)), Unclear, "", "different causes"},
 
@@ -218,40 +216,54 @@ func TestDiagnose(t *testing.T) {
 	}
 }
 
-func TestResultsWithoutUsageOrTraces(t *testing.T) {
-	for _, name := range []string{"v1-adaptive-wrk2.json", "v1-bracket-k6.json"} {
-		data, err := os.ReadFile("../result/testdata/" + name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		run, err := result.Parse(data)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := Diagnose(run); got.Cause != Unclear && got.Subject != "calibration" {
-			t.Errorf("%s: %+v", name, got)
-		}
-		if _, compared := CompareLoads(run); compared {
-			t.Errorf("%s: traces were compared", name)
+func TestOnlyTheTrialsThatShowACauseAreCounted(t *testing.T) {
+	slowStore, busy := traced(work(mongo, 710), work(front, 290)), cores(posts, 1)
+	second := func(share float64) option {
+		return func(t *Trial) { t.Usage.Nodes = append(t.Usage.Nodes, usage.Node{Name: "n2", CPUShare: &share}) }
+	}
+	for name, c := range map[string]struct {
+		run                   Run
+		subject, words, doubt string
+	}{
+		"a full node on a fuller machine": {with(after(fail(400, busy, node(0.93), host(0.99)), fail(410, busy, node(0.99), host(0.6))), inLab),
+			"n1", "93% to 99% busy.|2 of the 2 failing trials", "99% busy in trial 2,"},
+		"a workload at its limit on a full machine": {with(after(fail(400, node(0.5), host(0.99), limited(posts, 0.9, 0.22), traced(queue(posts, 900)))), inLab),
+			posts, "90% of its CPU limit", "99% busy in trial 2,"},
+		"the machine in one trial of three": {with(after(fail(400, busy, node(0.5), host(0.99)), fail(410, busy, node(0.9), host(0.6)), fail(420, busy, node(0.9), host(0.6))), inLab),
+			"n1", "2 of the 3 failing trials near the knee: trials 3 and 4.|Trial 2: The CPU of the lab's machine", ""},
+		"the machine in two trials of three": {with(after(fail(400, busy, node(0.9), host(0.6)), fail(410, busy, node(0.5), host(0.99)), fail(420, busy, node(0.5), host(0.9))), inLab),
+			labMachine, "90% to 99% busy|2 of the 3", ""},
+		"another node in the first trial": {after(fail(400, node(0.5), second(0.9)), fail(410, node(0.9), second(0.5)), fail(420, node(0.9), second(0.5))),
+			"n1", "2 of the 3", ""},
+		"two full nodes": {after(fail(400, node(0.9), second(0.99)), fail(410, node(0.99), second(0.9)), fail(420, node(0.95), second(0.9))),
+			"n1", "90% to 99% busy, and 2 of the 2 nodes|3 of the 3", ""},
+		"a different node each time": {after(fail(400, node(0.5), second(0.9)), fail(410, node(0.95), second(0.5))), busiestNode, "90% to 95% busy|2 of the 2", ""},
+		"figures from a pass are not counted": {after(pass(390, node(0.9)), fail(400), fail(410, node(0.95))),
+			"n1", "95% busy.|1 of the 2 failing trials near the knee: trial 4. CPU figures are missing in trial 3.", ""},
+		"one trial of three": {after(fail(400, node(0.99)), fail(410, node(0.8)), fail(420, node(0.8))), "", "only 1 of the 3", ""},
+		"half and half":      {after(fail(400, node(0.3), slowStore), fail(410, node(1))), "", "different causes", ""},
+	} {
+		got := Diagnose(c.run)
+		text := got.Sentence + " " + strings.Join(got.Evidence, " ")
+		lacks := func(words string) bool { return !strings.Contains(text, words) }
+		if got.Subject != c.subject || slices.ContainsFunc(strings.Split(c.words, "|"), lacks) ||
+			!strings.Contains(got.Doubt, c.doubt) || (got.Doubt == "") != (c.doubt == "") {
+			t.Errorf("%s: got %+v", name, got)
 		}
 	}
 }
 
-func TestCompareLoads(t *testing.T) {
-	slow := traced(work(mongo, 70))
+func TestTrialsToCompare(t *testing.T) {
 	for name, c := range map[string]struct {
-		run   result.Result
-		heavy int
+		run              Run
+		diagnosed, heavy int
 	}{
-		"the failure at the knee":       {after(pass(300, traced()), fail(900, traced()), fail(400, slow)), 4},
-		"without one, the highest pass": {after(pass(300, slow), pass(200, traced()), fail(400)), 2},
-		"the trial that was diagnosed":  {with(after(fail(400, traced()), fail(410, slow)), func(r *result.Result) { r.Diagnosis = &result.Diagnosis{HeavyTrial: 3} }), 3},
+		"the failure at the knee":       {after(pass(300, traced()), fail(900, traced()), fail(400, traced())), 0, 4},
+		"without one, the highest pass": {after(pass(300, traced()), pass(200, traced()), fail(400)), 4, 2},
+		"the trial that was diagnosed":  {after(fail(400, traced()), fail(410, traced())), 3, 3},
 	} {
-		got, compared := CompareLoads(c.run)
-		if !compared || got.Light.Number != 1 || got.Heavy.Number != c.heavy {
-			t.Errorf("%s: trials %d and %d were compared", name, got.Light.Number, got.Heavy.Number)
-		} else if top := got.Requests[0].Services[0]; top.Service != mongo || top.AddedMS() != 70 {
-			t.Errorf("%s: got %+v", name, top)
+		if light, heavy, found := TrialsToCompare(c.run, c.diagnosed); !found || light.Number != 1 || heavy.Number != c.heavy {
+			t.Errorf("%s: trials %d and %d were chosen", name, light.Number, heavy.Number)
 		}
 	}
 }

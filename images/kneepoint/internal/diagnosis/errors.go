@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-
-	"kneepoint/images/kneepoint/internal/result"
 )
 
 // Errors that outnumber the slow requests this many times explain a failure, even if those would have failed it too.
 const errorsLead = 10
 
 // failedOnErrors reports whether a trial failed for what the application answered, and not for how slowly.
-func failedOnErrors(t result.Trial) bool {
+func failedOnErrors(t Trial) bool {
 	slow := t.Late + t.Unanswered
 	tooSlow := slow > t.Allowed || t.Unanswered > t.AllowedLost
 	tooManyErrors := t.Missed() > t.Allowed || t.Lost
@@ -20,7 +18,7 @@ func failedOnErrors(t result.Trial) bool {
 }
 
 // erred comes before the rules on CPU, as a busy CPU makes replies late and not wrong.
-func (f failure) erred() *result.Diagnosis {
+func (f failure) erred() *Diagnosis {
 	t := f.heavy
 	if !failedOnErrors(t) {
 		return nil
@@ -30,5 +28,5 @@ func (f failure) erred() *result.Diagnosis {
 	if len(t.DataLoss) > 0 {
 		facts = "data was lost (" + strings.Join(t.DataLoss, "; ") + ")"
 	}
-	return &result.Diagnosis{Cause: Errors, Sentence: fmt.Sprintf("Errors limit throughput: at %d requests/s, %s.", t.Rate, facts)}
+	return &Diagnosis{Cause: Errors, Sentence: fmt.Sprintf("Errors limit throughput: at %d requests/s, %s.", t.Rate, facts)}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/render"
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/traces"
 )
 
@@ -28,15 +27,15 @@ const (
 
 // failure is one failing trial, with the figures that can explain it.
 type failure struct {
-	run   result.Result
-	heavy result.Trial
+	run   Run
+	heavy Trial
 	// servicesFrom and nodesFrom are heavy or, if it was too short to measure, the nearest passing trial that wasn't.
-	servicesFrom, nodesFrom result.Trial
+	servicesFrom, nodesFrom Trial
 	latency                 *latency
 }
 
-func newFailure(run result.Result, heavy result.Trial) failure {
-	source := func(measured func(result.Trial) bool) result.Trial {
+func newFailure(run Run, heavy Trial) failure {
+	source := func(measured func(Trial) bool) Trial {
 		if passed, found := heaviestPass(run, heavy.Rate, measured); found && !measured(heavy) {
 			return passed
 		}
@@ -45,9 +44,9 @@ func newFailure(run result.Result, heavy result.Trial) failure {
 	return failure{run, heavy, source(hasServiceCPU), source(hasNodeCPU), latencyOf(run, heavy)}
 }
 
-func (f failure) diagnose() result.Diagnosis {
-	var found *result.Diagnosis
-	for _, rule := range []func() *result.Diagnosis{
+func (f failure) diagnose() Diagnosis {
+	var found *Diagnosis
+	for _, rule := range []func() *Diagnosis{
 		f.restarted, f.erred, f.calibrated, f.exhaustedCeiling, f.strainedLimit, f.unmeasuredLimit, f.nodeCPU, f.slowWithCPUToSpare, f.unexplained,
 	} {
 		if found = rule(); found != nil {
@@ -61,26 +60,26 @@ func (f failure) diagnose() result.Diagnosis {
 	return *found
 }
 
-func (f failure) scale(from result.Trial) float64 {
+func (f failure) scale(from Trial) float64 {
 	return float64(f.heavy.Rate) / float64(max(from.Rate, 1))
 }
 
-func (f failure) measuredIn(t result.Trial) string {
+func (f failure) measuredIn(t Trial) string {
 	if t.Number == f.heavy.Number {
 		return ""
 	}
 	return fmt.Sprintf(" already at %d requests/s", t.Rate)
 }
 
-func (f failure) restarted() *result.Diagnosis {
+func (f failure) restarted() *Diagnosis {
 	if len(f.heavy.Restarts) == 0 {
 		return nil
 	}
 	return unclear("%s restarted in the failing trial", strings.Join(f.heavy.Restarts, ", "))
 }
 
-func (f failure) calibrated() *result.Diagnosis {
-	d, achieved := f.run.Plan.Deployment, f.heavy.AchievedRPS
+func (f failure) calibrated() *Diagnosis {
+	d, achieved := f.run.Deployment, f.heavy.AchievedRPS
 	capacity := float64(d.CalibrationCapacity)
 	if d.App != render.AppCalibration || achieved == nil || *achieved < nearCapacity*capacity {
 		return nil
@@ -93,7 +92,7 @@ func (f failure) calibrated() *result.Diagnosis {
 }
 
 // exhaustedCeiling names a workload that used all the CPU it may, if the requests waited for it.
-func (f failure) exhaustedCeiling() *result.Diagnosis {
+func (f failure) exhaustedCeiling() *Diagnosis {
 	exhausted := slices.DeleteFunc(ceilings(f.servicesFrom), func(c ceiling) bool { return !c.exhausted() || f.cleared(c) })
 	if len(exhausted) == 0 {
 		return nil
@@ -149,8 +148,8 @@ func (f failure) grewWithLoad(c ceiling) bool {
 
 // strainedLimit names a workload short of its limit whose pauses hold most of the latency. On a full node it
 // doesn't, as the queue then forms at whichever service needs most CPU, limited or not.
-func (f failure) strainedLimit() *result.Diagnosis {
-	if f.latency == nil || len(f.fullNodes()) > 0 {
+func (f failure) strainedLimit() *Diagnosis {
+	if f.latency == nil || slices.ContainsFunc(f.fullNodes(), isRealNode) {
 		return nil
 	}
 	for _, c := range ceilings(f.servicesFrom) {
@@ -162,7 +161,9 @@ func (f failure) strainedLimit() *result.Diagnosis {
 		node, nodeKnown := f.nodeLoad()
 		borrowed := f.servicesFrom.Number != f.heavy.Number
 		switch {
-		case !nodeKnown || (node >= fullNode && node >= projected):
+		case !borrowed && c.use >= fullUse && c.throttledAtLeast(strainedThrottling) && len(f.fullNodes()) > 0:
+			// Only the lab's machine is full, and the workload's own limit comes before that.
+		case !nodeKnown || len(f.fullNodes()) > 0 || (node >= fullNode && node >= projected):
 			continue
 		case c.throttledAtLeast(strainedThrottling) && (f.latency.own(c.workload) >= shareIfExhausted || c.use >= fullUse):
 		case borrowed && projected >= 1 && (c.oneThread || c.throttledAtLeast(someThrottling)) && f.latency.own(c.workload) >= shareIfExhausted:
@@ -176,7 +177,7 @@ func (f failure) strainedLimit() *result.Diagnosis {
 }
 
 // unmeasuredLimit keeps a full node from taking the blame for a CPU limit that the failing trial has no figures for.
-func (f failure) unmeasuredLimit() *result.Diagnosis {
+func (f failure) unmeasuredLimit() *Diagnosis {
 	if hasServiceCPU(f.heavy) || len(f.fullNodes()) == 0 {
 		return nil
 	}
@@ -199,7 +200,7 @@ func (f failure) limitsInReach() []string {
 		}
 		return workloads
 	}
-	for workload, resources := range f.run.Plan.Deployment.Resources {
+	for workload, resources := range f.run.Deployment.Resources {
 		if workload == "gateway" {
 			workload = traces.FrontEnd
 		}
@@ -212,7 +213,7 @@ func (f failure) limitsInReach() []string {
 }
 
 // slowWithCPUToSpare names the network, or the one service whose time grew, as with a lock, a pool or a disk.
-func (f failure) slowWithCPUToSpare() *result.Diagnosis {
+func (f failure) slowWithCPUToSpare() *Diagnosis {
 	if !f.nodesHaveRoom() {
 		return nil
 	}
@@ -223,7 +224,7 @@ func (f failure) slowWithCPUToSpare() *result.Diagnosis {
 	return cmp.Or(network, service)
 }
 
-func (f failure) slowService() *result.Diagnosis {
+func (f failure) slowService() *Diagnosis {
 	l := f.latency
 	if l == nil || l.light == nil {
 		return nil
@@ -255,7 +256,7 @@ func (f failure) callerMayBePaused(store string) bool {
 	})
 }
 
-func (f failure) unexplained() *result.Diagnosis {
+func (f failure) unexplained() *Diagnosis {
 	cpu := "the nodes' CPU was not measured"
 	if nodes := busiestNodes(f.nodesFrom); len(nodes) > 0 {
 		cpu = fmt.Sprintf("%s was %s busy at %d requests/s", nodes[0].Name, percent(*nodes[0].CPUShare), f.nodesFrom.Rate)

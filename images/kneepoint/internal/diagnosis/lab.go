@@ -1,9 +1,9 @@
 package diagnosis
 
 import (
+	"fmt"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/usage"
 )
 
@@ -11,7 +11,7 @@ import (
 const labMachine = "the lab's machine"
 
 // withLabMachine returns a copy of a lab run in which that computer is one more node.
-func withLabMachine(run result.Result) result.Result {
+func withLabMachine(run Run) Run {
 	if !run.Nodes.Lab {
 		return run
 	}
@@ -24,4 +24,21 @@ func withLabMachine(run result.Result) result.Result {
 		}
 	}
 	return run
+}
+
+func isRealNode(n usage.Node) bool { return n.Name != labMachine }
+
+// labDoubt names the trials in which the lab's machine was full as well.
+func labDoubt(shown []finding) string {
+	var numbers []int
+	var shares []float64
+	for _, f := range shown {
+		if used := f.heavy.Usage; used != nil && used.HostCPUShare != nil && *used.HostCPUShare >= fullNode {
+			numbers, shares = append(numbers, f.heavy.Number), append(shares, *used.HostCPUShare)
+		}
+	}
+	if len(numbers) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The lab's machine was %s busy in %s, so other work on it may have lowered the knee.", percentRange(shares), listTrials(numbers))
 }

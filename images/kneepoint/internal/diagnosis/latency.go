@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/traces"
 )
 
@@ -22,14 +21,14 @@ const (
 // latency is how a failing trial's traces divide the added time between services.
 type latency struct {
 	// light is nil if the shares are of the whole time.
-	light   *result.Trial
-	heavy   result.Trial
+	light   *Trial
+	heavy   Trial
 	growth  []traces.Growth
 	addedMS float64
 }
 
 // latencyOf is nil if the traces can't say where the time went.
-func latencyOf(run result.Result, heavy result.Trial) *latency {
+func latencyOf(run Run, heavy Trial) *latency {
 	// When most traces are partial, the rest are those that avoided the trouble.
 	if !hasTraces(heavy) || heavy.Traces.Partial > heavy.Traces.Traces {
 		return nil
@@ -46,7 +45,7 @@ func latencyOf(run result.Result, heavy result.Trial) *latency {
 	return nil
 }
 
-func newLatency(light *result.Trial, heavy result.Trial, baseline traces.Summary) *latency {
+func newLatency(light *Trial, heavy Trial, baseline traces.Summary) *latency {
 	l := &latency{light: light, heavy: heavy, growth: traces.Overall(baseline, *heavy.Traces)}
 	for _, g := range l.growth {
 		l.addedMS += max(g.AddedMS(), 0)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"kneepoint/images/kneepoint/internal/placement"
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/usage"
 )
 
@@ -19,7 +18,7 @@ const (
 )
 
 // busiestNodes lists the nodes whose CPU was measured, the busiest first.
-func busiestNodes(t result.Trial) []usage.Node {
+func busiestNodes(t Trial) []usage.Node {
 	if t.Usage == nil {
 		return nil
 	}
@@ -28,7 +27,7 @@ func busiestNodes(t result.Trial) []usage.Node {
 	return nodes
 }
 
-func hasNodeCPU(t result.Trial) bool { return len(busiestNodes(t)) > 0 }
+func hasNodeCPU(t Trial) bool { return len(busiestNodes(t)) > 0 }
 
 // nodeLoad is an upper estimate of the busiest node's CPU share in the failing trial, scaled up from a passing one if need be.
 // Scaling overstates it, as some of a node's work doesn't grow with the rate.
@@ -40,38 +39,59 @@ func (f failure) nodeLoad() (share float64, known bool) {
 	return *nodes[0].CPUShare * f.scale(f.nodesFrom), true
 }
 
+// fullNodes has the lab's machine only if no node's own CPU was full. A full node would have failed on an idle machine too.
 func (f failure) fullNodes() []usage.Node {
-	return slices.DeleteFunc(busiestNodes(f.nodesFrom), func(n usage.Node) bool { return *n.CPUShare < fullNode })
+	full := where(busiestNodes(f.nodesFrom), func(n usage.Node) bool { return *n.CPUShare >= fullNode })
+	if slices.ContainsFunc(full, isRealNode) {
+		return where(full, isRealNode)
+	}
+	return full
 }
 
 func (f failure) nodesHaveRoom() bool {
 	share, known := f.nodeLoad()
-	measured := slices.DeleteFunc(busiestNodes(f.nodesFrom), func(n usage.Node) bool { return n.Name == labMachine })
+	measured := where(busiestNodes(f.nodesFrom), isRealNode)
 	return known && share < spareNode && len(measured) >= len(f.run.Nodes.Measured)
 }
 
-func (f failure) nodeCPU() *result.Diagnosis {
+func (f failure) nodeCPU() *Diagnosis {
 	full := f.fullNodes()
 	if len(full) == 0 {
 		return nil
 	}
-	node := full[0]
-	sentence := fmt.Sprintf("The CPU of %s limits throughput: %s busy%s", node.Name, percent(*node.CPUShare), f.measuredIn(f.nodesFrom))
-	switch {
-	case node.Name == labMachine:
-		sentence += ", and shared by the application, the load generator and Kubernetes"
-	case slices.ContainsFunc(f.run.Nodes.Load, func(n placement.Node) bool { return n.Name == node.Name }):
-		sentence += ", and shared with the load generator"
-	case node.AppCores != nil && node.CPUCores != nil && *node.AppCores < *node.CPUCores/2:
-		sentence += ", mostly with work other than the application's"
-	case len(full) > 1 && !f.run.Nodes.Lab:
-		sentence += fmt.Sprintf(", and %d of the %d nodes are at least %s busy", len(full), len(f.nodesFrom.Usage.Nodes), percent(fullNode))
+	return &Diagnosis{Cause: NodeCPU, Subject: full[0].Name, Sentence: nodeSentence(full[0].Name, []finding{{failure: f}})}
+}
+
+// nodeSentence describes a node that was full in each of the findings.
+func nodeSentence(name string, shown []finding) string {
+	var shares []float64
+	for _, f := range shown {
+		shares = append(shares, *f.fullNode(name).CPUShare)
 	}
-	return &result.Diagnosis{Cause: NodeCPU, Subject: node.Name, Sentence: sentence + "."}
+	f := shown[0]
+	inEach := func(holds func(f finding, node usage.Node) bool) bool {
+		return !slices.ContainsFunc(shown, func(f finding) bool { return !holds(f, f.fullNode(name)) })
+	}
+	sentence := fmt.Sprintf("The CPU of %s limits throughput: %s busy%s", name, percentRange(shares), f.measuredIn(f.nodesFrom))
+	switch full := len(f.fullNodes()); {
+	case name == labMachine:
+		sentence += ", and shared by the application, the load generator and Kubernetes"
+	case name == busiestNode:
+		sentence += ", though which node that is differs between trials"
+	case slices.ContainsFunc(f.run.Nodes.Load, func(n placement.Node) bool { return n.Name == name }):
+		sentence += ", and shared with the load generator"
+	case inEach(func(_ finding, n usage.Node) bool {
+		return n.AppCores != nil && n.CPUCores != nil && *n.AppCores < *n.CPUCores/2
+	}):
+		sentence += ", mostly with work other than the application's"
+	case full > 1 && inEach(func(f finding, _ usage.Node) bool { return len(f.fullNodes()) >= full }):
+		sentence += fmt.Sprintf(", and %d of the %d nodes are at least %s busy", full, len(where(f.nodesFrom.Usage.Nodes, isRealNode)), percent(fullNode))
+	}
+	return sentence + "."
 }
 
 // network names a node that drops packets under load and didn't before.
-func (f failure) network() *result.Diagnosis {
+func (f failure) network() *Diagnosis {
 	if f.heavy.Usage == nil {
 		return nil
 	}
@@ -79,12 +99,12 @@ func (f failure) network() *result.Diagnosis {
 		if node.DropsPerS == nil || *node.DropsPerS < max(fewestDropsPerS, dropsPerRequest*float64(f.heavy.Rate)) {
 			continue
 		}
-		light, found := lightTrial(f.run, f.heavy, func(t result.Trial) bool { return drops(t, node.Name) != nil })
+		light, found := lightTrial(f.run, f.heavy, func(t Trial) bool { return drops(t, node.Name) != nil })
 		if !found {
 			continue
 		}
 		if before := *drops(light, node.Name); *node.DropsPerS >= dropGrowth*before*f.scale(light) {
-			return &result.Diagnosis{Cause: Network, Subject: node.Name, Sentence: fmt.Sprintf(
+			return &Diagnosis{Cause: Network, Subject: node.Name, Sentence: fmt.Sprintf(
 				"The network of %s limits throughput: it dropped %.0f packets/s, against %.1f at %d requests/s, with CPU to spare.",
 				node.Name, *node.DropsPerS, before, light.Rate)}
 		}
@@ -92,7 +112,7 @@ func (f failure) network() *result.Diagnosis {
 	return nil
 }
 
-func drops(t result.Trial, name string) *float64 {
+func drops(t Trial, name string) *float64 {
 	if t.Usage != nil {
 		for _, node := range t.Usage.Nodes {
 			if node.Name == name {
@@ -103,15 +123,18 @@ func drops(t result.Trial, name string) *float64 {
 	return nil
 }
 
-func nodeEvidence(t result.Trial) []string {
-	nodes := busiestNodes(t)
-	if len(nodes) == 0 {
-		return []string{"The nodes' CPU was not measured."}
+func nodeEvidence(t Trial) []string {
+	lines := []string{"The nodes' CPU was not measured."}
+	if nodes := where(busiestNodes(t), isRealNode); len(nodes) > 0 {
+		node := nodes[0]
+		line := fmt.Sprintf("In trial %d the busiest node was %s, at %s of its CPU", t.Number, node.Name, percent(*node.CPUShare))
+		if node.AppCores != nil && node.CPUCores != nil {
+			line += fmt.Sprintf("; the application used %.2f of its %.2f busy cores", *node.AppCores, *node.CPUCores)
+		}
+		lines = []string{line + "."}
 	}
-	node := nodes[0]
-	line := fmt.Sprintf("In trial %d the busiest CPU was that of %s, at %s", t.Number, node.Name, percent(*node.CPUShare))
-	if node.AppCores != nil && node.CPUCores != nil {
-		line += fmt.Sprintf("; the application used %.2f of its %.2f busy cores", *node.AppCores, *node.CPUCores)
+	if t.Usage != nil && t.Usage.HostCPUShare != nil {
+		lines = append(lines, fmt.Sprintf("The CPU of %s was %s busy in that trial.", labMachine, percent(*t.Usage.HostCPUShare)))
 	}
-	return []string{line + "."}
+	return lines
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
-	"kneepoint/images/kneepoint/internal/traces"
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
@@ -18,62 +16,56 @@ const (
 	fewestTraces       = 10
 )
 
-// Comparison is where the time of each request type went, under light and heavy load.
-type Comparison struct {
-	Light, Heavy result.Trial
-	Requests     []traces.RequestGrowth
-}
-
-// CompareLoads compares the lightest passing trial that has traces with the diagnosis's heavy trial. If that has
-// none, it takes the lowest failure at the knee that has, or else the highest pass. It is false without two such trials.
-func CompareLoads(run result.Result) (Comparison, bool) {
+// TrialsToCompare returns the lightest passing trial that has traces, and the trial of the diagnosed number. If that
+// has none, it takes the lowest failure at the knee that has, or else the highest pass.
+func TrialsToCompare(run Run, diagnosed int) (light, heavy Trial, found bool) {
 	passed := byRate(run, trial.Pass)
 	slices.Reverse(passed)
-	candidates := slices.Concat(failuresAtKnee(run), passed)
-	if run.Diagnosis != nil {
-		candidates = slices.Concat(result.Where(run.Trials, func(t result.Trial) bool { return t.Number == run.Diagnosis.HeavyTrial }), candidates)
-	}
-	for _, heavy := range result.Where(candidates, hasTraces) {
+	candidates := slices.Concat(where(run.Trials, func(t Trial) bool { return t.Number == diagnosed }), failuresAtKnee(run), passed)
+	for _, heavy := range where(candidates, hasTraces) {
 		if light, found := lightTrial(run, heavy, hasTraces); found {
-			requests := traces.Compare(*light.Traces, *heavy.Traces)
-			return Comparison{light, heavy, requests}, len(requests) > 0
+			return light, heavy, true
 		}
 	}
-	return Comparison{}, false
+	return Trial{}, Trial{}, false
 }
 
-func hasTraces(t result.Trial) bool { return t.Traces != nil && t.Traces.Traces >= fewestTraces }
+func where[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}
+
+func hasTraces(t Trial) bool { return t.Traces != nil && t.Traces.Traces >= fewestTraces }
 
 // byRate returns the trials of one verdict: the lowest rate first, and of those the longest.
-func byRate(run result.Result, verdict trial.Verdict) []result.Trial {
-	trials := result.Where(run.Trials, func(t result.Trial) bool { return t.Verdict == verdict })
-	slices.SortStableFunc(trials, func(a, b result.Trial) int {
+func byRate(run Run, verdict trial.Verdict) []Trial {
+	trials := where(run.Trials, func(t Trial) bool { return t.Verdict == verdict })
+	slices.SortStableFunc(trials, func(a, b Trial) int {
 		return cmp.Or(a.Rate-b.Rate, cmp.Compare(b.End.Sub(b.Start), a.End.Sub(a.Start)))
 	})
 	return trials
 }
 
-func lightTrial(run result.Result, heavy result.Trial, usable func(result.Trial) bool) (result.Trial, bool) {
+func lightTrial(run Run, heavy Trial, usable func(Trial) bool) (Trial, bool) {
 	for _, t := range byRate(run, trial.Pass) {
 		if t.Rate < heavy.Rate && usable(t) {
 			return t, true
 		}
 	}
-	return result.Trial{}, false
+	return Trial{}, false
 }
 
 // heaviestPass returns the usable passing trial of the highest rate up to limit.
-func heaviestPass(run result.Result, limit int, usable func(result.Trial) bool) (result.Trial, bool) {
+func heaviestPass(run Run, limit int, usable func(Trial) bool) (Trial, bool) {
 	for _, t := range slices.Backward(byRate(run, trial.Pass)) {
 		if t.Rate <= limit && usable(t) {
 			return t, true
 		}
 	}
-	return result.Trial{}, false
+	return Trial{}, false
 }
 
 // failuresAtKnee returns the failing trials that show what limits throughput, the lowest rate first.
-func failuresAtKnee(run result.Result) []result.Trial {
+func failuresAtKnee(run Run) []Trial {
 	var knee float64
 	switch passed := byRate(run, trial.Pass); {
 	case run.Knee != nil && run.Knee.Bound == search.AtLeast:
@@ -83,8 +75,8 @@ func failuresAtKnee(run result.Result) []result.Trial {
 	case run.Knee == nil && len(passed) > 0:
 		knee = float64(passed[len(passed)-1].Rate)
 	}
-	failed := result.Where(byRate(run, trial.Fail), func(t result.Trial) bool { return float64(t.Rate) >= belowKnee*knee })
-	return result.Where(failed, func(t result.Trial) bool {
+	failed := where(byRate(run, trial.Fail), func(t Trial) bool { return float64(t.Rate) >= belowKnee*knee })
+	return where(failed, func(t Trial) bool {
 		return float64(t.Rate) <= beyondFirstFailure*max(knee, float64(failed[0].Rate))
 	})
 }

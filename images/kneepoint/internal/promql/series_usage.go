@@ -9,7 +9,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"gonum.org/v1/gonum/stat"
 
-	"kneepoint/images/kneepoint/internal/diagnosis"
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/trial"
 	"kneepoint/images/kneepoint/internal/usage"
@@ -120,7 +119,7 @@ func (g gauges) addCurves(series, help, label string, all curves, wantedRate int
 
 // addPaths adds the services that gained most time on each request type's critical path.
 func (g gauges) addPaths(run result.Result) {
-	compared, found := diagnosis.CompareLoads(run)
+	compared, found := run.CompareLoads()
 	if !found {
 		return
 	}

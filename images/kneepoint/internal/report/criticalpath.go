@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/diagnosis"
 	"kneepoint/images/kneepoint/internal/page"
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/traces"
@@ -20,7 +19,7 @@ const (
 
 func criticalPath(run result.Result) []page.Block {
 	why := gaps(run, func(t result.Trial) []string { return cmp.Or(t.Traces, &traces.Summary{}).NotMeasured })
-	if comparison, found := diagnosis.CompareLoads(run); found {
+	if comparison, found := run.CompareLoads(); found {
 		return append(lightAgainstHeavy(comparison), why...)
 	}
 	marks := landmarksAmong(run, func(t result.Trial) bool { return t.Traces != nil && len(t.Traces.Requests) > 0 })
@@ -31,7 +30,7 @@ func criticalPath(run result.Result) []page.Block {
 	return append(onePath(fullest), why...)
 }
 
-func lightAgainstHeavy(comparison diagnosis.Comparison) []page.Block {
+func lightAgainstHeavy(comparison result.LoadComparison) []page.Block {
 	light, heavy := landmark{comparison.Light, "Light", page.Muted}, landmark{comparison.Heavy, "Heavy, passing", page.Good}
 	if heavy.Verdict != trial.Pass {
 		heavy.level, heavy.tone = "Heavy, failing", page.Bad

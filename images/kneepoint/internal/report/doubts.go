@@ -53,6 +53,9 @@ func doubts(run result.Result) page.Block {
 	if run.Nodes.Lab {
 		unlessNoted(placement.LabNote, "")
 	}
+	if d := run.Diagnosis; d != nil && d.Doubt != "" {
+		items = append(items, d.Doubt)
+	}
 	if !run.Plan.Reset {
 		unlessNoted(plan.NoResetNote, "")
 	}

@@ -62,6 +62,7 @@ func build(run result.Result) page.Page {
 	if run.IsNodeBenchmarks() {
 		return nodesPage(run)
 	}
+	run.Diagnosis = run.Diagnose()
 	return page.Page{
 		Kind:     "Benchmark report",
 		Title:    cmp.Or(run.Plan.System.Name, run.Run),

@@ -76,7 +76,7 @@ func requireText(t *testing.T, run result.Result, phrases ...string) {
 
 func TestOldResultsGiveTheirAnswerAndNothingUnmeasured(t *testing.T) {
 	requireText(t, saved(t, "v1-adaptive-wrk2"), "95% interval 193 to 212", "p99 within 200ms", "39.2 ms", "in the lab", "no reset",
-		"cannot measure the noise", "not diagnosed", "no valid trial has traces", "!no confidence interval", "!Watts", "!per watt", "!per dollar")
+		"cannot measure the noise", "built to serve 200", "no valid trial has traces", "!no confidence interval", "!Watts", "!per watt", "!per dollar")
 	requireText(t, bracket(t), "400 passed and 436 failed", "There is no confidence interval", "Partial: stopped early", "1.3 of 15", "!95%")
 }
 

@@ -81,19 +81,6 @@ type Result struct {
 	Slow   []score.Slow  `json:"slow,omitempty"`
 }
 
-// Diagnosis is one sentence on the bottleneck, and what it rests on.
-type Diagnosis struct {
-	// Cause is cpu-limit, node-cpu, service, network, errors or unclear.
-	Cause string `json:"cause"`
-	// Subject is the service, store or node, unless the cause is unclear.
-	Subject  string   `json:"subject,omitempty"`
-	Sentence string   `json:"sentence"`
-	Evidence []string `json:"evidence,omitempty"`
-	// LightTrial and HeavyTrial are the numbers of the trials that were compared.
-	LightTrial int `json:"light_trial,omitempty"`
-	HeavyTrial int `json:"heavy_trial,omitempty"`
-}
-
 // Data is what the stores held.
 type Data struct {
 	Graph    graph.Stats      `json:"graph"`

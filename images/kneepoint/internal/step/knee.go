@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,9 @@ func (s Steps) Knee(ctx context.Context, run result.Result) error {
 	deployed := run.Status == result.Running && len(run.Pods) > 0
 	run.Status, run.Finished, run.Interruption = result.Complete, time.Now().UTC(), ""
 	run.Note(generatorLimit(run)...)
-	run.Diagnosis = new(diagnosis.Diagnose(run))
+	run.Diagnosis = cmp.Or(run.Diagnose(), &result.Diagnosis{
+		Cause: diagnosis.Unclear, Sentence: "The bottleneck is unclear: the trials have no CPU figures or traces.",
+	})
 	if deployed {
 		s.takeInventory(ctx, &run)
 	}
@@ -48,6 +51,9 @@ func (s Steps) Knee(ctx context.Context, run result.Result) error {
 	}
 	s.publish(ctx, run)
 	s.say("%s", run.Table())
+	if doubt := run.Diagnosis.Doubt; doubt != "" {
+		s.say("Note: %s", doubt)
+	}
 	return s.output(map[string]any{
 		"run":        run.Run,
 		"knee-rps":   rateOutput(&knee.RPS),
