@@ -15,7 +15,6 @@ import (
 
 	"kneepoint/images/kneepoint/internal/cmd/analyze"
 	"kneepoint/images/kneepoint/internal/cmd/compare"
-	"kneepoint/images/kneepoint/internal/cmd/plan"
 	"kneepoint/images/kneepoint/internal/cmd/publish"
 	"kneepoint/images/kneepoint/internal/cmd/report"
 	"kneepoint/images/kneepoint/internal/cmd/search"
@@ -45,7 +44,6 @@ func readers(t *testing.T) map[string]func(stdin io.Reader, file string) string 
 		"report":      reader(report.NewCommand),
 		"publish":     reader(publish.NewCommand, "--grafana-url", grafana.URL),
 		"search next": reader(search.NewCommand, "next"),
-		"plan":        reader(plan.NewCommand, "--parameter-file"),
 	}
 }
 

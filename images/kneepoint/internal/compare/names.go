@@ -51,7 +51,7 @@ func (s *System) rename(name string) error {
 
 func (s *System) setPrice(text string) error {
 	amount, currency := splitPrice(text)
-	price, err := sized(units.ParseNumber)(amount)
+	price, err := sized(units.ParsePrice)(amount)
 	s.PricePerHour, s.currency = new(price*float64(s.Servers)), currency
 	return err
 }

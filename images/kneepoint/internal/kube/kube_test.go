@@ -100,7 +100,7 @@ metadata: {name: w, namespace: home}
 spec:
   workflowTemplateRef: {name: benchmark}
   arguments:
-    parameters: [{name: nodes, value: "3"}, {name: nodes, value: "2"}, {name: sla, value: "{{x}}"}]
+    parameters: [{name: nodes, value: "3"}, {name: nodes, value: "2"}, {name: sla, value: "{{x}}"}, {name: resume, value: "null"}]
 status:
   storedWorkflowTemplateSpec:
     arguments:
@@ -110,7 +110,8 @@ status:
 	}
 	cluster := kube.Cluster{Home: "home", Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme(), &object)}
 	workflow, err := cluster.Workflow(t.Context(), "w")
-	if want := map[string]string{"nodes": "3", "sla": "{{x}}", "app": "builtin"}; err != nil || !maps.Equal(workflow.Parameters, want) {
+	if want := map[string]string{"nodes": "3", "sla": "{{x}}", "app": "builtin", "resume": ""}; err != nil ||
+		len(workflow.Arguments) != 4 || !maps.Equal(workflow.Parameters, want) {
 		t.Error(workflow, err)
 	}
 }

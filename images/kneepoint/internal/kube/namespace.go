@@ -81,10 +81,10 @@ func (c *Cluster) NamespaceIsDeleted(ctx context.Context, workflowUID, name stri
 	return err == nil && (found == nil || found.DeletionTimestamp != nil)
 }
 
-// NamespaceIsKept reports whether a namespace that the given workflow made is known to be meant to outlive it.
-func (c *Cluster) NamespaceIsKept(ctx context.Context, workflowUID, name string) bool {
-	found, _ := c.ownNamespace(ctx, workflowUID, name)
-	return found != nil && found.Labels[keepLabel] == "true"
+// NamespaceIsKept reports whether a namespace that the given workflow made is meant to outlive it.
+func (c *Cluster) NamespaceIsKept(ctx context.Context, workflowUID, name string) (bool, error) {
+	found, err := c.ownNamespace(ctx, workflowUID, name)
+	return found != nil && found.Labels[keepLabel] == "true", err
 }
 
 // NamespaceIsAbandoned reports whether a namespace that the given workflow made has outlived it.

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"kneepoint/images/kneepoint/internal/plan"
 )
 
 var workflowResource = schema.GroupVersionResource{Group: "argoproj.io", Version: "v1alpha1", Resource: "workflows"}
@@ -18,8 +21,8 @@ type Workflow struct {
 	Name, UID string
 	// Parameters holds the submitted values over the template's defaults.
 	Parameters map[string]string
-	// Submitted holds only the submitted ones.
-	Submitted map[string]string
+	// Arguments holds only the submitted ones.
+	Arguments plan.Arguments
 	Artifacts ArtifactRepository
 }
 
@@ -50,7 +53,7 @@ type workflowObject struct {
 func (c *Cluster) Workflow(ctx context.Context, name string) (Workflow, error) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	workflow := Workflow{Name: name, Parameters: map[string]string{}, Submitted: map[string]string{}}
+	workflow := Workflow{Name: name}
 	var object workflowObject
 	err := await(ctx, func() error {
 		found, err := c.Dynamic.Resource(workflowResource).Namespace(c.Home).Get(ctx, name, metav1.GetOptions{})
@@ -72,22 +75,21 @@ func (c *Cluster) Workflow(ctx context.Context, name string) (Workflow, error) {
 
 	workflow.Artifacts = c.artifactRepository(ctx, object.Status.Artifacts.Repository)
 
-	// The first value of a name wins: argo submit lists each -p ahead of the file's values.
 	parameters := object.Spec.Arguments.Parameters
 	if stored := object.Status.StoredSpec; stored != nil {
 		parameters = append(parameters, stored.Arguments.Parameters...)
 	}
+	var all plan.Arguments
 	for i, p := range parameters {
-		if _, seen := workflow.Parameters[p.Name]; seen {
-			continue
-		}
-		if p.Value == nil {
+		if p.Value != nil {
+			all = append(all, plan.Argument{Name: p.Name, Value: fmt.Sprint(p.Value)})
+		} else if !slices.ContainsFunc(all, func(earlier plan.Argument) bool { return earlier.Name == p.Name }) {
 			return workflow, fmt.Errorf("%s: give the parameter a value; valueFrom is not supported", p.Name)
 		}
-		workflow.Parameters[p.Name] = fmt.Sprint(p.Value)
 		if i < len(object.Spec.Arguments.Parameters) {
-			workflow.Submitted[p.Name] = workflow.Parameters[p.Name]
+			workflow.Arguments = slices.Clip(all)
 		}
 	}
+	workflow.Parameters = all.Values()
 	return workflow, nil
 }

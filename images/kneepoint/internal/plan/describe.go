@@ -16,12 +16,16 @@ const (
 )
 
 // Describe returns the plan and its length, for a person.
-func (p Plan) Describe() string {
-	d := p.Deployment
-	application := fmt.Sprintf("calibration, which serves %d requests/s", d.CalibrationCapacity)
+func (p Plan) Describe() string { return ScaleOut{p}.Describe() }
+
+// Describe returns the sizes' plans, which differ only in their nodes, and their whole length.
+func (s ScaleOut) Describe() string {
+	p, d := s[0], s[0].Deployment
+	nodes := strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Sizes()), "[]"), " ", ", then ")
+	application := fmt.Sprintf("calibration on %s node(s), which serves %d requests/s", nodes, d.CalibrationCapacity)
 	if p.Seeded() {
-		application = fmt.Sprintf("%s on %d node(s); %s stores: MongoDB %s, Redis %s, Memcached %s",
-			d.App, d.Nodes, d.Stores, d.MongoDB, d.Redis, d.Memcached)
+		application = fmt.Sprintf("%s on %s node(s); %s stores: MongoDB %s, Redis %s, Memcached %s",
+			d.App, nodes, d.Stores, d.MongoDB, d.Redis, d.Memcached)
 	}
 	between := "nothing is reset"
 	if p.Reset {
@@ -31,24 +35,52 @@ func (p Plan) Describe() string {
 	if draw := p.Load.PageDraw(); draw != "" {
 		workload += fmt.Sprintf(" with %s pages", draw)
 	}
-	effort := search.Length(p.Search)
-	return strings.Join([]string{
+	lines := []string{
 		"Application  " + application,
 		fmt.Sprintf("Load         %s, from %d %s pod(s)", workload, p.Load.Pods, p.Load.Generator),
 		fmt.Sprintf("SLA          %s", p.Load.SLA),
 		fmt.Sprintf("Search       %s, with trials of %s; %s", p.Search.Strategy, Seconds(p.Search.DurationS), between),
-		fmt.Sprintf("Length       about %d trials and %s", effort.ExpectedTrials, p.length(effort)),
-	}, "\n")
+		"Rates        " + p.describeRates(),
+	}
+	if price := p.System.PricePerHour; price > 0 {
+		lines = append(lines, fmt.Sprintf("Price        $%g an hour for each node", price))
+	}
+	effort := search.Length(p.Search)
+	length := (time.Duration(len(s)) * p.length(effort)).Round(time.Minute)
+	lines = append(lines, fmt.Sprintf("Length       about %d trials and %s", len(s)*effort.ExpectedTrials, strings.TrimSuffix(length.String(), "0s")))
+	return strings.Join(lines, "\n")
 }
 
-func (p Plan) length(effort search.Effort) string {
+func (p Plan) describeRates() string {
+	text := fmt.Sprintf("starting at %d requests/s", p.Search.StartRPS)
+	if rates := p.Search.Rates; p.Search.Strategy == search.Sweep {
+		text = fmt.Sprintf("%d, from %d to %d requests/s", len(rates), rates[0], rates[len(rates)-1])
+	}
+	if p.Search.MaxRPS < MaxRate {
+		text += fmt.Sprintf("; none above %d is offered", p.Search.MaxRPS)
+	}
+	return text
+}
+
+func (p Plan) length(effort search.Effort) time.Duration {
 	total := setUpTime + Seconds(effort.ExpectedLoadS) + time.Duration(effort.ExpectedTrials)*stepsTime
 	preparation := Seconds(p.WarmupS)
 	if p.Reset {
 		preparation += resetTime
 	}
-	total += time.Duration(effort.ExpectedTrials-effort.ExpectedProbes) * preparation
-	return strings.TrimSuffix(total.Round(time.Minute).String(), "0s")
+	return total + time.Duration(effort.ExpectedTrials-effort.ExpectedProbes)*preparation
+}
+
+// Describe lists the tests. Which of them the nodes can run, and so their length, is known only in a cluster.
+func (n NodeBenchmarks) Describe() string {
+	lines := []string{"Threads      " + strings.Join(n.Modes, ", ")}
+	for _, test := range n.Tests {
+		lines = append(lines, fmt.Sprintf("Test         %s: %d iterations of %d s", test.Name, n.Iterations, test.Seconds))
+	}
+	if len(n.Tests) == 0 {
+		lines = append(lines, "Tests        not checked, as custom-suites is in the cluster")
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Seconds converts one of the plan's lengths.

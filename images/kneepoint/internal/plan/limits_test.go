@@ -45,15 +45,18 @@ func TestTheManualStatesTheLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	for format, limit := range map[string]int{
-		"| Rate | %s requests/s":   plan.MaxRate,
-		"| Trials in a run | %s |": plan.MaxTrials,
-		"| Graph | %s users":       graph.MaxUsers,
-		"%s lines of edges":        graph.MaxEdgeLines,
-		"%s posts a user":          seed.MaxPostsPerUser,
-		"| File | %s MiB":          textfile.MaxBytes >> 20,
-		"| Trials in a file | %s":  search.HistoryLimit,
-		"comparison | %s |":        compare.MaxSystems,
-		"%s MiB in one reply":      jaeger.MaxReplyBytes >> 20,
+		"| Rate | %s requests/s":    plan.MaxRate,
+		"| Trials in a run | %s |":  plan.MaxTrials,
+		"| Graph | %s users":        graph.MaxUsers,
+		"%s lines of edges":         graph.MaxEdgeLines,
+		"%s posts a user":           seed.MaxPostsPerUser,
+		"| File | %s MiB":           textfile.MaxBytes >> 20,
+		"| Parameter file | %s KiB": plan.MaxFileBytes >> 10,
+		"| Parameters | %s in":      plan.MaxArguments,
+		"each of up to %s KiB":      plan.MaxValueBytes >> 10,
+		"| Trials in a file | %s":   search.HistoryLimit,
+		"comparison | %s |":         compare.MaxSystems,
+		"%s MiB in one reply":       jaeger.MaxReplyBytes >> 20,
 	} {
 		if want := fmt.Sprintf(format, page.Number(float64(limit))); !strings.Contains(string(text), want) {
 			t.Errorf("docs/parameters.md lacks %q", want)

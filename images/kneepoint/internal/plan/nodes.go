@@ -36,6 +36,7 @@ type NodeBenchmarks struct {
 var NodeParameters = sync.OnceValue(func() []Parameter { return parametersOf("node-benchmarks.yaml") })
 
 // ParseNodeBenchmarks is Parse for the node-benchmarks template. readSuites returns the text in a ConfigMap.
+// It is nil where there is no cluster, and a plan with custom suites then has no tests.
 func ParseNodeBenchmarks(given map[string]string, readSuites func(configMap string) (string, error)) (Plan, Problems) {
 	values, problems := complete(NodeParameters(), given)
 	r := &reader{values: values, problems: problems}
@@ -71,10 +72,10 @@ func ParseNodeBenchmarks(given map[string]string, readSuites func(configMap stri
 }
 
 func (r *reader) tests(options render.Options, readSuites func(string) (string, error)) []suite.Test {
-	known := suite.Builtin()
+	known, seconds := suite.Builtin(), r.seconds("test-duration", time.Second)
 	if r.values["custom-suites"] != "" {
 		name := read(r, "custom-suites", objectName("ConfigMap"))
-		if name == "" {
+		if name == "" || readSuites == nil {
 			return nil
 		}
 		text, err := readSuites(name)
@@ -95,7 +96,6 @@ func (r *reader) tests(options render.Options, readSuites func(string) (string, 
 	if err != nil {
 		r.report(fmt.Errorf("suites: %w", err))
 	}
-	seconds := r.seconds("test-duration", time.Second)
 	for i, test := range tests {
 		tests[i] = test.WithImages(func(name string) string { return r.testImage(options, name) })
 		tests[i].Seconds = cmp.Or(seconds, test.Seconds)
@@ -142,11 +142,6 @@ func CheckDefaults(defaults map[string]string) Problems {
 			nodesOnly[parameter.Name] = value
 			delete(shared, parameter.Name)
 		}
-	}
-	// The suites that these name are in the cluster, so only a run can check them.
-	if nodesOnly["custom-suites"] != "" {
-		delete(nodesOnly, "custom-suites")
-		delete(nodesOnly, "suites")
 	}
 	_, problems := Parse(shared)
 	_, nodeProblems := ParseNodeBenchmarks(nodesOnly, nil)

@@ -59,14 +59,20 @@ func (r *reader) system() System {
 
 // quantity reads a number above zero, which may carry its usual sign or unit.
 func (r *reader) quantity(name, sign, unit string) float64 {
+	parse := units.ParseNumber
+	if sign != "" {
+		parse = units.ParsePrice
+	}
 	return read(r, name, func(text string) (float64, error) {
 		number, given := units.SplitUnit(strings.TrimPrefix(text, sign))
-		value, err := units.ParseNumber(number)
+		value, err := parse(number)
 		switch {
+		case errors.Is(err, units.ErrAmbiguous):
+			return 0, err
 		case err != nil || (given != "" && !strings.EqualFold(given, unit)):
-			return 0, fmt.Errorf("%q is not a number like %s2.5%s", text, sign, unit)
+			return 0, fmt.Errorf("%.40q is not a number like %s2.5%s", text, sign, unit)
 		case value <= 0:
-			return 0, fmt.Errorf("must be above 0, not %s; leave it empty if it is unknown", text)
+			return 0, fmt.Errorf("must be above 0, not %.40s; leave it empty if it is unknown", text)
 		}
 		return value, nil
 	})

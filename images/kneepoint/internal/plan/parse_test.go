@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"reflect"
@@ -32,11 +33,11 @@ func profile(t *testing.T, name string) map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	values, err := plan.ParseProfile(string(text))
+	file, err := plan.ReadFile(bytes.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return values
+	return file.Arguments.Values()
 }
 
 func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {

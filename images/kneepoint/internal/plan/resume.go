@@ -24,6 +24,15 @@ func CheckRunID(id string) error {
 	return nil
 }
 
+// CheckResume is the part of Resume's checks that needs no saved run.
+func CheckResume(submitted map[string]string) Problems {
+	given, problems := complete(Parameters(), submitted)
+	if err := CheckRunID(given["resume"]); err != nil {
+		problems = append(problems, fmt.Errorf("resume: %w", err))
+	}
+	return problems
+}
+
 // Resume returns the plan with which a saved run goes on. Of a workflow's parameters, submitted are those that its
 // user gave, and all has the template's defaults too.
 func Resume(saved Plan, submitted, all map[string]string) (Plan, Problems) {

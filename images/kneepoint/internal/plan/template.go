@@ -58,7 +58,7 @@ func complete(parameters []Parameter, given map[string]string) (map[string]strin
 	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, known := values[name]; !known {
-			problems = append(problems, fmt.Errorf("%s: there is no such parameter%s", name, suggestion(parameters, name)))
+			problems = append(problems, fmt.Errorf("%s: there is no such parameter%s", shortName(name), suggestion(parameters, shortName(name))))
 		}
 	}
 	for _, parameter := range parameters {
@@ -66,10 +66,14 @@ func complete(parameters []Parameter, given map[string]string) (map[string]strin
 		if !isGiven {
 			continue
 		}
-		text = strings.TrimSpace(text)
+		text, err := flatten(parameter.Name, strings.TrimSpace(text))
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", parameter.Name, err))
+			continue
+		}
 		if parameter.Enum != nil {
 			if text = strings.ToLower(text); !slices.Contains(parameter.Enum, text) {
-				problems = append(problems, fmt.Errorf("%s: %q is not one of %s", parameter.Name, text, strings.Join(parameter.Enum, ", ")))
+				problems = append(problems, fmt.Errorf("%s: %.40q is not one of %s", parameter.Name, text, strings.Join(parameter.Enum, ", ")))
 				continue
 			}
 		}
@@ -80,6 +84,14 @@ func complete(parameters []Parameter, given map[string]string) (map[string]strin
 		values[parameter.Name] = text
 	}
 	return values, problems
+}
+
+// shortName is for a name that may be any text. Unless it is short and plain, it is cut and quoted.
+func shortName(name string) string {
+	if quoted := fmt.Sprintf("%.40q", name); quoted != `"`+name+`"` || name == "" || strings.Contains(name, " ") {
+		return quoted
+	}
+	return name
 }
 
 func suggestion(parameters []Parameter, name string) string {

@@ -3,17 +3,12 @@ package scaling
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
-	"kneepoint/images/kneepoint/internal/units"
 )
-
-// Each size adds its trials to one workflow's status, which Argo limits.
-const mostSizes = 8
 
 // Size is the outcome on one number of nodes.
 type Size struct {
@@ -28,23 +23,6 @@ type Size struct {
 
 // Report is the sizes, smallest first.
 type Report []Size
-
-// ParseSizes reads a list of node counts such as 1,2,3.
-func ParseSizes(text string) ([]int, error) {
-	var sizes []int
-	for _, field := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; []", r) }) {
-		size, err := units.ParseCount(field)
-		if err != nil || size < 1 {
-			return nil, fmt.Errorf("nodes: %q is not a number of nodes; give a list such as 1,2,3", field)
-		}
-		sizes = append(sizes, size)
-	}
-	slices.Sort(sizes)
-	if sizes = slices.Compact(sizes); len(sizes) == 0 || len(sizes) > mostSizes {
-		return nil, fmt.Errorf("nodes: give from 1 to %d node counts, such as 1,2,3", mostSizes)
-	}
-	return sizes, nil
-}
 
 // Compare sets the runs against each other. A size with no run, or no knee, stays in the report without figures.
 func Compare(sizes []int, runs []result.Result) Report {

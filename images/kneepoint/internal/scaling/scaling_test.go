@@ -31,14 +31,3 @@ func TestRatiosRestOnExactKneesAlone(t *testing.T) {
 		t.Error(table)
 	}
 }
-
-func TestParseSizes(t *testing.T) {
-	if sizes, err := scaling.ParseSizes("[3, 1,2,2]"); err != nil || !slices.Equal(sizes, []int{1, 2, 3}) {
-		t.Error(sizes, err)
-	}
-	for _, bad := range []string{"", "0,1", "1,two", "1.5", "1,2,3,4,5,6,7,8,9"} {
-		if sizes, err := scaling.ParseSizes(bad); err == nil {
-			t.Errorf("%q gives %v", bad, sizes)
-		}
-	}
-}

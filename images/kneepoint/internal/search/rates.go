@@ -11,7 +11,7 @@ import (
 
 var (
 	rangeMark     = regexp.MustCompile(`\s*(\.\.|/)\s*`)
-	groupedStart  = regexp.MustCompile(`^\d{1,2},\d{3}\b`)
+	groupedStart  = regexp.MustCompile(`^\d{1,2},\d{3}\b|^\d,\d{1,2}[kKM]`)
 	listSeparator = regexp.MustCompile(`\s*[,;]\s*|\s+`)
 )
 

@@ -85,6 +85,20 @@ func TestAKeptNamespaceOutlivesItsDamagedRecord(t *testing.T) {
 	}
 }
 
+func TestANamespaceThatCannotBeReadIsNotTakenForOneToDelete(t *testing.T) {
+	s := newSteps(t)
+	run := deployed(t, s, "kept", "node", "load", "keep=true")
+	reads := 0
+	s.Cluster.Client.(*fake.Clientset).PrependReactor("get", "namespaces", func(clienttesting.Action) (bool, runtime.Object, error) {
+		reads++
+		return reads == 1, nil, errors.New("the API server is away")
+	})
+	requireError(t, s.tearDownDamaged(t.Context(), false, runs.Damaged{Run: run.Run, WorkflowUID: run.WorkflowUID}), "is away")
+	if !hasNamespace(t, s, run) {
+		t.Error("the kept namespace was deleted")
+	}
+}
+
 func TestADamagedRecordIsCleanedUpAndDeletedWithItsPods(t *testing.T) {
 	ctx, s := t.Context(), newSteps(t)
 	var forgotten []string

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +28,7 @@ var notInLabel = regexp.MustCompile(`[^a-z0-9-]`)
 // Check validates the parameters and the cluster, naming every problem, and saves the run's plan.
 // A nodes that isn't empty is one size of a scale-out.
 func (s Steps) Check(ctx context.Context, workflowName, nodes string) error {
-	workflow, err := s.Cluster.Workflow(ctx, workflowName)
+	workflow, err := s.submission(ctx, workflowName)
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func (s Steps) Check(ctx context.Context, workflowName, nodes string) error {
 	if run.Data != nil {
 		s.say("Graph        %s", run.Data.Graph)
 	}
-	for _, note := range run.Notes {
+	for _, note := range slices.Concat(workflow.Arguments.Notes(run.Plan), run.Notes) {
 		s.say("Note: %s", note)
 	}
 	// A knee that can't be queried must come to light before hours of load.
@@ -59,6 +60,15 @@ func (s Steps) Check(ctx context.Context, workflowName, nodes string) error {
 		return err
 	}
 	return s.output(map[string]any{"setup": handover, "surveys": placement.Hostnames(surveyedNodes(run.Nodes))})
+}
+
+// submission reads a workflow for its first step, and refuses it if no template could take its arguments.
+func (s Steps) submission(ctx context.Context, workflowName string) (kube.Workflow, error) {
+	workflow, err := s.Cluster.Workflow(ctx, workflowName)
+	if err != nil {
+		return workflow, err
+	}
+	return workflow, workflow.Arguments.Check()
 }
 
 func (s Steps) begin(ctx context.Context, workflow kube.Workflow, nodes string) (result.Result, error) {

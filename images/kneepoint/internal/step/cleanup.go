@@ -23,7 +23,11 @@ func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
 		s.say("Warning: %v; `kneepoint runs delete %s` removes it", record, record.Run)
 		namespace := plan.NamespaceOf(record.Run)
 		abandoned, err := s.Cluster.NamespaceIsAbandoned(ctx, record.WorkflowUID, namespace)
-		if failure = errors.Join(failure, err); !abandoned || (!options.Kept && s.Cluster.NamespaceIsKept(ctx, record.WorkflowUID, namespace)) {
+		kept := false
+		if abandoned && !options.Kept {
+			kept, err = s.Cluster.NamespaceIsKept(ctx, record.WorkflowUID, namespace)
+		}
+		if failure = errors.Join(failure, err); !abandoned || kept || err != nil {
 			continue
 		}
 		found = true

@@ -98,9 +98,13 @@ func (s Steps) tearDownDamaged(ctx context.Context, keptToo bool, damaged ...run
 	ctx, cancel := context.WithTimeout(ctx, teardownTimeout)
 	defer cancel()
 	for _, record := range damaged {
-		if namespace := plan.NamespaceOf(record.Run); keptToo || !s.Cluster.NamespaceIsKept(ctx, record.WorkflowUID, namespace) {
-			failure = errors.Join(failure, s.Cluster.DeleteNamespaces(ctx, record.WorkflowUID, namespace))
+		namespace := plan.NamespaceOf(record.Run)
+		// A namespace that can't be read may be one to keep.
+		kept, err := s.Cluster.NamespaceIsKept(ctx, record.WorkflowUID, namespace)
+		if keptToo || (err == nil && !kept) {
+			err = s.Cluster.DeleteNamespaces(ctx, record.WorkflowUID, namespace)
 		}
+		failure = errors.Join(failure, err)
 	}
 	return failure
 }

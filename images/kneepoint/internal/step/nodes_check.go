@@ -21,7 +21,7 @@ var makersImages = map[string]string{
 
 // CheckNodes is Check for the node-benchmarks template.
 func (s Steps) CheckNodes(ctx context.Context, workflowName string) error {
-	workflow, err := s.Cluster.Workflow(ctx, workflowName)
+	workflow, err := s.submission(ctx, workflowName)
 	if err != nil {
 		return err
 	}
@@ -53,6 +53,9 @@ func (s Steps) CheckNodes(ctx context.Context, workflowName string) error {
 		return err
 	}
 	s.sayNodePlan(run)
+	for _, note := range slices.Concat(workflow.Arguments.Notes(run.Plan), run.Notes) {
+		s.say("Note: %s", note)
+	}
 	if err := s.publishAndAwait(ctx, run); err != nil {
 		return err
 	}
@@ -134,7 +137,4 @@ func (s Steps) sayNodePlan(run result.Result) {
 		s.say("Test         %s: %d iterations of %d s", job.Test.Name, job.Iterations, job.Test.Seconds)
 	}
 	s.say("Length       about %s of load, or less on nodes with one thread a core", length)
-	for _, note := range run.Notes {
-		s.say("Note: %s", note)
-	}
 }

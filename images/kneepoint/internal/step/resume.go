@@ -24,7 +24,7 @@ func (s Steps) resume(ctx context.Context, workflow kube.Workflow, id string) (r
 	}
 	var now result.Result
 	var problems plan.Problems
-	if now.Plan, problems = plan.Resume(earlier.Plan, workflow.Submitted, workflow.Parameters); len(problems) > 0 {
+	if now.Plan, problems = plan.Resume(earlier.Plan, workflow.Arguments.Values(), workflow.Parameters); len(problems) > 0 {
 		return earlier, problems
 	}
 	now.Plan.ShareNodes = now.Plan.ShareNodes || earlier.Nodes.LoadIsShared()

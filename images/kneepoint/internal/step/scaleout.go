@@ -2,9 +2,7 @@ package step
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strconv"
 
 	"kneepoint/images/kneepoint/internal/plan"
 	"kneepoint/images/kneepoint/internal/scaling"
@@ -13,28 +11,15 @@ import (
 // Sizes checks a scale-out's parameters for each of its node counts, and outputs the counts.
 // Whether the cluster has the nodes is for each size's own check, so that one failing doesn't lose the others.
 func (s Steps) Sizes(ctx context.Context, workflowName string) error {
-	workflow, err := s.Cluster.Workflow(ctx, workflowName)
+	workflow, err := s.submission(ctx, workflowName)
 	if err != nil {
 		return err
 	}
-	var problems plan.Problems
-	sizes, err := scaling.ParseSizes(workflow.Parameters["nodes"])
-	if err != nil {
-		problems, sizes = append(problems, err), []int{1}
+	plans, problems := plan.ParseScaleOut(workflow.Parameters)
+	if len(problems) > 0 {
+		return problems
 	}
-	for _, size := range sizes {
-		workflow.Parameters["nodes"] = strconv.Itoa(size)
-		p, found := plan.Parse(workflow.Parameters)
-		if p.Keep {
-			found = append(found, errors.New("keep: a kept deployment would disturb the next size; keep a benchmark instead"))
-		}
-		if p.Parameters["resume"] != "" {
-			found = append(found, errors.New("resume: each size is a run of its own: resume it with the benchmark template"))
-		}
-		if problems = append(problems, found...); len(problems) > 0 {
-			return problems
-		}
-	}
+	sizes := plans.Sizes()
 	s.say("Measuring on %v nodes, in turn", sizes)
 	return s.output(map[string]any{"sizes": sizes})
 }
@@ -45,7 +30,7 @@ func (s Steps) Scaling(ctx context.Context, workflowName string) error {
 	if err != nil {
 		return err
 	}
-	sizes, err := scaling.ParseSizes(workflow.Parameters["nodes"])
+	sizes, err := plan.ParseSizes(workflow.Parameters["nodes"])
 	if err != nil {
 		return err
 	}

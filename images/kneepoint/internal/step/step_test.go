@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,7 +26,10 @@ import (
 func planOf(t *testing.T, assignments ...string) plan.Plan {
 	t.Helper()
 	// Nothing listens on the discard port, so pushes fail at once.
-	values, err := plan.ParseAssignments(append(assignments, "pushgateway-url=http://127.0.0.1:9"))
+	assignments = append(slices.Clone(assignments), "pushgateway-url=http://127.0.0.1:9")
+	// A test's own values come after its helpers', and override them.
+	slices.Reverse(assignments)
+	values, err := plan.ParseAssignments(assignments)
 	parsed, problems := plan.Parse(values)
 	if err != nil || len(problems) > 0 {
 		t.Fatal(err, problems)

@@ -1,11 +1,16 @@
 package units
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"time"
 )
+
+// twoRoundNumbers matches 500,1000 and 20,50, as a decimal would be typed without its last zero.
+var twoRoundNumbers = regexp.MustCompile(`^[1-9]\d*,[1-9]\d*0$`)
 
 // DurationUnit returns the length of a unit of time such as "ms", "sec" or "minutes", in any letter case.
 func DurationUnit(name string) (time.Duration, bool) {
@@ -30,7 +35,15 @@ func DurationUnit(name string) (time.Duration, bool) {
 func ParseDuration(text string) (time.Duration, error) {
 	text = strings.TrimSpace(text)
 	number, name := SplitUnit(text)
+	unit, known := DurationUnit(name)
 	value, err := ParseNumber(number)
+	// Programs print 1.536s, and nobody groups thousands of seconds so exactly.
+	if errors.Is(err, ErrAmbiguous) && unit >= time.Second && strings.Contains(number, ".") && !strings.HasSuffix(number, "0") {
+		value, err = DecimalPoint.Number(number)
+	}
+	if err == nil && twoRoundNumbers.MatchString(number) {
+		return 0, maybeTwo(text)
+	}
 	if err != nil {
 		if NotationOf(number) == Either && strings.ContainsAny(strings.ToLower(number), "hms") {
 			sum, sumErr := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
@@ -46,7 +59,6 @@ func ParseDuration(text string) (time.Duration, error) {
 		}
 		return 0, fmt.Errorf("%q %w without a unit: write %ss or %sms", text, ErrAmbiguous, text, text)
 	}
-	unit, known := DurationUnit(name)
 	if !known {
 		return 0, fmt.Errorf("%q has the unknown unit %q: use us, ms, s, m or h", text, name)
 	}

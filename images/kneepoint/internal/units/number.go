@@ -41,12 +41,13 @@ func numberPattern(decimal, group string) *regexp.Regexp {
 	return regexp.MustCompile(`^\+?(` + whole + `(` + decimal + `\d*)?|` + decimal + `\d+)([eE][-+]?\d+)?$`)
 }
 
-// ParseNumber reads a finite number that is not negative. It refuses 1,500 and 1.500,
-// but takes 1.536 as a decimal, because prices are written so and have no shorter form.
-func ParseNumber(text string) (float64, error) {
-	value, err := Either.Number(text)
-	trimmed := strings.TrimSpace(text)
-	if errors.Is(err, ErrAmbiguous) && strings.Contains(trimmed, ".") && !strings.HasSuffix(trimmed, "0") {
+// ParseNumber reads a finite number that is not negative. It refuses 1,500 and 1.500.
+func ParseNumber(text string) (float64, error) { return Either.Number(text) }
+
+// ParsePrice is ParseNumber for an hour's price. Price lists give three decimals, so 3.060 is 3.06.
+func ParsePrice(text string) (float64, error) {
+	value, err := ParseNumber(text)
+	if errors.Is(err, ErrAmbiguous) && strings.Contains(text, ".") {
 		return DecimalPoint.Number(text)
 	}
 	return value, err
@@ -130,4 +131,9 @@ func ambiguous(text, whole, decimal string) error {
 		decimal += "0"
 	}
 	return fmt.Errorf("%q %w: write %s or %s", text, ErrAmbiguous, whole, decimal)
+}
+
+// maybeTwo is the error for text whose comma may mark decimals, or stand between two values.
+func maybeTwo(text string) error {
+	return fmt.Errorf("%q %w: give one value, and if %s is meant, write that", text, ErrAmbiguous, strings.ReplaceAll(text, ",", "."))
 }

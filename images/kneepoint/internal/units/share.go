@@ -3,9 +3,12 @@ package units
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
+
+var twoPercentiles = regexp.MustCompile(`^\d+,([1-9]\d|100)$`)
 
 // ParseShare reads a share from 0 to 1, written "1%" or "0.01". A bare "1" is refused, as it may mean 1%.
 func ParseShare(text string) (float64, error) {
@@ -41,6 +44,8 @@ func ParsePercentile(text string) (float64, error) {
 	number, unit := SplitUnit(bare)
 	value, err := smallNumber(number)
 	switch {
+	case twoPercentiles.MatchString(number):
+		return 0, maybeTwo(text)
 	case err != nil:
 		return 0, fmt.Errorf("want a percentile such as 99 or p99.9: %w", err)
 	case unit != "" && unit != "%" && unit != "th", value == 0, value > 100:

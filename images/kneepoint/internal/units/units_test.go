@@ -30,12 +30,17 @@ func check[T comparable](t *testing.T, parse func(string) (T, error), accepted m
 
 func TestParseNumber(t *testing.T) {
 	check(t, ParseNumber, map[string]float64{
-		"0": 0, "\t12\n": 12, "+3": 3, "1.5": 1.5, "1,5": 1.5, ".5": 0.5, "0.500": 0.5, "0,125": 0.125, "1.536": 1.536, "1e3": 1000,
+		"0": 0, "\t12\n": 12, "+3": 3, "1.5": 1.5, "1,5": 1.5, ".5": 0.5, "0.500": 0.5, "0,125": 0.125, "1e3": 1000,
 		"1,234.5": 1234.5, "1.234,5": 1234.5, "1\u00a0234,5": 1234.5, "1'234.5": 1234.5, "1,234,567": 1234567, "1,23,456": 123456, "1234.500": 1234.5,
 	}, map[string]string{
 		"": "empty", "-1": "negative", "1e999": "too large", "1,500": "write 1500 or 1.5", "1.500": "write 1500 or 1.5",
-		"1,536": "write 1536 or 1.5360", "12,34,5": "not a number", "1.2.3": "not a number",
+		"1,536": "write 1536 or 1.5360", "1.536": "write 1536 or 1.5360", "12,34,5": "not a number", "1.2.3": "not a number",
 	})
+}
+
+func TestParsePrice(t *testing.T) {
+	check(t, ParsePrice, map[string]float64{"3.060": 3.06, "1.536": 1.536, "12.000": 12, "0,320": 0.32, "3,06": 3.06, "1,234.5": 1234.5},
+		map[string]string{"3,060": "write 3060 or 3.06"})
 }
 
 func TestNotationSettlesAmbiguity(t *testing.T) {
@@ -60,8 +65,10 @@ func TestParseDuration(t *testing.T) {
 	check(t, ParseDuration, map[string]time.Duration{
 		"2s": 2 * time.Second, "2000ms": 2 * time.Second, "2 Seconds": 2 * time.Second, "1,5s": 1500 * time.Millisecond, "0": 0, "0s": 0,
 		"5 min": 5 * time.Minute, "1m30s": 90 * time.Second, "1h 30m": 90 * time.Minute, "250µs": 250 * time.Microsecond,
+		"1.536s": 1536 * time.Millisecond, "1,25s": 1250 * time.Millisecond,
 	}, map[string]string{
 		"2": "write 2s or 2ms", "-2s": "negative", "-1m30s": "negative", "2d": "unknown unit", "2,000ms": "write 2000 or 2", "1e9h": "too long", "1e-12s": "shorter",
+		"1.536ms": "ambiguous", "1.500s": "ambiguous", "500,1000ms": "one value", "20,50ms": "one value",
 	})
 }
 
@@ -72,7 +79,9 @@ func TestParseShare(t *testing.T) {
 
 func TestParsePercentile(t *testing.T) {
 	check(t, ParsePercentile, map[string]float64{"99": 99, "p99.9": 99.9, "P99,9": 99.9, "p(95)": 95, "99.000%": 99, "99th": 99, "100": 100},
-		map[string]string{"0.99": "99 for 0.99", "p999": "p99.9", "0": "not a percentile", "p": "not a number"})
+		map[string]string{"0.99": "99 for 0.99", "p999": "p99.9", "0": "not a percentile", "p": "not a number",
+			"95,99": "if 95.99 is meant", "p99,95": "one value", "99,100": "one value", "50,95,99": "not a number", "95 99": "not a number",
+		})
 }
 
 func FuzzParse(f *testing.F) {

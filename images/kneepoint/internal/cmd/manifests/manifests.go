@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,7 @@ func NewCommand() *cobra.Command {
 		Example: "  kneepoint manifests --default generator=k6 | kubectl apply --server-side -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			slices.Reverse(defaults) // Here the last value of a name wins.
 			if options.Defaults, err = plan.ParseAssignments(defaults); err != nil {
 				return err
 			}

@@ -2,50 +2,81 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
+	"io"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"kneepoint/images/kneepoint/internal/cmd/flagvalue"
 	"kneepoint/images/kneepoint/internal/plan"
-	"kneepoint/images/kneepoint/internal/textfile"
 )
 
 // NewCommand returns `kneepoint plan`.
 func NewCommand() *cobra.Command {
-	var file string
+	var path string
 	var assignments []string
 	command := &cobra.Command{
-		Use:     "plan",
-		Short:   "Check a run's parameters, and print its plan and length",
-		Example: "  kneepoint plan --parameter-file workflows/profiles/quick.yaml -p nodes=2",
-		Args:    cobra.NoArgs,
+		Use:   "plan",
+		Short: "Check a run's parameters, and print its plan and length",
+		Example: `  kneepoint plan --parameter-file workflows/profiles/quick.yaml -p nodes=2
+  kneepoint plan --template node-benchmarks -p iterations=5`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			values := map[string]string{}
-			if file != "" {
-				text, err := textfile.ReadFrom(file, cmd.InOrStdin())
-				if err != nil {
-					return err
-				}
-				if values, err = plan.ParseProfile(text); err != nil {
-					return fmt.Errorf("%s: %w", file, err)
-				}
+			flags := flagvalue.Reader{Command: cmd}
+			template := flagvalue.Read(&flags, "template", flagvalue.OneOf(benchmark, scaleOut, nodeBenchmarks))
+			if flags.Err != nil {
+				return flags.Err
 			}
-			assigned, err := plan.ParseAssignments(assignments)
+			arguments, err := plan.ParseArguments(assignments)
 			if err != nil {
 				return err
 			}
-			maps.Copy(values, assigned)
-			parsed, problems := plan.Parse(values)
+			file, err := readFile(path, cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			arguments = append(arguments, file.Arguments...)
+			if err := arguments.Check(); err != nil {
+				return err
+			}
+			template = cmp.Or(template, templateFor(arguments.Values()))
+			description, notes, problems := check(template, arguments)
 			if len(problems) > 0 {
 				return problems
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(append([]string{parsed.Describe()}, parsed.Caveats()...), "\nNote: "))
+			lines := slices.Concat([]string{"Template     " + template + "\n" + description}, file.Notes, notes)
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(lines, "\nNote: "))
 			return err
 		},
 	}
-	command.Flags().StringVarP(&file, "parameter-file", "f", "", "a profile, as for argo submit")
+	command.Flags().StringVarP(&path, "parameter-file", "f", "", "a profile, as for argo submit")
 	command.Flags().StringArrayVarP(&assignments, "parameter", "p", nil, "NAME=VALUE, as for argo submit")
+	command.Flags().String("template", "", "benchmark, scale-out or node-benchmarks (default: the one that the parameters fit)")
 	return command
+}
+
+func readFile(path string, source io.Reader) (plan.File, error) {
+	name := path
+	switch path {
+	case "":
+		return plan.File{}, nil
+	case "-":
+		name = "standard input"
+	default:
+		opened, err := os.Open(path)
+		if err != nil {
+			return plan.File{}, err
+		}
+		defer func() { _ = opened.Close() }()
+		source = opened
+	}
+	file, err := plan.ReadFile(source)
+	if err != nil {
+		return file, fmt.Errorf("%s: %w", name, err)
+	}
+	return file, nil
 }
