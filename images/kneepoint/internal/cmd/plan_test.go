@@ -62,7 +62,7 @@ func TestPlanTakesTheValueThatTheRunWill(t *testing.T) {
 	requirePlan(t, true, "sla: 3s\nsla: 1s\n", "", "p99 within 1s", "Line 1 of the file is ignored")
 	requirePlan(t, true, "---\nsla: 1s\n---\nsla: 3s\n", "", "p99 within 1s", "first YAML document")
 	requirePlan(t, true, "---\nsla: 1s\n---\n# the end\n", "", "p99 within 1s", "!Note")
-	requirePlan(t, true, "# nothing\n", "", "p99 within 2s")
+	requirePlan(t, true, "# nothing\n", "", "p99 within 2s", "gives no parameters")
 	requirePlan(t, true, "\xef\xbb\xbfstart-rate: 2e3\r\nreset: no\r\nprice-per-hour: 1.10\r\n", "", "starting at 2000", "nothing is reset", "$1.1 ")
 	requirePlan(t, true, "\xff\xfes\x00l\x00a\x00:\x00 \x001\x00s\x00", "", "p99 within 1s")
 	requirePlan(t, false, "# caf\xe9\nsla: 1s\n", "", "UTF-8")
@@ -79,7 +79,7 @@ func TestPlanRefusesAmbiguousNumbers(t *testing.T) {
 	requirePlan(t, true, "", "-p price-per-hour=3.060", "$3.06 an hour")
 	requirePlan(t, true, "price-per-hour: 3.060\nsla-percentile: 99.900\nsystem-name: '1.10'\n", "", "$3.06 an hour", "p99.9 within")
 	requirePlan(t, false, "sla: 1s\nmin-knee: 5.000\n", "", "line 2: min-knee: ", "write 5000 or 5")
-	requirePlan(t, false, "search: sweep\nrates: [10.000, 20.000]\n", "", "write 20000 or 20")
+	requirePlan(t, false, "search: sweep\nrates: [10.000, 20.000]\n", "", "write 10000 or 10")
 	requirePlan(t, false, "users: 0200\n", "", "YAML reads 0200 as 128")
 	requirePlan(t, false, "system-name: 1.10\n", "", "put it in quotes")
 }

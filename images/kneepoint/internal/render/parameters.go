@@ -97,7 +97,7 @@ func asText(text string) (string, error) { return text, nil }
 func asWhole(text string) (int, error) {
 	number, err := strconv.Atoi(text)
 	if err != nil {
-		return 0, fmt.Errorf("%q is not a whole number", text)
+		return 0, fmt.Errorf("%.40q is not a whole number", text)
 	}
 	return number, nil
 }
@@ -116,7 +116,7 @@ func asWorkers(text string) (int, error) {
 	}
 	workers, err := strconv.Atoi(text)
 	if err != nil {
-		return 0, fmt.Errorf("%q is neither a whole number nor auto", text)
+		return 0, fmt.Errorf("%.40q is neither a whole number nor auto", text)
 	}
 	return workers, nil
 }

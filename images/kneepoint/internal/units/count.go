@@ -32,9 +32,9 @@ func (n Notation) Count(text string) (int, error) {
 	whole := math.Round(value)
 	switch {
 	case whole > MaxCount:
-		return 0, fmt.Errorf("%q is too large: the limit is %d", strings.TrimSpace(text), MaxCount)
+		return 0, fmt.Errorf("%.40q is too large: the limit is %d", strings.TrimSpace(text), MaxCount)
 	case math.Abs(value-whole) > 1e-12*whole:
-		return 0, fmt.Errorf("%q is not a whole number", strings.TrimSpace(text))
+		return 0, fmt.Errorf("%.40q is not a whole number", strings.TrimSpace(text))
 	}
 	return int(whole), nil
 }
@@ -64,16 +64,16 @@ func (n Notation) scaled(text string) (float64, error) {
 	scale, known := map[string]float64{"": 1, "k": 1e3, "K": 1e3, "M": 1e6}[unit]
 	if err != nil && !known {
 		// What looked like a suffix is just more of the text, and belongs in the message.
-		return 0, fmt.Errorf("%q is not a number", strings.TrimSpace(text))
+		return 0, fmt.Errorf("%.40q is not a number", strings.TrimSpace(text))
 	}
 	if err != nil {
 		return 0, err
 	}
 	if !known {
-		return 0, fmt.Errorf("%q has the unknown suffix %q: write 5000, 5k or 1M", strings.TrimSpace(text), unit)
+		return 0, fmt.Errorf("%.40q has the unknown suffix %.40q: write 5000, 5k or 1M", strings.TrimSpace(text), unit)
 	}
 	if math.IsInf(value*scale, 0) {
-		return 0, fmt.Errorf("%q is too large", strings.TrimSpace(text))
+		return 0, fmt.Errorf("%.40q is too large", strings.TrimSpace(text))
 	}
 	return value * scale, nil
 }

@@ -57,17 +57,17 @@ func ParseDuration(text string) (time.Duration, error) {
 		if value == 0 {
 			return 0, nil
 		}
-		return 0, fmt.Errorf("%q %w without a unit: write %ss or %sms", text, ErrAmbiguous, text, text)
+		return 0, fmt.Errorf("%.40q %w without a unit: write %ss or %sms", text, ErrAmbiguous, text, text)
 	}
 	if !known {
-		return 0, fmt.Errorf("%q has the unknown unit %q: use us, ms, s, m or h", text, name)
+		return 0, fmt.Errorf("%.40q has the unknown unit %.40q: use us, ms, s, m or h", text, name)
 	}
 	nanoseconds := math.Round(value * float64(unit))
 	switch {
 	case nanoseconds >= math.MaxInt64:
-		return 0, fmt.Errorf("%q is too long", text)
+		return 0, fmt.Errorf("%.40q is too long", text)
 	case nanoseconds == 0 && value > 0:
-		return 0, fmt.Errorf("%q is shorter than a nanosecond", text)
+		return 0, fmt.Errorf("%.40q is shorter than a nanosecond", text)
 	}
 	return time.Duration(nanoseconds), nil
 }

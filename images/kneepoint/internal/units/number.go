@@ -61,18 +61,18 @@ func (n Notation) Number(text string) (float64, error) {
 	}
 	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "−") {
 		if strings.ContainsAny(text, "0123456789") {
-			return 0, fmt.Errorf("%q is negative", text)
+			return 0, fmt.Errorf("%.40q is negative", text)
 		}
 	}
 	point, comma := readings(text)
 	var plain string
 	switch {
 	case point == "" && comma == "":
-		return 0, fmt.Errorf("%q is not a number", text)
+		return 0, fmt.Errorf("%.40q is not a number", text)
 	case n == DecimalPoint && point == "":
-		return 0, fmt.Errorf("%q is not a number with a decimal point", text)
+		return 0, fmt.Errorf("%.40q is not a number with a decimal point", text)
 	case n == DecimalComma && comma == "":
-		return 0, fmt.Errorf("%q is not a number with a decimal comma", text)
+		return 0, fmt.Errorf("%.40q is not a number with a decimal comma", text)
 	case n == DecimalPoint || comma == "":
 		plain = point
 	case n == DecimalComma || point == "" || point == comma:
@@ -82,7 +82,7 @@ func (n Notation) Number(text string) (float64, error) {
 	}
 	value, err := strconv.ParseFloat(plain, 64)
 	if err != nil {
-		return 0, fmt.Errorf("%q is too large", text)
+		return 0, fmt.Errorf("%.40q is too large", text)
 	}
 	return value, nil
 }
@@ -130,10 +130,10 @@ func ambiguous(text, whole, decimal string) error {
 	} else if !strings.ContainsAny(decimal, "eE") {
 		decimal += "0"
 	}
-	return fmt.Errorf("%q %w: write %s or %s", text, ErrAmbiguous, whole, decimal)
+	return fmt.Errorf("%.40q %w: write %s or %s", text, ErrAmbiguous, whole, decimal)
 }
 
 // maybeTwo is the error for text whose comma may mark decimals, or stand between two values.
 func maybeTwo(text string) error {
-	return fmt.Errorf("%q %w: give one value, and if %s is meant, write that", text, ErrAmbiguous, strings.ReplaceAll(text, ",", "."))
+	return fmt.Errorf("%.40q %w: give one value, and if %s is meant, write that", text, ErrAmbiguous, strings.ReplaceAll(text, ",", "."))
 }

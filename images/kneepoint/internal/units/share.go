@@ -19,14 +19,14 @@ func ParseShare(text string) (float64, error) {
 	case err != nil:
 		return 0, fmt.Errorf("want a share such as 1%% or 0.01: %w", err)
 	case unit == "%" && value > 100:
-		return 0, fmt.Errorf("%q is more than 100%%", text)
+		return 0, fmt.Errorf("%.40q is more than 100%%", text)
 	case unit == "%":
 		// Shifting the decimal text keeps 0.7% equal to 0.007, which dividing by 100 does not.
 		return strconv.ParseFloat(strconv.FormatFloat(value, 'f', -1, 64)+"e-2", 64)
 	case unit != "":
-		return 0, fmt.Errorf("%q is not a share: write 1%% or 0.01", text)
+		return 0, fmt.Errorf("%.40q is not a share: write 1%% or 0.01", text)
 	case value >= 1:
-		return 0, fmt.Errorf("%q %w: write a percentage with its sign (%s%%), or a fraction below 1", text, ErrAmbiguous, text)
+		return 0, fmt.Errorf("%.40q %w: write a percentage with its sign (%s%%), or a fraction below 1", text, ErrAmbiguous, text)
 	}
 	return value, nil
 }
@@ -49,9 +49,9 @@ func ParsePercentile(text string) (float64, error) {
 	case err != nil:
 		return 0, fmt.Errorf("want a percentile such as 99 or p99.9: %w", err)
 	case unit != "" && unit != "%" && unit != "th", value == 0, value > 100:
-		return 0, fmt.Errorf("%q is not a percentile: write 99 or p99.9, up to 100", text)
+		return 0, fmt.Errorf("%.40q is not a percentile: write 99 or p99.9, up to 100", text)
 	case value <= 1:
-		return 0, fmt.Errorf("%q %w: write a percentile out of 100, such as 99 for 0.99", text, ErrAmbiguous)
+		return 0, fmt.Errorf("%.40q %w: write a percentile out of 100, such as 99 for 0.99", text, ErrAmbiguous)
 	}
 	return value, nil
 }

@@ -37,7 +37,7 @@ func OneOf[T ~string](choices ...T) func(string) (T, error) {
 		if choice := T(strings.ToLower(strings.TrimSpace(text))); slices.Contains(choices, choice) {
 			return choice, nil
 		}
-		return "", fmt.Errorf("want one of %q, not %q", choices, text)
+		return "", fmt.Errorf("want one of %q, not %.40q", choices, text)
 	}
 }
 

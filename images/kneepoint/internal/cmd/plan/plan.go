@@ -78,5 +78,8 @@ func readFile(path string, source io.Reader) (plan.File, error) {
 	if err != nil {
 		return file, fmt.Errorf("%s: %w", name, err)
 	}
+	if len(file.Arguments) == 0 {
+		file.Notes = append(file.Notes, "The file gives no parameters.")
+	}
 	return file, nil
 }
