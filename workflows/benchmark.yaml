@@ -3,7 +3,7 @@ kind: WorkflowTemplate
 metadata:
   name: benchmark
   annotations:
-    workflows.argoproj.io/description: Finds the highest request rate that the application serves inside a latency SLA.
+    workflows.argoproj.io/description: Finds the knee, the request rate that meets a latency SLA half the time, and the safe rate below it.
 spec:
   entrypoint: benchmark
   onExit: finish

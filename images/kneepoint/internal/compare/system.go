@@ -117,8 +117,8 @@ func FromRun(run result.Result) (System, error) {
 	if knee.SafeRPS != nil && (checkSize(*knee.SafeRPS) != nil || *knee.SafeRPS > knee.RPS) {
 		return s, fmt.Errorf("the result is damaged: its safe rate is %g requests/s, and its knee %g", *knee.SafeRPS, knee.RPS)
 	}
-	if diagnosis := run.Diagnosis; diagnosis != nil {
-		s.Bottleneck = escape.Line(diagnosis.Sentence)
+	if diagnosis := run.Diagnose(); diagnosis != nil {
+		s.Bottleneck, s.Notes = escape.Line(diagnosis.Sentence), distinct(append(s.Notes, diagnosis.Doubt))
 	}
 	s.dataSet = describeData(run)
 	s.takeTrialsAtKnee(run)
