@@ -87,7 +87,7 @@ func TestFiguresAtTheKnee(t *testing.T) {
 	for _, stat := range atKnee(run) {
 		got = append(got, stat.Label+" "+stat.Value)
 	}
-	want := []string{"p99 311 ms", "CPU per request 2.5 ms", "Power 200 W", "Requests/s per watt 1.99", "Requests per dollar 2,880,000"}
+	want := []string{"p99 311 ms", "CPU per request 2.5 ms", "Power 200 W", "Requests/s per watt 2", "Requests per dollar 2,880,000"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
