@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
 	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/trial"
@@ -19,14 +19,20 @@ type Options struct {
 	Strategy  search.Strategy
 	Aggregate search.Aggregate
 	Rule      search.Rule
-	// DurationS and Notation are for spreadsheets that don't show them.
-	DurationS int
-	Notation  units.Notation
+	// DurationS, Notation and LatencyUnit are for spreadsheets that don't show them.
+	DurationS   int
+	Notation    units.Notation
+	LatencyUnit time.Duration
+	// Columns says what some of a spreadsheet's columns hold, By which tell its systems apart, and Ignore which to pass over.
+	Columns    []Named
+	By, Ignore []string
 }
 
 // Report is a knee and the trials behind it.
 type Report struct {
-	Knee search.Knee `json:"knee"`
+	// Group has the value of each column of Options.By.
+	Group map[string]string `json:"group,omitempty"`
+	Knee  search.Knee       `json:"knee"`
 	// SLA is nil if the file's own verdicts were used and it doesn't give their SLA.
 	SLA *trial.SLA `json:"sla"`
 	// Aggregate, Rule and Rates are set for a sweep, and Trials for the other methods.
@@ -38,36 +44,66 @@ type Report struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// evidence is what a file holds: trials judged under config.SLA, and how they were chosen.
+// evidence is what a file holds on one system: trials judged under config.SLA, and how they were chosen.
 type evidence struct {
 	config search.Config
 	trials []search.Trial
 	notes  []string
+	group  []string
+	// open has the indices of the trials that can't answer the SLA, and whyOpen is the reason for the first.
+	open    []int
+	whyOpen string
+	// withoutProbes is for another SLA, under which they would pull the estimate to the old knee, or a method that has none.
+	withoutProbes bool
+	// saved is the file's own knee, if nothing was asked that should change it.
+	saved *search.Knee
 }
 
 func (e *evidence) note(format string, args ...any) {
 	e.notes = append(e.notes, fmt.Sprintf(format, args...))
 }
 
-// dropProbes is for another SLA, under which they would pull the estimate to the old knee, or a method that has none.
-func (e *evidence) dropProbes() {
-	e.trials = slices.DeleteFunc(e.trials, func(t search.Trial) bool { return t.Phase == search.Probe })
-}
-
-// Analyze finds the knee in the text of a result.json or a CSV file.
+// Analyze finds the knee in the text of a result.json, a search's history or a table.
 func Analyze(text string, options Options) (Report, error) {
-	read := readSheet
-	switch trimmed := strings.TrimSpace(text); {
-	case trimmed == "":
-		return Report{}, errors.New("the file is empty")
-	case trimmed[0] == '{':
-		read = readResult
-	}
-	found, err := read(text, options)
+	options.By = nil
+	reports, err := AnalyzeGroups(text, options)
 	if err != nil {
 		return Report{}, err
 	}
-	return found.report(options)
+	return reports[0], nil
+}
+
+// AnalyzeGroups is Analyze with a report for each value of options.By.
+func AnalyzeGroups(text string, options Options) ([]Report, error) {
+	found, err := read(text, options)
+	if err != nil {
+		return nil, err
+	}
+	reports := make([]Report, len(found))
+	for i, e := range found {
+		if reports[i], err = e.report(options); err != nil && e.group != nil {
+			return nil, fmt.Errorf("%s: %w", quoted(e.group), err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return reports, nil
+}
+
+func read(text string, options Options) ([]evidence, error) {
+	readJSON := readResult
+	switch trimmed := strings.TrimSpace(text); {
+	case trimmed == "":
+		return nil, errors.New("the file is empty")
+	case trimmed[0] != '{':
+		return readSheet(text, options)
+	case len(options.Columns)+len(options.By)+len(options.Ignore) > 0:
+		return nil, errors.New("--column, --by and --ignore are for a table, and this file is JSON")
+	case isHistory(text):
+		readJSON = readHistory
+	}
+	found, err := readJSON(text, options)
+	return []evidence{found}, err
 }
 
 // strategy is the method to use on trials that were chosen by recorded.
@@ -85,32 +121,42 @@ func (e evidence) report(options Options) (Report, error) {
 	if config.Strategy != search.Sweep && (options.Aggregate != "" || options.Rule != "") {
 		return Report{}, fmt.Errorf("--aggregate and --rule are for a sweep, not for --strategy %s", config.Strategy)
 	}
-	if config.Strategy != e.config.Strategy {
+	if config.Strategy != e.config.WithDefaults().Strategy {
 		// What the other strategy planned says nothing about this one.
 		config.Rates, config.Repeats, config.MaxTrials = nil, 0, 0
 	}
-	if config.Strategy != search.Adaptive {
-		count := len(e.trials)
-		if e.dropProbes(); len(e.trials) < count {
-			e.note("%d probe(s) are left out, as only full-length trials count.", count-len(e.trials))
-		}
+	count := len(e.trials)
+	e.withoutProbes = e.withoutProbes || config.Strategy != search.Adaptive
+	trials := e.assuming(trial.Invalid)
+	if len(trials) < count && config.Strategy != search.Adaptive {
+		e.note("%d probe(s) are left out, as only full-length trials count.", count-len(trials))
 	}
-	if len(e.trials) == 0 {
+	if len(trials) == 0 {
 		return Report{}, errors.New("the file holds no trial to find a knee from")
 	}
-	config.StartRPS = cmp.Or(config.StartRPS, e.trials[0].Rate)
+	config.StartRPS = cmp.Or(config.StartRPS, trials[0].Rate)
 	config = config.WithDefaults()
+	e.config = config
 
-	knee, err := search.Estimate(config, e.trials)
+	knee, err := e.estimate()
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Knee: knee, Trials: e.trials, Notes: e.notes}
+	if e.saved != nil && (e.saved.RPS != knee.RPS || e.saved.Bound != knee.Bound) {
+		e.note("The run saved another knee, which its report shows: %s.", e.saved)
+	}
+	report := Report{Knee: knee, Trials: trials, Notes: e.notes}
+	if e.group != nil {
+		report.Group = map[string]string{}
+		for i, heading := range options.By {
+			report.Group[heading] = e.group[i]
+		}
+	}
 	if config.SLA.LatencyMS > 0 {
 		report.SLA = &config.SLA
 	}
 	if config.Strategy == search.Sweep {
-		report.Aggregate, report.Rule, report.Rates, report.Trials = config.Aggregate, config.Rule, search.Points(config, e.trials), nil
+		report.Aggregate, report.Rule, report.Rates, report.Trials = config.Aggregate, config.Rule, search.Points(config, trials), nil
 	}
 	return report, nil
 }

@@ -2,7 +2,10 @@ package analyze
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,65 +15,139 @@ import (
 	"kneepoint/images/kneepoint/internal/units"
 )
 
-// record is a row's values. Those that it lacks are nil or empty.
-type record struct {
-	line                          int
-	rate                          int
-	verdict                       trial.Verdict
-	phase                         search.Phase
-	aborted                       bool
-	latencyMS, durationS          *float64
-	judgedLatencyMS               *float64
-	achievedRPS, errorShare       *float64
-	due, late, failed, unanswered *float64
+// rateRounding is the share by which a rate may be off a whole number, as when a tool reports the pace that it kept.
+const rateRounding = 0.01
+
+var verdicts = map[string]trial.Verdict{
+	"pass": trial.Pass, "passed": trial.Pass, "ok": trial.Pass, "✅": trial.Pass, "✓": trial.Pass,
+	"fail": trial.Fail, "failed": trial.Fail, "❌": trial.Fail, "✗": trial.Fail, "invalid": trial.Invalid,
 }
 
-func readRecord(c *sheet.Cells) record {
-	r := record{line: c.Line}
-	var err error
-	r.rate, err = c.Notation.Rate(c.Text(rateColumn))
-	c.Check(rateColumn, err)
-	r.verdict = sheet.Choice(c, verdictColumn, "pass, fail or invalid", map[string]trial.Verdict{
-		"pass": trial.Pass, "passed": trial.Pass, "ok": trial.Pass, "fail": trial.Fail, "failed": trial.Fail, "invalid": trial.Invalid,
+// record is a row's values. Those that it lacks are nil or empty.
+type record struct {
+	row                  sheet.Row
+	rate                 int
+	verdict              trial.Verdict
+	phase                search.Phase
+	aborted              bool
+	latencyMS, durationS *float64
+	judgedLatencyMS      *float64
+	achievedRPS          *float64
+	due, late            *float64
+	// losses has a cell for each column of errors or successes.
+	losses []*amount
+	// table names the part of the file that the row is in, if the file has several.
+	table string
+}
+
+// readRecords reads every row, and settles the measure of each of losses.
+func readRecords(table sheet.Table, losses []loss, options Options) ([]record, error) {
+	_, rank := options.classify(table.Columns[rateColumn])
+	records, err := sheet.Read(table, options.Notation, func(c *sheet.Cells) record {
+		r := readRecord(c, rank)
+		for _, l := range losses {
+			r.losses = append(r.losses, l.read(c))
+		}
+		if r.durationS == nil && options.DurationS > 0 {
+			r.durationS = new(float64(options.DurationS))
+		}
+		return r
 	})
-	r.aborted = c.Bool(abortedColumn)
-	// Other people's sheets have phases of their own, which mean nothing here.
-	if phase := search.Phase(strings.ToLower(c.Text(phaseColumn))); phase == search.Probe || phase == search.Deciding {
-		r.phase = phase
+	if errors.Is(err, sheet.ErrNoUnit) && table.Columns.Has(latencyColumn) && table.Columns[latencyColumn].Unit == 0 {
+		err = fmt.Errorf("%w, or give --latency-unit", err)
 	}
+	for i := range records {
+		records[i].row = table.Rows[i]
+	}
+	for i := range losses {
+		err = cmp.Or(err, losses[i].settleMeasure(i, records))
+	}
+	return records, err
+}
+
+func readRecord(c *sheet.Cells, rank int) record {
+	r := record{rate: readRate(c, rank)}
+	r.verdict = sheet.Choice(c, verdictColumn, "pass, fail or invalid", verdicts)
+	r.aborted = c.Bool(abortedColumn)
+	r.phase = search.Phase(strings.ToLower(c.Text(phaseColumn)))
 	r.latencyMS = c.Figure(latencyColumn, c.Time(latencyColumn, time.Millisecond))
 	r.judgedLatencyMS = c.Figure(judgedColumn, c.Time(judgedColumn, time.Millisecond))
 	r.durationS = c.Figure(durationColumn, c.Time(durationColumn, time.Second))
 	r.achievedRPS = c.Figure(achievedColumn, c.Throughput)
-	r.errorShare = readShare(c, errorShareColumn)
-	r.due, r.late, r.unanswered = readCount(c, dueColumn), readCount(c, lateColumn), readCount(c, unansweredColumn)
-	if strings.HasSuffix(c.Text(failedColumn), "%") {
-		r.errorShare = readShare(c, failedColumn)
-	} else {
-		r.failed = readCount(c, failedColumn)
-	}
+	count := func(text string) (float64, error) { return readCount(c, text) }
+	r.due, r.late = c.Figure(dueColumn, count), c.Figure(lateColumn, count)
 	return r
 }
 
-func readCount(c *sheet.Cells, k sheet.Kind) *float64 {
-	return c.Figure(k, func(text string) (float64, error) {
-		if count, err := c.Notation.Count(text); err == nil {
-			return float64(count), nil
-		}
-		// A long trial has more requests than units.MaxCount.
-		count, err := c.Notation.Number(text)
-		if err == nil && count != float64(int64(count)) {
-			err = fmt.Errorf("%q is not a count: for a share, add a per cent sign or name the column error_rate", text)
-		}
-		return count, err
-	})
+func readRate(c *sheet.Cells, rank int) int {
+	text := c.Text(rateColumn)
+	rate, err := c.Notation.Rate(text)
+	if err == nil {
+		return rate
+	}
+	switch exact, notNumber := c.Throughput(text); {
+	case notNumber != nil, errors.Is(err, units.ErrAmbiguous), exact > search.RateLimit, exact == 0:
+	case rank == unitRank:
+		err = fmt.Errorf("%.40q looks like a rate that was achieved: name the offered one with --column rate=HEADING", text)
+	case math.Abs(exact-math.Round(exact)) <= rateRounding*exact:
+		return int(math.Round(exact))
+	}
+	c.Check(rateColumn, err)
+	return 0
 }
 
-func readShare(c *sheet.Cells, k sheet.Kind) *float64 {
-	return c.Figure(k, func(text string) (float64, error) {
-		if _, unit := units.SplitUnit(text); c.Columns[k].Percentage {
-			text = strings.TrimSuffix(text, unit) + cmp.Or(unit, "%")
+func readCount(c *sheet.Cells, text string) (float64, error) {
+	if count, err := c.Notation.Count(text); err == nil {
+		return float64(count), nil
+	}
+	// It may be a mean of counts, or more than units.MaxCount.
+	return c.Notation.Number(text)
+}
+
+// adoptByCells settles the columns whose headings alone don't tell what they hold.
+func adoptByCells(table *sheet.Table, options Options) {
+	only := func(c sheet.Column, known func(string) bool) bool {
+		return !slices.ContainsFunc(distinct(table.Rows, c), func(cell string) bool { return !known(cell) })
+	}
+	// Other people's sheets have phases of their own.
+	ownPhase := func(cell string) bool { return cell == string(search.Probe) || cell == string(search.Deciding) }
+	if phase, found := table.Columns[phaseColumn]; found && !only(phase, ownPhase) {
+		delete(table.Columns, phaseColumn)
+	}
+	// A duration with no unit is of use only to weigh counts, and the flag gives one.
+	if duration, found := table.Columns[durationColumn]; found && duration.Unit == 0 && only(duration, isBareNumber) {
+		delete(table.Columns, durationColumn)
+	}
+	// A "result" or "status" of passes and failures is the verdict. One about an SLA only restates the latency.
+	for _, c := range table.Unread() {
+		cells := distinct(table.Rows, c)
+		if !table.Columns.Has(verdictColumn) && !options.setAside(c) && !outcomeWords.MatchString(c.Words) &&
+			slices.ContainsFunc(cells, func(cell string) bool { return verdicts[cell] != trial.Pass }) &&
+			only(c, func(cell string) bool { return verdicts[cell] != "" }) {
+			table.Columns[verdictColumn] = c
 		}
-		return units.ParseShare(text)
-	})
+	}
+}
+
+func isBareNumber(cell string) bool { return strings.Trim(cell, "0123456789.,") == "" }
+
+// distinct returns a column's values in lower case, each once, in the order that they come. Blank cells are left out.
+func distinct(rows []sheet.Row, c sheet.Column) (values []string) {
+	seen := map[string]bool{}
+	for _, r := range rows {
+		if cell := strings.ToLower(r.Cell(c)); !seen[cell] {
+			if seen[cell] = true; !sheet.Blank(cell) {
+				values = append(values, cell)
+			}
+		}
+	}
+	return values
+}
+
+// value is for sums in which a figure that is missing adds nothing.
+func value(figure *float64) float64 {
+	if figure == nil {
+		return 0
+	}
+	return *figure
 }

@@ -2,13 +2,20 @@ package analyze
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/trial"
 )
+
+// isHistory tells what `search next` takes from a result.json, and from JSON that is neither.
+func isHistory(text string) bool {
+	return !strings.Contains(text, `"schema_version"`) && strings.Contains(text, `"duration_s"`)
+}
 
 // readResult takes the trials of a result.json, judged again from their histograms if the SLA differs.
 func readResult(text string, options Options) (evidence, error) {
@@ -24,32 +31,25 @@ func readResult(text string, options Options) (evidence, error) {
 		found.note("The run did not finish, so this rests on the trials that it saved.")
 	}
 	was := found.config.SLA
-	sla := trial.SLA{
-		LatencyMS:   cmp.Or(options.SLA.LatencyMS, was.LatencyMS),
-		Percentile:  cmp.Or(options.SLA.Percentile, was.Percentile),
-		ErrorBudget: cmp.Or(options.SLA.ErrorBudget, was.ErrorBudget),
-	}
+	sla := options.over(was)
 	if sla != was {
-		found.config.SLA = sla
+		found.config.SLA, found.withoutProbes = sla, true
 		found.note("The trials were placed for %s, and are judged again from their histograms.", was)
-		for i, t := range saved.Trials {
-			if t.Phase == search.Probe {
-				continue
-			}
-			if saved.Trials[i].Outcome, err = trial.Rejudge(t.Outcome, sla); err != nil {
-				return evidence{}, fmt.Errorf("trial %d: %w", t.Number, err)
-			}
-			// Leaving out just the aborted trials would drop failures and keep passes.
-			if again := saved.Trials[i]; t.Aborted && t.Verdict != trial.Invalid && again.Verdict == trial.Invalid {
-				return evidence{}, fmt.Errorf("trial %d was aborted under %s, too early to tell whether it meets %s: run again with that SLA, or with abort=false",
-					t.Number, was, sla)
-			}
-		}
+	} else if options.Strategy == "" && options.Aggregate == "" && options.Rule == "" {
+		found.saved = saved.Knee
 	}
 
 	for _, t := range saved.Trials {
 		if len(t.Disruptions) > 0 {
 			continue
+		}
+		if sla != was && t.Phase != search.Probe && t.Verdict != trial.Invalid {
+			if t.Outcome, err = trial.Rejudge(t.Outcome, sla); err != nil {
+				return evidence{}, fmt.Errorf("trial %d: %w", t.Number, err)
+			}
+			if t.Verdict == trial.Invalid {
+				found.leaveOpen(fmt.Sprintf("trial %d: %s", t.Number, strings.Join(t.Reasons, "; ")))
+			}
 		}
 		observed := t.Observation()
 		observed.Phase = t.Phase
@@ -59,8 +59,23 @@ func readResult(text string, options Options) (evidence, error) {
 		}
 		found.trials = append(found.trials, observed)
 	}
-	if sla != was {
-		found.dropProbes()
-	}
 	return found, nil
+}
+
+// readHistory takes the trials that a script gave to `search next`.
+func readHistory(text string, options Options) (evidence, error) {
+	history, err := search.ParseHistory(text)
+	if err == nil && options.over(history.Config.SLA) != history.Config.SLA {
+		err = errors.New("a search's history holds its caller's verdicts, which can't be judged under another SLA: give the trials as a CSV file")
+	}
+	return evidence{config: history.Config, trials: history.Trials, notes: history.Notes}, err
+}
+
+// over returns a file's SLA with the parts that the user gave in their place.
+func (o Options) over(was trial.SLA) trial.SLA {
+	return trial.SLA{
+		LatencyMS:   cmp.Or(o.SLA.LatencyMS, was.LatencyMS),
+		Percentile:  cmp.Or(o.SLA.Percentile, was.Percentile),
+		ErrorBudget: cmp.Or(o.SLA.ErrorBudget, was.ErrorBudget),
+	}
 }

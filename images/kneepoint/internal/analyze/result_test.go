@@ -110,10 +110,11 @@ func TestAResultIsJudgedAgainUnderAnotherSLA(t *testing.T) {
 	}
 }
 
-func TestAbortedTrialsAnswerOnlyAStricterSLA(t *testing.T) {
+func TestAbortedTrialsGiveOnlyABoundUnderALooserSLA(t *testing.T) {
 	_, asJSON, asCSV := finishedRun(t, search.Adaptive, true)
 	for _, text := range []string{asJSON, asCSV} {
-		if report, err := analyze.Analyze(text, withSLA(2000)); err == nil || !strings.Contains(err.Error(), "aborted") {
+		if report, err := analyze.Analyze(text, withSLA(2000)); err != nil || report.Knee.Bound != search.AtLeast || report.Knee.RPS > 200 ||
+			!strings.Contains(report.String(), "aborted") {
 			t.Errorf("a looser SLA gave %s, %v", report.Knee, err)
 		}
 		if report, err := analyze.Analyze(text, withSLA(50)); err != nil || report.Knee.Bound != search.Below {

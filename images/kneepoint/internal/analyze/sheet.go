@@ -1,189 +1,78 @@
 package analyze
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+	"strconv"
 
-	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/sheet"
-	"kneepoint/images/kneepoint/internal/trial"
 )
 
-const defaultPercentile = 99
-
-// rowJudge judges the rows of a spreadsheet: by their latency if there is an SLA, and else by their own verdicts.
-type rowJudge struct {
-	options Options
-	sla     trial.SLA
-	latency sheet.Column
-	// slowestPass is the highest latency of a row that the file calls a pass.
-	slowestPass float64
-}
-
-func readSheet(text string, options Options) (evidence, error) {
-	found, err := findTable(text, options.SLA.Percentile)
+// readSheet returns the evidence on each system in a spreadsheet. There is one unless options.By is set.
+func readSheet(text string, options Options) ([]evidence, error) {
+	table, err := findTable(text, options)
 	if err != nil {
-		return evidence{}, err
+		return nil, err
 	}
-	records, err := sheet.Read(found, options.Notation, readRecord)
+	adoptByCells(&table, options)
+	losses := findLosses(table, options)
+	records, err := readRecords(table, losses, options)
 	if err != nil {
-		return evidence{}, err
+		return nil, err
 	}
-	s := rowJudge{options: options, sla: options.SLA, latency: found.Columns[latencyColumn]}
-	s.sla.Percentile = cmp.Or(s.sla.Percentile, defaultPercentile)
-	if err := s.check(found.Columns); err != nil {
-		return evidence{}, err
+	groups, err := split(table, records, options)
+	if err != nil {
+		return nil, err
 	}
-	e := evidence{config: s.config(records)}
-	for _, r := range records {
-		if r.verdict == trial.Pass && r.latencyMS != nil && r.phase != search.Probe {
-			s.slowestPass = max(s.slowestPass, *r.latencyMS)
+	judge, err := newRowJudge(table.Columns, losses, options)
+	if err != nil {
+		return nil, err
+	}
+
+	unread := slices.DeleteFunc(table.Unread(), options.setAside)
+	var found []evidence
+	for _, g := range groups {
+		if err := errors.Join(checkUnread(table, unread, g.records, options), g.checkOneTable(options)); err != nil {
+			return nil, err
 		}
-	}
-
-	changed := 0
-	for _, r := range records {
-		t, err := s.judge(r)
+		e, err := judge.judgeAll(g.records)
 		if err != nil {
-			return evidence{}, fmt.Errorf("line %d: %w", r.line, err)
+			return nil, err
 		}
-		if r.verdict != "" && t.Verdict != r.verdict {
-			changed++
-		}
-		t.DurationS = cmp.Or(t.DurationS, e.config.DurationS)
-		e.trials = append(e.trials, t)
+		e.group = g.values
+		e.noteReading(table, judge, unread)
+		found = append(found, e)
 	}
-	if changed > 0 {
-		e.note("Under this SLA, %d row(s) get another verdict than the file gives them.", changed)
-		e.dropProbes()
-	}
-	if s.sla.LatencyMS == 0 && options.strategy(e.config.Strategy) == search.Sweep {
-		e.note("With no --sla the file's verdicts are used, and a rate passes only if all its valid trials did.")
-	}
-	if column := found.Columns[unansweredColumn]; column.Name == "timeouts" && s.sla.LatencyMS > 0 {
-		e.note("The column %q is taken for unanswered requests. wrk2's timeouts count slow connections instead: if these are they, remove it.", column.Heading)
-	}
-	if len(found.Skipped) > 0 {
-		var lines []int
-		for _, r := range found.Skipped {
-			lines = append(lines, r.Line)
-		}
-		e.note("Comments or totals were skipped on line(s) %v.", lines)
-	}
-	if s.sla.LatencyMS > 0 && s.latency.Percentile == 0 {
-		e.config.SLA.Percentile = 0
-	}
-	return e, nil
+	return found, nil
 }
 
-func (s rowJudge) check(found sheet.Columns) error {
-	switch {
-	case s.sla.LatencyMS > 0 && !found.Has(latencyColumn):
-		return fmt.Errorf("--sla needs a column named p%g_ms: without --sla, the file's verdicts are used", s.sla.Percentile)
-	case s.sla.LatencyMS > 0:
-		return errors.Join(s.sla.Validate()...)
-	case !found.Has(verdictColumn):
-		return errors.New("the file has no verdict column, so give the latency limit, as in --sla 2s")
-	case s.options.Aggregate == search.Geomean, s.options.SLA != trial.SLA{}:
-		return errors.New("--aggregate geomean, --percentile and --error-budget need the latency limit too, as in --sla 2s")
+// noteReading says what was made of the file, where its headings alone don't.
+func (e *evidence) noteReading(table sheet.Table, judge rowJudge, unread []sheet.Column) {
+	if rate, achieved := table.Columns[rateColumn], table.Columns[achievedColumn]; achieved.Heading != "" && !saysAchieved.MatchString(achieved.Words) {
+		e.note("%.40q is read as the offered rate, and %.40q as the achieved.", rate.Heading, achieved.Heading)
 	}
-	return nil
-}
-
-// config describes the search that the rows came from. Only the adaptive one has probes.
-func (s rowJudge) config(records []record) search.Config {
-	config := search.Config{Strategy: search.Sweep, MaxInvalid: search.DefaultMaxInvalid, DurationS: max(1, s.options.DurationS)}
-	if s.sla.LatencyMS > 0 {
-		config.SLA = s.sla
-	} else {
-		config.Aggregate = search.Worst
-	}
-	if slices.ContainsFunc(records, func(r record) bool { return r.phase == search.Probe }) {
-		config.Strategy = search.Adaptive
-	}
-	valid := 0
-	for _, r := range records {
-		config.DurationS = max(config.DurationS, wholeSeconds(r.durationS))
-		if r.phase != search.Probe && r.verdict != trial.Invalid {
-			valid++
+	// Kneepoint's own trials.csv, which alone counts the late, needs no explaining.
+	if own := table.Columns.Has(lateColumn); !own {
+		if len(judge.losses) > 0 {
+			e.note("Errors are read from %s.", judge.describe())
+		}
+		if i := slices.IndexFunc(judge.losses, func(l loss) bool { return l.column.Name == "timeouts" }); i >= 0 {
+			e.note("If the timeouts are wrk2's, which count slow connections and not requests, give --ignore %q.", judge.losses[i].column.Heading)
+		}
+		var headings []string
+		for _, c := range unread {
+			headings = append(headings, c.Heading)
+		}
+		if list := quoted(headings); list != "" {
+			e.note("These columns were not read: %s.", list)
 		}
 	}
-	config.DecidingTrials = min(max(valid, 2), search.TrialLimit)
-	return config
-}
-
-func (s rowJudge) judge(r record) (search.Trial, error) {
-	t := search.Trial{
-		Rate: r.rate, DurationS: wholeSeconds(r.durationS), Verdict: r.verdict, Phase: cmp.Or(r.phase, search.Deciding),
-		LatencyMS: r.latencyMS, AchievedRPS: r.achievedRPS,
-	}
-	// wrk2 prints a latency of zero when nothing was answered.
-	measured := r.latencyMS != nil && *r.latencyMS > 0
-	if !measured || r.aborted {
-		t.LatencyMS = nil
-	}
-	switch {
-	case r.verdict == trial.Invalid, r.verdict != "" && (s.sla.LatencyMS == 0 || r.phase == search.Probe):
-		return t, nil
-	case s.sla.LatencyMS == 0:
-		return t, errors.New("the verdict is empty: fill it in, or give --sla")
-	case !measured && r.verdict == trial.Fail:
-		return t, nil
-	case !measured:
-		return t, fmt.Errorf("column %q has no latency: fill it in, remove the row, or mark it fail or invalid in a verdict column", s.latency.Heading)
-	}
-
-	within := *r.latencyMS <= s.sla.LatencyMS*(1+search.Tolerance)
-	var err error
-	if t.Lost, err = s.lost(r); err != nil && within {
-		return t, err
-	}
-	if r.aborted && within && !t.Lost {
-		return t, fmt.Errorf("the trial was aborted, too early to tell whether it meets %s", s.sla.Latency())
-	}
-	t.Verdict = trial.Fail
-	if within && !t.Lost {
-		t.Verdict = trial.Pass
-	}
-	return t, nil
-}
-
-// lost reports that the row fails for its failed and unanswered requests, whatever its latency.
-func (s rowJudge) lost(r record) (bool, error) {
-	count := value(r.failed) + value(r.unanswered)
-	samePercentile := r.judgedLatencyMS == nil || *r.judgedLatencyMS == *r.latencyMS
-	if s.options.SLA.ErrorBudget == 0 && samePercentile {
-		// The file's verdict knows of budgets and causes that its columns don't show.
-		switch {
-		case r.verdict == trial.Pass && r.late != nil:
-			return false, nil
-		case r.verdict == trial.Fail && *r.latencyMS <= s.slowestPass:
-			return true, nil
-		case r.verdict == trial.Fail && r.late != nil && count > 0 && *r.late <= s.sla.Budget()*value(r.due):
-			return true, nil
+	if len(table.Skipped) > 0 {
+		lines := strconv.Itoa(table.Skipped[0].Line)
+		for _, r := range table.Skipped[1:min(len(table.Skipped), 10)] {
+			lines += fmt.Sprint(", ", r.Line)
 		}
+		e.note("%d comment(s), total(s) or unrelated table(s) were skipped, first on line(s) %s.", len(table.Skipped), lines)
 	}
-	share := value(r.errorShare)
-	if count > 0 {
-		due := cmp.Or(value(r.due), float64(r.rate)*cmp.Or(value(r.durationS), float64(s.options.DurationS)))
-		if due == 0 {
-			return false, fmt.Errorf("%.0f requests failed, but out of how many? Add a requests or duration_s column, or give --duration", count)
-		}
-		share = max(share, count/due)
-	}
-	// Lost requests count against the percentile too, however wide the error budget is.
-	return share > min(s.sla.LossBudget(), s.sla.Budget())*(1+search.Tolerance), nil
 }
-
-// value is for sums in which a figure that is missing adds nothing.
-func value(figure *float64) float64 {
-	if figure == nil {
-		return 0
-	}
-	return *figure
-}
-
-func wholeSeconds(seconds *float64) int { return int(math.Round(min(value(seconds), math.MaxInt32))) }

@@ -30,7 +30,7 @@ var forms = map[string]string{
 	"numbered rows":        "#,rate,p99_ms\n#1,5000,12.5\n#2,5500,1500\n#3,\x1b[31m6000\x1b[0m,2500\n# 4,6500,1\n",
 	"single spaces":        "rate p99_ms\n5000 12.5\n5500 1500\n6000 2500\n",
 	"two files and totals": "rate,p99_ms\n5000,12.5\nrate,p99_ms\n5500,1500\n6000,2500\nAverage,1337.5\nMeasured on Tuesday\n",
-	"other percentiles":    "rps,rate,p50_ms,p99.9_ms,p99ms\n1,5000,1,9000,12.5\n1,5500,1,9000,1500\n1,6000,1,9000,2500\n",
+	"other percentiles":    "rps,rate,p50_ms,p99.9_ms,p99ms\n4999,5000,1,9000,12.5\n5498,5500,1,9000,1500\n5900,6000,1,9000,2500\n",
 }
 
 func TestSheetsAsPeopleSaveThem(t *testing.T) {
@@ -91,17 +91,19 @@ func TestOptionalColumns(t *testing.T) {
 		options analyze.Options
 		want    string
 	}{
-		"invalid rows are left out": {"rate,p99_ms,verdict\n100,5,PASS\n200,9000,Invalid\n200,,invalid\n200,6,pass", twoSeconds, "at least 200"},
-		"a failure with no latency": {"rate,p99_ms,verdict\n100,5,pass\n200,,fail", twoSeconds, "100 "},
-		"a quick failure stands":    {"rate,p99_ms,verdict\n100,5,pass\n200,3,fail", twoSeconds, "100 "},
-		"a stricter SLA's failure":  {"rate,p99_ms,verdict\n100,5,pass\n200,150,fail", twoSeconds, "at least 200"},
-		"verdicts alone":            {"rate,verdict\n100,pass\n200,pass\n200,fail", analyze.Options{}, "100 "},
-		"errors at the budget":      {"rate,p99_ms,errors,requests\n100,5,10,1000\n200,5,21,2000", twoSeconds, "100 "},
-		"errors by duration":        {"rate,p99_ms,errors,duration\n100,5,60,1m\n200,5,121,60s", twoSeconds, "100 "},
-		"errors by the flag":        {"rate,p99_ms,errors\n100,5,60\n200,5,121", with(func(o *analyze.Options) { o.DurationS = 60 }), "100 "},
-		"errors as a percentage":    {"rate,p99_ms,Errors (%)\n100,5,0.5\n200,5,2", twoSeconds, "100 "},
-		"errors as a share":         {"rate,p99_ms,error_rate\n100,5,0.005\n200,5,2%", twoSeconds, "100 "},
-		"a wider error budget":      {"rate,p99_ms,errors\n100,5,0\n200,5,2%", with(func(o *analyze.Options) { o.SLA.ErrorBudget = 0.05 }), "100 "},
+		"invalid rows are left out":       {"rate,p99_ms,verdict\n100,5,PASS\n200,9000,Invalid\n200,,invalid\n200,6,pass", twoSeconds, "at least 200"},
+		"a failure with no latency":       {"rate,p99_ms,verdict\n100,5,pass\n200,,fail", twoSeconds, "100 "},
+		"a quick failure stands":          {"rate,p99_ms,verdict\n100,5,pass\n200,3,fail", twoSeconds, "100 "},
+		"a slower failure stands":         {"rate,p99_ms,verdict\n100,5,pass\n200,150,fail", twoSeconds, "100 requests/s (100 passed"},
+		"a stricter SLA's failure":        {"rate,p99_ms,verdict,due,late\n100,5,pass,1000,0\n200,150,fail,2000,90", twoSeconds, "at least 200"},
+		"a stricter percentile's failure": {"rate,sla_percentile_ms,verdict,due,late\n100,5,pass,1000,0\n200,150,fail,2000,9", twoSeconds, "at least 200"},
+		"verdicts alone":                  {"rate,verdict\n100,pass\n200,pass\n200,fail", analyze.Options{}, "100 "},
+		"errors at the budget":            {"rate,p99_ms,errors,requests\n100,5,10,1000\n200,5,21,2000", twoSeconds, "100 "},
+		"errors by duration":              {"rate,p99_ms,errors,duration\n100,5,60,1m\n200,5,121,60s", twoSeconds, "100 "},
+		"errors by the flag":              {"rate,p99_ms,errors\n100,5,60\n200,5,121", with(func(o *analyze.Options) { o.DurationS = 60 }), "100 "},
+		"errors as a percentage":          {"rate,p99_ms,Errors (%)\n100,5,0.5\n200,5,2", twoSeconds, "100 "},
+		"errors as a share":               {"rate,p99_ms,error_rate\n100,5,0.005\n200,5,2%", twoSeconds, "100 "},
+		"a wider error budget":            {"rate,p99_ms,errors\n100,5,0\n200,5,2%", with(func(o *analyze.Options) { o.SLA.ErrorBudget = 0.05 }), "100 "},
 		"a looser percentile": {"rate,p99_ms,sla_percentile_ms,verdict,due,late,failed\n100,9,50,pass,1000,0,0\n200,5,3000,fail,2000,9,1",
 			with(func(o *analyze.Options) { o.SLA.Percentile = 99 }), "at least 200"},
 		"a stricter percentile's errors": {"rate,p999_ms,sla_percentile_ms,verdict,due,late,failed\n100,9,5,pass,1000,0,0\n200,9,5,pass,2000,0,10",

@@ -2,9 +2,13 @@ package analyze
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"kneepoint/images/kneepoint/internal/escape"
+	"kneepoint/images/kneepoint/internal/search"
 )
 
 // String returns the rates or trials as an aligned table, with the knee and the notes beneath.
@@ -13,6 +17,9 @@ func (r Report) String() string {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	line := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) }
 
+	for _, heading := range slices.Sorted(maps.Keys(r.Group)) {
+		line("%s: %s", heading, r.Group[heading])
+	}
 	latency := "LATENCY MS"
 	if r.SLA != nil && r.SLA.Percentile != 0 {
 		latency = fmt.Sprintf("P%g MS", r.SLA.Percentile)
@@ -39,14 +46,20 @@ func (r Report) String() string {
 	default:
 		line("\nKnee at %s (%s): %s", r.SLA, method, r.Knee)
 	}
-	if r.Knee.SafeRPS != nil {
-		line("Passes nine times in ten: %s requests/s", figure(r.Knee.SafeRPS, 0))
+	switch {
+	case r.Knee.Bound != search.Exact:
+	case r.Knee.SafeRPS != nil:
+		line("A trial at the knee passes half the time. The safe rate, which passes nine times in ten, is %s requests/s.", figure(r.Knee.SafeRPS, 0))
+	case r.Rule == search.HighestPass:
+		line("This knee is the highest rate that passed. Another trial at it may fail.")
+	default:
+		line("This knee is the highest rate that passed below the first failure. Another trial at it may fail.")
 	}
 	if r.Knee.Noise != nil {
 		line("Noise from trial to trial: about %.2g%%", 100**r.Knee.Noise)
 	}
 	for _, note := range slices.Concat(r.Knee.Notes, r.Notes) {
-		line("Note: %s", note)
+		line("Note: %s", escape.Line(note))
 	}
 	_ = table.Flush() // A strings.Builder takes every write.
 	return text.String()

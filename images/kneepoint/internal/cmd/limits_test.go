@@ -72,7 +72,7 @@ func TestEndlessInputIsCutOff(t *testing.T) {
 }
 
 func TestTooManyTrialsOrSystemsAreRefused(t *testing.T) {
-	const tooManyTrials = "the limit is 100000 trials"
+	const tooManyTrials = "the limit is 10000 trials"
 	trials := `"trials":[` + strings.Repeat("{},", 100_000) + "{}]}"
 	saved := `{"schema_version":1,"run":"a","plan":{"load":{"sla":{"latency_ms":1}}},` + trials
 	for _, c := range []struct{ command, text, want string }{

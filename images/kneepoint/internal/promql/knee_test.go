@@ -67,7 +67,7 @@ func add(run *result.Result, rate int, phase search.Phase, latencyMS float64, co
 	if latencyMS > sla.LatencyMS {
 		counts.Late += 50
 	}
-	outcome := trial.Outcome{Spec: trial.Spec{SLA: sla, Probe: phase == search.Probe}, Counts: counts, AchievedRPS: new(float64(rate) / 3)}
+	outcome := trial.Outcome{Spec: trial.Spec{SLA: sla, Probe: phase == search.Probe}, Counts: counts, AchievedRPS: new(float64(rate) * 0.99)}
 	if latencyMS > 0 {
 		outcome.SLAPercentileMS = &latencyMS
 	}
@@ -83,7 +83,7 @@ func newRun(id string, config search.Config) result.Result {
 	return run
 }
 
-// randomRun mixes every kind of trial: on the limit, frozen with a fine percentile, silent, broken and invalid.
+// randomRun mixes every kind of trial: on the limit, frozen with a fine percentile, unserved, silent, broken and invalid.
 func randomRun(seed uint64) result.Result {
 	random := rand.New(rand.NewPCG(seed, 0))
 	run := newRun(fmt.Sprint("random-", seed), search.Config{
@@ -111,6 +111,9 @@ func randomRun(seed uint64) result.Result {
 		if kind == 5 {
 			run.Trials[i].Broken = true
 			run.Trials[i].Decide()
+		}
+		if kind == 6 || kind == 7 {
+			run.Trials[i].AchievedRPS = new(float64(run.Trials[i].Rate) * []float64{0.9, 0.9499}[kind-6])
 		}
 		if kind > 22 {
 			run.Trials[i].Invalidate("the generator was saturated")
@@ -146,11 +149,22 @@ func TestPromQLAgainstARealPrometheus(t *testing.T) {
 	add(&frozen, 100, search.Deciding, 8, trial.Counts{})
 	add(&frozen, 200, search.Deciding, 8, trial.Counts{Late: 6, Failed: 6})
 	add(&frozen, 300, search.Deciding, 8, trial.Counts{Unanswered: 300})
-	m.publish(t, frozen)
+	mostMissed := newRun("most-missed", search.Config{Strategy: search.Sweep})
+	for _, latency := range []float64{8, 8, 160} {
+		add(&mostMissed, 100, search.Deciding, latency, trial.Counts{})
+		add(&mostMissed, 200, search.Deciding, 168-latency, trial.Counts{})
+	}
+	short := newRun("short", search.Config{Strategy: search.Sweep})
+	add(&short, 100, search.Deciding, 8, trial.Counts{})
+	add(&short, 200, search.Deciding, 8, trial.Counts{})
+	short.Trials[1].AchievedRPS = new(150.0)
+	m.publish(t, frozen, mostMissed, short)
 
-	t.Run("a fine percentile doesn't pass a frozen server", func(t *testing.T) {
-		if knee, err := m.prometheus.Knee(t.Context(), frozen); err != nil || knee.RPS != 100 {
-			t.Error(knee, err)
+	t.Run("a fine latency doesn't pass a rate that froze, mostly missed or wasn't served", func(t *testing.T) {
+		for _, run := range []result.Result{frozen, mostMissed, short} {
+			if knee, err := m.prometheus.Knee(t.Context(), run); err != nil || knee.RPS != 100 || knee.Bound != search.Exact {
+				t.Error(run.Run, knee, err)
+			}
 		}
 	})
 

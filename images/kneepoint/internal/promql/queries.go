@@ -23,7 +23,13 @@ const (
 	geomeanLatency = `exp(avg by (rate) (ln($sla_latency_seconds)))`
 	worstLatency   = `max by (rate) ($sla_latency_seconds)`
 
-	failingRates = `$offered_rps and on (rate) (%[2]s > %[3]v or ` + spoilt + ` or ($offered_rps unless $sla_latency_seconds))`
+	// unserved mirrors search.Trial.Unserved.
+	unserved = `$achieved_rps < $offered_rps * (%[4]v - $sla_latency_seconds / $duration_seconds)`
+	// mostMissed selects the rates at which more than half the valid trials failed.
+	mostMissed = `2 * count by (rate) ((` + passed + `) == 0 or $sla_latency_seconds > %[3]v) > count by (rate) ($offered_rps)`
+
+	failingRates = `$offered_rps and on (rate) (%[2]s > %[3]v or ` + spoilt + ` or ` + unserved + ` or ` + mostMissed +
+		` or ($offered_rps unless $sla_latency_seconds))`
 
 	// Where no rate passes, both rules give the lowest rate, which the knee is below.
 	firstBreak  = `max($offered_rps < scalar(min(%s) or vector(+Inf))) or min($offered_rps)`
@@ -60,7 +66,7 @@ func Queries(run string, config search.Config) map[string]string {
 	case search.Sweep:
 		aggregate := map[search.Aggregate]string{search.Geomean: geomeanLatency, search.Worst: worstLatency}[config.Aggregate]
 		rule := map[search.Rule]string{search.FirstBreak: firstBreak, search.HighestPass: highestPass}[config.Rule]
-		queries[kneeQuery] = fmt.Sprintf(rule, fmt.Sprintf(failingRates, limit, aggregate, limit*(1+search.Tolerance)))
+		queries[kneeQuery] = fmt.Sprintf(rule, fmt.Sprintf(failingRates, limit, aggregate, limit*(1+search.Tolerance), search.ServedShare))
 	case search.Bracket:
 		queries[kneeQuery] = fmt.Sprintf(firstBreak, `$offered_rps and (`+passed+`) == 0`)
 	case search.Adaptive:

@@ -1,12 +1,14 @@
 package search
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +17,26 @@ import (
 	"kneepoint/images/kneepoint/internal/units"
 )
 
-const historyExample = `{"start_rps":5000,"duration_s":300,"trials":[]}`
+const (
+	historyExample = `{"start_rps":5000,"duration_s":300,"trials":[]}`
+	// historyBytes leaves 400 bytes for each of HistoryLimit trials.
+	historyBytes = 4 << 20
+	// mostFields is far more than the settings or a trial have, with whatever a caller keeps beside them.
+	mostFields = 200
+)
+
+// History is a search that someone else's script drives.
+type History struct {
+	Config Config
+	Trials []Trial
+	// Notes name the trials whose verdict was overruled.
+	Notes []string
+}
+
+var (
+	errorField = regexp.MustCompile(`(?i)(^|[^a-z])(err|fail|timeouts|dropped|[45]xx|non.?2xx)`)
+	nothing    = regexp.MustCompile(`^(0(\.0*)?|"0?%?"|false|null|\[\s*\]|\{\s*\})$`)
+)
 
 // fieldNames gives the JSON field for each workflow parameter whose name differs.
 var fieldNames = map[string]string{
@@ -25,40 +46,50 @@ var fieldNames = map[string]string{
 
 // ParseHistory reads a JSON object with the fields of Config and a list of trials. Numbers may be strings with
 // units, such as "5k" or "5m". An unknown setting is an error, since a misspelt cap would otherwise be no cap.
-func ParseHistory(text string) (Config, []Trial, error) {
-	if strings.TrimSpace(text) == "" {
-		return Config{}, nil, fmt.Errorf("the input is empty: want JSON such as %s", historyExample)
+func ParseHistory(text string) (History, error) {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return History{}, fmt.Errorf("the input is empty: want JSON such as %s", historyExample)
+	case len(text) > historyBytes:
+		return History{}, fmt.Errorf("the history is larger than %d MiB, which is the limit", historyBytes>>20)
 	}
 	top := object{problems: new(problems), asked: map[string]bool{}}
-	if err := json.Unmarshal([]byte(text), &top.fields); err != nil {
+	if err := json.Unmarshal([]byte(text), &top.fields); err != nil || len(top.fields) > mostFields {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			line := 1 + strings.Count(text[:min(int(syntax.Offset), len(text))], "\n")
-			return Config{}, nil, fmt.Errorf("line %d is not valid JSON: %w", line, err)
+			return History{}, fmt.Errorf("line %d is not valid JSON: %w", line, err)
 		}
-		return Config{}, nil, fmt.Errorf("the input must be a JSON object such as %s", historyExample)
+		return History{}, fmt.Errorf("the input must be a JSON object such as %s", historyExample)
 	}
 
-	config := top.config()
-	var entries []map[string]json.RawMessage
-	top.decode("trials", &entries, "a list of objects")
-	top.check("trials", CheckHistory(len(entries)))
+	history := History{Config: top.config()}
+	entries := top.entries()
 	for _, name := range slices.Sorted(maps.Keys(top.fields)) {
 		if !top.asked[name] {
-			top.problems.add("unknown field %q: the fields are %s", name, strings.Join(slices.Sorted(maps.Keys(top.asked)), ", "))
+			top.problems.add("unknown field %.40q: the fields are %s", name, strings.Join(slices.Sorted(maps.Keys(top.asked)), ", "))
 		}
 	}
 	if len(*top.problems) == 0 {
-		for _, problem := range config.Validate() {
+		for _, problem := range history.Config.Validate() {
 			parameter, cause, _ := strings.Cut(problem.Error(), ": ")
 			top.problems.add("%s: %s", cmp.Or(fieldNames[parameter], strings.ReplaceAll(parameter, "-", "_")), cause)
 		}
 	}
-	var trials []Trial
+	var overruled []int
 	for i := 0; i < len(entries) && len(*top.problems) == 0; i++ {
 		entry := object{fields: entries[i], where: fmt.Sprintf("trial %d: ", i+1), problems: top.problems, asked: map[string]bool{}}
-		trials = append(trials, entry.trial(config))
+		given := entry.trial(history.Config)
+		checked := given.Checked(history.Config.SLA)
+		if checked.Verdict != given.Verdict {
+			overruled = append(overruled, i+1)
+		}
+		history.Trials = append(history.Trials, checked)
 	}
-	return config, trials, errors.Join(*top.problems...)
+	if len(overruled) > 0 {
+		history.Notes = []string{fmt.Sprintf("%d trial(s) marked pass, first trial %d, count as failures: they were too slow, had too many errors or weren't served.",
+			len(overruled), overruled[0])}
+	}
+	return history, errors.Join(*top.problems...)
 }
 
 // object reads the fields of a JSON object, gathering problems as it goes. A null field is an absent one.
@@ -90,6 +121,9 @@ func (o object) config() Config {
 		config.MaxInvalid = o.count("max_invalid")
 	}
 	o.decode("sla", &config.SLA, `an object such as {"latency_ms":2000}`)
+	if p, budget := config.SLA.Percentile, config.SLA.ErrorBudget; (p != 0 && (p <= 1 || p > 100)) || budget < 0 || budget >= 1 {
+		o.problems.add("sla: percentile is out of 100, such as 99, and error_budget is a share, such as 0.001")
+	}
 	o.require("duration_s")
 	if config.Strategy != Sweep {
 		o.require("start_rps")
@@ -105,15 +139,63 @@ func (o object) trial(config Config) Trial {
 		Verdict:   trial.Verdict(o.word("verdict")),
 		Phase:     Phase(o.word("phase")),
 	}
-	if config.Strategy == Sweep {
-		o.decode("latency_ms", &t.LatencyMS, "a number")
-		o.decode("achieved_rps", &t.AchievedRPS, "a number")
-		o.decode("lost", &t.Lost, "true or false")
-		if config.SLA.LatencyMS > 0 && t.Verdict == trial.Pass {
-			o.require("latency_ms")
+	t.LatencyMS = o.figure("latency_ms", units.Notation.Number)
+	t.AchievedRPS = o.figure("achieved_rps", units.Notation.Throughput)
+	o.decode("lost", &t.Lost, "true or false")
+	t.Lost = t.Lost || TooManyLost(o.lostShare(t), config.SLA)
+	if config.Strategy == Sweep && config.SLA.LatencyMS > 0 && t.Verdict == trial.Pass {
+		o.require("latency_ms")
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.fields)) {
+		if t.Verdict == trial.Pass && !o.asked[name] && errorField.MatchString(name) && !nothing.Match(o.fields[name]) {
+			o.problems.add("%s%.40q looks like errors, but isn't understood: give errors as a count or error_rate as a share, or leave it out", o.where, name)
 		}
 	}
 	return t
+}
+
+// lostShare is the share of a trial's requests that its optional fields call failed or unanswered.
+func (o object) lostShare(t Trial) float64 {
+	count := float64(max(o.count("errors"), o.count("failed"))) + float64(o.count("unanswered"))
+	share := count / max(1, float64(t.Rate)*float64(t.DurationS))
+	if o.has("error_rate") {
+		given := 1.0 // A program writes all of them as 1, which ParseShare would take for a mistyped 1%.
+		if text, _ := o.scalar("error_rate"); text != "1" && text != "1.0" {
+			var err error
+			given, err = units.ParseShare(text)
+			o.check("error_rate", err)
+		}
+		share = max(share, given)
+	}
+	return share
+}
+
+// entries decodes the trials one by one, so that too many are refused before they take memory.
+func (o object) entries() (entries []map[string]json.RawMessage) {
+	if !o.has("trials") {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(o.fields["trials"]))
+	opening, err := decoder.Token()
+	for err == nil && opening == json.Delim('[') && decoder.More() && len(entries) <= HistoryLimit {
+		entries = append(entries, nil)
+		err = decoder.Decode(&entries[len(entries)-1])
+	}
+	if err != nil || opening != json.Delim('[') {
+		o.problems.add("trials must be a list of objects")
+	}
+	o.check("trials", CheckHistory(len(entries)))
+	return entries
+}
+
+func (o object) figure(name string, parse func(units.Notation, string) (float64, error)) *float64 {
+	if !o.has(name) {
+		return nil
+	}
+	text, notation := o.scalar(name)
+	value, err := parse(notation, text)
+	o.check(name, err)
+	return &value
 }
 
 func (o object) has(name string) bool {

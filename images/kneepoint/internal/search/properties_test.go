@@ -135,7 +135,8 @@ func FuzzNext(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if config, trials, err := search.ParseHistory(text); err == nil {
+		if history, err := search.ParseHistory(text); err == nil {
+			config, trials := history.Config, history.Trials
 			checkAnyHistory(t, config, trials)
 		}
 	})

@@ -1,10 +1,12 @@
-// Package search finds the knee: the highest rate served inside the SLA.
+// Package search finds the knee: the rate at which a service stops meeting its SLA.
 // Its functions are pure. They map the trials so far to the next trial or to the knee, and keep no state.
 package search
 
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"kneepoint/images/kneepoint/internal/trial"
 )
@@ -31,7 +33,7 @@ type Trial struct {
 	Verdict   trial.Verdict `json:"verdict"`
 	// Phase is optional. Without it the phase is derived from the trials before this one.
 	Phase Phase `json:"phase,omitempty"`
-	// LatencyMS is the latency at the SLA's percentile. Only a sweep uses it and the fields below.
+	// LatencyMS is the latency at the SLA's percentile. The other strategies go by Verdict; a sweep also uses this and the fields below.
 	LatencyMS   *float64 `json:"latency_ms,omitempty"`
 	AchievedRPS *float64 `json:"achieved_rps,omitempty"`
 	// Lost is set when the failed and unanswered requests alone are over the SLA's budget.
@@ -45,6 +47,8 @@ type Step struct {
 	DurationS int   `json:"duration_s,omitempty"`
 	Phase     Phase `json:"phase,omitempty"`
 	Knee      *Knee `json:"knee,omitempty"`
+	// Notes are about the caller's history.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // strategy is a search that has been told the trials so far.
@@ -71,6 +75,7 @@ func Next(config Config, trials []Trial) (Step, error) {
 	if err != nil {
 		return Step{}, err
 	}
+	knee.noteErrorFloor(trials, config.SLA)
 	return Step{Done: true, Knee: &knee}, nil
 }
 
@@ -89,7 +94,9 @@ func Estimate(config Config, trials []Trial) (Knee, error) {
 	if err != nil {
 		return Knee{}, err
 	}
-	return search.knee()
+	knee, err := search.knee()
+	knee.noteErrorFloor(trials, config.SLA)
+	return knee, err
 }
 
 // CheckHistory refuses a file of too many trials.
@@ -134,10 +141,11 @@ func (t Trial) validate() error {
 	return nil
 }
 
-// String describes the step in a line.
+// String describes the step in a line, with a line for each note.
 func (s Step) String() string {
+	line, notes := fmt.Sprintf("Next: %d requests/s for %d s (%s)", s.Rate, s.DurationS, s.Phase), s.Notes
 	if s.Knee != nil {
-		return "Knee: " + s.Knee.String()
+		line, notes = "Knee: "+s.Knee.String(), slices.Concat(s.Knee.Notes, s.Notes)
 	}
-	return fmt.Sprintf("Next: %d requests/s for %d s (%s)", s.Rate, s.DurationS, s.Phase)
+	return strings.Join(append([]string{line}, notes...), "\nNote: ")
 }

@@ -9,27 +9,28 @@ import (
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
-// Tolerance is the share by which a sweep's aggregate latency may exceed the SLA and still equal it.
-// A geometric mean goes through logarithms, so that of 2000 and 2000 is not exactly 2000.
-const Tolerance = 1e-9
-
 // Point is one rate of a sweep, with its repeats combined.
 type Point struct {
 	Rate    int `json:"rate"`
 	Valid   int `json:"valid"`
 	Invalid int `json:"invalid"`
-	// Lost counts the valid trials that lost too many requests or have no latency.
+	// Missed counts the valid trials that failed.
+	Missed int `json:"missed"`
+	// Lost counts those whose latency can't be taken at its word: they have none, lost too many requests,
+	// weren't served, or failed although it is inside the SLA.
 	Lost int `json:"lost"`
 	// LatencyMS is the aggregate over the valid trials, and nil unless they all have a latency.
 	LatencyMS *float64 `json:"latency_ms"`
 	// AchievedRPS is the geometric mean over the valid trials, and nil unless they all have one.
 	AchievedRPS *float64 `json:"achieved_rps"`
-	// Verdict is Invalid if no trial was valid, Pass if none is lost and LatencyMS is within the SLA, and else Fail.
+	// Verdict is Invalid if no trial was valid. It is Pass if none is lost, at most half missed and LatencyMS is within the SLA.
 	Verdict trial.Verdict `json:"verdict"`
+
+	unserved int
 }
 
 // Points combines trials by rate, in rising order, under the SLA and Aggregate of config.
-// Invalid trials are left out. Other verdicts count only if config has no SLA: a rate then passes if all its trials did.
+// Invalid trials are left out. If config has no SLA, a rate passes only if all its trials did.
 func Points(config Config, trials []Trial) []Point {
 	byRate := map[int][]Trial{}
 	for _, t := range trials {
@@ -45,15 +46,20 @@ func Points(config Config, trials []Trial) []Point {
 func combine(config Config, repeats []Trial) Point {
 	point := Point{Rate: repeats[0].Rate, Verdict: trial.Invalid}
 	var latencies, throughputs []float64
-	allPassed := true
 	for _, t := range repeats {
 		if t.Verdict == trial.Invalid {
 			point.Invalid++
 			continue
 		}
 		point.Valid++
-		allPassed = allPassed && t.Verdict == trial.Pass
-		if t.Lost || (t.LatencyMS == nil && config.SLA.LatencyMS > 0) {
+		failed := t.Checked(config.SLA).Verdict == trial.Fail
+		if failed {
+			point.Missed++
+		}
+		if t.Unserved() {
+			point.unserved++
+		}
+		if t.Lost || t.Unserved() || (config.SLA.LatencyMS > 0 && (t.LatencyMS == nil || (failed && !Over(t.LatencyMS, config.SLA)))) {
 			point.Lost++
 		}
 		if t.LatencyMS != nil {
@@ -75,9 +81,9 @@ func combine(config Config, repeats []Trial) Point {
 			point.LatencyMS = new(slices.Max(latencies))
 		}
 	}
-	passed := point.Lost == 0 && allPassed
+	passed := point.Missed == 0
 	if config.SLA.LatencyMS > 0 {
-		passed = point.Lost == 0 && *point.LatencyMS <= config.SLA.LatencyMS*(1+Tolerance)
+		passed = point.Lost == 0 && 2*point.Missed <= point.Valid && !Over(point.LatencyMS, config.SLA)
 	}
 	point.Verdict = trial.Fail
 	if passed {
@@ -163,6 +169,9 @@ func (s sweep) knee() (Knee, error) {
 		knee.note("%d requests/s failed although %d passed, so first-break and highest-pass disagree.", lowestFail, highestPass)
 	}
 	for _, point := range s.points {
+		if point.Rate == failAbove {
+			s.explainFailure(&knee, point)
+		}
 		switch {
 		case point.Valid == 0:
 			knee.note("No trial at %d requests/s was valid, so that rate is left out.", point.Rate)
@@ -174,6 +183,21 @@ func (s sweep) knee() (Knee, error) {
 		knee.note("Rates above the maximum of %d requests/s were not offered.", s.config.MaxRPS)
 	}
 	return knee, nil
+}
+
+// explainFailure says why a rate failed, if its latency doesn't show it.
+func (s sweep) explainFailure(knee *Knee, point Point) {
+	const quick = "%d requests/s fails although its latency is inside the SLA: %d of its %d trial(s) "
+	switch {
+	case s.config.SLA.LatencyMS == 0 || point.LatencyMS == nil || Over(point.LatencyMS, s.config.SLA):
+	case point.unserved > 0:
+		knee.note(quick+"achieved under %g%% of it. Either the service or the generator could not keep up.",
+			point.Rate, point.unserved, point.Valid, 100*ServedShare)
+	case point.Lost > 0:
+		knee.note(quick+"had too many errors or were marked as failed.", point.Rate, point.Lost, point.Valid)
+	default:
+		knee.note(quick+"missed the limit, which the geometric mean hides.", point.Rate, point.Missed, point.Valid)
+	}
 }
 
 // offeredRates are the sweep's rates up to MaxRPS.

@@ -35,6 +35,11 @@ func TestSweepRules(t *testing.T) {
 		"the first rate breaks":             {search.Worst, search.FirstBreak, slices.Concat(at(100, 3000), at(200, 10)), "below 100"},
 		"the last rate passes":              {search.Worst, search.HighestPass, slices.Concat(at(100, 3000), at(200, 10)), "at least 200"},
 		"lost requests fail a quick rate":   {search.Geomean, search.FirstBreak, one(search.Trial{Verdict: trial.Fail, LatencyMS: new(5.0), Lost: true}), "100 requests/s (100 passed, 200 failed"},
+		"most repeats missed":               {search.Geomean, search.FirstBreak, slices.Concat(at(100, 10), at(200, 10, 3000, 3000)), "100 requests/s (100 passed, 200 failed"},
+		"a quick failure stands":            {search.Geomean, search.FirstBreak, slices.Concat(at(200, 10, 10), one(search.Trial{Verdict: trial.Fail, LatencyMS: new(5.0)})), "100 requests/s (100 passed, 200 failed"},
+		"a shortfall fails":                 {search.Geomean, search.FirstBreak, one(search.Trial{Verdict: trial.Pass, LatencyMS: new(5.0), AchievedRPS: new(189.0)}), "100 requests/s (100 passed, 200 failed"},
+		"95% is served":                     {search.Geomean, search.FirstBreak, one(search.Trial{Verdict: trial.Pass, LatencyMS: new(5.0), AchievedRPS: new(190.0)}), "at least 200"},
+		"a queue inside the SLA is served":  {search.Geomean, search.FirstBreak, one(search.Trial{Verdict: trial.Pass, DurationS: 20, LatencyMS: new(1900.0), AchievedRPS: new(182.0)}), "at least 200"},
 		"no latency fails":                  {search.Geomean, search.FirstBreak, one(search.Trial{Verdict: trial.Fail}), "100 requests/s (100 passed, 200 failed"},
 		"an invalid rate is left out":       {search.Geomean, search.FirstBreak, one(search.Trial{Verdict: trial.Invalid, LatencyMS: new(9000.0)}), "at least 100"},
 	} {
@@ -47,10 +52,10 @@ func TestSweepRules(t *testing.T) {
 
 func TestSweepAggregatesAtTheKnee(t *testing.T) {
 	trials := at(100, 10, 1000)
-	trials[0].AchievedRPS, trials[1].AchievedRPS = new(100.0), new(81.0)
+	trials[0].AchievedRPS, trials[1].AchievedRPS = new(102.01), new(96.04)
 	config := search.Config{Strategy: search.Sweep, SLA: twoSeconds}
 	knee, err := search.Estimate(config, trials)
-	if err != nil || math.Abs(*knee.LatencyMS-100) > 1e-9 || math.Abs(*knee.AchievedRPS-90) > 1e-9 {
+	if err != nil || math.Abs(*knee.LatencyMS-100) > 1e-9 || math.Abs(*knee.AchievedRPS-98.98) > 1e-9 {
 		t.Errorf("got %+v, %v", knee, err)
 	}
 	trials[1].AchievedRPS = nil

@@ -14,6 +14,12 @@ import (
 // blanks are what people and programs write for a figure that they don't have.
 var blanks = []string{"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"}
 
+// ErrNoUnit is wrapped by the error for a time whose unit is nowhere given.
+var ErrNoUnit = errors.New("has no unit")
+
+// Blank reports whether a cell says nothing.
+func Blank(cell string) bool { return slices.Contains(blanks, strings.ToLower(cell)) }
+
 // Cells reads the cells of one row, and keeps the first error.
 type Cells struct {
 	Line     int
@@ -77,13 +83,13 @@ func (c *Cells) Check(k Kind, err error) {
 	if errors.Is(err, units.ErrAmbiguous) && c.Notation == units.Either {
 		err = fmt.Errorf("%w, or give --decimal point or --decimal comma", err)
 	}
-	c.err = fmt.Errorf("line %d, column %q: %w", c.Line, c.Columns[k].Heading, err)
+	c.err = fmt.Errorf("line %d, column %.40q: %w", c.Line, c.Columns[k].Heading, err)
 }
 
 // Figure parses a cell, or returns nil for a blank one.
 func (c *Cells) Figure(k Kind, parse func(string) (float64, error)) *float64 {
 	text := c.Text(k)
-	if slices.Contains(blanks, strings.ToLower(text)) {
+	if Blank(text) {
 		return nil
 	}
 	value, err := parse(text)
@@ -95,8 +101,8 @@ func (c *Cells) Figure(k Kind, parse func(string) (float64, error)) *float64 {
 func Choice[T any](c *Cells, k Kind, want string, values map[string]T) T {
 	text := strings.ToLower(c.Text(k))
 	value, known := values[text]
-	if !known && !slices.Contains(blanks, text) {
-		c.Check(k, fmt.Errorf("want %s, not %q", want, c.Text(k)))
+	if !known && !Blank(text) {
+		c.Check(k, fmt.Errorf("want %s, not %.40q", want, c.Text(k)))
 	}
 	return value
 }
@@ -134,7 +140,7 @@ func (c *Cells) Time(k Kind, per time.Duration) func(string) (float64, error) {
 			}
 		}
 		if unit == 0 {
-			return 0, fmt.Errorf("%q has no unit: add one to the heading, as in %s, or to each cell", text, k)
+			return 0, fmt.Errorf("%q %w: add one to the heading, as in %s, or to each cell", text, ErrNoUnit, k)
 		}
 		if unit >= per {
 			return value * float64(unit/per), nil

@@ -13,8 +13,11 @@ import (
 
 var (
 	headingWord = regexp.MustCompile(`[\pL\pN]+(\.\d+)?`)
-	// A percentile's heading, once the word "latency" is gone: p99, p99.9, p999, 99th percentile or 99%.
-	percentileHeading = regexp.MustCompile(`^(?:p([\d.]+)|([\d.]+)(?:th|thpercentile|percentile|pct|thpct))$`)
+	camelHump   = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	signWords   = strings.NewReplacer("%", " pct ", "/", " per ")
+	// A percentile's heading, once latencyWords are gone: p99, p99.9, p999, 99th percentile or 99%.
+	percentileHeading = regexp.MustCompile(`^(?:(?:t?p|pct|percentile)([\d.]+)(?:th)?|([\d.]+)(?:th|(?:th)?(?:percentile|pct|pctl|pctile)))$`)
+	latencyWords      = regexp.MustCompile(`latenc(?:y|ies)|^lat|lat$|(?:response|resp|request|req)(?:times?|duration)|^http|^rt|line$`)
 	joinedUnit        = regexp.MustCompile(`^(.*(?:\d|latency|duration|percentile))(ms|us|s)$`)
 )
 
@@ -27,6 +30,8 @@ type Column struct {
 	Heading string
 	// Name is the heading in lower case and without punctuation, and Stem is that without its unit of time.
 	Name, Stem string
+	// Words are those of the heading, in lower case and parted by spaces, with pct for % and per for /.
+	Words string
 	// Unit is the unit of time in the heading, or zero.
 	Unit time.Duration
 	// Percentage means that the heading has a per cent sign.
@@ -48,8 +53,7 @@ func (c Columns) Has(k Kind) bool {
 func Match(headings []string, classify func(Column) (k Kind, rank int)) (Columns, error) {
 	found, ranks, twins := Columns{}, map[Kind]int{}, map[Kind]string{}
 	var order []Kind
-	for index, heading := range headings {
-		c := parseHeading(index, heading)
+	for _, c := range Parse(headings) {
 		k, rank := classify(c)
 		order = append(order, k)
 		switch best, seen := ranks[k]; {
@@ -58,12 +62,12 @@ func Match(headings []string, classify func(Column) (k Kind, rank int)) (Columns
 			found[k], ranks[k] = c, rank
 			delete(twins, k)
 		case rank == best:
-			twins[k] = heading
+			twins[k] = c.Heading
 		}
 	}
 	for _, k := range order {
 		if twins[k] != "" {
-			return found, fmt.Errorf("the columns %q and %q mean the same: rename one", found[k].Heading, twins[k])
+			return found, fmt.Errorf("the columns %.40q and %.40q mean the same: rename one", found[k].Heading, twins[k])
 		}
 	}
 	return found, nil
@@ -79,10 +83,20 @@ func (c Column) Lookup(names map[Kind][]string) (Kind, int) {
 	return "", 0
 }
 
+// Parse reads a header's cells.
+func Parse(headings []string) []Column {
+	columns := make([]Column, len(headings))
+	for index, heading := range headings {
+		columns[index] = parseHeading(index, heading)
+	}
+	return columns
+}
+
 func parseHeading(index int, heading string) Column {
 	words := headingWord.FindAllString(strings.ReplaceAll(strings.ToLower(heading), "%", " pct "), -1)
 	name := strings.Join(words, "")
 	c := Column{Index: index, Heading: heading, Name: name, Stem: name}
+	c.Words = strings.Join(headingWord.FindAllString(strings.ToLower(signWords.Replace(camelHump.ReplaceAllString(heading, "$1 $2"))), -1), " ")
 	c.Percentage = strings.HasSuffix(name, "pct") || strings.HasSuffix(name, "percent")
 
 	if last := len(words) - 1; last > 0 {
@@ -94,7 +108,7 @@ func parseHeading(index int, heading string) Column {
 		c.Stem = match[1]
 		c.Unit, _ = units.DurationUnit(match[2])
 	}
-	if match := percentileHeading.FindStringSubmatch(strings.Replace(c.Stem, "latency", "", 1)); match != nil {
+	if match := percentileHeading.FindStringSubmatch(latencyWords.ReplaceAllString(c.Stem, "")); match != nil {
 		c.Percentile = headingPercentile(match[1] + match[2])
 	}
 	return c

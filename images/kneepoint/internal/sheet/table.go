@@ -9,22 +9,25 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"kneepoint/images/kneepoint/internal/units"
 )
 
-// headerSearch is how many rows may come before the header.
-const headerSearch = 200
+const (
+	// headerSearch is how many rows may come before the header.
+	headerSearch = 200
+
+	mostBytes     = 4 << 20
+	mostLineBytes = 16 << 10
+	mostColumns   = 200
+)
 
 var (
-	spaces     = regexp.MustCompile(`(?m)(\S) +`)
-	wideSpaces = regexp.MustCompile(`(?m)(\S)  +`)
-	ruledLine  = regexp.MustCompile("^[-=:+` ]*$")
-	colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-	// sheetError is #N/A, #REF! or ####, which stands for a figure and is no comment.
-	sheetError  = regexp.MustCompile(`^(#[A-Z][A-Z0-9/]*[!?]?|#{3,})$`)
-	totalName   = regexp.MustCompile(`(?i)^(grand |sub)?(totals?|sum|average|avg|mean):?$`)
-	summaryName = regexp.MustCompile(`(?i)^(grand |sub)?(totals?|sum|average|avg|mean|median|min|max|knee|peak)\b`)
+	spaces       = regexp.MustCompile(`(?m)(\S) +`)
+	wideSpaces   = regexp.MustCompile(`(?m)(\S)  +`)
+	colourCode   = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	markdownRule = regexp.MustCompile(`(?m)^[ \t]*\|?[ :]*-+[ :]*\|[-:| ]*$`)
+	// In Markdown a quote is only a quote, and a figure may be bold or code.
+	markdownMarks = strings.NewReplacer(`"`, "”", "**", "", "`", "", `\|`, "/")
+	trialReport   = regexp.MustCompile(`Thread Stats|Requests/sec:|Requests per second:|http_req_duration\.\.|Latencies +\[|All done \d+ calls`)
 )
 
 // ErrNoHeader means that a row is no header, or that no row is.
@@ -47,159 +50,131 @@ type Format struct {
 	Prose []Kind
 }
 
-// Row is a line of a table, with its cells trimmed.
-type Row struct {
-	Line  int
-	Cells []string
-}
-
 // Table is the rows under a header.
 type Table struct {
 	Header  Row
 	Columns Columns
 	Rows    []Row
-	// Skipped are the remarks and totals under the header.
+	// Skipped are the remarks, the totals and the headers of unrelated tables that come under the header.
 	Skipped []Row
 
 	format    Format
 	delimiter rune
+	markdown  bool
 }
 
 // Find tries each delimiter, and takes the first under which a row names the columns that are needed.
 func Find(text string, format Format) (Table, error) {
+	if err := checkSize(text); err != nil {
+		return Table{}, err
+	}
 	text = colourCode.ReplaceAllString(text, "")
 	var nearMiss error
 	for _, layout := range []struct {
 		delimiter rune
 		aligned   *regexp.Regexp
 	}{{'\t', nil}, {';', nil}, {',', nil}, {'|', nil}, {'\t', wideSpaces}, {'\t', spaces}} {
+		t := Table{format: format, delimiter: layout.delimiter, markdown: layout.delimiter == '|' && markdownRule.MatchString(text)}
 		source := text
 		if layout.aligned != nil {
 			source = layout.aligned.ReplaceAllString(text, "$1\t")
+		} else if t.markdown {
+			source = markdownMarks.Replace(text)
 		}
-		reader := csv.NewReader(strings.NewReader(source))
-		reader.Comma, reader.FieldsPerRecord = layout.delimiter, -1
-		reader.TrimLeadingSpace = layout.delimiter != '\t'
-		for range headerSearch {
-			header, err := readRow(reader)
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			if err != nil || filled(header.Cells) < 2 {
-				continue
-			}
-			found, err := format.Columns(header.Cells)
-			if err == nil {
-				t := Table{Header: header, Columns: found, format: format, delimiter: layout.delimiter}
-				err = t.readRows(reader)
-				return t, err
-			}
-			if nearMiss == nil && !errors.Is(err, ErrNoHeader) {
-				nearMiss = fmt.Errorf("line %d: %w", header.Line, err)
-			}
+		err := t.read(source)
+		if t.Columns != nil {
+			return t, err
+		}
+		if nearMiss == nil && !errors.Is(err, ErrNoHeader) {
+			nearMiss = err
 		}
 	}
 	switch {
-	case strings.Contains(text, "Thread Stats") || strings.Contains(text, "Requests/sec:"):
-		return Table{}, errors.New("this is wrk2's output for one trial: read it with `kneepoint trial read`")
+	case trialReport.MatchString(text):
+		return Table{}, fmt.Errorf("this is a load generator's report of one trial, not a table of %s: "+
+			"put its figures in a row of a CSV file, or see `kneepoint trial read --help` for the reports that it judges", format.Holds)
 	case nearMiss != nil:
 		return Table{}, nearMiss
 	}
 	return Table{}, ErrNoHeader
 }
 
-func readRow(reader *csv.Reader) (Row, error) {
-	cells, err := reader.Read()
-	if err != nil {
-		return Row{}, err
+func checkSize(text string) error {
+	if len(text) > mostBytes {
+		return fmt.Errorf("the table is larger than %d MiB, which is the limit", mostBytes>>20)
 	}
-	line, _ := reader.FieldPos(0)
-	for i, cell := range cells {
-		// Spreadsheets mark a number kept as text with an apostrophe.
-		cells[i] = strings.TrimPrefix(strings.TrimSpace(strings.ReplaceAll(cell, "\u200b", "")), "'")
-	}
-	return Row{line, cells}, nil
-}
-
-func (t *Table) readRows(reader *csv.Reader) error {
-	for {
-		r, err := readRow(reader)
-		if errors.Is(err, io.EOF) {
-			break
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; len(line) > mostLineBytes {
+			return fmt.Errorf("line %d is longer than %d KiB, which is the limit", number, mostLineBytes>>10)
 		}
-		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("line %d: %w", parse.StartLine, parse.Err)
-		} else if err != nil {
-			return err
-		}
-		joined := strings.Join(r.Cells, "")
-		switch {
-		case ruledLine.MatchString(joined), strings.EqualFold(joined, strings.Join(t.Header.Cells, "")):
-		case len(t.Rows) == 0 && t.takeUnits(r):
-		case t.isRemark(r):
-			t.Skipped = append(t.Skipped, r)
-		case len(r.Cells) > len(t.Header.Cells) && filled(r.Cells[len(t.Header.Cells):]) > 0:
-			return fmt.Errorf("line %d has %d cells but the header has %d: put quotes around any cell that holds %q",
-				r.Line, len(r.Cells), len(t.Header.Cells), t.delimiter)
-		case len(t.Rows) == t.format.MostRows:
-			return fmt.Errorf("line %d: the limit is %d %s in a file", r.Line, t.format.MostRows, t.format.Holds)
-		default:
-			t.Rows = append(t.Rows, r)
-		}
-	}
-	if len(t.Rows) == 0 {
-		return fmt.Errorf("there are no %s under the header on line %d", t.format.Holds, t.Header.Line)
 	}
 	return nil
 }
 
-// takeUnits reads a second header row that gives the columns' units, and reports whether r is one.
-func (t *Table) takeUnits(r Row) bool {
-	if strings.ContainsAny(strings.Join(r.Cells, ""), "0123456789") {
-		return false
-	}
-	taken := false
-	for _, k := range t.format.Timed {
-		if unit, known := units.DurationUnit(strings.Trim(t.Cell(r, k), "()[]")); known {
-			c := t.Columns[k]
-			if c.Unit != 0 && c.Unit != unit {
-				return false
+// read looks for the header, and reads the rows if it finds one. If not, t.Columns stays nil.
+func (t *Table) read(source string) error {
+	reader := csv.NewReader(strings.NewReader(source))
+	reader.Comma, reader.FieldsPerRecord = t.delimiter, -1
+	reader.TrimLeadingSpace = t.delimiter != '\t'
+	miss, title := ErrNoHeader, ""
+	// A near miss with figures under it is a table too, and may hold what the one that is found lacks.
+	var nearHeader, tableAbove bool
+	for range headerSearch {
+		r, err := readRow(reader)
+		switch {
+		case errors.Is(err, io.EOF):
+			return miss
+		case err != nil, filled(r.Cells) == 0:
+			continue
+		case filled(r.Cells) == 1:
+			title = r.text()
+			continue
+		}
+		found, err := t.format.Columns(r.Cells[:min(len(r.Cells), mostColumns)])
+		if !errors.Is(err, ErrNoHeader) && filled(r.Cells[min(len(r.Cells), mostColumns):]) > 0 {
+			err = fmt.Errorf("the limit is %d columns", mostColumns)
+		}
+		switch {
+		case err == nil:
+			if t.Header, t.Columns = r, found; tableAbove {
+				return secondTable(r)
 			}
-			c.Unit = unit
-			t.Columns[k], taken = c, true
+			return t.readRows(reader, strings.Split(source, "\n"), title)
+		case errors.Is(err, ErrNoHeader):
+			tableAbove = tableAbove || (nearHeader && allNumeric(r.Cells))
+		default:
+			nearHeader = !slices.ContainsFunc(r.Cells, Numeric)
+			if errors.Is(miss, ErrNoHeader) {
+				miss = fmt.Errorf("line %d: %w", r.Line, err)
+			}
 		}
 	}
-	return taken
+	return miss
 }
 
-// isRemark spots a comment, a row of totals, or a lone cell of prose.
-func (t *Table) isRemark(r Row) bool {
-	first := r.Cells[slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" })]
-	rate := t.Cell(r, t.format.Rate)
-	if strings.HasPrefix(first, "#") {
-		// In a column of its own, #3 may just number the trial.
-		return !sheetError.MatchString(first) && (rate == "" || rate == first || strings.HasPrefix(first, "# "))
-	}
-	if filled(r.Cells) == 1 {
-		return !strings.ContainsAny(first[:1], "0123456789") && !strings.ContainsAny(first, "\t;|")
-	}
-	return summaryName.MatchString(first) && (rate == "" || rate == first || totalName.MatchString(first))
+func allNumeric(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && !Numeric(cell) })
 }
 
 // Cell returns "" if the row or the table lacks the column.
 func (t *Table) Cell(r Row, k Kind) string {
-	if c, found := t.Columns[k]; found && c.Index < len(r.Cells) {
-		return r.Cells[c.Index]
+	if c, found := t.Columns[k]; found {
+		return r.Cell(c)
 	}
 	return ""
 }
 
-func filled(cells []string) int {
-	count := 0
-	for _, cell := range cells {
-		if cell != "" {
-			count++
+// Unread returns the columns that the reader has no use for, less those with no heading and no cells.
+func (t *Table) Unread() (unread []Column) {
+	read := map[int]bool{}
+	for _, c := range t.Columns {
+		read[c.Index] = true
+	}
+	for _, c := range Parse(t.Header.Cells[:min(len(t.Header.Cells), mostColumns)]) {
+		if !read[c.Index] && (c.Heading != "" || slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Cell(c) != "" })) {
+			unread = append(unread, c)
 		}
 	}
-	return count
+	return unread
 }

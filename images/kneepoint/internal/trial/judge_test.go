@@ -179,7 +179,7 @@ func TestRejudge(t *testing.T) {
 	expect(t, rejudge(late, SLA{1000, 99, 0}), Pass, "")
 	expect(t, rejudge(late, SLA{200, 95, 0}), Pass, "")
 	expect(t, rejudge(late, SLA{5, 50, 0}), Fail, "10000 late")
-	expect(t, rejudge(podWith(t, Counts{Unanswered: 300}), SLA{1000, 99, 0}), Fail, "300 unanswered")
+	expect(t, rejudge(podWith(t, Counts{Unanswered: 300}), SLA{1000, 99, 0}), Invalid, "300 requests had no reply")
 	late.Aborted = true
 	expect(t, rejudge(late, SLA{1000, 99, 0}), Invalid, "aborted")
 	expect(t, rejudge(late, SLA{100, 99, 0}), Fail, "300 late")

@@ -3,12 +3,12 @@ package trial
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
-// Rejudge gives the verdict of a saved trial under another SLA, from its
-// histogram. An invalid trial stays invalid. Unanswered requests stay
-// unanswered, as nobody knows when their replies would have come.
+// Rejudge gives the verdict of a saved trial under another SLA, from its histogram.
+// An invalid trial stays invalid, and one whose record can't settle the new SLA becomes so.
 func Rejudge(saved Outcome, sla SLA) (Outcome, error) {
 	if err := errors.Join(sla.Validate()...); err != nil {
 		return Outcome{}, err
@@ -29,23 +29,36 @@ func Rejudge(saved Outcome, sla SLA) (Outcome, error) {
 	}
 	notLost := o.Due - o.Failed - o.Unanswered
 	if latencies.Count() == 0 && notLost > 0 {
-		return Outcome{}, errors.New("the trial has no histogram, so it cannot be judged under another SLA")
+		o.Invalidate("the trial has no histogram, so it cannot be judged under another SLA")
+		return o, nil
 	}
 	if sla.LatencyMS != saved.Spec.SLA.LatencyMS {
 		o.Late = min(latencies.CountAbove(sla.Latency()), notLost)
 	}
-	o.Decide()
-	if o.Aborted {
-		known := o.Counts
-		if sla.LatencyMS > saved.Spec.SLA.LatencyMS {
-			// They were cut off by the abort, and might have made the longer limit.
-			known.Unanswered = 0
-		}
-		if planned := int64(float64(o.Spec.Rate) * o.Spec.DurationS); !Hopeless(known, Pacing{}, planned, sla) {
-			o.Invalidate(fmt.Sprintf("the trial was aborted under %s, too early to tell whether it meets %s", saved.Spec.SLA, sla))
-			return o, nil
-		}
+
+	// An unanswered request was older than the old limit when the trial ended, and may be younger than the new one.
+	// At best all that can be are. At worst only those in the queue that the slowest reply shows are.
+	best, slowestMS := o.withoutYoungerThan(sla.LatencyMS, saved.Spec.SLA), 0.0
+	if slowest := latencies.PercentileMS(100); slowest != nil {
+		slowestMS = *slowest
 	}
-	o.RequireSamples(o.Due)
-	return o, nil
+	worst := o.withoutYoungerThan(min(sla.LatencyMS, slowestMS), saved.Spec.SLA)
+	switch planned := int64(float64(o.Spec.Rate) * o.Spec.DurationS); {
+	case o.Aborted && !Hopeless(best.Counts, Pacing{}, planned, sla):
+		worst.Invalidate(fmt.Sprintf("the trial was aborted under %s, too early to tell whether it meets %s", saved.Spec.SLA, sla))
+	case best.Verdict != worst.Verdict:
+		worst.Invalidate(fmt.Sprintf("%d requests had no reply when the trial ended, too early to tell whether it meets %s", saved.Unanswered, sla))
+	default:
+		worst.RequireSamples(saved.Due)
+	}
+	return worst, nil
+}
+
+// withoutYoungerThan judges o without the unanswered requests that were due from ageMS to the old limit before its end.
+// As in a live trial, requests that are in flight and inside the SLA are not judged.
+func (o Outcome) withoutYoungerThan(ageMS float64, old SLA) Outcome {
+	young := min(o.Unanswered, int64(math.Ceil(float64(o.Spec.Rate)*max(0, ageMS-old.LatencyMS)/1000)))
+	o.Due, o.Unanswered = o.Due-young, o.Unanswered-young
+	o.Decide()
+	return o
 }

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/analyze"
 	"kneepoint/images/kneepoint/internal/cmd/flagvalue"
+	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/textfile"
 	"kneepoint/images/kneepoint/internal/trial"
@@ -24,10 +26,14 @@ func NewCommand() *cobra.Command {
 		Short: "Find the knee in a saved result or a spreadsheet of trials",
 		Long: `Find the knee in a saved result or a spreadsheet of trials.
 
-FILE is a result.json, or a CSV file with a row for each trial and at least the columns rate and p99_ms;
-"-" is standard input. With no flags a result gives its own knee again.`,
+FILE is a result.json or its folder, a history for "search next", or a table (CSV or Markdown) with a row for each
+trial and at least the columns rate and p99_ms. It may be gzipped, and "-" is standard input.
+
+An adaptive search's knee is the rate at which a trial passes half the time. A sweep's or a bracket's is the highest
+rate that passed. A rate that wasn't served, had too many errors, or at which most trials missed, doesn't pass.`,
 		Example: `  kneepoint analyze sweep.csv --sla 2s --aggregate worst --rule highest-pass
-  kneepoint analyze results/latest/result.json --sla 100ms -o json`,
+  kneepoint analyze README.md --sla 100ms --column rate=Load --by backend
+  kneepoint analyze results/latest --sla 100ms -o json`,
 		Args: cobra.ExactArgs(1),
 		RunE: run,
 	}
@@ -40,6 +46,10 @@ FILE is a result.json, or a CSV file with a row for each trial and at least the 
 	flags.String("strategy", "", "method: adaptive, bracket or sweep (default: the one that chose the rates)")
 	flags.String("duration", "", "length of each trial, to weigh a CSV file's error counts")
 	flags.String("decimal", "", "a CSV file's decimal mark, where it doesn't show: point or comma")
+	flags.String("latency-unit", "", "unit of a table's latencies, where it doesn't show: ns, us, ms or s")
+	flags.StringArray("column", nil, "ROLE=HEADING: the column that holds rate, p99, achieved, errors, successes or requests (repeatable)")
+	flags.StringArray("by", nil, `give a knee for each value of this column, or for each "table" in the file (repeatable)`)
+	flags.StringArray("ignore", nil, `pass over this column, or with "table" take the file's tables as one (repeatable)`)
 	flags.StringP("output", "o", "text", "output format: text or json")
 	return cmd
 }
@@ -58,26 +68,46 @@ func run(cmd *cobra.Command, args []string) error {
 		DurationS: int(flagvalue.Read(&flags, "duration", positiveDuration).Round(time.Second).Seconds()),
 		Notation:  flagvalue.Read(&flags, "decimal", flagvalue.Notation),
 	}
+	options.LatencyUnit, _ = units.DurationUnit(flagvalue.Read(&flags, "latency-unit", flagvalue.OneOf("ns", "us", "ms", "s")))
+	options.By, options.Ignore = values(cmd, "by"), values(cmd, "ignore")
+	for _, text := range values(cmd, "column") {
+		named, err := analyze.ParseNamed(text)
+		if options.Columns = append(options.Columns, named); err != nil {
+			flags.Err = errors.Join(flags.Err, fmt.Errorf("--column: %w", err))
+		}
+	}
 	output := flagvalue.Read(&flags, "output", flagvalue.OneOf("text", "json"))
 	if flags.Err != nil {
 		return flags.Err
 	}
 
-	text, err := textfile.ReadFrom(args[0], cmd.InOrStdin())
+	text, err := textfile.ReadFrom(result.FileIn(args[0]), cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
-	report, err := analyze.Analyze(text, options)
+	reports, err := analyze.AnalyzeGroups(text, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
 	if output == "json" {
 		encoder := json.NewEncoder(cmd.OutOrStdout())
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(report)
+		if len(options.By) > 0 {
+			return encoder.Encode(map[string][]analyze.Report{"groups": reports})
+		}
+		return encoder.Encode(reports[0])
 	}
-	_, err = fmt.Fprint(cmd.OutOrStdout(), report)
+	texts := make([]string, len(reports))
+	for i, report := range reports {
+		texts[i] = report.String()
+	}
+	_, err = fmt.Fprint(cmd.OutOrStdout(), strings.Join(texts, "\n"))
 	return err
+}
+
+func values(cmd *cobra.Command, name string) []string {
+	given, _ := cmd.Flags().GetStringArray(name) // NewCommand defines the flag as one.
+	return given
 }
 
 func positiveDuration(text string) (time.Duration, error) {

@@ -47,6 +47,7 @@ func TestTextIsATable(t *testing.T) {
 400   1      0        0     -         900.00   pass
 
 Knee at p99 within 2s (geomean, first-break): 200 requests/s (200 passed, 300 failed; not a confidence interval)
+This knee is the highest rate that passed below the first failure. Another trial at it may fail.
 Note: 300 requests/s failed although 400 passed, so first-break and highest-pass disagree.
 `
 	if out, err := execute("--sla", "2s"); err != nil || out != want {
@@ -57,6 +58,7 @@ Note: 300 requests/s failed although 400 passed, so first-break and highest-pass
 func TestBadFlagsAreNamed(t *testing.T) {
 	for args, want := range map[string]string{
 		"": "--sla 2s", "--sla=": "empty", "--sla 2": "2s or 2ms", "--sla 0s": "above zero", "--sla 2s --rule last": "--rule",
+		"--sla 2s --column speed=rate": "--column: want rate", "--sla 2s --by nothing": `no column is headed "nothing"`,
 		"--sla 2s -o yaml": "--output", "--sla 2s --strategy adaptive --rule first-break": "for a sweep",
 	} {
 		if _, err := execute(strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {

@@ -4,10 +4,12 @@ package search
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/cmd/flagvalue"
+	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/textfile"
 )
@@ -32,7 +34,8 @@ func newNextCommand() *cobra.Command {
 
 Reads JSON from FILE or standard input: start_rps, duration_s and trials, each with its rate, duration_s and
 verdict (pass, fail or invalid). max_rps caps the rates, and rate_step makes them its multiples.
-Run the trial that is printed, add it to trials and ask again, until done is true.`,
+Run the trial that is printed, add it to trials and ask again, until done is true.
+FILE may also be a result.json or its folder, for what that run would do next.`,
 		Example: `  echo '{"start_rps":5000,"duration_s":300,"trials":[]}' | kneepoint search next`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -45,18 +48,19 @@ Run the trial that is printed, add it to trials and ask again, until done is tru
 			if len(args) == 1 {
 				path = args[0]
 			}
-			text, err := textfile.ReadFrom(path, cmd.InOrStdin())
+			text, err := textfile.ReadFrom(result.FileIn(path), cmd.InOrStdin())
 			if err != nil {
 				return err
 			}
-			config, trials, err := search.ParseHistory(text)
+			history, err := readHistory(text)
 			if err != nil {
 				return err
 			}
-			step, err := search.Next(config, trials)
+			step, err := search.Next(history.Config, history.Trials)
 			if err != nil {
 				return err
 			}
+			step.Notes = history.Notes
 			if output == "json" {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(step)
 			}
@@ -66,4 +70,15 @@ Run the trial that is printed, add it to trials and ask again, until done is tru
 	}
 	cmd.Flags().StringP("output", "o", "json", "output format: json or text")
 	return cmd
+}
+
+func readHistory(text string) (search.History, error) {
+	if !strings.Contains(text, `"schema_version"`) {
+		return search.ParseHistory(text)
+	}
+	saved, err := result.Parse([]byte(text))
+	if err == nil {
+		err = search.CheckHistory(len(saved.Trials))
+	}
+	return search.History{Config: saved.Plan.Search, Trials: saved.History()}, err
 }

@@ -1,0 +1,85 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/escape"
+	"kneepoint/images/kneepoint/internal/sheet"
+)
+
+const (
+	// tableHeading stands, in --by and --ignore, for the part of the file that a row is in.
+	tableHeading = "table"
+	mostGroups   = 100
+)
+
+// group is the rows of one system.
+type group struct {
+	// values has one for each of Options.By.
+	values  []string
+	records []record
+}
+
+// nameTables tells each row which table it is in. A repeated header starts another, unless the rates only go on,
+// as after a page break. So does a remark after which the rates start again.
+func nameTables(records []record) {
+	name, number := "", 0
+	for i, r := range records {
+		starts := i == 0
+		if i > 0 {
+			first, last := records[0].rate, records[i-1].rate
+			goesOn := (r.rate > last && last >= first) || (r.rate < last && last < first) || (r.rate == last && last != first)
+			titled := r.row.Title != ""
+			starts = (r.row.UnderHeader && (titled || !goesOn)) || (titled && !goesOn && last != first)
+		}
+		if starts {
+			number++
+			name = strings.TrimSpace(fmt.Sprintf("%d %.60s", number, strings.TrimLeft(r.row.Title, "# ")))
+		}
+		records[i].table = name
+	}
+}
+
+// split parts the rows by their values in the columns of options.By, in the order that they come.
+func split(table sheet.Table, records []record, options Options) ([]group, error) {
+	nameTables(records)
+	columns := sheet.Parse(table.Header.Cells)
+	var groups []group
+	places := map[string]int{}
+	for _, r := range records {
+		var values []string
+		for _, heading := range options.By {
+			cell := r.table
+			if i := slices.IndexFunc(columns, func(c sheet.Column) bool { return isHeading(c, heading) }); i >= 0 {
+				cell = r.row.Cell(columns[i])
+			}
+			if cell == "" {
+				return nil, fmt.Errorf("line %d: column %.40q is empty, so the row is in no group: fill it in", r.row.Line, heading)
+			}
+			values = append(values, escape.Line(cell))
+		}
+		key := strings.ToLower(strings.Join(values, "\n"))
+		if _, seen := places[key]; !seen {
+			if len(groups) == mostGroups {
+				return nil, fmt.Errorf("line %d: the limit is %d groups", r.row.Line, mostGroups)
+			}
+			places[key], groups = len(groups), append(groups, group{values: values})
+		}
+		groups[places[key]].records = append(groups[places[key]].records, r)
+	}
+	return groups, nil
+}
+
+// checkOneTable refuses to combine the rows of several tables, unless the user has said to.
+func (g group) checkOneTable(options Options) error {
+	other := slices.IndexFunc(g.records, func(r record) bool { return r.table != g.records[0].table })
+	if other < 0 || among(sheet.Column{Heading: tableHeading}, options.Ignore) {
+		return nil
+	}
+	row := g.records[other].row
+	return fmt.Errorf("line %d is in a second table (under %.60q), which may be of another system: "+
+		"give --by table for a knee for each, or --ignore table if they are all of one", row.Line, cmp.Or(row.Title, "a repeated header"))
+}

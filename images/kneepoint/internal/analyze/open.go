@@ -1,0 +1,56 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"kneepoint/images/kneepoint/internal/search"
+	"kneepoint/images/kneepoint/internal/trial"
+)
+
+// leaveOpen records that the trial about to be added can't answer the SLA, and why.
+func (e *evidence) leaveOpen(why string) {
+	e.open, e.whyOpen = append(e.open, len(e.trials)), cmp.Or(e.whyOpen, why)
+}
+
+// assuming returns the trials to go by, with a verdict for those that are open.
+func (e evidence) assuming(verdict trial.Verdict) []search.Trial {
+	trials := slices.Clone(e.trials)
+	for _, i := range e.open {
+		t := &trials[i]
+		t.Verdict, t.Lost, t.AchievedRPS, t.LatencyMS = verdict, false, nil, nil
+		if verdict == trial.Pass {
+			t.LatencyMS = new(e.config.SLA.LatencyMS)
+		}
+	}
+	return slices.DeleteFunc(trials, func(t search.Trial) bool { return e.withoutProbes && t.Phase == search.Probe })
+}
+
+// estimate gives the knee, or only a bound if it depends on the open trials.
+// Leaving them out would drop failures and keep passes, and failing them would give the old knee again.
+func (e evidence) estimate() (search.Knee, error) {
+	worst, err := search.Estimate(e.config, e.assuming(trial.Fail))
+	if err != nil || len(e.open) == 0 {
+		return worst, err
+	}
+	best, err := search.Estimate(e.config, e.assuming(trial.Pass))
+	if err != nil || best.String() == worst.String() {
+		return worst, err
+	}
+	bound := search.Knee{Method: worst.Method, Trials: worst.Trials - len(e.open)}
+	switch {
+	case worst.Low != nil:
+		bound.Bound, bound.RPS = search.AtLeast, max(1, math.Floor(*worst.Low))
+		bound.Low = new(bound.RPS)
+	case best.High != nil:
+		bound.Bound, bound.RPS = search.Below, math.Ceil(*best.High)
+		bound.High = new(bound.RPS)
+	default:
+		return bound, fmt.Errorf("no trial settles this SLA, so run again with it (%s)", e.whyOpen)
+	}
+	bound.Notes = []string{fmt.Sprintf("%d trial(s) can't answer this SLA and are shown as invalid, so this is only a bound: run again with it for the knee (%s).",
+		len(e.open), e.whyOpen)}
+	return bound, nil
+}
