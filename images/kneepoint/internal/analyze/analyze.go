@@ -64,17 +64,8 @@ func (e *evidence) note(format string, args ...any) {
 }
 
 // Analyze finds the knee in the text of a result.json, a search's history or a table.
-func Analyze(text string, options Options) (Report, error) {
-	options.By = nil
-	reports, err := AnalyzeGroups(text, options)
-	if err != nil {
-		return Report{}, err
-	}
-	return reports[0], nil
-}
-
-// AnalyzeGroups is Analyze with a report for each value of options.By.
-func AnalyzeGroups(text string, options Options) ([]Report, error) {
+// There is one report, or one for each value of options.By.
+func Analyze(text string, options Options) ([]Report, error) {
 	found, err := read(text, options)
 	if err != nil {
 		return nil, err

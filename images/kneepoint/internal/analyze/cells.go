@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -73,7 +74,13 @@ func readRecord(c *sheet.Cells, rank int) record {
 	r.latencyMS = c.Figure(latencyColumn, c.Time(latencyColumn, time.Millisecond))
 	r.judgedLatencyMS = c.Figure(judgedColumn, c.Time(judgedColumn, time.Millisecond))
 	r.durationS = c.Figure(durationColumn, c.Time(durationColumn, time.Second))
-	r.achievedRPS = c.Figure(achievedColumn, c.Throughput)
+	if value(r.durationS) < 1 {
+		r.durationS = nil // No trial is so short, so this is how long a request took.
+	}
+	r.achievedRPS = c.Figure(achievedColumn, func(text string) (float64, error) { return readThroughput(c, achievedColumn, text) })
+	if achieved := c.Columns[achievedColumn]; achieved.Percentage && r.achievedRPS != nil {
+		*r.achievedRPS *= float64(r.rate) / 100
+	}
 	count := func(text string) (float64, error) { return readCount(c, text) }
 	r.due, r.late = c.Figure(dueColumn, count), c.Figure(lateColumn, count)
 	return r
@@ -82,12 +89,16 @@ func readRecord(c *sheet.Cells, rank int) record {
 func readRate(c *sheet.Cells, rank int) int {
 	text := c.Text(rateColumn)
 	rate, err := c.Notation.Rate(text)
-	if err == nil {
+	scaled := inThousands.MatchString(c.Columns[rateColumn].Words)
+	if err == nil && !scaled {
 		return rate
 	}
-	switch exact, notNumber := c.Throughput(text); {
-	case notNumber != nil, errors.Is(err, units.ErrAmbiguous), exact > search.RateLimit, exact == 0:
-	case rank == unitRank:
+	switch exact, notNumber := readThroughput(c, rateColumn, text); {
+	case notNumber != nil, errors.Is(err, units.ErrAmbiguous) && !scaled, exact == 0:
+		err = cmp.Or(err, notNumber)
+	case exact > search.RateLimit:
+		err = fmt.Errorf("%.40q is too large: the limit is %d", text, search.RateLimit)
+	case rank == unitRank && math.Abs(exact-math.Round(exact)) > search.Tolerance*exact:
 		err = fmt.Errorf("%.40q looks like a rate that was achieved: name the offered one with --column rate=HEADING", text)
 	case math.Abs(exact-math.Round(exact)) <= rateRounding*exact:
 		return int(math.Round(exact))
@@ -96,7 +107,23 @@ func readRate(c *sheet.Cells, rank int) int {
 	return 0
 }
 
+// readThroughput reads a rate in the unit of its heading, unless the cell has its own.
+func readThroughput(c *sheet.Cells, k sheet.Kind, text string) (float64, error) {
+	number, unit := units.SplitUnit(text)
+	if unit == "%" && c.Columns[k].Percentage {
+		text = number
+	}
+	rate, err := c.Throughput(text)
+	if unit == "" && inThousands.MatchString(c.Columns[k].Words) {
+		rate *= 1000
+	}
+	return rate, err
+}
+
 func readCount(c *sheet.Cells, text string) (float64, error) {
+	if count, err := strconv.ParseUint(text, 10, 53); err == nil {
+		return float64(count), nil // Most cells are plain, and this is far quicker.
+	}
 	if count, err := c.Notation.Count(text); err == nil {
 		return float64(count), nil
 	}

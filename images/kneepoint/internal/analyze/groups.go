@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"kneepoint/images/kneepoint/internal/escape"
 	"kneepoint/images/kneepoint/internal/sheet"
 )
@@ -15,6 +17,9 @@ const (
 	tableHeading = "table"
 	mostGroups   = 100
 )
+
+// fold makes values equal that differ only in letter case, or in how an accent is encoded.
+func fold(cell string) string { return strings.ToLower(norm.NFKC.String(cell)) }
 
 // group is the rows of one system.
 type group struct {
@@ -61,7 +66,7 @@ func split(table sheet.Table, records []record, options Options) ([]group, error
 			}
 			values = append(values, escape.Line(cell))
 		}
-		key := strings.ToLower(strings.Join(values, "\n"))
+		key := fold(strings.Join(values, "\n"))
 		if _, seen := places[key]; !seen {
 			if len(groups) == mostGroups {
 				return nil, fmt.Errorf("line %d: the limit is %d groups", r.row.Line, mostGroups)

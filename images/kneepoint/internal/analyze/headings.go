@@ -21,7 +21,7 @@ func holding(words ...string) *regexp.Regexp {
 const (
 	perSecond     = `per ?s(?:ec|econd)?`
 	things        = `req(?:uest)?s?|ops|quer(?:y|ies)|iter(?:ation)?s?|transactions?|hits|msgs?|calls`
-	rateUnits     = `[rqt]ps|(?:r|` + things + `)(?: ?` + perSecond + `| s| ?sec)|` + perSecond
+	rateUnits     = `(?:k ?)?(?:[rqt]ps|(?:r|` + things + `)(?: ?` + perSecond + `| s| ?sec))|` + perSecond
 	rateFillers   = `rate|load|http|total|avg|average|mean|in|` + things
 	offeredWords  = `target(?:ed)?|offered|requested|intended|planned|desired|input|arrival|inject(?:ed|ion)|configured|nominal|goal|expected|scheduled|set|attack`
 	achievedWords = `achieved|actual|measured|observed|attained|delivered|served|real|effective|sustained|output|response|reply`
@@ -40,6 +40,11 @@ var (
 	saysRate     = regexp.MustCompile(`rate|load`)
 	hasRateUnit  = regexp.MustCompile(rateUnits + `|rate`)
 
+	inThousands = regexp.MustCompile(`\bk ?(?:[rqt]ps|` + things + `)\b`)
+	// mayBeAchieved is wider than what is understood, and inBytes takes back a bandwidth.
+	mayBeAchieved = holding(`achieved|attained|served|delivered|goodput`, throughput)
+	inBytes       = holding(`[kmg]i? ?b(?:it|ps)?s?|bytes|bits|bps|tok(?:ens)?`)
+
 	requestCount = regexp.MustCompile(`^(?:(?:total|num|number of|n|http) ?)*(?:requests|reqs|samples|sent|request ?count)(?: ?(?:count|total|sent))?$|^total$`)
 	trialLength  = regexp.MustCompile(`^(?:test|trial|run|step|actual)?duration$`)
 )
@@ -52,7 +57,7 @@ const (
 	faultWords   = `timed? ?outs?|resets|refused|rejected|rejections|shed|cancell?ed|lost|loss|incomplete`
 	faultPlaces  = `socket|connect(?:ion)?|conn|read|write|network|transport|server|client|other`
 	unsentWords  = `unanswered|drop(?:s|ped)?|unsent`
-	successWords = `success(?:es|ful)?|succeeded|ok|2xx|200|availability|passed|pass|completed|goodput`
+	successWords = `success(?:es|ful)?|succeeded|ok|2xx|200|availability|passed|pass|completed|received|answered|goodput`
 	percentWords = `pct|percent(?:age)?`
 	shareWords   = `rate|ratio|share|fraction|frac`
 	countWords   = `count|cnt|num|number|n|total`
@@ -70,16 +75,16 @@ var (
 	saysPlace      = regexp.MustCompile(faultPlaces)
 	saysUnsent     = regexp.MustCompile(unsentWords)
 	// k6 gives the share of checks that passed as checks.
-	saysSuccess   = regexp.MustCompile(successWords + `|^checks(?: (?:rate|pct))?$`)
+	saysSuccess   = regexp.MustCompile(successWords + `|^checks(?: (?:rate|pct))?$|^(?:responses|replies)$`)
 	saysPercent   = regexp.MustCompile(percentWords)
 	saysPerSecond = regexp.MustCompile(`(?:` + perSecond + `|[rqt]ps)\b|^goodput$`)
 	saysShare     = regexp.MustCompile(`(?:` + shareWords + `)\b|^http req failed$`)
 	saysCount     = holding(countWords)
 
 	// mayBeErrors is wider than what is understood, and notErrors takes back error bars, settings and latencies.
-	mayBeErrors = regexp.MustCompile(`error|fail|\b(?:err|timed? ?out|drop|reject|refus|except|unsucc|succe|throttl|crash|cancel|abandon|unavail|invalid|fehler)|` +
-		holding(errorWords, notOKWords, `(?:status|http|code)?[45](?:xx|\d\d)s?`, faultWords, unsentWords, `ok|2xx|missed|ooms?|wrong`).String())
-	notErrors = holding(`std|standard|margin|bars?|budget|threshold|limit|allowed|cpu|latency|[mu]s|p\d+|avg time`)
+	mayBeErrors = regexp.MustCompile(`error|fail|\b(?:err|timed? ?out|drop|reject|refus|except|unsucc|succe|throttl|crash|cancel|abandon|unavail|invalid|unserved|blocked|denied|limited|overflow|discard|expired|abort|fehler)|` +
+		holding(errorWords, notOKWords, `(?:status|http|code)?[45](?:xx|\d\d)s?`, faultWords, unsentWords, `ok|2xx|missed|ooms?|wrong|uptime`).String())
+	notErrors = holding(`std|standard|margin|bars?|budget|threshold|limit|allowed|cpu|latency (?:err|error|ok)|ok latency|[mu]s|p\d+|avg time`)
 )
 
 // Columns that aren't read.
@@ -93,15 +98,17 @@ var (
 	labelWords = holding(`names?|labels?|scenario|test|case|experiment|tag`)
 	// clientWords are the generator's settings, which often grow with the rate.
 	clientWords = holding(`conn(?:ection)?s?|vus?|users?|clients|concurrency`)
-	// serialWords number or date the rows.
-	serialWords = holding(`trial|run|rep(?:eat|etition|licate)?|iter(?:ation)?|attempt|round|sample|try|seed|step|stage|n|no|id|index|idx|seq|` +
-		`time|timestamp|ts|date|datetime|day|when|start(?:ed)?|end(?:ed)?|finished|file(?:name)?|log`)
-	proseWords = holding(`notes?|comments?|remarks?|description|observations?`)
+	// serialWords and dateWords tell one trial from the next.
+	serialWords = holding(`trial|run|rep(?:eat|etition|licate)?|iter(?:ation)?|attempt|round|sample|try|seed|step|stage|n|no|id|index|idx|seq|file(?:name)?|log`)
+	dateWords   = holding(`time|timestamp|ts|date|datetime|day|when|start(?:ed)?|end(?:ed)?|finished`)
+	proseWords  = holding(`notes?|comments?|remarks?|description|observations?`)
 	// outcomeWords describe how a trial went, in words.
-	outcomeWords = holding(`reasons?|alerts|restarts|bottleneck|sla|slo|saturated|knee`)
-	// measureWords name what was measured during a trial, if the cells are numbers.
-	measureWords = holding(`t?p\d+(?:\.\d+)?(?:[mu]?s)?|\d+th|pct|percent(?:ile)?|mean|avg|average|median|med|min|max|std|stddev|stdev|dev|peak|latency|lat|[mun]s|sec|` +
-		`usage|used|util(?:i[sz]ation)?|busy|idle|share|ratio|per|[rqt]ps|watts?|power|temp|bytes|rss|gc|queue|in ?flight|retries|[123]xx|mem|memory|cpu`)
-	// sizeWords name either what a system was given or what it used.
-	sizeWords = regexp.MustCompile(`^(?:cpu|mem|memory|heap|ram)(?: (?:[kmg]i?b?|limit|request))?$`)
+	outcomeWords = holding(`reasons?|alerts|restarts|bottleneck|sla|slo|within|met|meets|breach(?:ed)?|sustain(?:ed|able)|stable|saturated|knee`)
+	// statistic is a heading such as p50_ms, which is never a setting.
+	statistic = madeOf(statisticWords, `latency|lat|response|time|in|[mun]?s|sec|line|retries`)
+	// measureWords name what is more often measured than set, if the cells are numbers.
+	measureWords = holding(statisticWords, `latency|lat|time|[mun]s|sec|usage|used|util(?:i[sz]ation)?|busy|idle|share|ratio|per|[rqt]ps|watts?|power|temp|`+
+		`bytes|(?:response|content) size|rss|gc|queue|in ?flight|[123]xx|mem|memory|heap|cpu`)
 )
+
+const statisticWords = `t?p\d+(?:\.\d+)?(?:[mu]?s)?|\d+th|pct|percent(?:ile)?|mean|avg|average|median|med|min|max|std|stddev|stdev|dev|peak`

@@ -79,10 +79,10 @@ func TestARunsFilesGiveItsKneeAgain(t *testing.T) {
 	for _, strategy := range []search.Strategy{search.Adaptive, search.Bracket, search.Sweep} {
 		want, asJSON, asCSV := finishedRun(t, strategy, strategy != search.Sweep)
 		for _, options := range []analyze.Options{{}, withSLA(200)} {
-			if report, err := analyze.Analyze(asJSON, options); err != nil || !reflect.DeepEqual(report.Knee, want) {
+			if report, err := analyzeOne(asJSON, options); err != nil || !reflect.DeepEqual(report.Knee, want) {
 				t.Errorf("%s result: got %+v, %v; want %+v", strategy, report.Knee, err, want)
 			}
-			if report, err := analyze.Analyze(asCSV, options); err != nil || report.Knee.String() != want.String() {
+			if report, err := analyzeOne(asCSV, options); err != nil || report.Knee.String() != want.String() {
 				t.Errorf("%s CSV: got %s, %v; want %s", strategy, report.Knee, err, want)
 			}
 		}
@@ -104,7 +104,7 @@ func TestAResultIsJudgedAgainUnderAnotherSLA(t *testing.T) {
 		{adaptive, withSLA(2000), "at least 2"},
 		{adaptive, withSLA(20), "below 1"},
 	} {
-		if report, err := analyze.Analyze(c.text, c.options); err != nil || !strings.HasPrefix(report.Knee.String(), c.want) {
+		if report, err := analyzeOne(c.text, c.options); err != nil || !strings.HasPrefix(report.Knee.String(), c.want) {
 			t.Errorf("%+v: got %s, %v; want %q", c.options.SLA, report.Knee, err, c.want)
 		}
 	}
@@ -113,11 +113,11 @@ func TestAResultIsJudgedAgainUnderAnotherSLA(t *testing.T) {
 func TestAbortedTrialsGiveOnlyABoundUnderALooserSLA(t *testing.T) {
 	_, asJSON, asCSV := finishedRun(t, search.Adaptive, true)
 	for _, text := range []string{asJSON, asCSV} {
-		if report, err := analyze.Analyze(text, withSLA(2000)); err != nil || report.Knee.Bound != search.AtLeast || report.Knee.RPS > 200 ||
+		if report, err := analyzeOne(text, withSLA(2000)); err != nil || report.Knee.Bound != search.AtLeast || report.Knee.RPS > 200 ||
 			!strings.Contains(report.String(), "aborted") {
 			t.Errorf("a looser SLA gave %s, %v", report.Knee, err)
 		}
-		if report, err := analyze.Analyze(text, withSLA(50)); err != nil || report.Knee.Bound != search.Below {
+		if report, err := analyzeOne(text, withSLA(50)); err != nil || report.Knee.Bound != search.Below {
 			t.Errorf("a stricter SLA gave %s, %v", report.Knee, err)
 		}
 	}
@@ -125,7 +125,7 @@ func TestAbortedTrialsGiveOnlyABoundUnderALooserSLA(t *testing.T) {
 
 func TestASweepRuleLeavesOutProbes(t *testing.T) {
 	_, asJSON, _ := finishedRun(t, search.Adaptive, false)
-	report, err := analyze.Analyze(asJSON, analyze.Options{Rule: search.HighestPass})
+	report, err := analyzeOne(asJSON, analyze.Options{Rule: search.HighestPass})
 	if err != nil || report.Knee.Method != search.Sweep || report.Rates[0].Rate < 150 {
 		t.Errorf("got %v, %v", report, err)
 	}
@@ -142,7 +142,7 @@ func TestDisruptedTrialsAreLeftOut(t *testing.T) {
 		disrupted.Disruptions = []string{"a pod was deleted"}
 		run.Trials = slices.Insert(run.Trials, 1, disrupted, disrupted, disrupted)
 		text, _ := run.JSON()
-		if got, err := analyze.Analyze(string(text), analyze.Options{}); err != nil || !reflect.DeepEqual(got.Knee, knee) {
+		if got, err := analyzeOne(string(text), analyze.Options{}); err != nil || !reflect.DeepEqual(got.Knee, knee) {
 			t.Errorf("%s: got %v and %v, want %v", strategy, got.Knee, err, knee)
 		}
 	}

@@ -100,7 +100,7 @@ func (s rowJudge) countsShowAchieved(records []record) bool {
 }
 
 func (r record) countedRPS() *float64 {
-	if r.due == nil || value(r.durationS) < 1 {
+	if r.due == nil || r.durationS == nil {
 		return nil
 	}
 	return new(*r.due / *r.durationS)
@@ -146,7 +146,8 @@ func (s rowJudge) judge(r record) (t search.Trial, open bool, err error) {
 	lost, doubt := s.lost(r)
 	t.Lost = search.TooManyLost(lost, s.sla)
 	if counted {
-		return s.judgeCounted(r, t)
+		t, open = s.judgeCounted(r, t)
+		return t, open, nil
 	}
 
 	t.Verdict = cmp.Or(r.verdict, trial.Pass)
@@ -166,7 +167,7 @@ func (s rowJudge) judge(r record) (t search.Trial, open bool, err error) {
 }
 
 // judgeCounted judges a row of trials.csv again. Its counts tell whether it failed for lateness, which another SLA may forgive.
-func (s rowJudge) judgeCounted(r record, t search.Trial) (_ search.Trial, open bool, err error) {
+func (s rowJudge) judgeCounted(r record, t search.Trial) (_ search.Trial, open bool) {
 	slow := search.Over(r.latencyMS, s.sla)
 	// The file's verdict knows of budgets and causes that its columns don't show.
 	if s.options.SLA.ErrorBudget == 0 && (r.judgedLatencyMS == nil || *r.judgedLatencyMS == *r.latencyMS) {
@@ -188,7 +189,7 @@ func (s rowJudge) judgeCounted(r record, t search.Trial) (_ search.Trial, open b
 		}
 	}
 	undecided := s.looser && !search.TooManyLost(failed, s.sla) && (r.aborted || (t.Lost && !slow && (waiting || *r.late > 0)))
-	return t, undecided || (r.aborted && t.Verdict == trial.Pass), nil
+	return t, undecided || (r.aborted && t.Verdict == trial.Pass)
 }
 
 // wasLate reports that a failed row's late requests alone explain its verdict.

@@ -14,6 +14,14 @@ import (
 
 var twoSeconds = analyze.Options{SLA: trial.SLA{LatencyMS: 2000}}
 
+func analyzeOne(text string, options analyze.Options) (analyze.Report, error) {
+	reports, err := analyze.Analyze(text, options)
+	if err != nil {
+		return analyze.Report{}, err
+	}
+	return reports[0], nil
+}
+
 // forms all hold the same three trials: 12.5 ms at 5,000/s, 1,500 ms at 5,500/s and 2,500 ms at 6,000/s.
 var forms = map[string]string{
 	"plain":                "rate,p99_ms\n5000,12.5\n5500,1500\n6000,2500",
@@ -35,7 +43,7 @@ var forms = map[string]string{
 
 func TestSheetsAsPeopleSaveThem(t *testing.T) {
 	for name, text := range forms {
-		report, err := analyze.Analyze(text, twoSeconds)
+		report, err := analyzeOne(text, twoSeconds)
 		if err != nil || len(report.Rates) != 3 || report.Knee.RPS != 5500 || report.Knee.Bound != search.Exact {
 			t.Errorf("%s: got %v, %v", name, report, err)
 			continue
@@ -78,7 +86,7 @@ func TestSheetErrorsNameTheCause(t *testing.T) {
 		"Running 1m test\n  Thread Stats  Avg\n":  "kneepoint trial read",
 		`{"rate":1}`:                              "schema_version",
 	} {
-		if report, err := analyze.Analyze(text, twoSeconds); err == nil || !strings.Contains(err.Error(), want) {
+		if report, err := analyzeOne(text, twoSeconds); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %s, %v; want %q", text, report.Knee, err, want)
 		}
 	}
@@ -113,7 +121,7 @@ func TestOptionalColumns(t *testing.T) {
 		"the run's own percentile":   {"rate,p99_ms,sla_percentile_ms\n100,5,50\n200,5,3000", twoSeconds, "100 "},
 		"the decimal mark is chosen": {"rate;p99_ms\n100;1.500\n200;2.500", with(func(o *analyze.Options) { o.Notation = units.DecimalComma }), "100 "},
 	} {
-		if report, err := analyze.Analyze(c.text, c.options); err != nil || !strings.HasPrefix(report.Knee.String(), c.want) {
+		if report, err := analyzeOne(c.text, c.options); err != nil || !strings.HasPrefix(report.Knee.String(), c.want) {
 			t.Errorf("%s: got %s, %v; want %q", name, report.Knee, err, c.want)
 		}
 	}
@@ -124,13 +132,14 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(text, true)
 	}
 	f.Add("phase,rate,duration_s,verdict,due,failed,aborted\nprobe,9,2,pass,9,0,false\ndeciding,9,5,pass,9,0,no\ndeciding,10,5,fail,9,9,true", false)
+	f.Add("# a\n|target|rps|p99 ms|5xx|ok %|os|\n|-|-|-|-|-|-|\n|1k|990|5|3|99|x|\n\n|a|b|\n|-|-|\n|c|1|\n", true)
 	f.Add(`{"schema_version":1,"plan":{"search":{"start_rps":5,"duration_s":5}},"trials":[{"rate":5,"duration_s":5,"verdict":"pass"}]}`, false)
 	f.Fuzz(func(t *testing.T, text string, withSLA bool) {
 		options := analyze.Options{}
 		if withSLA {
 			options = twoSeconds
 		}
-		report, err := analyze.Analyze(text, options)
+		report, err := analyzeOne(text, options)
 		if err != nil {
 			return
 		}

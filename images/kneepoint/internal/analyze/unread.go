@@ -23,7 +23,7 @@ var (
 func checkUnread(table sheet.Table, unread []sheet.Column, records []record, options Options) error {
 	_, rank := options.classify(table.Columns[rateColumn])
 	for _, c := range unread {
-		s := surveyOf(c, records)
+		s := surveyOf(c, records, false)
 		switch short, beyond := s.followsRate(); {
 		case len(s.values) == 0:
 		case s.mayBeErrors():
@@ -31,7 +31,7 @@ func checkUnread(table sheet.Table, unread []sheet.Column, records []record, opt
 		case beyond && rank >= rateRank:
 			return fmt.Errorf("column %.40q may be the offered rate, and %.40q the achieved: give --column rate=%.40[1]q or --ignore %.40[1]q",
 				c.Heading, table.Columns[rateColumn].Heading)
-		case short && !table.Columns.Has(achievedColumn):
+		case !table.Columns.Has(achievedColumn) && (short || (s.numeric && mayBeAchieved.MatchString(c.Words) && !inBytes.MatchString(c.Words))):
 			return fmt.Errorf("column %.40q may be the achieved rate: give --column achieved=%.40[1]q or --ignore %.40[1]q", c.Heading)
 		case s.mayGroup(rank) && c.Heading == "":
 			return fmt.Errorf("column %d has no heading, and its rows may be of unlike systems (%s): give it a heading, and name that with --by or --ignore",
@@ -56,11 +56,14 @@ type survey struct {
 	splitsRate, hasBlank, numeric bool
 }
 
-func surveyOf(c sheet.Column, records []record) survey {
+func surveyOf(c sheet.Column, records []record, withoutDigits bool) survey {
 	s := survey{column: c, records: records, numeric: true}
 	firstRate, firstValue, recurs := map[string]int{}, map[int]string{}, map[string]bool{}
 	for _, r := range records {
 		cell := s.cell(r)
+		if withoutDigits {
+			cell = digits.ReplaceAllString(cell, "")
+		}
 		s.hasBlank = s.hasBlank || cell == ""
 		if first, seen := firstValue[r.rate]; seen {
 			s.splitsRate = s.splitsRate || first != cell
@@ -81,7 +84,7 @@ func surveyOf(c sheet.Column, records []record) survey {
 
 // cell returns a row's value in lower case, or "" for a blank. Here "none" is a value, as of a proxy or a cache.
 func (s survey) cell(r record) string {
-	if cell := strings.ToLower(r.row.Cell(s.column)); !sheet.Blank(cell) || cell == "none" {
+	if cell := fold(r.row.Cell(s.column)); !sheet.Blank(cell) || cell == "none" {
 		return cell
 	}
 	return ""
@@ -112,8 +115,10 @@ func (s survey) followsRate() (short, beyond bool) {
 		}
 		return number / float64(r.rate)
 	}
-	equal := func(r record) bool { return r.rate >= leastRate && math.Abs(ratio(r)-1) <= near }
 	words := s.column.Words
+	equal := func(r record) bool {
+		return (r.rate >= leastRate || (words != "" && !serialWords.MatchString(words))) && math.Abs(ratio(r)-1) <= near
+	}
 	other := (measureWords.MatchString(words) || clientWords.MatchString(words) || systemWords.MatchString(words)) && !namesRate.MatchString(words)
 	if other || len(s.values) < 2 || (!equal(s.records[0]) && !equal(s.records[len(s.records)-1])) {
 		return false, false
@@ -129,33 +134,36 @@ func (s survey) followsRate() (short, beyond bool) {
 func (s survey) mayGroup(rank int) bool {
 	words := s.column.Words
 	differs := len(s.values) > 1 || s.splitsRate
-	// crossed is the shape of a comparison: a few values, each tried at several rates.
-	crossed := s.splitsRate && s.recurring >= 2 && 2*s.recurring > len(s.values)
 	fractional := s.numeric && slices.ContainsFunc(s.values, func(cell string) bool { return strings.ContainsAny(cell, ".,%") })
 	switch {
-	case !differs, outcomeWords.MatchString(words):
+	case !differs, outcomeWords.MatchString(words), s.column.Percentile != 0, statistic.MatchString(words), s.sameButFor(withoutRate):
 		return false
 	case proseWords.MatchString(words):
-		return crossed && !s.hasBlank
-	case clientWords.MatchString(words) && s.numeric && !measureWords.MatchString(words):
+		return s.crossed() && !s.hasBlank
+	case s.numeric && (measureWords.MatchString(words) || (fractional && strings.Contains(words, "cores"))) && !dateWords.MatchString(words):
+		setting := systemWords.MatchString(words) || clientWords.MatchString(words)
+		return s.crossed() && s.recurring == len(s.values) && (setting || s.atEveryRate())
+	case s.numeric && clientWords.MatchString(words):
 		// Beside a bare "rps" they are what was set, and the rate is what came of it.
 		return s.splitsRate || rank == unitRank
-	case s.numeric && sizeWords.MatchString(words):
-		return crossed && !fractional && s.recurring == len(s.values) && s.atEveryRate()
-	case s.numeric && (measureWords.MatchString(words) || s.column.Percentile != 0):
+	case dateWords.MatchString(words) && (s.numeric || !systemWords.MatchString(words)):
 		return false
-	case fractional && strings.Contains(words, "cores"):
-		return crossed && s.recurring == len(s.values)
 	case systemWords.MatchString(words):
 		return true
 	case serialWords.MatchString(words) && !labelWords.MatchString(words), s.numeric && words == "":
-		return crossed && !s.sameButFor(func(_ record, cell string) string { return digits.ReplaceAllString(cell, "") })
+		// File names and ids may hold a system's name beside their numbers.
+		return surveyOf(s.column, s.records, true).crossed()
 	case s.numeric:
-		return crossed
+		return s.crossed()
 	case s.namesRows():
 		return false
 	}
 	return s.splitsRate || s.recurring >= 2 || labelWords.MatchString(words)
+}
+
+// crossed reports the shape of a comparison: a few values, each tried at several rates.
+func (s survey) crossed() bool {
+	return s.splitsRate && s.recurring >= 2 && 2*s.recurring > len(s.values)
 }
 
 // atEveryRate reports that every value comes at every rate, as a setting would and a measurement seldom does.
@@ -173,10 +181,13 @@ func (s survey) atEveryRate() bool {
 
 // namesRows reports that the values only name the rows, by their rate or a number: step-1 and step-2, or run3-500rps.
 func (s survey) namesRows() bool {
-	withoutRate := func(r record, cell string) string { return strings.ReplaceAll(cell, strconv.Itoa(r.rate), "") }
 	withoutNumbers := func(_ record, cell string) string { return digits.ReplaceAllString(cell, "") }
-	return s.sameButFor(withoutRate) || (s.recurring == 0 && !s.splitsRate && s.sameButFor(withoutNumbers)) ||
+	return (s.recurring == 0 && !s.splitsRate && s.sameButFor(withoutNumbers)) ||
 		s.sameButFor(func(r record, cell string) string { return repeatNumber.ReplaceAllString(withoutRate(r, cell), "") })
+}
+
+func withoutRate(r record, cell string) string {
+	return strings.ReplaceAll(cell, strconv.Itoa(r.rate), "")
 }
 
 // sameButFor reports whether all the cells that aren't blank are the same once strip has been applied.

@@ -250,7 +250,7 @@ func TestTheCSVHoldsUsageAndPowerAndNoFormula(t *testing.T) {
 			t.Errorf("%s holds %q and %q, want %q", column, rows[2][i], rows[3][i], want)
 		}
 	}
-	if again, err := analyze.Analyze(string(text), analyze.Options{}); err != nil || again.Knee.RPS != run.Knee.RPS {
-		t.Errorf("analyze reads it as %v: %v", again.Knee, err)
+	if again, err := analyze.Analyze(string(text), analyze.Options{}); err != nil || again[0].Knee.RPS != run.Knee.RPS {
+		t.Errorf("analyze reads it as %v: %v", again, err)
 	}
 }

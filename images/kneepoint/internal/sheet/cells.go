@@ -53,7 +53,7 @@ func (t *Table) notation() units.Notation {
 	grouped := false
 	for _, r := range t.Rows {
 		for k := range t.Columns {
-			if slices.Contains(t.format.Prose, k) {
+			if !strings.ContainsAny(t.Cell(r, k), ".,") || slices.Contains(t.format.Prose, k) {
 				continue
 			}
 			number, unit := units.SplitUnit(strings.TrimLeftFunc(t.Cell(r, k), func(r rune) bool { return unicode.Is(unicode.Sc, r) }))

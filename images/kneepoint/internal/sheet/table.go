@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// headerSearch is how many rows may come before the header.
-	headerSearch = 200
+	// The header must be within the first headerRows rows and headerBytes.
+	headerRows  = 200
+	headerBytes = 64 << 10
 
 	mostBytes     = 4 << 20
 	mostLineBytes = 16 << 10
@@ -65,32 +66,37 @@ type Table struct {
 
 // Find tries each delimiter, and takes the first under which a row names the columns that are needed.
 func Find(text string, format Format) (Table, error) {
-	if err := checkSize(text); err != nil {
+	if err := checkSize(text, format); err != nil {
 		return Table{}, err
 	}
 	text = colourCode.ReplaceAllString(text, "")
+	top := text[:min(len(text), headerBytes)]
 	var nearMiss error
 	for _, layout := range []struct {
 		delimiter rune
 		aligned   *regexp.Regexp
 	}{{'\t', nil}, {';', nil}, {',', nil}, {'|', nil}, {'\t', wideSpaces}, {'\t', spaces}} {
-		t := Table{format: format, delimiter: layout.delimiter, markdown: layout.delimiter == '|' && markdownRule.MatchString(text)}
-		source := text
-		if layout.aligned != nil {
-			source = layout.aligned.ReplaceAllString(text, "$1\t")
-		} else if t.markdown {
-			source = markdownMarks.Replace(text)
-		}
-		err := t.read(source)
-		if t.Columns != nil {
+		empty := Table{format: format, delimiter: layout.delimiter, markdown: layout.delimiter == '|' && markdownRule.MatchString(top)}
+		read := func(source string) (Table, error) {
+			if layout.aligned != nil {
+				source = layout.aligned.ReplaceAllString(source, "$1\t")
+			} else if empty.markdown {
+				source = markdownMarks.Replace(source)
+			}
+			t := empty
+			err := t.read(source)
 			return t, err
 		}
-		if nearMiss == nil && !errors.Is(err, ErrNoHeader) {
+		t, err := read(top)
+		if t.Columns != nil {
+			return read(text)
+		}
+		if (nearMiss == nil || t.markdown) && !errors.Is(err, ErrNoHeader) {
 			nearMiss = err
 		}
 	}
 	switch {
-	case trialReport.MatchString(text):
+	case trialReport.MatchString(top):
 		return Table{}, fmt.Errorf("this is a load generator's report of one trial, not a table of %s: "+
 			"put its figures in a row of a CSV file, or see `kneepoint trial read --help` for the reports that it judges", format.Holds)
 	case nearMiss != nil:
@@ -99,14 +105,20 @@ func Find(text string, format Format) (Table, error) {
 	return Table{}, ErrNoHeader
 }
 
-func checkSize(text string) error {
+func checkSize(text string, format Format) error {
 	if len(text) > mostBytes {
 		return fmt.Errorf("the table is larger than %d MiB, which is the limit", mostBytes>>20)
 	}
-	number := 0
+	number, withFigures := 0, 0
 	for line := range strings.Lines(text) {
 		if number++; len(line) > mostLineBytes {
 			return fmt.Errorf("line %d is longer than %d KiB, which is the limit", number, mostLineBytes>>10)
+		}
+		if strings.ContainsAny(line, "0123456789") {
+			withFigures++
+		}
+		if withFigures > 2*format.MostRows+headerRows {
+			return fmt.Errorf("line %d: the limit is %d %s in a file", number, format.MostRows, format.Holds)
 		}
 	}
 	return nil
@@ -120,7 +132,7 @@ func (t *Table) read(source string) error {
 	miss, title := ErrNoHeader, ""
 	// A near miss with figures under it is a table too, and may hold what the one that is found lacks.
 	var nearHeader, tableAbove bool
-	for range headerSearch {
+	for range headerRows {
 		r, err := readRow(reader)
 		switch {
 		case errors.Is(err, io.EOF):
@@ -142,7 +154,7 @@ func (t *Table) read(source string) error {
 			}
 			return t.readRows(reader, strings.Split(source, "\n"), title)
 		case errors.Is(err, ErrNoHeader):
-			tableAbove = tableAbove || (nearHeader && allNumeric(r.Cells))
+			tableAbove = tableAbove || (nearHeader && (allNumeric(r.Cells) || (t.markdown && slices.ContainsFunc(r.Cells, Numeric))))
 		default:
 			nearHeader = !slices.ContainsFunc(r.Cells, Numeric)
 			if errors.Is(miss, ErrNoHeader) {

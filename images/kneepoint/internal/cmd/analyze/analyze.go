@@ -85,7 +85,7 @@ func run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	reports, err := analyze.AnalyzeGroups(text, options)
+	reports, err := analyze.Analyze(text, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
