@@ -31,6 +31,7 @@ var forms = map[string]string{
 	"quoted thousands":     "rate,p99_ms\n\"5,000\",12.5\n\"5,500\",\"1,500\"\n\"6,000\",\"2,500.0\"\n",
 	"tabs and spaces":      "rate\tp99_ms\n5 000\t12,5\n5\u00a0500\t1 500\n6k\t2 500\n",
 	"units in cells":       "Target RPS,99th percentile latency\n5k rps,12500us\n5500/s,1.5s\n6000,2500 ms\n",
+	"exponents":            "rate,p99_ms\n5.000E+03,1.250E+01\n5.500E+03,1.500E+03\n6.000E+03,2.500E+03\n",
 	"seconds":              "rate,p99_s\n5000,0.0125\n5500,1.500\n6000,2.500\n",
 	"Markdown":             "| rate | p99 ms |\n|---|--:|\n| 5000 | 12.5 |\n| 5500 | 1500 |\n| 6000 | 2500 |\n",
 	"aligned":              "RATE   P99 MS\n5000   12.5\n5500   1500\n6000   2500\n",

@@ -58,6 +58,10 @@ func (t *Table) notation() units.Notation {
 			}
 			number, unit := units.SplitUnit(strings.TrimLeftFunc(t.Cell(r, k), func(r rune) bool { return unicode.Is(unicode.Sc, r) }))
 			seen[units.NotationOf(number)] = true
+			// Nobody groups thousands before an exponent, so the mark in 1.000E+03 is the decimal one.
+			if exponent := strings.IndexAny(number, "eE"); exponent > 0 {
+				seen[units.NotationOf(number[:exponent]+"0")] = true
+			}
 			// The comma in a rate of 5,000 groups thousands if rates are whole, or if commas also part the cells.
 			grouped = grouped || (k == t.format.Rate && unit == "" && strings.Contains(number, ",") && (t.format.WholeRate || t.delimiter == ','))
 		}
