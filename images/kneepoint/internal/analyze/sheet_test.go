@@ -14,6 +14,14 @@ import (
 
 var twoSeconds = analyze.Options{SLA: trial.SLA{LatencyMS: 2000}}
 
+func analyzeOne(text string, options analyze.Options) (analyze.Report, error) {
+	reports, err := analyze.Analyze(text, options)
+	if err != nil {
+		return analyze.Report{}, err
+	}
+	return reports[0], nil
+}
+
 // forms all hold the same three trials: 12.5 ms at 5,000/s, 1,500 ms at 5,500/s and 2,500 ms at 6,000/s.
 var forms = map[string]string{
 	"plain":                "rate,p99_ms\n5000,12.5\n5500,1500\n6000,2500",
@@ -23,6 +31,7 @@ var forms = map[string]string{
 	"quoted thousands":     "rate,p99_ms\n\"5,000\",12.5\n\"5,500\",\"1,500\"\n\"6,000\",\"2,500.0\"\n",
 	"tabs and spaces":      "rate\tp99_ms\n5 000\t12,5\n5\u00a0500\t1 500\n6k\t2 500\n",
 	"units in cells":       "Target RPS,99th percentile latency\n5k rps,12500us\n5500/s,1.5s\n6000,2500 ms\n",
+	"exponents":            "rate,p99_ms\n5.000E+03,1.250E+01\n5.500E+03,1.500E+03\n6.000E+03,2.500E+03\n",
 	"seconds":              "rate,p99_s\n5000,0.0125\n5500,1.500\n6000,2.500\n",
 	"Markdown":             "| rate | p99 ms |\n|---|--:|\n| 5000 | 12.5 |\n| 5500 | 1500 |\n| 6000 | 2500 |\n",
 	"aligned":              "RATE   P99 MS\n5000   12.5\n5500   1500\n6000   2500\n",
@@ -30,12 +39,12 @@ var forms = map[string]string{
 	"numbered rows":        "#,rate,p99_ms\n#1,5000,12.5\n#2,5500,1500\n#3,\x1b[31m6000\x1b[0m,2500\n# 4,6500,1\n",
 	"single spaces":        "rate p99_ms\n5000 12.5\n5500 1500\n6000 2500\n",
 	"two files and totals": "rate,p99_ms\n5000,12.5\nrate,p99_ms\n5500,1500\n6000,2500\nAverage,1337.5\nMeasured on Tuesday\n",
-	"other percentiles":    "rps,rate,p50_ms,p99.9_ms,p99ms\n1,5000,1,9000,12.5\n1,5500,1,9000,1500\n1,6000,1,9000,2500\n",
+	"other percentiles":    "rps,rate,p50_ms,p99.9_ms,p99ms\n4999,5000,1,9000,12.5\n5498,5500,1,9000,1500\n5900,6000,1,9000,2500\n",
 }
 
 func TestSheetsAsPeopleSaveThem(t *testing.T) {
 	for name, text := range forms {
-		report, err := analyze.Analyze(text, twoSeconds)
+		report, err := analyzeOne(text, twoSeconds)
 		if err != nil || len(report.Rates) != 3 || report.Knee.RPS != 5500 || report.Knee.Bound != search.Exact {
 			t.Errorf("%s: got %v, %v", name, report, err)
 			continue
@@ -78,7 +87,7 @@ func TestSheetErrorsNameTheCause(t *testing.T) {
 		"Running 1m test\n  Thread Stats  Avg\n":  "kneepoint trial read",
 		`{"rate":1}`:                              "schema_version",
 	} {
-		if report, err := analyze.Analyze(text, twoSeconds); err == nil || !strings.Contains(err.Error(), want) {
+		if report, err := analyzeOne(text, twoSeconds); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %s, %v; want %q", text, report.Knee, err, want)
 		}
 	}
@@ -91,17 +100,19 @@ func TestOptionalColumns(t *testing.T) {
 		options analyze.Options
 		want    string
 	}{
-		"invalid rows are left out": {"rate,p99_ms,verdict\n100,5,PASS\n200,9000,Invalid\n200,,invalid\n200,6,pass", twoSeconds, "at least 200"},
-		"a failure with no latency": {"rate,p99_ms,verdict\n100,5,pass\n200,,fail", twoSeconds, "100 "},
-		"a quick failure stands":    {"rate,p99_ms,verdict\n100,5,pass\n200,3,fail", twoSeconds, "100 "},
-		"a stricter SLA's failure":  {"rate,p99_ms,verdict\n100,5,pass\n200,150,fail", twoSeconds, "at least 200"},
-		"verdicts alone":            {"rate,verdict\n100,pass\n200,pass\n200,fail", analyze.Options{}, "100 "},
-		"errors at the budget":      {"rate,p99_ms,errors,requests\n100,5,10,1000\n200,5,21,2000", twoSeconds, "100 "},
-		"errors by duration":        {"rate,p99_ms,errors,duration\n100,5,60,1m\n200,5,121,60s", twoSeconds, "100 "},
-		"errors by the flag":        {"rate,p99_ms,errors\n100,5,60\n200,5,121", with(func(o *analyze.Options) { o.DurationS = 60 }), "100 "},
-		"errors as a percentage":    {"rate,p99_ms,Errors (%)\n100,5,0.5\n200,5,2", twoSeconds, "100 "},
-		"errors as a share":         {"rate,p99_ms,error_rate\n100,5,0.005\n200,5,2%", twoSeconds, "100 "},
-		"a wider error budget":      {"rate,p99_ms,errors\n100,5,0\n200,5,2%", with(func(o *analyze.Options) { o.SLA.ErrorBudget = 0.05 }), "100 "},
+		"invalid rows are left out":       {"rate,p99_ms,verdict\n100,5,PASS\n200,9000,Invalid\n200,,invalid\n200,6,pass", twoSeconds, "at least 200"},
+		"a failure with no latency":       {"rate,p99_ms,verdict\n100,5,pass\n200,,fail", twoSeconds, "100 "},
+		"a quick failure stands":          {"rate,p99_ms,verdict\n100,5,pass\n200,3,fail", twoSeconds, "100 "},
+		"a slower failure stands":         {"rate,p99_ms,verdict\n100,5,pass\n200,150,fail", twoSeconds, "100 requests/s (100 passed"},
+		"a stricter SLA's failure":        {"rate,p99_ms,verdict,due,late\n100,5,pass,1000,0\n200,150,fail,2000,90", twoSeconds, "at least 200"},
+		"a stricter percentile's failure": {"rate,sla_percentile_ms,verdict,due,late\n100,5,pass,1000,0\n200,150,fail,2000,9", twoSeconds, "at least 200"},
+		"verdicts alone":                  {"rate,verdict\n100,pass\n200,pass\n200,fail", analyze.Options{}, "100 "},
+		"errors at the budget":            {"rate,p99_ms,errors,requests\n100,5,10,1000\n200,5,21,2000", twoSeconds, "100 "},
+		"errors by duration":              {"rate,p99_ms,errors,duration\n100,5,60,1m\n200,5,121,60s", twoSeconds, "100 "},
+		"errors by the flag":              {"rate,p99_ms,errors\n100,5,60\n200,5,121", with(func(o *analyze.Options) { o.DurationS = 60 }), "100 "},
+		"errors as a percentage":          {"rate,p99_ms,Errors (%)\n100,5,0.5\n200,5,2", twoSeconds, "100 "},
+		"errors as a share":               {"rate,p99_ms,error_rate\n100,5,0.005\n200,5,2%", twoSeconds, "100 "},
+		"a wider error budget":            {"rate,p99_ms,errors\n100,5,0\n200,5,2%", with(func(o *analyze.Options) { o.SLA.ErrorBudget = 0.05 }), "100 "},
 		"a looser percentile": {"rate,p99_ms,sla_percentile_ms,verdict,due,late,failed\n100,9,50,pass,1000,0,0\n200,5,3000,fail,2000,9,1",
 			with(func(o *analyze.Options) { o.SLA.Percentile = 99 }), "at least 200"},
 		"a stricter percentile's errors": {"rate,p999_ms,sla_percentile_ms,verdict,due,late,failed\n100,9,5,pass,1000,0,0\n200,9,5,pass,2000,0,10",
@@ -111,7 +122,7 @@ func TestOptionalColumns(t *testing.T) {
 		"the run's own percentile":   {"rate,p99_ms,sla_percentile_ms\n100,5,50\n200,5,3000", twoSeconds, "100 "},
 		"the decimal mark is chosen": {"rate;p99_ms\n100;1.500\n200;2.500", with(func(o *analyze.Options) { o.Notation = units.DecimalComma }), "100 "},
 	} {
-		if report, err := analyze.Analyze(c.text, c.options); err != nil || !strings.HasPrefix(report.Knee.String(), c.want) {
+		if report, err := analyzeOne(c.text, c.options); err != nil || !strings.HasPrefix(report.Knee.String(), c.want) {
 			t.Errorf("%s: got %s, %v; want %q", name, report.Knee, err, c.want)
 		}
 	}
@@ -122,13 +133,14 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(text, true)
 	}
 	f.Add("phase,rate,duration_s,verdict,due,failed,aborted\nprobe,9,2,pass,9,0,false\ndeciding,9,5,pass,9,0,no\ndeciding,10,5,fail,9,9,true", false)
+	f.Add("# a\n|target|rps|p99 ms|5xx|ok %|os|\n|-|-|-|-|-|-|\n|1k|990|5|3|99|x|\n\n|a|b|\n|-|-|\n|c|1|\n", true)
 	f.Add(`{"schema_version":1,"plan":{"search":{"start_rps":5,"duration_s":5}},"trials":[{"rate":5,"duration_s":5,"verdict":"pass"}]}`, false)
 	f.Fuzz(func(t *testing.T, text string, withSLA bool) {
 		options := analyze.Options{}
 		if withSLA {
 			options = twoSeconds
 		}
-		report, err := analyze.Analyze(text, options)
+		report, err := analyzeOne(text, options)
 		if err != nil {
 			return
 		}
