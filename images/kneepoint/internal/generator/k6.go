@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"syscall"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/child"
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
@@ -131,6 +133,7 @@ func (k k6) offer(ctx context.Context, stage string, book *ledger, start time.Ti
 		kill()
 	}}
 	cmd.Stdout, cmd.Stderr = log, log
+	defer child.Tie(cmd, syscall.SIGKILL)()
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("k6 cannot start: %w", err)
 	}

@@ -11,8 +11,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/child"
 	"kneepoint/images/kneepoint/internal/trial"
 	"kneepoint/images/kneepoint/internal/trial/wrk2"
 )
@@ -203,6 +205,7 @@ func (w wrk2Driver) runOne(ctx context.Context, process wrk2Process, runS int, s
 	// After a script fails to load wrk2 carries on with plain GETs, so any complaint ends the run.
 	stderr := &output{limit: mostLogBytes / 16}
 	cmd.Stdout, cmd.Stderr = stdout, tripwire{stderr, func() { time.AfterFunc(200*time.Millisecond, kill) }}
+	defer child.Tie(cmd, syscall.SIGKILL)()
 	if err := cmd.Start(); err != nil {
 		run.err = fmt.Errorf("wrk2 cannot start: %w", err)
 		return run

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/child"
 	"kneepoint/images/kneepoint/internal/suite"
 )
 
@@ -44,6 +45,7 @@ func execute(ctx context.Context, words []string, folder string, limit time.Dura
 	}
 	var printed boundedBuffer
 	cmd.Stdout, cmd.Stderr = &printed, &printed
+	defer child.Tie(cmd, syscall.SIGKILL)()
 	err = cmd.Run()
 	output, name := printed.kept.String(), filepath.Base(cmd.Path)
 	switch {

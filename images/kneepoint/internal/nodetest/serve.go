@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
+	"kneepoint/images/kneepoint/internal/child"
 	"kneepoint/images/kneepoint/internal/suite"
 )
 
@@ -58,6 +60,8 @@ func (p Pod) serveOne(ctx context.Context, server suite.Server, values suite.Val
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	cmd.Stdout, cmd.Stderr = p.Log, p.Log
+	// SIGTERM lets a server such as nginx end its workers too.
+	defer child.Tie(cmd, syscall.SIGTERM)()
 	err = cmd.Run()
 	return errors.Join(fmt.Errorf("%s on port %d has ended", server.Name, values.Port), err)
 }
