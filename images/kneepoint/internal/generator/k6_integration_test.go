@@ -4,12 +4,16 @@ package generator
 
 import (
 	"context"
+	"crypto/tls"
+	"encoding/pem"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -105,6 +109,30 @@ func TestK6SlowServerInsideTheSLA(t *testing.T) {
 	// Of 300, 200 are answered in time, and a few more if k6's last report is late.
 	if o.Due > 260 || o.P50MS == nil || *o.P50MS < 1000 {
 		t.Errorf("requests in flight were not left out: %d due; %s", o.Due, o.Summary())
+	}
+}
+
+func TestK6CountsTheTimeToConnect(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { answer(w, r, 0) }))
+	server.Config.SetKeepAlivesEnabled(false)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.TLS = &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		time.Sleep(400 * time.Millisecond)
+		return nil, nil
+	}}
+	server.StartTLS()
+	defer server.Close()
+	trusted := filepath.Join(t.TempDir(), "server.pem")
+	if err := os.WriteFile(trusted, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("SSL_CERT_FILE", trusted)
+	config := configFor(K6, server.URL)
+	config.SLA.LatencyMS = 300
+	o := runK6(t, config, Request{Rate: 30, Duration: 2 * time.Second}, nil)
+	expect(t, o, trial.Fail, "late")
+	if o.Late == 0 || o.Failed > 0 || o.P50MS == nil || *o.P50MS < 400 {
+		t.Errorf("got %s", o.Summary())
 	}
 }
 

@@ -2,8 +2,6 @@ package summary
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
 
 	"kneepoint/images/kneepoint/internal/trial"
@@ -14,7 +12,7 @@ type point struct{ percentile, ms float64 }
 // percentiles is as much of a latency distribution as a report prints.
 type percentiles struct {
 	points []point
-	// detailed means that the points are close enough to interpolate between.
+	// detailed means that the points are close enough for the next one up to stand for a percentile.
 	detailed bool
 }
 
@@ -50,42 +48,28 @@ func (p percentiles) slowestMS() (slowest float64) {
 	return slowest
 }
 
-// late estimates how many of the replies were late, between the two printed
-// percentiles on either side of the limit. If those do not settle the SLA's own
-// percentile, settled is false and the count is the least that is certain.
-func (p percentiles) late(replies int64, sla trial.SLA) (late int64, settled bool) {
-	above := func(row point) int64 { return trial.SLA{Percentile: row.percentile}.Allowed(replies) }
-	points := p.sorted()
-	first := slices.IndexFunc(points, func(row point) bool { return row.ms > sla.LatencyMS })
-	if first < 0 {
-		// A maximum alone does not settle it: without its percentiles a report is incomplete.
-		return 0, slices.ContainsFunc(points, func(row point) bool {
-			return row.percentile == sla.Percentile || (row.percentile > sla.Percentile && row.percentile < 100)
-		})
+// quickestMS is the minimum, or zero if that isn't printed.
+func (p percentiles) quickestMS() float64 {
+	for _, row := range p.points {
+		if row.percentile == 0 {
+			return row.ms
+		}
 	}
-	over := points[first]
-	least := min(replies, above(over)+1)
-	if first == 0 {
-		return least, over.percentile <= sla.Percentile
-	}
-	within := points[first-1]
-	if !p.detailed && within.percentile < sla.Percentile && sla.Percentile < over.percentile {
-		return least, false
-	}
-	share := (over.ms - sla.LatencyMS) / (over.ms - within.ms)
-	estimate := int64(math.Round(float64(above(over)) + share*float64(above(within)-above(over))))
-	if within.percentile >= sla.Percentile {
-		return min(max(estimate, least), above(within)), true
-	}
-	return max(estimate, least), true
+	return 0
 }
 
-// decide gives the verdict once Due, Failed and Unanswered are known. remedy says how to get the SLA's percentile printed.
-func (p percentiles) decide(o *trial.Outcome, replies int64, remedy string) {
-	late, settled := p.late(replies, o.Spec.SLA)
-	o.Late = min(late, replies-o.Failed)
-	o.Decide()
-	if !settled && o.Verdict == trial.Pass {
-		o.Invalidate(fmt.Sprintf("the report has no p%g; %s", o.Spec.SLA.Percentile, remedy))
+// above bounds how many of count samples took longer than limitMS, by the printed percentiles on either side of it.
+func (p percentiles) above(limitMS float64, count int64) bounds {
+	slow := bounds{most: count}
+	for _, row := range p.points {
+		beyond := trial.SLA{Percentile: row.percentile}.Allowed(count)
+		if row.ms > limitMS {
+			slow.least = max(slow.least, min(beyond+1, count))
+		} else {
+			slow.most = min(slow.most, beyond)
+		}
 	}
+	// A percentile that was rounded down to the limit can contradict a more exact row.
+	slow.most = max(slow.most, slow.least)
+	return slow
 }

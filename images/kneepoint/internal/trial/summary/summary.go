@@ -3,15 +3,14 @@
 package summary
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/escape"
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
@@ -38,7 +37,7 @@ type run interface {
 }
 
 // Read judges the report in text. Text that cannot be judged gives an invalid
-// outcome that says why; only bad options give an error.
+// outcome that says why; only bad options, or text past a limit, give an error.
 func Read(text string, options Options) (trial.Outcome, error) {
 	problems := options.SLA.Validate()
 	if options.Rate < 1 {
@@ -51,8 +50,11 @@ func Read(text string, options Options) (trial.Outcome, error) {
 		return trial.Outcome{}, err
 	}
 	outcome := trial.Outcome{Spec: trial.Spec{Rate: options.Rate, Pods: 1, SLA: options.SLA}, OfferedRPS: float64(options.Rate)}
-	lines := cleanLines(text)
-	runs := append(append(findWrk2Runs(lines), findK6TextRuns(lines)...), findK6JSONRuns(lines)...)
+	lines, err := splitLines(text)
+	if err != nil {
+		return trial.Outcome{}, err
+	}
+	runs := append(findWrk2Runs(lines), findK6Runs(lines)...)
 	slices.SortFunc(runs, func(a, b run) int { return a.firstLine() - b.firstLine() })
 	switch {
 	case len(runs) == 0:
@@ -67,54 +69,27 @@ func Read(text string, options Options) (trial.Outcome, error) {
 	return outcome, nil
 }
 
-var (
-	escapes = regexp.MustCompile(`\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b\[[0-9;?]*[ -/]*[@-~]`)
-	// logPrefix is what `kubectl logs --prefix --timestamps`, a container runtime or a quoting mail program puts before a line.
-	logPrefix = regexp.MustCompile(`^[\s>]*(?:\[pod/\S+\]\s*)?(?:\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d\S*\s*(?:std(?:out|err) F\b)?)?`)
-	invisible = strings.NewReplacer("\u200b", "", "\ufeff", "")
-	refusal   = regexp.MustCompile(`(?i)unable to (?:connect to|resolve) .*`)
-)
+var refusal = regexp.MustCompile(`unable to (?:connect to|resolve) .*`)
 
-// cleanLines strips what a terminal or a log adds, and leaves single spaces between words.
-func cleanLines(text string) []string {
-	lines := strings.Split(escapes.ReplaceAllString(text, ""), "\n")
-	for i, line := range lines {
-		line = strings.Join(strings.Fields(invisible.Replace(line)), " ")
-		lines[i] = strings.TrimSpace(line[len(logPrefix.FindString(line)):])
-	}
-	return lines
-}
-
-func whyNoReport(lines []string) string {
-	all := strings.TrimSpace(strings.Join(lines, "\n"))
-	switch {
-	case all == "":
+func whyNoReport(lines []line) string {
+	all := joined(lines)
+	switch start := strings.TrimSpace(all); {
+	case start == "":
 		return "the file is empty; wrk2 prints nothing to standard output when it cannot connect, so look at its standard error"
 	case refusal.MatchString(all):
 		return "wrk2 sent nothing: " + clip(refusal.FindString(all))
 	case strings.Contains(all, `"Point"`):
 		return "this is k6's --out json stream, not a summary; use --summary-export or handleSummary"
-	case strings.HasPrefix(all, "{"):
-		return whyNotK6JSON(strings.Join(lines, "\n"))
+	case strings.HasPrefix(start, "{"):
+		return whyNotK6JSON(all, lines)
 	default:
-		return "no wrk2 report or k6 summary was found; the text starts " + strconv.Quote(clip(all))
+		return "no wrk2 report or k6 summary was found; the text starts " + strconv.Quote(clip(start))
 	}
-}
-
-func whyNotK6JSON(text string) string {
-	err := json.NewDecoder(strings.NewReader(text)).Decode(new(any))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Sprintf("the JSON is broken at line %d: %v", 1+strings.Count(text[:max(0, syntax.Offset-1)], "\n"), err)
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return "the JSON is cut short"
-	}
-	return "the JSON is not a k6 summary: it has no metrics"
 }
 
 func clip(text string) string {
 	text, _, _ = strings.Cut(text, "\n")
-	return strings.ToValidUTF8(text[:min(len(text), 160)], "")
+	return escape.Line(strings.ToValidUTF8(text[:min(len(text), 160)], ""))
 }
 
 func firstLines(runs []run) string {

@@ -2,10 +2,12 @@ package summary
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +70,7 @@ func TestWrk2Samples(t *testing.T) {
 		{"dsb-silent", 100, 0, unknown, trial.Fail, "100.00%"},
 		{"giltene-refused", 100, unknown, unknown, trial.Invalid, "empty"},
 		{"dsb-refused", 100, unknown, unknown, trial.Invalid, "empty"},
-		{"giltene-no-L", 50, 50.08, unknown, trial.Invalid, "-L"},
+		{"giltene-no-L", 50, 50.08, unknown, trial.Pass, "-L"},
 		{"dsb-no-L", 50, 49.07, 8.57, trial.Pass, "-L"},
 		{"giltene-short", 200, 200.16, 13.53, trial.Pass, "warm-up"},
 		{"dsb-short", 200, 196.14, 18.22, trial.Pass, "warm-up"},
@@ -107,6 +109,7 @@ var pastedForms = map[string]func(string) string{
 	"coloured":           eachLine("\x1b[1;32m", "\x1b[0m"),
 	"kubectl timestamps": eachLine("[pod/load-1/main] 2026-03-04T05:06:07.123456789Z ", ""),
 	"between prompts":    func(text string) string { return "me@host:~$ cat log\n" + text + "\nme@host:~$ " },
+	"from Compose":       eachLine("load-1  | ", ""),
 	"from a web page":    func(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") },
 }
 
@@ -162,7 +165,12 @@ func TestOtherSLAs(t *testing.T) {
 	}
 	onlyP99 := sample(t, "wrk2/dsb-no-L.txt")
 	expect(t, onlyP99, Options{Rate: 50, SLA: trial.SLA{LatencyMS: 8, Percentile: 99}}, trial.Fail, "")
-	expect(t, onlyP99, Options{Rate: 50, SLA: trial.SLA{LatencyMS: 8, Percentile: 90}}, trial.Invalid, "no p90")
+	expect(t, onlyP99, Options{Rate: 50, SLA: trial.SLA{LatencyMS: 8, Percentile: 90}}, trial.Invalid, "run wrk2 with -L")
+	onlyMax := sample(t, "wrk2/giltene-no-L.txt")
+	expect(t, onlyMax, Options{Rate: 50, SLA: trial.SLA{LatencyMS: 32, Percentile: 99}}, trial.Pass, "")
+	expect(t, onlyMax, Options{Rate: 50, SLA: trial.SLA{LatencyMS: 31, Percentile: 99}}, trial.Invalid, "1 to 1002 requests missed")
+	expect(t, onlyMax, Options{Rate: 50, SLA: trial.SLA{LatencyMS: 31, Percentile: 100}}, trial.Fail, "1 late")
+	expect(t, without(onlyMax, "calibration"), Options{Rate: 50}, trial.Invalid, "plain wrk")
 }
 
 func TestPoissonShortfallIsNotTheServers(t *testing.T) {
@@ -189,63 +197,102 @@ func TestMinutesAreNotTakenAsExact(t *testing.T) {
 	}
 }
 
-func TestK6Samples(t *testing.T) {
-	for _, c := range []struct {
-		name          string
-		rate          int
-		achieved, p99 float64
-		verdict       trial.Verdict
-		says          string
-	}{
-		{"healthy.txt", 40, 40.09, 23.81, trial.Pass, ""},
-		{"summary-export.json", 40, 40.09, 23.81, trial.Pass, ""},
-		{"handle-summary.json", 40, 40.11, 14.71, trial.Pass, ""},
-		{"overloaded-legacy.txt", 200, 99.85, 505.49, trial.Fail, "452 unanswered"},
-		{"summary-export.json", 80, 40.09, 23.81, trial.Invalid, "check --rate"},
-		{"summary-export.json", 20, 40.09, 23.81, trial.Invalid, "check --rate"},
+func TestMarkdownChangesNothing(t *testing.T) {
+	// Lines that are indented by four spaces stay as they are, and the others run together.
+	paragraphs := func(text string) string {
+		return regexp.MustCompile(`(\S) *\n {0,3}(\S)`).ReplaceAllString(text, "$1 $2")
+	}
+	forms := map[string]func(string) string{
+		"no #":        strings.NewReplacer("#", "").Replace,
+		"no # lines":  func(text string) string { return without(text, `#\[`) },
+		"no brackets": strings.NewReplacer("#[", "", "]\n", "\n").Replace,
+		"headings":    strings.NewReplacer("#[", "## [").Replace,
+		"escaped":     strings.NewReplacer("#", `\#`, "[", `\[`, "]", `\]`, "_", `\_`, "*", `\*`, "-", `\-`).Replace,
+		"bold":        eachLine("**", "**"),
+		"inline code": eachLine("`", "`"),
+		"table rows":  eachLine("| ", " |"),
+		"bullets":     eachLine("- ", ""),
+		"HTML": func(text string) string {
+			return "<pre>" + strings.NewReplacer("  ", "&nbsp; ", "\n", "<br/>\n").Replace(text) + "</pre>"
+		},
+		"typographer": func(text string) string {
+			return regexp.MustCompile(`\.{3,}`).ReplaceAllString(strings.ReplaceAll(text, " - ", " – "), "…")
+		},
+		"paragraphs":    paragraphs,
+		"Windows shell": strings.NewReplacer("µ", "┬╡", "✓", "Γ£ô", "✗", "Γ£ù", "█", "Γûê", "↳", "Γå│", "—", "ΓÇö").Replace,
+	}
+	for name, rate := range map[string]int{
+		"wrk2/giltene-healthy.txt": 200, "wrk2/giltene-overloaded-U.txt": 200, "wrk2/giltene-11s.txt": 20, "wrk2/dsb-http500.txt": 100, "wrk2/dsb-exp.txt": 100,
+		"k6/errors-full.txt": 50, "k6/errors-legacy.txt": 50, "k6/hung-compact.txt": 50,
 	} {
-		for form, change := range pastedForms {
-			t.Run(c.name+"/"+form, func(t *testing.T) {
-				o := expect(t, change(sample(t, "k6/"+c.name)), Options{Rate: c.rate}, c.verdict, c.says)
-				if math.Abs(figure(o.AchievedRPS)-c.achieved) > 0.01 || math.Abs(figure(o.P99MS)-c.p99) > 0.01 {
-					t.Errorf("got %s", o.Summary())
-				}
-			})
+		text, options := sample(t, name), Options{Rate: rate, SLA: twoSeconds}
+		want, _ := Read(text, options)
+		for form, change := range forms {
+			if got, err := Read(change(text), options); err != nil || got.Summary() != want.Summary() || got.Counts != want.Counts {
+				t.Errorf("%s, %s: got %s, %v; want %s", name, form, got.Summary(), err, want.Summary())
+			}
 		}
 	}
 }
 
-// machineReadable follows the schema of k6's --new-machine-readable-summary.
-const machineReadable = `{"version":"1.0.0","metadata":{"k6Version":"1.8.1"},"config":{"duration":20.01,"execution":"local"},"results":{"metrics":[
-{"name":"http_reqs","type":"counter","values":{"count":2000}},
-{"name":"http_req_failed","type":"rate","values":{"matches":3,"total":2000,"rate":0.0015}},
-{"name":"http_req_duration","type":"trend","values":{"min":5,"med":6,"p90":8,"p95":9,"p99":12.5,"max":30}}]}}`
-
-func TestK6Cases(t *testing.T) {
-	at100, at40 := Options{Rate: 100}, Options{Rate: 40}
-	if o := expect(t, machineReadable, at100, trial.Pass, ""); figure(o.P99MS) != 12.5 || o.Failed != 3 {
-		t.Errorf("got %s", o.Summary())
+func TestFewerRepliesNeverGiveABetterVerdict(t *testing.T) {
+	rank := map[trial.Verdict]int{trial.Pass: 0, trial.Invalid: 1, trial.Fail: 2}
+	const report = `Running 30s test @ http://host/
+4 threads and 64 connections
+Thread Stats Avg Stdev %s +/- Stdev
+99.000%% 6.20ms
+100.000%% 24.00ms
+#[Max = 23.984, Total count = %d]
+%d requests in 30.00s, 6.10MB read
+Non-2xx or 3xx responses: 40
+Requests/sec: %.2f`
+	for _, options := range []Options{{}, {Arrivals: Fixed}, {Arrivals: Poisson}} {
+		for _, budget := range []float64{0, 0.002, 0.005} {
+			options.Rate, options.SLA = 1000, trial.SLA{LatencyMS: 2000, Percentile: 99, ErrorBudget: budget}
+			for _, thirdColumn := range []string{"Max", "99%"} {
+				// The share of the missing replies that the histogram lacks too.
+				for _, afterLeadIn := range []float64{0, 0.5, 1} {
+					var verdicts []int
+					for missing := 0; missing <= 1500; missing += 50 {
+						replies := 30_000 - missing
+						o, _ := Read(fmt.Sprintf(report, thirdColumn, 20_000-int(afterLeadIn*float64(missing)), replies, float64(replies)/30), options)
+						verdicts = append(verdicts, rank[o.Verdict])
+					}
+					if !slices.IsSorted(verdicts) || verdicts[0] != rank[trial.Pass] || slices.Max(verdicts) != rank[trial.Fail] {
+						t.Errorf("%+v, %s, %g: %v", options, thirdColumn, afterLeadIn, verdicts)
+					}
+				}
+			}
+		}
 	}
-	expect(t, strings.Replace(machineReadable, `"matches":3`, `"matches":30`, 1), at100, trial.Fail, "30 failed")
-	noP99 := strings.Replace(machineReadable, `"p99":12.5,`, "", 1)
-	expect(t, noP99, at100, trial.Invalid, "--summary-trend-stats")
-	expect(t, noP99, Options{Rate: 100, SLA: trial.SLA{LatencyMS: 8.5, Percentile: 99}}, trial.Fail, "late")
-	expect(t, machineReadable[:200], at100, trial.Invalid, "cut short")
-	expect(t, strings.Replace(machineReadable, `2000}}`, `2000,}}`, 1), at100, trial.Invalid, "broken at line 2")
-	expect(t, strings.Replace(machineReadable, `"count":2000`, `"count":"2000"`, 1), at100, trial.Pass, "")
+}
 
-	healthy := sample(t, "k6/healthy.txt")
-	expect(t, strings.Replace(healthy, "0.00% 0 out of", "9.95% 20 out of", 1), at40, trial.Fail, "20 failed")
-	expect(t, strings.Replace(healthy, "0.00% 0 out of 201", "9.95% ✓ 20 ✗ 181", 1), at40, trial.Fail, "20 failed")
-	expect(t, without(healthy, "http_req_failed"), at40, trial.Invalid, "http_req_failed")
-	frozen := strings.NewReplacer("201   40.092728/s", "201   5/s", "201 complete and 0", "201 complete and 200").Replace(healthy)
-	expect(t, frozen, at40, trial.Fail, "unanswered")
-	fewVUs := strings.Replace(sample(t, "k6/overloaded-legacy.txt"), "min=11.89ms", "min=490ms", 1)
-	expect(t, fewVUs, Options{Rate: 200}, trial.Invalid, "preAllocatedVUs")
+func TestWrk2sErrorsMayBeItsSlowReplies(t *testing.T) {
+	withErrors := func(count int) string {
+		return strings.Replace(sample(t, "wrk2/giltene-healthy.txt"), "Requests/sec", fmt.Sprintf("Non-2xx or 3xx responses: %d\nRequests/sec", count), 1)
+	}
+	tight := Options{Rate: 200, SLA: trial.SLA{LatencyMS: 9.4, Percentile: 99}}
+	expect(t, withErrors(30), Options{Rate: 200}, trial.Pass, "")
+	expect(t, withErrors(30), tight, trial.Invalid, "kneepoint load")
+	expect(t, withErrors(41), tight, trial.Fail, "41 failed")
+}
+
+func TestLimits(t *testing.T) {
+	for want, text := range map[string]string{
+		"larger than 32 MiB":          strings.Repeat("\n", MaxBytes+1),
+		"line 2 is longer than 1 MiB": "\n" + strings.Repeat("x", maxLineBytes+1),
+		"over 200000 lines":           strings.Repeat("x\n", maxLines+1),
+	} {
+		if _, err := Read(text, Options{Rate: 1, SLA: twoSeconds}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	flooded := strings.Repeat("reconnect_socket\n", maxLines+1) + sample(t, "wrk2/dsb-killed.txt")
+	expect(t, flooded, Options{Rate: 100}, trial.Fail, "200 unanswered")
 }
 
 func FuzzRead(f *testing.F) {
-	for _, name := range []string{"wrk2/dsb-no-L.txt", "wrk2/dsb-silent.txt", "wrk2/giltene-11s.txt", "wrk2/dsb-exp.txt", "k6/overloaded-legacy.txt", "k6/summary-export.json"} {
+	for _, name := range []string{"wrk2/dsb-no-L.txt", "wrk2/dsb-silent.txt", "wrk2/giltene-11s.txt", "wrk2/dsb-exp.txt", "k6/overloaded-legacy.txt", "k6/summary-export.json", "k6/errors-legacy.txt", "k6/hung-compact.txt"} {
 		f.Add(sample(f, name), uint16(100))
 	}
 	f.Add(machineReadable, uint16(100))

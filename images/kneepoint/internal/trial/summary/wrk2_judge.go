@@ -31,11 +31,9 @@ func (r *wrk2Run) judge(o *trial.Outcome, options Options) {
 		o.AchievedRPS = new(float64(completed) / r.ranS)
 	}
 
-	var doubts []string
-	o.Unanswered, doubts = r.unanswered(o, options)
-	o.Due = completed + o.Unanswered
-	o.Failed = min(completed, r.statusErrors+wrk2.Broken(r.socketErrors, o.Unanswered, options.SLA.AllowedLost(o.Due), completed))
-	r.latency.decide(o, completed, "run wrk2 with -L")
+	unanswered, doubts := r.unanswered(o, options)
+	broken := wrk2.Broken(r.socketErrors, unanswered.least, options.SLA.AllowedLost(completed+unanswered.least), completed)
+	tally{replies: completed, failed: exactly(r.statusErrors + broken), late: r.late(options.SLA), unanswered: unanswered}.decide(o)
 	if o.Verdict == trial.Pass {
 		o.Invalidate(doubts...)
 	}
@@ -50,10 +48,27 @@ func (r *wrk2Run) judge(o *trial.Outcome, options Options) {
 	o.Warnings = append(o.Warnings, r.warnings(o)...)
 }
 
+// late bounds the slow replies that weren't errors too. wrk2's histogram holds both, and doesn't say which are which.
+func (r *wrk2Run) late(sla trial.SLA) bounds {
+	late := r.latency.above(sla.LatencyMS, *r.completed)
+	late.least = max(0, late.least-r.statusErrors)
+	late.remedy = countEachRequest
+	if !r.latency.detailed {
+		late.remedy = "run wrk2 with -L, and give the whole of its percentile spectrum"
+	}
+	return late
+}
+
 func (r *wrk2Run) completeLatency() {
 	r.latency.detailed = r.samples != nil && len(r.latency.points) > 20
 	if r.fork == wrk2.DSB && r.thirdColumnMS != nil && r.latency.at(99) == nil {
 		r.latency.add(99, *r.thirdColumnMS)
+	}
+	if r.fork == wrk2.Giltene || r.fork == wrk2.Kinvolk {
+		r.maxMS = cmp.Or(r.maxMS, r.thirdColumnMS)
+	}
+	if r.maxMS != nil {
+		r.latency.add(100, *r.maxMS)
 	}
 	// With no samples wrk2 prints zeros, which are not latencies.
 	if r.latency.slowestMS() == 0 || (r.samples != nil && *r.samples == 0) {
@@ -85,6 +100,8 @@ func (r *wrk2Run) problems(options Options) (problems []string) {
 	}
 	if r.plainWrk {
 		add("this is plain wrk's report: it holds no rate, and its percentiles leave queueing out; use wrk2")
+	} else if r.fork == wrk2.Giltene && !r.surelyWrk2 {
+		add("this looks like plain wrk's report, as it has neither wrk2's calibration lines nor its histogram: wrk holds no rate, and leaves queueing out; use wrk2 with -L")
 	}
 	if r.commandRate > 0 && r.commandRate != options.Rate {
 		add("the command in the file asks for %d/s, not the %d/s given; check --rate", r.commandRate, options.Rate)
@@ -136,8 +153,9 @@ func (r *wrk2Run) dueBy(seconds float64, options Options) float64 {
 	return due
 }
 
-// unanswered is the shortfall of replies that neither flight nor chance explains. Doubts rule out a pass.
-func (r *wrk2Run) unanswered(o *trial.Outcome, options Options) (unanswered int64, doubts []string) {
+// unanswered is the shortfall of replies that neither flight, chance nor a late start explains. Doubts rule out a pass.
+// Whatever explains a shortfall explains any smaller one, so that fewer replies never give a better verdict.
+func (r *wrk2Run) unanswered(o *trial.Outcome, options Options) (unanswered bounds, doubts []string) {
 	slaS := options.SLA.Latency().Seconds()
 	inFlightS := wrk2.InFlightS(r.latency.slowestMS()/1000, slaS)
 	if len(r.latency.points) == 0 && r.thirdColumnMS != nil {
@@ -150,42 +168,45 @@ func (r *wrk2Run) unanswered(o *trial.Outcome, options Options) (unanswered int6
 	if arrivals == Fixed {
 		chance = 0
 	}
-	allowed := float64(options.SLA.Allowed(int64(due)))
+	allowed := float64(min(options.SLA.Allowed(int64(due)), options.SLA.AllowedLost(int64(due))))
 
 	if r.sent != nil {
 		sent := float64(*r.sent)
-		if unsent := due - young - sent; unsent > chance+allowed && !r.startedLate(unsent, young, options) {
+		if r.afterLateStart(due-young-sent, young, options) > chance+float64(options.SLA.Allowed(int64(due))) {
 			doubts = append(doubts, fmt.Sprintf("wrk2 sent only %d of about %.0f requests: the generator was the limit, or --rate is not the run's", *r.sent, due))
 		}
-		return int64(max(0, min(sent, due+chance)-completed-young-3*math.Sqrt(young))), doubts
+		return exactly(int64(max(0, min(sent, due+chance)-completed-young-3*math.Sqrt(young)))), doubts
 	}
-	missing := max(0, due-young-completed)
-	if r.startedLate(missing, young, options) {
-		o.Warnings = append(o.Warnings, fmt.Sprintf("%.0f requests are missing from the first %d s only, which is put down to wrk2 starting late", missing, wrk2.LeadInS))
-		return 0, nil
+	short := max(0, due-young-completed)
+	missing := r.afterLateStart(short, young, options)
+	if short-missing > allowed {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("%.0f requests are missing from the first %d s only, which is put down to wrk2 starting late", short-missing, wrk2.LeadInS))
 	}
 	switch {
-	case missing <= allowed && arrivals != Poisson, missing > chance:
-		return int64(missing), nil
-	case missing <= allowed:
-	case arrivals == Poisson || missing <= float64(options.Rate)*slaS:
+	case missing > chance:
+		return exactly(int64(missing)), nil
+	case arrivals != Poisson:
+		return bounds{most: int64(missing), remedy: fmt.Sprintf(
+			"%.0f requests are missing, which is chance with -D exp and a failure without: say which with --arrivals exp or fixed", missing)}, nil
+	case missing > allowed:
 		o.Warnings = append(o.Warnings, fmt.Sprintf("%.0f requests fewer than the rate implies were answered, which is put down to the chance of -D exp; wrk2's -r would settle it", missing))
-	default:
-		doubts = append(doubts, fmt.Sprintf("%.0f requests are missing, which is chance with -D exp and a failure without; say which with --arrivals exp or fixed", missing))
 	}
-	return 0, doubts
+	return bounds{}, nil
 }
 
-// startedLate reports whether a shortfall is no more than a late start causes,
-// in a run whose histogram shows that nothing went missing after the lead-in.
-func (r *wrk2Run) startedLate(missing, young float64, options Options) bool {
-	if r.samples == nil || r.threads == 0 || r.socketErrors > 0 || r.runS() <= wrk2.LeadInS+1 ||
-		missing <= float64(options.SLA.Allowed(*r.completed)) || missing > wrk2.LongestStartDelayS*float64(options.Rate) {
-		return false
+// afterLateStart is what remains of a shortfall that is no more than a late start causes. The histogram begins after
+// the lead-in, so the share that is missing from it was lost whenever wrk2 started.
+func (r *wrk2Run) afterLateStart(short, young float64, options Options) float64 {
+	rate := float64(options.Rate)
+	if r.samples == nil || r.threads == 0 || r.runS() <= wrk2.LeadInS+1 || short > wrk2.LongestStartDelayS*rate {
+		return short
 	}
 	windowS := r.runS() - wrk2.LeadInS - float64(r.connections/r.threads)*r.fork.ConnectGapS()
-	due := windowS*float64(options.Rate) - young
-	return float64(*r.samples) >= due-float64(options.SLA.AllowedLost(int64(due)))
+	inWindow := windowS*rate - young
+	if inWindow <= 0 {
+		return short
+	}
+	return min(short, max(0, 1-float64(*r.samples)/inWindow)*rate*r.runS())
 }
 
 func (r *wrk2Run) warnings(o *trial.Outcome) (warnings []string) {
@@ -198,7 +219,7 @@ func (r *wrk2Run) warnings(o *trial.Outcome) (warnings []string) {
 	warn(r.runS() <= wrk2.LeadInS, "a run of %d s or less never calibrates, so its percentiles include the warm-up", wrk2.LeadInS)
 	warn(slowestMS > 0 && r.calibrationMS > 2*slowestMS,
 		"latency averaged %.0f ms in the first %d s, which wrk2 leaves out of its percentiles", r.calibrationMS, wrk2.LeadInS)
-	warn(len(r.latency.points) == 1, "the report has a single percentile; run wrk2 with -L for the distribution")
+	warn(len(r.latency.points) == 1, "the report has a single latency figure; run wrk2 with -L for the distribution")
 	warn(r.timeouts > 0, "wrk2 counted %d timeouts, which are idle or slow connections and not requests", r.timeouts)
 	warn(r.socketErrors > 0, "wrk2 had %d socket errors: the application closed or refused connections", r.socketErrors)
 	warn(r.threads > 0 && rate%r.threads != 0, "%d/s is not a multiple of the %d threads, which the dsb fork would round down", rate, r.threads)
