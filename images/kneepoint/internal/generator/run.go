@@ -52,6 +52,7 @@ func (j job) run(ctx context.Context, part *trial.Part) error {
 	}
 	j.rate = j.podRate(j.request.Rate, j.request.Part)
 	part.Rate = j.rate
+	part.Spec = trial.Spec{Rate: j.request.Rate, DurationS: j.request.Duration.Seconds(), Pods: j.Pods, SLA: j.SLA}
 
 	var err error
 	if j.scripts, err = os.MkdirTemp(j.request.WorkDir, "kneepoint-load-"); err != nil {

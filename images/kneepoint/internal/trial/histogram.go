@@ -13,6 +13,8 @@ const (
 	longestLatency = time.Hour
 	// Three digits of microseconds gives the same buckets as wrk2's own histogram.
 	significantDigits = 3
+	// maxEncodedBytes is more than a histogram with every bucket in use takes. A longer text could unpack to gigabytes.
+	maxEncodedBytes = 192 << 10
 )
 
 // Histogram holds latencies from a microsecond to an hour, to three significant digits.
@@ -28,6 +30,9 @@ func DecodeHistogram(encoded string) (histogram *Histogram, err error) {
 	histogram = NewHistogram()
 	if encoded == "" {
 		return histogram, nil
+	}
+	if len(encoded) > maxEncodedBytes {
+		return nil, fmt.Errorf("the histogram is damaged: it is over %d KiB", maxEncodedBytes>>10)
 	}
 	defer func() {
 		// The library indexes by what it reads, so a damaged record can make it panic.

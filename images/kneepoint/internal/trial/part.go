@@ -77,6 +77,8 @@ type Part struct {
 	// Index runs from 0 to one less than the number of pods.
 	Index     int       `json:"index"`
 	Generator Generator `json:"generator"`
+	// Spec is what was asked of the whole trial, so that a part in a file can be judged.
+	Spec Spec `json:"spec,omitzero"`
 	// Rate is this pod's share of the trial's rate.
 	Rate int `json:"rate"`
 	// Start and End bound the measured window.

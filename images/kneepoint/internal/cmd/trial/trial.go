@@ -3,7 +3,6 @@ package trial
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/cmd/flagvalue"
-	"kneepoint/images/kneepoint/internal/textfile"
+	"kneepoint/images/kneepoint/internal/escape"
 	"kneepoint/images/kneepoint/internal/trial"
 	"kneepoint/images/kneepoint/internal/trial/summary"
 	"kneepoint/images/kneepoint/internal/units"
@@ -29,8 +28,10 @@ func newReadCommand() *cobra.Command {
 	var options summary.Options
 	cmd := &cobra.Command{
 		Use:   "read FILE --rate N --sla 2s",
-		Short: "Give the verdict on a wrk2 report or a k6 summary",
-		Long: "Gives the verdict (pass, fail or invalid) on a wrk2 report or a k6 summary. FILE may be - for standard input.\n" +
+		Short: "Give the verdict on a wrk2 report, a k6 summary or a saved trial",
+		Long: "Gives the verdict (pass, fail or invalid) on a wrk2 report, a k6 summary, the parts that `kneepoint load` writes,\n" +
+			"or one trial of a result.json. FILE may be the folder of those parts or that result, or - for standard input.\n" +
+			"A saved trial needs no flags: it has its own rate and SLA.\n" +
 			"The exit status is 0 whenever a verdict is printed.",
 		Example: "  kneepoint trial read wrk.log --rate 5k --sla 2s\n  kubectl logs load | kneepoint trial read - --rate 200 --sla 200ms -o json",
 		Args:    cobra.ExactArgs(1),
@@ -39,11 +40,11 @@ func newReadCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text, err := textfile.ReadFrom(args[0], cmd.InOrStdin())
+			in, err := open(args[0], cmd.InOrStdin())
 			if err != nil {
 				return err
 			}
-			outcome, err := summary.Read(text, options)
+			outcome, err := in.judge(options, func(saved trial.SLA) trial.SLA { return overriddenByFlags(saved, options.SLA, cmd) })
 			if err != nil {
 				return err
 			}
@@ -55,21 +56,18 @@ func newReadCommand() *cobra.Command {
 			return encoder.Encode(newReading(outcome))
 		},
 	}
-	cmd.Flags().String("rate", "", "the requests a second that the run was asked for (required)")
+	cmd.Flags().String("rate", "", "the requests a second that the run was asked for (required for a report)")
 	cmd.Flags().String("sla", "2s", "the latency limit")
 	cmd.Flags().String("percentile", "99", "the percentile that must be within the limit")
 	cmd.Flags().String("error-budget", "", "the share that may fail or go unanswered (default: what the percentile allows)")
 	cmd.Flags().String("arrivals", "", "wrk2's -D, fixed or exp, where the file does not show it")
-	cmd.Flags().IntVar(&options.Run, "run", 0, "which run to read, from 1, in a file that holds several")
+	cmd.Flags().IntVar(&options.Run, "run", 0, "which run to read, from 1, in a file that holds several, or which trial of a result")
 	cmd.Flags().StringP("output", "o", "text", "text or json")
 	return cmd
 }
 
 func readFlags(cmd *cobra.Command, options *summary.Options) (output string, err error) {
 	flags := flagvalue.Reader{Command: cmd}
-	if !cmd.Flag("rate").Changed {
-		flags.Err = errors.New("--rate: is required, as a report does not say what rate was asked for")
-	}
 	options.Rate = flagvalue.Read(&flags, "rate", units.ParseRate)
 	options.SLA = trial.SLA{
 		LatencyMS:   float64(flagvalue.Read(&flags, "sla", units.ParseDuration)) / float64(time.Millisecond),
@@ -79,6 +77,20 @@ func readFlags(cmd *cobra.Command, options *summary.Options) (output string, err
 	options.Arrivals = flagvalue.Read(&flags, "arrivals", flagvalue.OneOf(summary.Fixed, summary.Poisson))
 	output = flagvalue.Read(&flags, "output", flagvalue.OneOf("text", "json"))
 	return output, flags.Err
+}
+
+// overriddenByFlags is a saved trial's SLA, with the values of the flags that were given.
+func overriddenByFlags(saved, flags trial.SLA, cmd *cobra.Command) trial.SLA {
+	if cmd.Flag("sla").Changed {
+		saved.LatencyMS = flags.LatencyMS
+	}
+	if cmd.Flag("percentile").Changed {
+		saved.Percentile = flags.Percentile
+	}
+	if cmd.Flag("error-budget").Changed {
+		saved.ErrorBudget = flags.ErrorBudget
+	}
+	return saved
 }
 
 // reading is the part of an outcome that a report can give.
@@ -107,7 +119,7 @@ type requests struct {
 
 func newReading(o trial.Outcome) reading {
 	r := reading{
-		Verdict: o.Verdict, Reasons: o.Reasons, Warnings: append([]string{}, o.Warnings...),
+		Verdict: o.Verdict, Reasons: append([]string{}, o.Reasons...), Warnings: append([]string{}, o.Warnings...),
 		OfferedRPS: o.OfferedRPS, AchievedRPS: o.AchievedRPS, P50MS: o.P50MS, P99MS: o.P99MS, SLAPercentileMS: o.SLAPercentileMS,
 		SLA: o.Spec.SLA, DurationS: o.Spec.DurationS, Generator: o.Generator,
 	}
@@ -120,7 +132,7 @@ func newReading(o trial.Outcome) reading {
 func writeText(w io.Writer, o trial.Outcome) error {
 	var text strings.Builder
 	row := func(name, format string, args ...any) {
-		fmt.Fprintf(&text, "%-10s%s\n", name, fmt.Sprintf(format, args...))
+		fmt.Fprintf(&text, "%-10s%s\n", name, escape.Line(fmt.Sprintf(format, args...)))
 	}
 	figure := func(name, unit string, value *float64) {
 		if value == nil {
