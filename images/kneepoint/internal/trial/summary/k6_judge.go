@@ -7,8 +7,17 @@ import (
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
+// maxK6Values limits a metric's percentiles, each of which is weighed against all of another's.
+const maxK6Values = 200
+
 func (r *k6Run) judge(o *trial.Outcome, options Options) {
 	o.Generator = trial.Generator{Name: "k6"}
+	for name, values := range r.metrics {
+		if len(values) > maxK6Values {
+			o.Invalidate(fmt.Sprintf("the metric %s has over %d values, which is the limit", clip(name), maxK6Values))
+			return
+		}
+	}
 	requests, latency := r.requests(), r.latency()
 	if requests > 0 {
 		latency.describe(o)

@@ -49,7 +49,7 @@ func findK6Runs(lines []line) []run {
 			reader.open = object
 			continue
 		}
-		text := l.plain()
+		text := l.plain
 		reader.readConsole(text)
 		if !strings.Contains(text, "..:") {
 			reader.readSummary(l.number, text)

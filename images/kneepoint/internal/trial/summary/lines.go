@@ -13,12 +13,16 @@ const (
 	MaxBytes     = 32 << 20
 	maxLineBytes = 1 << 20
 	maxLines     = 200_000
+	// longestParagraph holds a whole report on one line. Longer lines are JSON, or not the generator's.
+	longestParagraph = 16 << 10
 )
 
 // line is a line that isn't blank, without what a terminal or a log adds, and with single spaces between words.
 type line struct {
 	number int
 	text   string
+	// plain is text in lower case and without what Markdown or a web page adds, which would spoil JSON.
+	plain string
 }
 
 // splitLines refuses text that is past a limit before it does any work on it.
@@ -36,11 +40,14 @@ func splitLines(text string) (lines []line, err error) {
 		case len(lines) == maxLines:
 			return nil, fmt.Errorf("the text has over %d lines, which is the limit for a report; cut out the log's other output", maxLines)
 		default:
-			lines = append(lines, line{number, raw})
+			lines = append(lines, line{number: number, text: raw})
 		}
 	}
 	for i := range lines {
-		lines[i].text = withoutLogMarks(lines[i].text)
+		l := &lines[i]
+		if l.text = withoutLogMarks(l.text); len(l.text) <= longestParagraph {
+			l.plain = withoutMarkup(strings.ToLower(l.text))
+		}
 	}
 	return lines, nil
 }
@@ -62,9 +69,8 @@ var (
 	markdownMarks = strings.NewReplacer(`\`, "", "`", "", "*", "", "|", " ", "…", "...")
 )
 
-// plain is the line in lower case, without what Markdown or a web page adds. It would spoil JSON.
-func (l line) plain() string {
-	return singleSpaced(markdownMarks.Replace(html.UnescapeString(htmlTags.ReplaceAllString(strings.ToLower(l.text), " "))))
+func withoutMarkup(text string) string {
+	return singleSpaced(markdownMarks.Replace(html.UnescapeString(htmlTags.ReplaceAllString(text, " "))))
 }
 
 func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -287,6 +287,11 @@ func TestLimits(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
+	percentiles := "http_req_duration...:"
+	for i := range maxK6Values + 1 {
+		percentiles += fmt.Sprintf(" p(0.%03d)=1ms", i)
+	}
+	expect(t, percentiles, Options{Rate: 1}, trial.Invalid, "over 200 values")
 	flooded := strings.Repeat("reconnect_socket\n", maxLines+1) + sample(t, "wrk2/dsb-killed.txt")
 	expect(t, flooded, Options{Rate: 100}, trial.Fail, "200 unanswered")
 }

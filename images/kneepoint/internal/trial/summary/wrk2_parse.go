@@ -177,7 +177,7 @@ type wrk2Reader struct {
 func findWrk2Runs(lines []line) []run {
 	reader := wrk2Reader{open: &wrk2Run{}}
 	for _, l := range lines {
-		text := l.plain()
+		text := l.plain
 		if reader.complaint == "" && (scriptError.MatchString(text) || strings.Contains(text, "panic: ")) {
 			reader.complaint = clip(l.text)
 		}
