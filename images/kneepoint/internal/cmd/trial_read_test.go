@@ -91,6 +91,7 @@ func TestTrialReadOfParts(t *testing.T) {
 	expectTrialRead(t, withoutSLA, "- --sla 5ms", "verdict fail", "1000 late")
 	expectTrialRead(t, withoutSLA, "-", "verdict pass (p99 within 2s)")
 	expectTrialRead(t, strings.Replace(withoutSLA, `"late":30`, `"late":-30`, 1), "-", "damaged")
+	expectTrialRead(t, withoutSLA[:100], "-", "the JSON is cut short")
 }
 
 func TestTrialReadOfASavedRun(t *testing.T) {

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -86,8 +85,6 @@ func (in input) judge(options summary.Options, slaFor func(saved trial.SLA) tria
 		if in.parts[0].Spec == (trial.Spec{}) {
 			slaFor = func(trial.SLA) trial.SLA { return options.SLA }
 		}
-	case options.Rate == 0:
-		return outcome, errors.New("--rate: is required, as a report does not say what rate was asked for")
 	default:
 		return summary.Read(in.report, options)
 	}

@@ -3,6 +3,7 @@ package trial
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -76,6 +77,9 @@ func readFlags(cmd *cobra.Command, options *summary.Options) (output string, err
 	}
 	options.Arrivals = flagvalue.Read(&flags, "arrivals", flagvalue.OneOf(summary.Fixed, summary.Poisson))
 	output = flagvalue.Read(&flags, "output", flagvalue.OneOf("text", "json"))
+	if flags.Err != nil && !cmd.Flag("rate").Changed {
+		return output, errors.Join(flags.Err, summary.ErrNoRate)
+	}
 	return output, flags.Err
 }
 

@@ -49,7 +49,7 @@ func TestReadsWindowsTextFromStandardInput(t *testing.T) {
 }
 
 func TestEveryBadFlagIsNamed(t *testing.T) {
-	_, err := read("", "-", "--rate", "fast", "--sla", "soon", "--percentile", "101", "--error-budget", "some", "-o", "xml")
+	_, err := read("", "-", "--sla", "soon", "--percentile", "101", "--error-budget", "some", "-o", "xml")
 	for _, flag := range []string{"--rate", "--sla", "--percentile", "--error-budget", "--output"} {
 		if err == nil || !strings.Contains(err.Error(), flag) {
 			t.Errorf("%s is not named in %v", flag, err)

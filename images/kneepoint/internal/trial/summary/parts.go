@@ -1,11 +1,9 @@
 package summary
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"kneepoint/images/kneepoint/internal/trial"
 )
@@ -20,7 +18,7 @@ func ParsePart(text string) (*trial.Part, error) {
 		return nil, nil
 	}
 	var part trial.Part
-	if err := json.NewDecoder(strings.NewReader(text)).Decode(&part); err != nil {
+	if err := json.Unmarshal([]byte(text), &part); err != nil {
 		return nil, fmt.Errorf("the load pod's part is damaged: %s", clip(err.Error()))
 	}
 	counts := part.Counts
@@ -68,5 +66,5 @@ func limitBehind(part trial.Part, wantedMS float64) float64 {
 		return wantedMS
 	}
 	timely := 100 * (1 - float64(part.Late)/float64(latencies.Count()))
-	return *cmp.Or(latencies.PercentileMS(timely), &wantedMS)
+	return *latencies.PercentileMS(timely)
 }

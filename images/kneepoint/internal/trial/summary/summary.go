@@ -30,6 +30,9 @@ type Options struct {
 	Arrivals string
 }
 
+// ErrNoRate is the error for Options without a Rate.
+var ErrNoRate = errors.New("--rate: is required for a report, which does not say what rate was asked for")
+
 // run is one report within a file.
 type run interface {
 	firstLine() int
@@ -40,7 +43,7 @@ type run interface {
 // outcome that says why; only bad options, or text past a limit, give an error.
 func Read(text string, options Options) (trial.Outcome, error) {
 	problems := options.SLA.Validate()
-	if options.Rate < 1 {
+	if options.Rate < 0 {
 		problems = append(problems, fmt.Errorf("rate: must be at least 1, not %d", options.Rate))
 	}
 	if options.Arrivals != "" && options.Arrivals != Fixed && options.Arrivals != Poisson {
@@ -57,6 +60,10 @@ func Read(text string, options Options) (trial.Outcome, error) {
 	runs := append(findWrk2Runs(lines), findK6Runs(lines)...)
 	slices.SortFunc(runs, func(a, b run) int { return a.firstLine() - b.firstLine() })
 	switch {
+	case options.Rate == 0 && len(runs) == 0:
+		return trial.Outcome{}, fmt.Errorf("%s; %w", whyNoReport(lines), ErrNoRate)
+	case options.Rate == 0:
+		return trial.Outcome{}, ErrNoRate
 	case len(runs) == 0:
 		outcome.Invalidate(whyNoReport(lines))
 	case options.Run < 0 || options.Run > len(runs):
