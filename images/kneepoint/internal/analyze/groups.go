@@ -29,7 +29,7 @@ type group struct {
 }
 
 // nameTables tells each row which table it is in. A repeated header starts another, unless the rates only go on,
-// as after a page break. So does a remark after which the rates start again.
+// as after a page break. So does a remark or an empty line after which the rates start again.
 func nameTables(records []record) {
 	name, number := "", 0
 	for i, r := range records {
@@ -38,7 +38,7 @@ func nameTables(records []record) {
 			first, last := records[0].rate, records[i-1].rate
 			goesOn := (r.rate > last && last >= first) || (r.rate < last && last < first) || (r.rate == last && last != first)
 			titled := r.row.Title != ""
-			starts = (r.row.UnderHeader && (titled || !goesOn)) || (titled && !goesOn && last != first)
+			starts = (r.row.UnderHeader && (titled || !goesOn)) || ((titled || r.row.UnderGap) && !goesOn && last != first)
 		}
 		if starts {
 			number++
@@ -86,5 +86,5 @@ func (g group) checkOneTable(options Options) error {
 	}
 	row := g.records[other].row
 	return fmt.Errorf("line %d is in a second table (under %.60q), which may be of another system: "+
-		"give --by table for a knee for each, or --ignore table if they are all of one", row.Line, cmp.Or(row.Title, "a repeated header"))
+		"give --by table for a knee for each, or --ignore table if they are all of one", row.Line, cmp.Or(row.Title, "a repeated header or an empty line"))
 }

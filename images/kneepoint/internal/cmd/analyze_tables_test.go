@@ -180,6 +180,7 @@ func TestTablesAsToolsAndPeopleWriteThem(t *testing.T) {
 		"a knee for each table":       {titled, "--by table", "map[table:1 nginx] at-least 200; map[table:2 envoy] exact 100"},
 		"tables of one system":        {titled, "--ignore table", "at-least 200"},
 		"a repeated header":           {"rate,p99_ms\n100,1\n200,1\nrate,p99_ms\n100,50\n200,900\n", "", "refused: a repeated header"},
+		"a gap, then the same rates":  {"rate,p99_ms\n100,1\n200,900\n,\n100,1\n200,1\n", "", "refused: line 5 is in a second table"},
 		"titles under one header":     {"rate,p99_ms\nnginx\n100,1\n200,1\nenvoy\n100,50\n200,900\n", "", `refused: under "envoy"`},
 		"columns in another order":    {"rate,p99_ms\n100,1\np99_ms,rate\n200,900\n", "", "refused: line 3 starts a second table"},
 		"another table in a CSV file": {"rate,p99_ms\n100,1\n\ncounter,change\nwrites,5\n", "", "refused: line 4 starts a second table"},

@@ -25,10 +25,10 @@ var (
 type Row struct {
 	Line  int
 	Cells []string
-	// Title is the last remark since the row before, and UnderHeader means that the header stands between them.
-	// Either may start another table with the same columns.
-	Title       string
-	UnderHeader bool
+	// Title is the last remark since the row before. UnderHeader means that the header stands between them, and
+	// UnderGap an empty line. Any of these may start another table with the same columns.
+	Title                 string
+	UnderHeader, UnderGap bool
 }
 
 // Cell returns "" if the row ends before the column.
@@ -96,7 +96,7 @@ func (t *Table) readRows(reader *csv.Reader, lines []string, title string) error
 		case len(t.Rows) == t.format.MostRows:
 			return fmt.Errorf("line %d: the limit is %d %s in a file", r.Line, t.format.MostRows, t.format.Holds)
 		default:
-			r.Title, r.UnderHeader = title, underHeader
+			r.Title, r.UnderHeader, r.UnderGap = title, underHeader, emptyLine.MatchString(lines[r.Line-2])
 			t.Rows, title, underHeader = append(t.Rows, r), "", false
 		}
 	}
