@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,7 +56,7 @@ func TestEveryCommandRefusesAFileThatIsTooLarge(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, read := range readers(t) {
-		if got := read(nil, sparse); !strings.Contains(got, "huge: the text is larger than 256 MiB") {
+		if got := read(nil, sparse); !strings.Contains(got, "huge: the text is larger than 64 MiB") {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
@@ -66,13 +67,13 @@ type endless struct{}
 func (endless) Read(buffer []byte) (int, error) { return len(buffer), nil }
 
 func TestEndlessInputIsCutOff(t *testing.T) {
-	if got := readers(t)["search next"](endless{}, "-"); !strings.Contains(got, "standard input: the text is larger than 256 MiB") {
+	if got := readers(t)["search next"](endless{}, "-"); !strings.Contains(got, "standard input: the text is larger than 64 MiB") {
 		t.Error(got)
 	}
 }
 
 func TestTooManyTrialsOrSystemsAreRefused(t *testing.T) {
-	const tooManyTrials = "the limit is 100000 trials"
+	const tooManyTrials = "the limit is 10000 trials"
 	trials := `"trials":[` + strings.Repeat("{},", 100_000) + "{}]}"
 	saved := `{"schema_version":1,"run":"a","plan":{"load":{"sla":{"latency_ms":1}}},` + trials
 	for _, c := range []struct{ command, text, want string }{
@@ -87,5 +88,28 @@ func TestTooManyTrialsOrSystemsAreRefused(t *testing.T) {
 		if got := readers(t)[c.command](strings.NewReader(c.text), "-"); !strings.Contains(got, c.want) {
 			t.Errorf("%s of %.30q: %.200s", c.command, c.text, got)
 		}
+	}
+}
+
+func TestTheFilesOfAComparisonShareTheLimits(t *testing.T) {
+	dense := filepath.Join(t.TempDir(), "dense.json")
+	if err := os.WriteFile(dense, []byte(`{"schema_version":1,"trials":[`+strings.Repeat("{},", 9000)+"{}]}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for count, want := range map[int]string{40: "with the files before it: there is too much JSON", 1001: "from 1 to 1000 files"} {
+		if got := refusal(compare.NewCommand(), nil, slices.Repeat([]string{dense}, count)...); !strings.Contains(got, want) {
+			t.Errorf("%d files: %.200s", count, got)
+		}
+	}
+}
+
+func TestTooManyKindsOfNodeAreRefused(t *testing.T) {
+	var nodes []string
+	for cpus := range 101 {
+		nodes = append(nodes, fmt.Sprintf(`{"cpus":%d}`, cpus))
+	}
+	saved := `{"schema_version":1,"plan":{"node_benchmarks":{}},"nodes":{"measured":[` + strings.Join(nodes, ",") + "]}}"
+	if got := readers(t)["compare"](strings.NewReader(saved), "-"); !strings.Contains(got, "the limit is 100 kinds of node") {
+		t.Error(got)
 	}
 }

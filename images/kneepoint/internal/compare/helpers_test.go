@@ -73,20 +73,19 @@ func metered(name string, knee *search.Knee, rate int, watts float64, meter powe
 	return r
 }
 
-// try compares results and CSV texts, through their saved forms.
+// try compares results and CSV texts. A result has only the trials that its test needs, so it is not opened as a file would be.
 func try(t *testing.T, options compare.Options, inputs ...any) (compare.Comparison, error) {
 	t.Helper()
 	var systems []compare.System
 	for i, input := range inputs {
-		text, _ := input.(string)
+		file, found := "file"+string(rune('1'+i)), make([]compare.System, 1)
+		var err error
 		if saved, isRun := input.(result.Result); isRun {
-			data, err := saved.JSON()
-			if err != nil {
-				t.Fatal(err)
-			}
-			text = string(data)
+			found[0], err = compare.FromRun(saved)
+			found[0].File = file
+		} else {
+			found, err = compare.Read(file, input.(string), units.Either)
 		}
-		found, err := compare.Read("file"+string(rune('1'+i)), text, units.Either)
 		if err != nil {
 			return compare.Comparison{}, err
 		}

@@ -41,9 +41,18 @@ type NodeSystem struct {
 	Notes  []string     `json:"notes,omitempty"`
 }
 
+// Limits on a comparison of node benchmarks, which has a figure for every test of every kind of node.
+const (
+	maxKinds   = 100
+	maxFigures = 50_000
+)
+
 // systemsOfNodes returns a system for each kind of node in a run.
-func systemsOfNodes(run result.Result) (systems []System) {
+func systemsOfNodes(run result.Result) (systems []System, err error) {
 	kinds := run.Twins()
+	if len(kinds) > maxKinds || len(kinds)*(len(run.Scores)+len(run.Nodes.Measured)) > maxFigures {
+		return nil, fmt.Errorf("the limit is %d kinds of node in a run, and %d figures for them all", maxKinds, maxFigures)
+	}
 	for _, names := range kinds {
 		kind := run
 		kind.Nodes.Measured = slices.DeleteFunc(slices.Clone(run.Nodes.Measured), func(n placement.Node) bool { return !slices.Contains(names, n.Name) })
@@ -55,7 +64,12 @@ func systemsOfNodes(run result.Result) (systems []System) {
 			s.PricePerHour = positive(run.Plan.System.PricePerHour * float64(s.Servers))
 		} else {
 			// A test of all the nodes together is no one kind's.
-			kind.Scores = slices.DeleteFunc(slices.Clone(run.Scores), func(s score.Score) bool { return !slices.Contains(names, s.Node) })
+			kind.Scores = nil
+			for _, own := range run.Scores {
+				if slices.Contains(names, own.Node) {
+					kind.Scores = append(kind.Scores, own)
+				}
+			}
 			s.Name += " (" + names[0] + ")"
 		}
 		if run.Status != result.Complete {
@@ -63,7 +77,7 @@ func systemsOfNodes(run result.Result) (systems []System) {
 		}
 		systems = append(systems, s)
 	}
-	return systems
+	return systems, nil
 }
 
 // HasScores reports whether the system comes from a run of node benchmarks.
@@ -94,10 +108,15 @@ func Nodes(systems []System, options Options) (NodeComparison, error) {
 
 	var all []score.Score
 	for _, s := range c.common.Systems {
-		all = append(all, s.saved.Scores...)
+		if all = append(all, s.saved.Scores...); len(all) > maxFigures {
+			return c, fmt.Errorf("the limit is %d figures in a comparison", maxFigures)
+		}
 	}
 	score.Sort(all)
 	tests := score.ByTest(all)
+	if len(tests)*len(systems) > maxFigures {
+		return c, fmt.Errorf("the limit is %d figures in a comparison, and there are %d tests of %d systems", maxFigures, len(tests), len(systems))
+	}
 	for _, s := range c.common.Systems {
 		system := NodeSystem{Name: s.Name, File: s.File, Run: s.Run, Nodes: placement.Names(s.saved.Nodes.Measured), Notes: s.Notes}
 		if other := otherImages(*s.saved, *base.saved); len(other) > 0 {

@@ -13,9 +13,6 @@ var differenceWords = map[Difference]string{Higher: "better", Lower: "worse", Wi
 // Render returns the comparison in one format.
 func (c NodeComparison) Render(format Format) ([]byte, error) { return render(c, format) }
 
-// Write saves comparison.html, .md, .json and .csv in a folder.
-func (c NodeComparison) Write(folder string) error { return write(c, folder) }
-
 // Page is the comparison as a document.
 func (c NodeComparison) Page() page.Page {
 	notes := page.Callout{Title: "Read this first", Tone: page.Warn, Items: slices.Clone(c.Notes)}

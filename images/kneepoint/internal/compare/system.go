@@ -64,7 +64,7 @@ func Read(file, text string, notation units.Notation) (systems []System, err err
 	case trimmed[0] == '{':
 		var run result.Result
 		if run, err = result.Parse([]byte(text)); err == nil && run.IsNodeBenchmarks() {
-			systems = systemsOfNodes(run)
+			systems, err = systemsOfNodes(run)
 		} else if err == nil {
 			systems = make([]System, 1)
 			systems[0], err = FromRun(run)

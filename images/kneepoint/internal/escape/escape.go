@@ -1,4 +1,5 @@
-// Package escape keeps users' text from being read as a spreadsheet's formula, as Markdown or as a table's next row.
+// Package escape keeps users' text from being read as a spreadsheet's formula, as Markdown, as a table's next row
+// or as a command to a terminal.
 package escape
 
 import (
@@ -16,9 +17,9 @@ func Line(text string) string {
 func Cell(text string) string {
 	start := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	if strings.IndexAny(start, "=+-@＝＋－＠") == 0 || strings.IndexAny(text, "\t\r\n") == 0 {
-		return "'" + text
+		text = "'" + text
 	}
-	return text
+	return Visible(text)
 }
 
 var (
@@ -41,5 +42,5 @@ func Fenced(text string) string {
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
-	return fence + "\n" + text + "\n" + fence
+	return fence + "\n" + Visible(text) + "\n" + fence
 }

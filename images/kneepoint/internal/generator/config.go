@@ -160,6 +160,9 @@ func (c Config) podRate(total, part int) int {
 	return rate
 }
 
+// PodRate is the share of the request's rate that its pod offers.
+func (r Request) PodRate(c Config) int { return c.podRate(r.Rate, r.Part) }
+
 func parseHTTP(address string) (*url.URL, bool) {
 	parsed, err := url.Parse(address)
 	return parsed, err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != ""

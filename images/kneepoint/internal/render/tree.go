@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
+	"kneepoint/images/kneepoint/internal/interrupt"
 	"kneepoint/kustomize"
 )
 
@@ -25,6 +26,7 @@ func buildTree(o Options) ([]*unstructured.Unstructured, error) {
 	files, root := filesys.MakeFsInMemory(), "/kustomize"
 	if o.NeedsHelm() {
 		// helm is another process, so it needs real files.
+		defer interrupt.Hold()()
 		dir, err := os.MkdirTemp("", "kneepoint-render-")
 		if err != nil {
 			return nil, fmt.Errorf("stores=bitnami needs a writable temporary directory: %w", err)

@@ -3,10 +3,7 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,29 +13,6 @@ import (
 
 // GitHub refuses a longer comment.
 const longestComment = 65536
-
-// Write saves result.json, trials.csv, report.html and report.md in a folder. The run need not be complete.
-func Write(folder string, run result.Result) error {
-	if err := run.Write(folder); err != nil {
-		return err
-	}
-	return WriteViews(folder, run)
-}
-
-// WriteViews saves the files that are made from a result, and leaves result.json alone.
-func WriteViews(folder string, run result.Result) error {
-	var problems []error
-	for name, render := range map[string]func(result.Result) ([]byte, error){
-		"report.html": HTML, "report.md": Markdown, run.CSVName(): result.Result.CSV,
-	} {
-		content, err := render(run)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, name), content, 0o644)
-		}
-		problems = append(problems, err)
-	}
-	return errors.Join(problems...)
-}
 
 // HTML returns report.html.
 func HTML(run result.Result) ([]byte, error) { return build(run).HTML() }

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,19 +107,6 @@ func (r Result) scoresCSV() ([]byte, error) {
 		))
 	}
 	return encodeCSV(rows)
-}
-
-// Write saves result.json and trials.csv in a folder.
-func (r Result) Write(folder string) error {
-	asJSON, jsonErr := r.JSON()
-	asCSV, csvErr := r.CSV()
-	if err := errors.Join(jsonErr, csvErr, os.MkdirAll(folder, 0o755)); err != nil {
-		return err
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(folder, "result.json"), asJSON, 0o644),
-		os.WriteFile(filepath.Join(folder, r.CSVName()), asCSV, 0o644),
-	)
 }
 
 func encodeCSV(rows [][]string) ([]byte, error) {

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -8,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/textfile"
 )
 
@@ -48,8 +48,41 @@ func parseRun(text string) (Result, error) {
 		err = errors.New("the result is damaged: it lacks its run")
 	case saved.Plan.Load.SLA.LatencyMS <= 0 && !saved.IsNodeBenchmarks():
 		err = errors.New("the result is damaged: it lacks its plan")
-	default:
-		err = search.CheckHistory(len(saved.Trials))
 	}
 	return saved, err
+}
+
+// Parse reads a result.json. It refuses one that is past a limit, or whose knee contradicts its trials.
+func Parse(data []byte) (Result, error) {
+	parsed, err := decode(data)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := parsed.checkKnee(); err != nil {
+		return Result{}, fmt.Errorf("the result is damaged: %w; fetch it again with `kneepoint runs get`", err)
+	}
+	return parsed, nil
+}
+
+func decode(data []byte) (Result, error) {
+	var header struct {
+		SchemaVersion *int `json:"schema_version"`
+	}
+	var parsed Result
+	if err := new(Size).Add(data); err != nil {
+		return parsed, err
+	}
+	switch err := json.Unmarshal(data, &header); {
+	case err != nil:
+		return parsed, fmt.Errorf("not a Kneepoint result: %w", err)
+	case header.SchemaVersion == nil || *header.SchemaVersion < 1:
+		return parsed, errors.New("not a Kneepoint result: it has no schema_version")
+	case *header.SchemaVersion > SchemaVersion:
+		return parsed, fmt.Errorf("the result has format %d, and this build reads up to %d: use a newer kneepoint",
+			*header.SchemaVersion, SchemaVersion)
+	}
+	if err := json.Unmarshal(data, &parsed); err != nil {
+		return parsed, fmt.Errorf("the result is damaged: %w", err)
+	}
+	return parsed, nil
 }

@@ -2,9 +2,6 @@
 package result
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -195,27 +192,6 @@ func (r Result) AllNotes() []string {
 		return r.Notes
 	}
 	return slices.Concat(r.Knee.Notes, r.Notes)
-}
-
-// Parse reads a result.json.
-func Parse(data []byte) (Result, error) {
-	var header struct {
-		SchemaVersion *int `json:"schema_version"`
-	}
-	var parsed Result
-	switch err := json.Unmarshal(data, &header); {
-	case err != nil:
-		return parsed, fmt.Errorf("not a Kneepoint result: %w", err)
-	case header.SchemaVersion == nil || *header.SchemaVersion < 1:
-		return parsed, errors.New("not a Kneepoint result: it has no schema_version")
-	case *header.SchemaVersion > SchemaVersion:
-		return parsed, fmt.Errorf("the result has format %d, and this build reads up to %d: use a newer kneepoint",
-			*header.SchemaVersion, SchemaVersion)
-	}
-	if err := json.Unmarshal(data, &parsed); err != nil {
-		return parsed, fmt.Errorf("the result is damaged: %w", err)
-	}
-	return parsed, nil
 }
 
 // Observations returns the trials as a search would see them, without the disrupted.

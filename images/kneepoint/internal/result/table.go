@@ -20,20 +20,20 @@ func (r Result) Table() string {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintf(table, "TRIAL\tPHASE\tRATE\tACHIEVED\tP50 MS\tP%g MS\tMISSED\tVERDICT\n", r.Plan.Load.SLA.Percentile)
 	for _, t := range r.Trials {
-		_, _ = fmt.Fprintf(table, "%d\t%s\t%d\t%s\t%s\t%s\t%s\t%s\n", t.Number, t.Phase, t.Rate,
+		_, _ = fmt.Fprintf(table, "%d\t%s\t%d\t%s\t%s\t%s\t%s\t%s\n", t.Number, escape.Line(string(t.Phase)), t.Rate,
 			figure(t.AchievedRPS), figure(t.P50MS), figure(t.SLAPercentileMS), missedShare(t), escape.Line(remark(t)))
 	}
 	_ = table.Flush()
 
 	text.WriteString("\n" + r.Summary() + "\n")
 	if r.Interruption != "" {
-		text.WriteString("Partial: " + r.Interruption + "\n")
+		text.WriteString("Partial: " + escape.Line(r.Interruption) + "\n")
 	}
 	if r.Diagnosis != nil {
-		text.WriteString("Diagnosis: " + r.Diagnosis.Sentence + "\n")
+		text.WriteString("Diagnosis: " + escape.Line(r.Diagnosis.Sentence) + "\n")
 	}
 	for _, note := range r.AllNotes() {
-		text.WriteString("Note: " + note + "\n")
+		text.WriteString("Note: " + escape.Line(note) + "\n")
 	}
 	return text.String()
 }
@@ -111,7 +111,7 @@ func (r Result) scoresTable() string {
 	_ = table.Flush()
 	text.WriteString("\n" + r.Summary() + "\n")
 	for _, note := range r.Notes {
-		text.WriteString("Note: " + note + "\n")
+		text.WriteString("Note: " + escape.Line(note) + "\n")
 	}
 	return text.String()
 }

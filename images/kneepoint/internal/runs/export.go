@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/labels"
 
 	"kneepoint/images/kneepoint/internal/kube"
+	"kneepoint/images/kneepoint/internal/outfile"
 	"kneepoint/images/kneepoint/internal/report"
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/trial"
@@ -49,29 +49,31 @@ func (s Store) attach(ctx context.Context, kind, run string, trialNumber int, co
 
 // Export writes a run's result and report into a folder, with its trials' attachments.
 func (s Store) Export(ctx context.Context, run result.Result, folder string) error {
-	if err := report.Write(folder, run); err != nil {
+	files, err := report.Files(folder, run)
+	if err != nil {
 		return err
 	}
-	var failure error
-	write := func(kind, name string, content []byte) {
-		failure = errors.Join(failure, os.MkdirAll(filepath.Join(folder, kind), 0o755), os.WriteFile(filepath.Join(folder, kind, name), content, 0o644))
+	// An attachment never changes once it is saved, so it replaces only itself.
+	add := func(kind, name string, content []byte) {
+		files = append(files, outfile.File{Path: filepath.Join(folder, kind, name), Content: content})
 	}
-	for _, t := range run.Trials {
-		samples, tracesErr := load[json.RawMessage](ctx, s, attachmentLabels(tracesKind, run.Run, t.Number))
+	var unread error
+	for i := 0; i < len(run.Trials) && unread == nil; i++ {
+		number := run.Trials[i].Number
+		samples, tracesErr := load[json.RawMessage](ctx, s, attachmentLabels(tracesKind, run.Run, number))
 		for _, sample := range samples {
-			write(tracesKind, fmt.Sprintf("trial-%d.json", t.Number), sample)
+			add(tracesKind, fmt.Sprintf("trial-%d.json", number), sample)
 		}
-		outputs, outputErr := load[map[int]string](ctx, s, attachmentLabels(generatorKind, run.Run, t.Number))
+		outputs, outputErr := load[map[int]string](ctx, s, attachmentLabels(generatorKind, run.Run, number))
 		for _, byPod := range outputs {
 			for pod, text := range byPod {
-				write(generatorKind, fmt.Sprintf("trial-%d-pod-%d.txt", t.Number, pod), []byte(text))
+				add(generatorKind, fmt.Sprintf("trial-%d-pod-%d.txt", number, pod), []byte(text))
 			}
 		}
-		if err := errors.Join(failure, tracesErr, outputErr); err != nil {
-			return err
-		}
+		unread = errors.Join(tracesErr, outputErr)
 	}
-	return nil
+	// The result is worth having even if an attachment can't be read.
+	return errors.Join(unread, outfile.Write(files...))
 }
 
 func attachmentLabels(kind, run string, trialNumber int) labels.Set {

@@ -59,7 +59,7 @@ const (
 	// TrialLimit caps the trials that a Config may plan.
 	TrialLimit = 1000
 	// HistoryLimit caps the trials that a file may hold.
-	HistoryLimit = 100_000
+	HistoryLimit = 10_000
 
 	durationLimitS = 7 * 24 * 3600
 	invalidLimit   = 20

@@ -94,7 +94,7 @@ func (s Steps) loadGraph(ctx context.Context, data plan.Data) (graph.Graph, erro
 	if err != nil {
 		return graph.Graph{}, err
 	}
-	text, err := textfile.Decode(content)
+	text, err := textfile.DecodeUpTo(content, textfile.MaxEdgeListBytes)
 	if err != nil {
 		return graph.Graph{}, err
 	}
@@ -121,5 +121,5 @@ func download(ctx context.Context, address string) ([]byte, error) {
 		return nil, fmt.Errorf("%s answered %s", address, response.Status)
 	}
 	// One byte over the limit makes Decode refuse the file, where a cut one would pass for whole.
-	return io.ReadAll(io.LimitReader(response.Body, textfile.MaxBytes+1))
+	return io.ReadAll(io.LimitReader(response.Body, textfile.MaxEdgeListBytes+1))
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/google/renameio/v2"
+
 	"kneepoint/images/kneepoint/internal/kube"
 	"kneepoint/images/kneepoint/internal/runs"
 )
@@ -29,7 +31,7 @@ func (s Steps) store() runs.Store { return runs.NewStore(s.Cluster.Client, s.Clu
 
 func (s Steps) say(format string, args ...any) { _, _ = fmt.Fprintf(s.Log, format+"\n", args...) }
 
-// output writes output parameters: strings as they are, and anything else as JSON.
+// output writes output parameters: strings as they are, and anything else as JSON. A retried step replaces them.
 func (s Steps) output(parameters map[string]any) error {
 	failure := os.MkdirAll(s.OutputFolder, 0o755)
 	for name, value := range parameters {
@@ -37,7 +39,7 @@ func (s Steps) output(parameters map[string]any) error {
 		if text, isText := value.(string); isText {
 			content = []byte(text)
 		}
-		failure = errors.Join(failure, err, os.WriteFile(filepath.Join(s.OutputFolder, name), content, 0o644))
+		failure = errors.Join(failure, err, renameio.WriteFile(filepath.Join(s.OutputFolder, name), content, 0o644))
 	}
 	return failure
 }

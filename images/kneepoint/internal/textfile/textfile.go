@@ -17,30 +17,54 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 )
 
-// MaxBytes caps a file, both as stored and after decompression.
-const MaxBytes = 256 << 20
-
-var newlines = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "")
+// Limits on a file: as stored, unpacked and as UTF-8.
+const (
+	// MaxBytes is nearly twice a result of 500 trials on 100 nodes.
+	MaxBytes = 64 << 20
+	// MaxEdgeListBytes is for a social graph, the one input that is larger.
+	MaxEdgeListBytes = 256 << 20
+)
 
 // ReadFrom returns the decoded text of the file at path, or of stdin if path is "-".
 func ReadFrom(path string, stdin io.Reader) (string, error) {
-	source, name := stdin, "standard input"
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", err
-		}
-		defer func() { _ = file.Close() }()
-		if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
-			return "", fmt.Errorf("%s: %w", path, tooLarge(MaxBytes))
-		}
-		source, name = file, path
+	if path == "-" {
+		return read("standard input", stdin, MaxBytes)
 	}
-	data, err := readCapped(source, MaxBytes)
+	return Read(path)
+}
+
+// Read returns the decoded text of a file.
+func Read(path string) (string, error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
+		return "", err
 	}
-	text, err := Decode(data)
+	defer func() { _ = file.Close() }()
+	size := int64(MaxBytes)
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		size = info.Size()
+	}
+	if size > MaxBytes {
+		return "", fmt.Errorf("%s: %w", path, tooLarge(MaxBytes))
+	}
+	return read(path, file, size)
+}
+
+// read decodes a source that is expected to hold no more than size bytes.
+func read(name string, source io.Reader, size int64) (text string, err error) {
+	const smallBytes = 4 << 20
+	// One byte over the limit makes Decode refuse the input.
+	source = io.LimitReader(source, MaxBytes+1)
+	data, err := io.ReadAll(io.LimitReader(source, smallBytes))
+	if err == nil && len(data) == smallBytes {
+		// Growing a large buffer would take several times the memory, while room that is never written takes none.
+		whole := bytes.NewBuffer(append(make([]byte, 0, size+1+bytes.MinRead), data...))
+		_, err = whole.ReadFrom(source)
+		data = whole.Bytes()
+	}
+	if err == nil {
+		text, err = Decode(data)
+	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
@@ -49,18 +73,16 @@ func ReadFrom(path string, stdin io.Reader) (string, error) {
 
 // Decode returns data as UTF-8 with "\n" line ends and no byte-order mark.
 // It takes gzip, UTF-8, UTF-16, UTF-32 and Windows-1252, and refuses binary files.
-func Decode(data []byte) (string, error) { return decode(data, MaxBytes) }
+func Decode(data []byte) (string, error) { return DecodeUpTo(data, MaxBytes) }
 
-func decode(data []byte, limit int) (string, error) {
+// DecodeUpTo is Decode with another limit.
+func DecodeUpTo(data []byte, limit int) (string, error) {
 	if len(data) > limit {
 		return "", tooLarge(limit)
 	}
 	if hasPrefix(data, "\x1f\x8b") {
-		unzipped, err := gzip.NewReader(bytes.NewReader(data))
-		if err == nil {
-			data, err = readCapped(unzipped, limit)
-		}
-		if err != nil {
+		var err error
+		if data, err = expand(data, limit, func(packed io.Reader) (io.Reader, error) { return gzip.NewReader(packed) }); err != nil {
 			return "", fmt.Errorf("unpacking gzip: %w", err)
 		}
 	}
@@ -69,15 +91,30 @@ func decode(data []byte, limit int) (string, error) {
 	}
 	if from := encodingOf(data); from != nil {
 		var err error
-		if data, err = from.NewDecoder().Bytes(data); err != nil {
+		if data, err = expand(data, limit, func(encoded io.Reader) (io.Reader, error) { return from.NewDecoder().Reader(encoded), nil }); err != nil {
 			return "", fmt.Errorf("decoding text: %w", err)
 		}
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
 		return "", errors.New("this is a binary file, not text")
 	}
+	text := strings.ReplaceAll(strings.ToValidUTF8(withNewlines(data), "\ufffd"), "\ufeff", "")
 	// Old DOS tools end a file with Ctrl-Z.
-	return strings.TrimSuffix(newlines.Replace(strings.ToValidUTF8(string(data), "\ufffd")), "\x1a"), nil
+	return strings.TrimSuffix(text, "\x1a"), nil
+}
+
+// withNewlines turns CR, CRLF and CR CRLF into LF. A strings.Replacer takes seconds over a file of blank lines.
+func withNewlines(data []byte) string {
+	var text strings.Builder
+	text.Grow(len(data))
+	for i, b := range data {
+		if b != '\r' {
+			text.WriteByte(b)
+		} else if !hasPrefix(data[i+1:], "\n") && !hasPrefix(data[i+1:], "\r\n") {
+			text.WriteByte('\n')
+		}
+	}
+	return text.String()
 }
 
 // encodingOf returns nil for UTF-8.
@@ -109,14 +146,28 @@ func mostlyZero(data []byte, offset int) bool {
 	return zeros*4 > pairs*3
 }
 
-func hasPrefix(data []byte, prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
+func hasPrefix(data []byte, prefix string) bool {
+	return len(data) >= len(prefix) && string(data[:len(prefix)]) == prefix
+}
 
-func readCapped(source io.Reader, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
-	if err == nil && len(data) > limit {
+// expand passes data through a decoder twice, first only to measure, so that too large an output takes no memory.
+func expand(data []byte, limit int, decoder func(io.Reader) (io.Reader, error)) ([]byte, error) {
+	measured, err := decoder(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(io.Discard, io.LimitReader(measured, int64(limit)+1))
+	if err != nil {
+		return nil, err
+	} else if size > int64(limit) {
 		return nil, tooLarge(limit)
 	}
-	return data, err
+	expanded := make([]byte, size)
+	source, err := decoder(bytes.NewReader(data))
+	if err == nil {
+		_, err = io.ReadFull(source, expanded)
+	}
+	return expanded, err
 }
 
 func tooLarge(limit int) error {

@@ -51,7 +51,7 @@ func TestDecodeNamesWhatItRefuses(t *testing.T) {
 		{zipped(t, strings.Repeat("a", limit+1)), "larger than 1 MiB"},
 		{strings.Repeat("a", limit+1), "larger than 1 MiB"},
 	} {
-		if _, err := decode([]byte(c.data), limit); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := DecodeUpTo([]byte(c.data), limit); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
@@ -77,7 +77,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if text, err := decode(data, 1<<20); err == nil && (!utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00\ufeff")) {
+		if text, err := DecodeUpTo(data, 1<<20); err == nil && (!utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00\ufeff")) {
 			t.Errorf("%q gave %q", data, text)
 		}
 	})

@@ -2,20 +2,20 @@
 package compare
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/cmd/flagvalue"
 	"kneepoint/images/kneepoint/internal/compare"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/textfile"
+	"kneepoint/images/kneepoint/internal/interrupt"
+	"kneepoint/images/kneepoint/internal/outfile"
 	"kneepoint/images/kneepoint/internal/units"
 )
-
-// input is one file's text.
-type input struct{ name, text string }
 
 // request is what the flags ask for.
 type request struct {
@@ -43,18 +43,11 @@ Exit codes: 0 done, 1 the command failed, 3 a regression, 4 a run has no knee or
 		Example: `  kneepoint compare results/intel results/ampere --baseline intel --out results/comparison
   kneepoint compare systems.csv --rack-kw 15 --target-rate 500k -o json
   kneepoint compare last-week.json tonight.json --fail-on-regression 5%`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := r.parseFlags(cmd); err != nil {
-				return err
-			}
-			inputs, err := readInputs(cmd, args)
-			if err != nil {
-				return err
-			}
-			return r.compareSystems(cmd, inputs)
-		},
+		RunE: r.run,
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return errors.Join(err, r.withdrawGate(named(cmd.Flags().Args())))
+	})
 	flags, overrides := cmd.Flags(), &r.options.Overrides
 	flags.StringVar(&r.options.Baseline, "baseline", "", "the `SYSTEM` that the others are set against (default: the first)")
 	flags.String("rack-kw", "12", "power of a rack")
@@ -91,47 +84,68 @@ func (r *request) parseFlags(cmd *cobra.Command) error {
 	return flags.Err
 }
 
-func readInputs(cmd *cobra.Command, paths []string) (inputs []input, problems error) {
-	for _, path := range paths {
-		path = result.FileIn(path)
-		text, err := textfile.ReadFrom(path, cmd.InOrStdin())
-		inputs, problems = append(inputs, input{path, text}), errors.Join(problems, err)
-	}
-	return inputs, problems
+// comparison is one of knees or of node benchmarks.
+type comparison interface {
+	Render(compare.Format) ([]byte, error)
+	Write(folder string, inputs ...outfile.Input) error
+	Err() error
 }
 
-func (r request) compareSystems(cmd *cobra.Command, inputs []input) error {
-	var systems []compare.System
-	for _, file := range inputs {
-		found, err := compare.Read(file.name, file.text, r.notation)
-		if err != nil {
-			return err
-		}
-		systems = append(systems, found...)
-	}
-	var comparison interface {
-		Render(compare.Format) ([]byte, error)
-		Write(folder string) error
-		Err() error
-	}
-	var err error
-	if slices.ContainsFunc(systems, compare.System.HasScores) {
-		comparison, err = compare.Nodes(systems, r.options)
-	} else {
-		comparison, err = compare.Compare(systems, r.options)
-	}
+func (r *request) run(cmd *cobra.Command, paths []string) error {
+	// A job that is cancelled must not leave yesterday's verdict either.
+	release := interrupt.Hold()
+	defer release()
+	defer context.AfterFunc(cmd.Context(), func() {
+		_ = r.withdrawGate(named(paths))
+		release()
+	})()
+
+	inputs := named(paths)
+	compared, err := r.compareInputs(cmd, inputs)
 	if err != nil {
-		return err
+		return errors.Join(err, r.withdrawGate(inputs))
 	}
-	output, err := comparison.Render(r.format)
+	// The files come first, as a closed pipe ends the program.
+	var unsaved error
+	if r.folder != "" {
+		unsaved = compared.Write(r.folder, inputs...)
+	}
+	if unsaved != nil && compared.Err() != nil {
+		unsaved = errors.Join(unsaved, r.withdrawGate(inputs))
+	}
+	output, err := compared.Render(r.format)
 	if err == nil {
 		_, err = cmd.OutOrStdout().Write(output)
 	}
-	if err == nil && r.folder != "" {
-		err = comparison.Write(r.folder)
+	return cmp.Or(errors.Join(unsaved, err), compared.Err())
+}
+
+func (r *request) withdrawGate(inputs []outfile.Input) error {
+	if r.folder == "" {
+		return nil
 	}
-	if err != nil {
-		return err
+	return compare.WithdrawGate(r.folder, inputs...)
+}
+
+func (r *request) compareInputs(cmd *cobra.Command, inputs []outfile.Input) (comparison, error) {
+	if err := r.parseFlags(cmd); err != nil {
+		return nil, err
 	}
-	return comparison.Err()
+	if err := readInputs(inputs, cmd.InOrStdin()); err != nil {
+		return nil, err
+	}
+	var systems []compare.System
+	for _, file := range inputs {
+		found, err := compare.Read(file.Path, file.Text, r.notation)
+		if err != nil {
+			return nil, err
+		}
+		if systems = append(systems, found...); len(systems) > compare.MaxSystems {
+			return nil, fmt.Errorf("%s: the limit is %d systems in a comparison", file.Path, compare.MaxSystems)
+		}
+	}
+	if slices.ContainsFunc(systems, compare.System.HasScores) {
+		return compare.Nodes(systems, r.options)
+	}
+	return compare.Compare(systems, r.options)
 }

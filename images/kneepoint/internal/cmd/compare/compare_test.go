@@ -80,6 +80,8 @@ func TestExitCodes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// A knee can be edited only where no trials contradict it.
+	saved = []byte(strings.Replace(string(saved), `"trials": [`, `"ignored": [`, 1))
 	slower := strings.NewReplacer(`"rps": 400`, `"rps": 200`, `"low": 400`, `"low": 200`, `"high": 436`, `"high": 218`).Replace(string(saved))
 	noisy := strings.NewReplacer(`"rps": 400`, `"rps": 200`, `"low": 400`, `"low": 200`).Replace(string(saved))
 	unfinished := strings.Replace(string(saved), `"complete"`, `"incomplete"`, 1)

@@ -1,12 +1,12 @@
 package load
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
+	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 )
 
@@ -38,15 +38,14 @@ func install(folder string) error {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
-	copied, err := os.CreateTemp(folder, ".kneepoint-")
+	// The other image's user is not this one's.
+	copied, err := renameio.NewPendingFile(filepath.Join(folder, "kneepoint"), renameio.WithTempDir(folder), renameio.WithStaticPermissions(0o755))
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(copied.Name()) }()
-	_, err = io.Copy(copied, source)
-	// The other image's user is not this one's.
-	if err := errors.Join(err, copied.Chmod(0o755), copied.Close()); err != nil {
+	defer func() { _ = copied.Cleanup() }()
+	if _, err := io.Copy(copied, source); err != nil {
 		return err
 	}
-	return os.Rename(copied.Name(), filepath.Join(folder, "kneepoint"))
+	return copied.CloseAtomicallyReplace()
 }

@@ -42,13 +42,17 @@ func NewCommand(save func(ctx context.Context, namespace string, trialNumber, pa
 			if f.out == "" && f.namespace == "" {
 				return errors.New("say where to save the result, with --namespace or --out")
 			}
+			if err := f.checkOut(); err != nil {
+				return err
+			}
 			ctx := cmd.Context()
-			data, err := json.Marshal(f.measure(ctx, cmd.OutOrStdout()))
+			part := f.measure(ctx, cmd.OutOrStdout())
+			data, err := json.Marshal(part)
 			if err != nil {
 				return fmt.Errorf("encoding the result: %w", err)
 			}
 			if f.out != "" {
-				return os.WriteFile(f.out, append(data, '\n'), 0o644)
+				return f.writeOut(part, append(data, '\n'))
 			}
 			saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), runs.SaveLimit)
 			defer cancel()

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/install"
 	"kneepoint/images/kneepoint/internal/plan"
+	"kneepoint/images/kneepoint/internal/textfile"
 )
 
 // NewCommand returns `kneepoint manifests`.
@@ -50,19 +50,15 @@ func NewCommand() *cobra.Command {
 }
 
 func findSite(stdin io.Reader, file, prometheus string) (site install.Site, err error) {
-	var objects []byte
 	switch {
 	case file == "" && prometheus != "":
 		return site, errors.New("--prometheus needs --beside")
 	case file == "":
 		return site, nil
-	case file == "-":
-		objects, err = io.ReadAll(stdin)
-	default:
-		objects, err = os.ReadFile(file)
 	}
+	objects, err := textfile.ReadFrom(file, stdin)
 	if err != nil {
 		return site, fmt.Errorf("--beside: %w", err)
 	}
-	return install.FindSite(objects, prometheus)
+	return install.FindSite([]byte(objects), prometheus)
 }

@@ -3,12 +3,13 @@ package report
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"kneepoint/images/kneepoint/internal/outfile"
 	"kneepoint/images/kneepoint/internal/report"
 	"kneepoint/images/kneepoint/internal/result"
 )
@@ -54,20 +55,16 @@ func run(cmd *cobra.Command, path, folder, output string) error {
 		}
 		return err
 	}
-	write := report.Write
-	if sameFile(result.FileIn(path), filepath.Join(folder, "result.json")) {
-		// Saving it again would drop the fields of a newer release.
-		write = report.WriteViews
+	input := outfile.Input{Path: result.FileIn(path)}
+	files, err := report.Files(folder, saved)
+	if err != nil {
+		return err
 	}
-	if err := write(folder, saved); err != nil {
+	// A result that is reported in its own folder is left as it is, with any fields of a newer release.
+	files = slices.DeleteFunc(files, func(file outfile.File) bool { return filepath.Base(file.Path) == "result.json" && input.Is(file.Path) })
+	if err := outfile.Write(files...); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), filepath.Join(folder, "report.html"))
 	return err
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

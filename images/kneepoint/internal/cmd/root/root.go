@@ -3,6 +3,8 @@ package root
 
 import (
 	"context"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -24,9 +26,28 @@ import (
 	"kneepoint/images/kneepoint/internal/cmd/search"
 	"kneepoint/images/kneepoint/internal/cmd/step"
 	"kneepoint/images/kneepoint/internal/cmd/trial"
+	"kneepoint/images/kneepoint/internal/escape"
+	"kneepoint/images/kneepoint/internal/exit"
+	"kneepoint/images/kneepoint/internal/interrupt"
 	"kneepoint/images/kneepoint/internal/kube"
 	"kneepoint/images/kneepoint/internal/runs"
 )
+
+// Run runs the program's command line. All that it prints may hold text from a file, so none of it can steer a terminal.
+func Run(version string) exit.Code {
+	command := NewCommand(version)
+	command.SetOut(escape.Terminal{Out: os.Stdout})
+	command.SetErr(escape.Terminal{Out: os.Stderr})
+	command.SilenceErrors = true
+	failed, err := command.ExecuteContextC(interrupt.Watch())
+	if err != nil {
+		_, _ = fmt.Fprintln(os.Stderr, "Error:", escape.Message(err.Error()))
+		if failed == command {
+			_, _ = fmt.Fprintln(os.Stderr, "Run 'kneepoint --help' for usage.")
+		}
+	}
+	return exit.CodeOf(err)
+}
 
 // NewCommand returns `kneepoint`.
 func NewCommand(version string) *cobra.Command {
@@ -42,6 +63,12 @@ func NewCommand(version string) *cobra.Command {
 	addGroup(command, "pods", "For the workflow's pods:",
 		step.NewCommand(), load.NewCommand(savePart), nodetest.NewCommand(), keeper.NewCommand(), calibration.NewCommand(), cpuexporter.NewCommand(),
 		launch.NewCommand())
+	for _, pod := range command.Commands() {
+		if pod.GroupID == "pods" {
+			// These stop their programs and save what they have when their context is cancelled, and then end by themselves.
+			pod.PersistentPreRun = func(*cobra.Command, []string) { interrupt.Hold() }
+		}
+	}
 	return command
 }
 

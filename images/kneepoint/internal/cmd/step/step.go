@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kneepoint/images/kneepoint/internal/escape"
 	"kneepoint/images/kneepoint/internal/kube"
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/runs"
@@ -106,7 +107,7 @@ func showInArgo(failure error) {
 	}
 	// Outside a pod the file doesn't exist, and must not be made.
 	if file, err := os.OpenFile(terminationLog, os.O_WRONLY, 0); err == nil {
-		_, _ = file.WriteString(failure.Error())
+		_, _ = file.WriteString(escape.Message(failure.Error()))
 		_ = file.Close()
 	}
 }

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+
+	"kneepoint/images/kneepoint/internal/escape"
+	"kneepoint/images/kneepoint/internal/outfile"
+	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/textfile"
+)
+
+// signature finds the run's name in the footer with which every release ends a report, as Markdown or as HTML.
+var signature = regexp.MustCompile(`(?m)(?:^|>)Run (\S+), measured by Kneepoint .*\n(?:</\w+>\n)*\z`)
+
+// Write saves a run's Files.
+func Write(folder string, run result.Result) error {
+	files, err := Files(folder, run)
+	if err != nil {
+		return err
+	}
+	return outfile.Write(files...)
+}
+
+// Files returns result.json, trials.csv, report.html and report.md for a folder. The run need not be complete.
+func Files(folder string, run result.Result) ([]outfile.File, error) {
+	asJSON, jsonErr := run.JSON()
+	asCSV, csvErr := run.CSV()
+	asHTML, htmlErr := HTML(run)
+	asMarkdown, markdownErr := Markdown(run)
+	resultPath := filepath.Join(folder, "result.json")
+
+	ownReport := func(earlier string) error {
+		const longestEnding = 4096
+		switch signed := signature.FindStringSubmatch(earlier[max(0, len(earlier)-longestEnding):]); {
+		case signed == nil:
+			return errors.New("it is not a report as Kneepoint wrote it")
+		case signed[1] != run.Run && signed[1] != escape.Markdown(run.Run):
+			return fmt.Errorf("it is the report of another run, %q", signed[1])
+		}
+		return nil
+	}
+	ownTable := func(earlier string) error {
+		if run.HoldsCSV(earlier) {
+			return nil
+		}
+		// Scores gain ratios and remarks as a run goes on, so the table may match only the result that was saved with it.
+		text, _ := textfile.Read(resultPath)
+		if beside, err := result.Parse([]byte(text)); err == nil && beside.HoldsCSV(earlier) {
+			return nil
+		}
+		return errors.New("it is not this run's table, or it has been edited")
+	}
+	return []outfile.File{
+		{Path: resultPath, Content: asJSON, MayReplace: run.MayReplaceJSON},
+		{Path: filepath.Join(folder, run.CSVName()), Content: asCSV, MayReplace: ownTable},
+		{Path: filepath.Join(folder, "report.html"), Content: asHTML, MayReplace: ownReport},
+		{Path: filepath.Join(folder, "report.md"), Content: asMarkdown, MayReplace: ownReport},
+	}, errors.Join(jsonErr, csvErr, htmlErr, markdownErr)
+}

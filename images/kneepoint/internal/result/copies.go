@@ -1,0 +1,67 @@
+package result
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// MayReplaceJSON says what would be lost if r were saved over the text of a result.json.
+func (r Result) MayReplaceJSON(text string) error {
+	earlier, err := decode([]byte(text))
+	if err != nil {
+		return err
+	}
+	strict := json.NewDecoder(strings.NewReader(text))
+	strict.DisallowUnknownFields()
+	switch {
+	case !r.sameRunAs(earlier):
+		return fmt.Errorf("it holds another run, %q, started at %s", earlier.Run, earlier.Started.Format(time.RFC3339))
+	case r.poorerThan(earlier):
+		return fmt.Errorf("it is a fuller copy of this run: %s, with %d trial(s)", earlier.Status, len(earlier.Trials))
+	case strict.Decode(new(Result)) != nil:
+		return errors.New("it has fields that this release doesn't know, and would drop")
+	}
+	return nil
+}
+
+// sameRunAs doesn't go by the name alone, which another cluster may give to another run.
+// A resumed run keeps its start and its trials, and moves to another workflow.
+func (r Result) sameRunAs(other Result) bool {
+	for i, t := range r.Trials[:min(len(r.Trials), len(other.Trials))] {
+		if o := other.Trials[i]; t.Rate != o.Rate || t.Verdict != o.Verdict || !t.Start.Equal(o.Start) {
+			return false
+		}
+	}
+	return r.Run == other.Run && r.Started.Equal(other.Started) &&
+		(r.WorkflowUID == other.WorkflowUID || len(r.Resumptions) != len(other.Resumptions))
+}
+
+func (r Result) poorerThan(other Result) bool {
+	// A saved trial never changes, so a shorter one has been stripped of something, such as its usage.
+	length := func(trials []Trial) int {
+		encoded, _ := json.Marshal(trials)
+		return len(encoded)
+	}
+	return len(r.Trials) < len(other.Trials) || len(r.Scores) < len(other.Scores) || len(r.Resumptions) < len(other.Resumptions) ||
+		(len(other.Trials) > 0 && length(r.Trials[:len(other.Trials)]) < length(other.Trials)) ||
+		(other.Status == Complete && r.Status != Complete) || (other.Knee != nil && r.Knee == nil)
+}
+
+// HoldsCSV reports whether text has nothing that r's CSV lacks. An earlier copy may have fewer rows, and fewer columns.
+func (r Result) HoldsCSV(text string) bool {
+	own, _ := r.CSV()
+	whole, earlier := csv.NewReader(strings.NewReader(string(own))), csv.NewReader(strings.NewReader(text))
+	for earlier.InputOffset() < int64(len(text)) {
+		row, _ := whole.Read()
+		part, err := earlier.Read()
+		if err != nil || !slices.Equal(part, row[:min(len(part), len(row))]) {
+			return false
+		}
+	}
+	return true
+}
