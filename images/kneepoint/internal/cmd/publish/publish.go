@@ -60,6 +60,7 @@ func run(cmd *cobra.Command, path, id string, to addresses) error {
 	if plan.CheckRunID(saved.Run) != nil {
 		return fmt.Errorf("%s: the result is damaged: %q is not a run's id", path, saved.Run)
 	}
+	saved.Diagnosis = saved.Diagnose()
 	if id != "" {
 		if err := plan.CheckRunID(id); err != nil {
 			return fmt.Errorf("--as: %w", err)
