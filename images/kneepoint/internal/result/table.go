@@ -30,8 +30,8 @@ func (r Result) Table() string {
 	if r.Interruption != "" {
 		text.WriteString("Partial: " + escape.Line(r.Interruption) + "\n")
 	}
-	if r.Diagnosis != nil {
-		text.WriteString("Diagnosis: " + escape.Line(r.Diagnosis.Sentence) + "\n")
+	if diagnosis := r.Diagnose(); diagnosis != nil {
+		text.WriteString("Diagnosis: " + escape.Line(diagnosis.Sentence) + "\n")
 	}
 	for _, note := range r.AllNotes() {
 		text.WriteString("Note: " + escape.Line(note) + "\n")
