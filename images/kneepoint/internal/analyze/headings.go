@@ -81,8 +81,12 @@ var (
 	saysShare     = regexp.MustCompile(`(?:` + shareWords + `)\b|^http req failed$`)
 	saysCount     = holding(countWords)
 
+	// goodStatus is a status that may be a success, such as 201 or 3xx.
+	goodStatus = holding(`(?:status|http|code)?[23](?:xx|0\d)s?`)
+
 	// mayBeErrors is wider than what is understood, and notErrors takes back error bars, settings and latencies.
 	mayBeErrors = regexp.MustCompile(`error|fail|\b(?:err|timed? ?out|drop|reject|refus|except|unsucc|succe|throttl|crash|cancel|abandon|unavail|invalid|unserved|blocked|denied|limited|overflow|discard|expired|abort|fehler)|` +
+		`timed? ?out|\be ?conn|\bepipe|unreach|deadline|exceed|violat|\b[45]\dx\b|(?:code|status) (?:0+|1)\b|` +
 		holding(errorWords, notOKWords, `(?:status|http|code)?[45](?:xx|\d\d)s?`, faultWords, unsentWords, `ok|2xx|missed|ooms?|wrong|uptime`).String())
 	notErrors = holding(`std|standard|margin|bars?|budget|threshold|limit|allowed|cpu|latency (?:err|error|ok)|ok latency|[mu]s|p\d+|avg time`)
 )

@@ -55,6 +55,13 @@ func (s rowJudge) judgeAll(records []record) (evidence, error) {
 		for i, r := range records {
 			records[i].achievedRPS = r.countedRPS()
 		}
+	} else if seconds := s.impliedDuration(records); seconds > 0 {
+		e.note("The achieved rate is %.40q divided by %.3g s, the length that the two lowest rates imply.", s.columns[dueColumn].Heading, seconds)
+		for i, r := range records {
+			if r.due != nil {
+				records[i].achievedRPS = new(*r.due / seconds)
+			}
+		}
 	}
 	changed, stood := 0, 0
 	for _, r := range records {
@@ -97,6 +104,22 @@ func (s rowJudge) countsShowAchieved(records []record) bool {
 	return !s.columns.Has(achievedColumn) && s.columns[dueColumn].Name != string(dueColumn) && slices.ContainsFunc(records, func(r record) bool {
 		return math.Abs(value(r.countedRPS())/float64(r.rate)-1) <= 1-search.ServedShare
 	})
+}
+
+// impliedDuration is for a table with counts of requests, but no achieved rate and no duration. If the counts of the
+// two lowest rates are in proportion to them, the trials were of one length. Otherwise it is zero.
+func (s rowJudge) impliedDuration(records []record) float64 {
+	counted := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return value(r.due) == 0 || r.durationS != nil })
+	slices.SortStableFunc(counted, func(a, b record) int { return a.rate - b.rate })
+	counted = slices.CompactFunc(counted, func(a, b record) bool { return a.rate == b.rate })
+	if len(counted) < 2 || s.columns.Has(achievedColumn) || s.columns[dueColumn].Name == string(dueColumn) || *counted[0].due == *counted[1].due {
+		return 0
+	}
+	first, second := *counted[0].due/float64(counted[0].rate), *counted[1].due/float64(counted[1].rate)
+	if math.Abs(second/first-1) > 1-search.ServedShare {
+		return 0
+	}
+	return min(first, second)
 }
 
 func (r record) countedRPS() *float64 {

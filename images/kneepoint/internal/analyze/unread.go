@@ -22,12 +22,17 @@ var (
 // checkUnread refuses a column that isn't read and may change the knee: errors, another rate, or what tells systems apart.
 func checkUnread(table sheet.Table, unread []sheet.Column, records []record, options Options) error {
 	_, rank := options.classify(table.Columns[rateColumn])
+	losses := findLosses(table, options)
+	good := slices.IndexFunc(losses, func(l loss) bool { return l.class == successes && goodStatus.MatchString(l.column.Words) })
 	for _, c := range unread {
 		s := surveyOf(c, records, false)
 		switch short, beyond := s.followsRate(); {
 		case len(s.values) == 0:
 		case s.mayBeErrors():
 			return fmt.Errorf("column %.40q looks like errors, but isn't understood: give --column errors=%.40[1]q, --column successes=%.40[1]q or --ignore %.40[1]q", c.Heading)
+		case good >= 0 && goodStatus.MatchString(c.Words) && !s.allZero():
+			return fmt.Errorf("column %.40q may count successes, as %.40q does: add them up in one column, give --column errors=%.40[1]q, or --ignore both",
+				c.Heading, losses[good].column.Heading)
 		case beyond && rank >= rateRank:
 			return fmt.Errorf("column %.40q may be the offered rate, and %.40q the achieved: give --column rate=%.40[1]q or --ignore %.40[1]q",
 				c.Heading, table.Columns[rateColumn].Heading)
@@ -96,8 +101,11 @@ func (s survey) mayBeErrors() bool {
 	words := s.column.Words
 	// A timeout with a unit is a setting.
 	setting := s.column.Unit != 0 && !saysPerSecond.MatchString(words)
-	return mayBeErrors.MatchString(words) && !notErrors.MatchString(words) && !setting &&
-		slices.ContainsFunc(s.values, func(cell string) bool { return cell != "none" && !noErrors.MatchString(cell) })
+	return mayBeErrors.MatchString(words) && !notErrors.MatchString(words) && !setting && !s.allZero()
+}
+
+func (s survey) allZero() bool {
+	return !slices.ContainsFunc(s.values, func(cell string) bool { return cell != "none" && !noErrors.MatchString(cell) })
 }
 
 // followsRate reports whether a column equals the rate at one end of the table, and elsewhere falls short of it or goes beyond it.

@@ -191,3 +191,21 @@ func TestTablesAsToolsAndPeopleWriteThem(t *testing.T) {
 		wantAnalysis(t, name, analyzed(t, c.text, strings.Fields("- --sla 100ms "+c.flags)...), c.want)
 	}
 }
+
+func TestCountsThatAreNotPassedOver(t *testing.T) {
+	for _, heading := range []string{"ETIMEDOUT", "ECONNRESET", "50x", "deadline_exceeded", "sla_violations", "Code 0"} {
+		wantAnalysis(t, heading, analyzed(t, withColumns(heading, "0|0|900"), "-", "--sla", "1s", "--duration", "10s"), "refused: looks like errors")
+	}
+	for _, c := range []struct{ headings, cells, want string }{
+		{"200,201", "600,400|1200,800|2400,1600", "refused: may count successes"},
+		{"2xx,3xx", "1000,0|2000,0|2500,0", "exact 200"},
+		{"http_reqs", "6000|12000|13000", "exact 200"},
+		{"requests", "5000|5000|5000", "at-least 400"},
+	} {
+		args := []string{"-", "--sla", "1s"}
+		if strings.Contains(c.headings, ",") {
+			args = append(args, "--duration", "10s")
+		}
+		wantAnalysis(t, c.headings, analyzed(t, withColumns(c.headings, c.cells), args...), c.want)
+	}
+}

@@ -2,6 +2,8 @@ package cmd_test
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -84,5 +86,27 @@ func TestTheGateCannotTellFromCoarseBrackets(t *testing.T) {
 		if ended.code != exit.Inconclusive || !strings.Contains(ended.output, "0.707 to 1.41") {
 			t.Errorf("%v: %+v", inputs, ended)
 		}
+	}
+}
+
+func TestARunIsCheckedAgainstTheMethodInASavedCSV(t *testing.T) {
+	asCSV := kneepoint(t, "", "compare", cheapRun, "-o", "csv").output
+	for baseline, want := range map[string]exit.Code{asCSV: exit.OK, strings.Replace(asCSV, "within 500ms", "within 2s", 1): exit.Invalid} {
+		if ended := kneepoint(t, baseline, "compare", "-", cheapAgainRun, "--fail-on-regression", "5%"); ended.code != want {
+			t.Errorf("got %+v, want code %d", ended, want)
+		}
+	}
+}
+
+func TestAnEditedComparisonIsNotReplaced(t *testing.T) {
+	const rows = "name,rps,price_per_hour\na,100,0.25\n"
+	for _, edit := range [][2]string{{"0.25", "0.3"}, {"\na,", "\nmy own row,500\na,"}} {
+		folder := t.TempDir()
+		outWrite(t, folder, rows, "compare", "-")
+		edited := strings.Replace(outContents(t, folder)["comparison.csv"], edit[0], edit[1], 1)
+		if err := os.WriteFile(filepath.Join(folder, "comparison.csv"), []byte(edited), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		outRefused(t, folder, "has been edited", rows, "compare", "-")
 	}
 }

@@ -114,7 +114,7 @@ func (c *Comparison) prepare(options Options) (base *System, err error) {
 
 func (c *Comparison) noteInputs() {
 	runs := c.runs()
-	if len(runs) > 0 && slices.ContainsFunc(c.Systems, func(s System) bool { return s.saved == nil }) {
+	if len(runs) > 0 && slices.ContainsFunc(c.Systems, func(s System) bool { return s.saved == nil && s.method == "" }) {
 		c.note("A CSV row doesn't say how it was measured, so nothing checks that it is like the runs. " +
 			"Its p99 is set against a run's at the knee, and its watts are the whole machine's unless power_scope says otherwise.")
 	}

@@ -86,7 +86,7 @@ func TestTheLeadersOfSeveralSystems(t *testing.T) {
 		"The leader, and its closest rival: fast serves 1.33 times as much as unpriced",
 		"of the 3 that can be ranked for a dollar, and its closest rival: old serves 2 times as much as fast for a dollar",
 		"thrifty serves 2 times as much as old for a watt", "fast serves 4 times as much as old")
-	wantWords(t, must(t, usual, "name,rps,bound\na,100,\nb,400,\ncapped,50,at-least"), "closest rival: b serves at most 8 times as much as capped")
+	wantWords(t, must(t, usual, "name,rps,bound\na,100,\nb,400,\ncapped,50,at-least"), "leaves the lead open: b serves at most 8 times as much as capped")
 }
 
 func TestRequestsPerWattPairsATrialsOwnRateAndWatts(t *testing.T) {

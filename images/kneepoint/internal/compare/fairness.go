@@ -116,7 +116,7 @@ func (c *Comparison) findContrasts() {
 		add(Contrast{What: method.what, Kind: KindMethod}, func(r result.Result) []string { return []string{method.of(r)} })
 	}
 	// The dsb fork times a request from its sending, and the others from when it was due.
-	add(Contrast{What: "wrk2's fork", Kind: KindMethod}, describeGenerators(func(g trial.Generator) string { return g.Fork }))
+	add(Contrast{What: "wrk2's fork", Kind: KindMethod}, describeGenerators(forkOf))
 	for _, fact := range nodeFacts {
 		add(Contrast{What: fact.what, Kind: KindHardware, Effect: fact.effect}, func(r result.Result) []string {
 			return describeNodes(r, r.Nodes.Measured, fact.of)
@@ -150,6 +150,11 @@ func (c *Comparison) findContrasts() {
 // checkFairness refuses runs that were not measured alike, or marks the comparison if it is forced.
 func (c *Comparison) checkFairness(options Options) error {
 	gated := options.AllowedLoss != nil
+	marked := slices.IndexFunc(c.Systems, func(s System) bool { return s.forced })
+	// Runs alone have been checked fact by fact, and the rows of a forced comparison are known to differ.
+	if marked < 0 && c.some(func(s System) bool { return s.saved == nil && s.method != "" }) {
+		c.contrastSystems("method", func(s System) string { return s.method })
+	}
 	if gated {
 		// To compare sizes or data sets is fair, but under a gate either could hide a loss.
 		c.contrastSystems("number of nodes", func(s System) string { return count(s.Servers) })
@@ -168,7 +173,6 @@ func (c *Comparison) checkFairness(options Options) error {
 		}
 		lines = append(lines, "\n  - "+escape.Line(contrast.What+": "+strings.Join(values, "; ")))
 	}
-	marked := slices.IndexFunc(c.Systems, func(s System) bool { return s.forced })
 	if marked >= 0 && gated {
 		lines = append(lines, "\n  - "+escape.Line(c.Systems[marked].File)+" comes from a forced comparison")
 	}
@@ -190,6 +194,20 @@ func (c *Comparison) contrastSystems(what string, of func(System) string) {
 		c.Contrasts = append(c.Contrasts, contrast)
 	}
 }
+
+// describeMethod is all that must be alike in two runs, in one line.
+func describeMethod(run result.Result) string {
+	var parts []string
+	for _, method := range methods {
+		parts = append(parts, method.what+" "+method.of(run))
+	}
+	for _, fork := range distinct(describeGenerators(forkOf)(run)) {
+		parts = append(parts, "fork "+fork)
+	}
+	return escape.Line(strings.Join(parts, "; "))
+}
+
+func forkOf(g trial.Generator) string { return g.Fork }
 
 // describeData is empty for an application that has none. The graph goes by its digest, as a file may move or change.
 func describeData(run result.Result) string {

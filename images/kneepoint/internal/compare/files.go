@@ -112,7 +112,7 @@ func (c Comparison) fields(s System) [][2]string {
 		{"watts_low", cell(drawn.WattsRange.Low)}, {"watts_high", cell(drawn.WattsRange.High)},
 		{"per_watt_ratio_low", cell(v.PerWatt.Range.Low)}, {"per_watt_ratio_high", cell(v.PerWatt.Range.High)},
 		{"throughput_value_low", cell(v.ThroughputValue.Range.Low)}, {"throughput_value_high", cell(v.ThroughputValue.Range.High)},
-		{"data_set", escape.Cell(s.dataSet)}, {"bottleneck", escape.Cell(s.Bottleneck)},
+		{"measured_by", escape.Cell(s.method)}, {"data_set", escape.Cell(s.dataSet)}, {"bottleneck", escape.Cell(s.Bottleneck)},
 	}...)
 }
 
@@ -135,7 +135,12 @@ func (c NodeComparison) csv() ([]byte, error) {
 	return encodeCSV(rows)
 }
 
+// encodeCSV ends each row with a checksum, by which --out knows a file that someone has since edited.
 func encodeCSV(rows [][]string) ([]byte, error) {
+	rows[0] = append(rows[0], checksumHeading)
+	for i, row := range rows[1:] {
+		rows[i+1] = append(row, checksum(row))
+	}
 	var out bytes.Buffer
 	err := csv.NewWriter(&out).WriteAll(rows)
 	return out.Bytes(), err

@@ -79,6 +79,8 @@ func (c Comparison) answer(q question) string {
 	rival := slices.MinFunc(ranked[1:], func(a, b *System) int { return cmp.Compare(leastLead(a), leastLead(b)) })
 	sentence := q.sentence(ranked[0], rival)
 	switch {
+	case len(c.Systems) > 2 && q.ratio(ranked[0], rival).difference() == Unknown:
+		return fmt.Sprintf("A bound leaves the lead%s open: %s", q.per, sentence)
 	case len(ranked) < len(c.Systems) && len(c.Systems) > 2:
 		return fmt.Sprintf("The leader of the %d that can be ranked%s, and its closest rival: %s", len(ranked), q.per, sentence)
 	case len(ranked) > 2:

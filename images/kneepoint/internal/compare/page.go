@@ -44,15 +44,10 @@ func (c Comparison) files() (files []string) {
 
 // method is what every system was measured by, where that is known.
 func (c Comparison) method() string {
-	runs := c.runs()
-	if c.Forced || len(runs) < len(c.Systems) {
+	if c.Forced || c.some(func(s System) bool { return s.method == "" }) {
 		return ""
 	}
-	var parts []string
-	for _, method := range methods {
-		parts = append(parts, method.what+" "+method.of(*runs[0].saved))
-	}
-	return strings.Join(parts, " · ")
+	return strings.ReplaceAll(c.Systems[0].method, "; ", " · ")
 }
 
 func (c Comparison) lead() []page.Block {

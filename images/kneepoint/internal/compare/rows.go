@@ -27,6 +27,7 @@ const (
 	safeColumn      sheet.Kind = "safe_rps"
 	wattsLowColumn  sheet.Kind = "watts_low"
 	wattsHighColumn sheet.Kind = "watts_high"
+	methodColumn    sheet.Kind = "measured_by"
 	dataColumn      sheet.Kind = "data_set"
 	forcedColumn    sheet.Kind = "forced"
 	latencyColumn   sheet.Kind = "p99_ms"
@@ -52,6 +53,7 @@ var headings = map[sheet.Kind][]string{
 	safeColumn:      {"saferps", "saferate"},
 	wattsLowColumn:  {"wattslow"},
 	wattsHighColumn: {"wattshigh"},
+	methodColumn:    {"measuredby"},
 	dataColumn:      {"dataset"},
 	forcedColumn:    {"forced"},
 	wattsColumn:     {"watts", "wattsw", "powerw", "powerwatts", "totalwatts", "powerkw", "kw", "power"},
@@ -68,7 +70,7 @@ var headings = map[sheet.Kind][]string{
 func readRows(text string, notation units.Notation) ([]System, error) {
 	table, err := sheet.Find(text, sheet.Format{
 		Holds: "systems", MostRows: MaxSystems, Columns: findColumns,
-		Rate: rateColumn, Timed: []sheet.Kind{latencyColumn}, Prose: []sheet.Kind{nameColumn, dataColumn},
+		Rate: rateColumn, Timed: []sheet.Kind{latencyColumn}, Prose: []sheet.Kind{nameColumn, methodColumn, dataColumn},
 	})
 	if errors.Is(err, sheet.ErrNoHeader) {
 		err = fmt.Errorf("%w: want a result.json, or a CSV file with at least the columns name and rps", err)
@@ -124,7 +126,8 @@ func notesOnUnread(table sheet.Table) (notes []string) {
 
 func readRow(c *sheet.Cells) System {
 	number := func(text string) (float64, error) { return c.NotationOf(text).Number(text) }
-	s := System{Name: escape.Line(c.Text(nameColumn)), Servers: 1, dataSet: escape.Line(c.Text(dataColumn)), forced: c.Bool(forcedColumn)}
+	s := System{Name: escape.Line(c.Text(nameColumn)), Servers: 1, forced: c.Bool(forcedColumn)}
+	s.method, s.dataSet = escape.Line(c.Text(methodColumn)), escape.Line(c.Text(dataColumn))
 	if s.givenName = s.Name; s.Name == "" {
 		c.Check(nameColumn, errors.New("the name is empty"))
 	}

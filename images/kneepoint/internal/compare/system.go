@@ -45,8 +45,8 @@ type System struct {
 	givenName string
 	// currency is empty if the price is a bare number.
 	currency string
-	// dataSet describes what the stores were seeded with, where that is known.
-	dataSet string
+	// method and dataSet describe how it was measured and what the stores were seeded with, where that is known.
+	method, dataSet string
 	// forced marks a row from the CSV of a forced comparison.
 	forced bool
 }
@@ -120,7 +120,7 @@ func FromRun(run result.Result) (System, error) {
 	if diagnosis := run.Diagnose(); diagnosis != nil {
 		s.Bottleneck, s.Notes = escape.Line(diagnosis.Sentence), distinct(append(s.Notes, diagnosis.Doubt))
 	}
-	s.dataSet = describeData(run)
+	s.method, s.dataSet = describeMethod(run), describeData(run)
 	s.takeTrialsAtKnee(run)
 	return s, nil
 }

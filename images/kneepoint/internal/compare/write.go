@@ -1,12 +1,15 @@
 package compare
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"kneepoint/images/kneepoint/internal/outfile"
 	"kneepoint/images/kneepoint/internal/textfile"
@@ -66,10 +69,28 @@ func write(c document, folder string, inputs []outfile.Input) error {
 			if !form.signature.MatchString(earlier) {
 				return errors.New("it is not a comparison as Kneepoint wrote it")
 			}
+			if form.format == CSV && wasEdited(earlier) {
+				return errors.New("it has been edited since Kneepoint wrote it")
+			}
 			return nil
 		}})
 	}
 	return outfile.Write(files...)
+}
+
+const checksumHeading = "checksum"
+
+// checksum starts with a letter, so that a spreadsheet doesn't take it for a number.
+func checksum(cells []string) string {
+	return fmt.Sprintf("c%08x", crc32.ChecksumIEEE([]byte(strings.Join(cells, ","))))
+}
+
+// wasEdited can tell only if the file has checksums.
+func wasEdited(text string) bool {
+	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	return err != nil || slices.Contains(rows[0], checksumHeading) && slices.ContainsFunc(rows[1:], func(row []string) bool {
+		return row[len(row)-1] != checksum(row[:len(row)-1])
+	})
 }
 
 // WithdrawGate removes the files that hold an earlier comparison's gate, so that its verdict isn't taken for that of

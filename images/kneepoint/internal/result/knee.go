@@ -9,10 +9,10 @@ import (
 )
 
 // fitLeeway is the ratio by which a fitted knee may lie outside the rates between which its noisy trials put it.
-// The adaptive search stays within 1% of them.
-const fitLeeway = 1.5
+// In simulation the adaptive search stays within 1% of them.
+const fitLeeway = 1.02
 
-// checkKnee looks for a plain contradiction. It doesn't search again, as another release may weigh the same trials differently.
+// checkKnee looks for a plain contradiction. To differ from today's fit is none, as another release may weigh the same trials differently.
 func (r Result) checkKnee() error {
 	knee := r.Knee
 	if knee == nil {
@@ -48,12 +48,22 @@ func (r Result) checkKnee() error {
 		tooLow = knee.RPS < floor/fitLeeway
 	}
 	switch {
+	case knee.Bound == search.Exact && math.IsInf(lowestMiss, 1):
+		return fmt.Errorf("its knee of %s contradicts its trials, of which none failed", knee)
+	case (tooHigh || tooLow) && knee.Confidence != nil && r.fitsAgain():
+		return nil
 	case tooHigh && knee.Bound != search.Below:
 		return fmt.Errorf("its knee of %s contradicts its trials, of which none passed above %g requests/s", knee, highestPass)
 	case tooLow && knee.Bound != search.AtLeast:
 		return fmt.Errorf("its knee of %s contradicts its trials, of which none failed below %g requests/s", knee, min(lowestMiss, highestPass))
 	}
 	return nil
+}
+
+// fitsAgain reports that the search gives the saved knee, which the probes can pull past a few deciding trials.
+func (r Result) fitsAgain() bool {
+	again, err := search.Estimate(r.Plan.Search, r.History())
+	return err == nil && again.Bound == r.Knee.Bound && max(again.RPS/r.Knee.RPS, r.Knee.RPS/again.RPS) <= fitLeeway
 }
 
 // upperEdge returns the highest rate that passed, and the next above it that failed at full length. A missing one is zero.

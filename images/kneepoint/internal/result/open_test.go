@@ -91,8 +91,12 @@ func TestAKneeThatContradictsItsTrialsIsRefused(t *testing.T) {
 		edit func(*result.Result)
 		want string
 	}{
-		"ten times":      {times(10), "none passed above"},
-		"twice":          {times(2), "none passed above"},
+		"ten times":    {times(10), "none passed above"},
+		"twice":        {times(2), "none passed above"},
+		"a tenth more": {times(1.1), "none passed above"},
+		"no failure": {func(r *result.Result) {
+			r.Trials = slices.DeleteFunc(r.Trials, func(t result.Trial) bool { return t.Verdict == trial.Fail })
+		}, "none failed"},
 		"half":           {times(0.5), "none failed below"},
 		"the knee alone": {func(r *result.Result) { r.Knee.RPS *= 1.2 }, "outside its own interval"},
 		"the safe rate":  {func(r *result.Result) { r.Knee.SafeRPS = r.Knee.High }, "safe rate"},
