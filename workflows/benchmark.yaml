@@ -3,7 +3,7 @@ kind: WorkflowTemplate
 metadata:
   name: benchmark
   annotations:
-    workflows.argoproj.io/description: Finds the knee, the request rate that meets a latency SLA half the time, and the safe rate below it.
+    workflows.argoproj.io/description: Finds the request rate that meets a latency SLA half the time, and a safe rate.
 spec:
   entrypoint: benchmark
   onExit: finish
