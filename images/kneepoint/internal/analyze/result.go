@@ -20,9 +20,6 @@ func isHistory(text string) bool {
 // readResult takes the trials of a result.json, judged again from their histograms if the SLA differs.
 func readResult(text string, options Options) (evidence, error) {
 	saved, err := result.Parse([]byte(text))
-	if err == nil {
-		err = search.CheckHistory(len(saved.Trials))
-	}
 	if err != nil {
 		return evidence{}, err
 	}

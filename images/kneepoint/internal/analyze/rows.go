@@ -50,19 +50,7 @@ func (s rowJudge) judgeAll(records []record) (evidence, error) {
 	s.looser = slices.ContainsFunc(records, func(r record) bool {
 		return s.sla.LatencyMS > 0 && r.verdict == trial.Fail && r.latencyMS != nil && !search.Over(r.latencyMS, s.sla) && s.wasLate(r)
 	})
-	if s.countsShowAchieved(records) {
-		e.note("The achieved rate is %.40q divided by the duration.", s.columns[dueColumn].Heading)
-		for i, r := range records {
-			records[i].achievedRPS = r.countedRPS()
-		}
-	} else if seconds := s.impliedDuration(records); seconds > 0 {
-		e.note("The achieved rate is %.40q divided by %.3g s, the length that the two lowest rates imply.", s.columns[dueColumn].Heading, seconds)
-		for i, r := range records {
-			if r.due != nil {
-				records[i].achievedRPS = new(*r.due / seconds)
-			}
-		}
-	}
+	s.achievedFromCounts(records, &e)
 	changed, stood := 0, 0
 	for _, r := range records {
 		t, open, err := s.judge(r)
@@ -98,35 +86,50 @@ func (s rowJudge) judgeAll(records []record) (evidence, error) {
 	return e, nil
 }
 
-// countsShowAchieved reports that the file has no achieved rate, but its counts of requests give one.
-// They must fit the offered rate in some row, or they count something else.
-func (s rowJudge) countsShowAchieved(records []record) bool {
-	return !s.columns.Has(achievedColumn) && s.columns[dueColumn].Name != string(dueColumn) && slices.ContainsFunc(records, func(r record) bool {
-		return math.Abs(value(r.countedRPS())/float64(r.rate)-1) <= 1-search.ServedShare
-	})
+// achievedFromCounts gives the rows an achieved rate if the file has none, but has counts of requests.
+// Those must fit the offered rate in some row, or they count something else.
+func (s rowJudge) achievedFromCounts(records []record, e *evidence) {
+	counts := s.columns[dueColumn]
+	if s.columns.Has(achievedColumn) || counts.Name == string(dueColumn) {
+		return
+	}
+	var implied *float64
+	fits := func(r record) bool {
+		return math.Abs(value(r.countedRPS(r.durationS))/float64(r.rate)-1) <= 1-search.ServedShare
+	}
+	if slices.ContainsFunc(records, fits) {
+		e.note("The achieved rate is %.40q divided by the duration.", counts.Heading)
+	} else if implied = impliedDuration(records); implied != nil {
+		e.note("The achieved rate is %.40q divided by %.3g s, the length that the two lowest rates imply.", counts.Heading, *implied)
+	} else {
+		return
+	}
+	for i, r := range records {
+		records[i].achievedRPS = r.countedRPS(cmp.Or(implied, r.durationS))
+	}
 }
 
-// impliedDuration is for a table with counts of requests, but no achieved rate and no duration. If the counts of the
-// two lowest rates are in proportion to them, the trials were of one length. Otherwise it is zero.
-func (s rowJudge) impliedDuration(records []record) float64 {
+// impliedDuration is for rows with no duration. If the counts of the two lowest rates are in proportion to them,
+// the trials were of one length. Otherwise it is nil.
+func impliedDuration(records []record) *float64 {
 	counted := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return value(r.due) == 0 || r.durationS != nil })
 	slices.SortStableFunc(counted, func(a, b record) int { return a.rate - b.rate })
 	counted = slices.CompactFunc(counted, func(a, b record) bool { return a.rate == b.rate })
-	if len(counted) < 2 || s.columns.Has(achievedColumn) || s.columns[dueColumn].Name == string(dueColumn) || *counted[0].due == *counted[1].due {
-		return 0
+	if len(counted) < 2 || *counted[0].due == *counted[1].due {
+		return nil
 	}
 	first, second := *counted[0].due/float64(counted[0].rate), *counted[1].due/float64(counted[1].rate)
 	if math.Abs(second/first-1) > 1-search.ServedShare {
-		return 0
-	}
-	return min(first, second)
-}
-
-func (r record) countedRPS() *float64 {
-	if r.due == nil || r.durationS == nil {
 		return nil
 	}
-	return new(*r.due / *r.durationS)
+	return new(min(first, second))
+}
+
+func (r record) countedRPS(seconds *float64) *float64 {
+	if r.due == nil || seconds == nil {
+		return nil
+	}
+	return new(*r.due / *seconds)
 }
 
 // config describes the search that the rows came from. Only the adaptive one has probes.

@@ -33,7 +33,7 @@ func readSheet(text string, options Options) ([]evidence, error) {
 	unread := slices.DeleteFunc(table.Unread(), options.setAside)
 	var found []evidence
 	for _, g := range groups {
-		if err := errors.Join(checkUnread(table, unread, g.records, options), g.checkOneTable(options)); err != nil {
+		if err := errors.Join(checkUnread(table, unread, losses, g.records, options), g.checkOneTable(options)); err != nil {
 			return nil, err
 		}
 		e, err := judge.judgeAll(g.records)

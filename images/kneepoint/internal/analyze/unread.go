@@ -20,9 +20,8 @@ var (
 )
 
 // checkUnread refuses a column that isn't read and may change the knee: errors, another rate, or what tells systems apart.
-func checkUnread(table sheet.Table, unread []sheet.Column, records []record, options Options) error {
+func checkUnread(table sheet.Table, unread []sheet.Column, losses []loss, records []record, options Options) error {
 	_, rank := options.classify(table.Columns[rateColumn])
-	losses := findLosses(table, options)
 	good := slices.IndexFunc(losses, func(l loss) bool { return l.class == successes && goodStatus.MatchString(l.column.Words) })
 	for _, c := range unread {
 		s := surveyOf(c, records, false)

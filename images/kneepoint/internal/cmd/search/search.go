@@ -77,8 +77,5 @@ func readHistory(text string) (search.History, error) {
 		return search.ParseHistory(text)
 	}
 	saved, err := result.Parse([]byte(text))
-	if err == nil {
-		err = search.CheckHistory(len(saved.Trials))
-	}
 	return search.History{Config: saved.Plan.Search, Trials: saved.History()}, err
 }

@@ -10,13 +10,7 @@ import (
 )
 
 func TestK6Samples(t *testing.T) {
-	for _, c := range []struct {
-		name          string
-		rate          int
-		achieved, p99 float64
-		verdict       trial.Verdict
-		says          string
-	}{
+	for _, c := range []sampleReading{
 		{"healthy.txt", 40, 40.09, 23.81, trial.Pass, ""},
 		{"summary-export.json", 40, 40.09, 23.81, trial.Pass, ""},
 		{"handle-summary.json", 40, 40.11, 14.71, trial.Pass, ""},

@@ -50,14 +50,17 @@ func figure(value *float64) float64 {
 	return *value
 }
 
+// sampleReading is the right reading of a saved report at a rate.
+type sampleReading struct {
+	name          string
+	rate          int
+	achieved, p99 float64
+	verdict       trial.Verdict
+	says          string
+}
+
 func TestWrk2Samples(t *testing.T) {
-	for _, c := range []struct {
-		name          string
-		rate          int
-		achieved, p99 float64
-		verdict       trial.Verdict
-		says          string
-	}{
+	for _, c := range []sampleReading{
 		{"giltene-healthy", 200, 200, 9.36, trial.Pass, ""},
 		{"dsb-healthy", 200, 199.03, 8.58, trial.Pass, ""},
 		{"dsb-exp", 100, 100, 11.7, trial.Pass, ""},
