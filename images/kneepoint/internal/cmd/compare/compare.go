@@ -59,7 +59,7 @@ Exit codes: 0 done, 1 the command failed, 3 a regression, 4 a run has no knee or
 	flags.StringArrayVar(&overrides.Prices, "price-per-hour", nil, "price of one node, as `[SYSTEM=]PRICE`; may be repeated")
 	flags.StringArrayVar(&overrides.Units, "units-per-server", nil, "rack units of one node, as `[SYSTEM=]UNITS`; may be repeated")
 	flags.String("fail-on-regression", "", "fail if a knee is lower than the baseline's by more than this share, such as 5%")
-	flags.BoolVar(&r.options.Force, "force", false, "compare runs of a different application, workload, SLA, trial length or generator")
+	flags.BoolVar(&r.options.Force, "force", false, "compare runs of a different application, workload, SLA, trial length or generator, or gate different nodes or data")
 	flags.String("decimal", "", "a CSV file's decimal mark, where it doesn't show: point or comma")
 	flags.StringP("output", "o", "text", "output format: text, json, csv, markdown or html")
 	flags.StringVar(&r.folder, "out", "", "also write comparison.html, .md, .json and .csv in this `DIR`")
