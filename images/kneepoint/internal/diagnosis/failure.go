@@ -218,10 +218,10 @@ func (f failure) slowWithCPUToSpare() *Diagnosis {
 		return nil
 	}
 	network, service := f.network(), f.slowService()
-	if network != nil && service != nil {
+	if network != nil && service != nil && service.Cause == Service {
 		return unclear("%s became slow, and %s dropped packets", service.Subject, network.Subject)
 	}
-	return cmp.Or(network, service)
+	return cmp.Or(service, network)
 }
 
 func (f failure) slowService() *Diagnosis {
@@ -236,9 +236,16 @@ func (f failure) slowService() *Diagnosis {
 	for _, g := range l.growth {
 		own := l.own(g.Service)
 		wider := own + l.backlog(g.Service, own)
-		if wider >= shareAlone && !l.backedUp(g.Service) && !f.callerMayBePaused(g.Service) {
-			return limits(Service, g.Service, l.phrase(g.Service, wider)+", while the nodes had CPU to spare")
+		if wider < shareAlone || l.backedUp(g.Service) || f.callerMayBePaused(g.Service) {
+			continue
 		}
+		// A wait for a callee can look like the caller's own time, and CPU figures don't depend on that reading.
+		for _, c := range ceilings(f.servicesFrom) {
+			if c.exhausted() && reaches(f.heavy.Traces.Calls, g.Service, c.workload) {
+				return unclear("%s became slow, but it calls %s, which was short of CPU (%s)", g.Service, c.workload, c.phrase())
+			}
+		}
+		return limits(Service, g.Service, l.phrase(g.Service, wider)+", while the nodes had CPU to spare")
 	}
 	return nil
 }

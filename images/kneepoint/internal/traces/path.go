@@ -55,9 +55,10 @@ func (p *Path) walk(n *node, from, to time.Duration) {
 	})
 	cursor := to
 	var next *node
+	awaited := n.awaitedAt(to)
 	spend := func(since time.Duration) {
-		if next != nil && n.remote(next) {
-			p.add(next.Service, cursor-since, cursor-since)
+		if following := cmp.Or(next, awaited); following != nil && n.remote(following) {
+			p.add(following.Service, cursor-since, cursor-since)
 		} else {
 			p.add(n.owner(), cursor-since, 0)
 		}
@@ -82,6 +83,17 @@ func (p *Path) walk(n *node, from, to time.Duration) {
 // waitedFor is false for work that was left running in the background.
 func (n *node) waitedFor(child *node) bool {
 	return child.End <= n.End+lateClose || n.Failed || n.Kind == Client
+}
+
+// awaitedAt returns the first child that had yet to start when a caller gave up, or nil. An overloaded service may
+// take up a call long after its timeout.
+func (n *node) awaitedAt(gaveUp time.Duration) (first *node) {
+	for _, child := range n.children {
+		if child.Start >= gaveUp && n.waitedFor(child) && (first == nil || child.Start < first.Start) {
+			first = child
+		}
+	}
+	return first
 }
 
 // unreached reports a call that failed before its peer started on it.

@@ -84,6 +84,17 @@ func TestCriticalPath(t *testing.T) {
 		"a callee that outlasts its caller's patience": {[]Span{
 			request(0, 102), failed(client("c", "root", FrontEnd, "a", 1, 101)), server("s", "c", "a", 81, 131), store("d", "s", "a", "db", 82, 130),
 		}, "a=81/80 db=19 nginx-thrift=2"},
+		"a callee that starts after its caller gave up": {[]Span{
+			request(0, 102), failed(client("c", "root", FrontEnd, "a", 1, 101)), server("s", "c", "a", 190, 196), store("d", "s", "a", "db", 191, 195),
+		}, "a=100/100 nginx-thrift=2"},
+		"a callee that starts in time for its caller, but not for the request": {[]Span{
+			request(0, 102), failed(client("c", "root", FrontEnd, "a", 1, 101)), server("s", "c", "a", 21, 160), store("d", "s", "a", "db", 22, 24),
+			client("c2", "s", "a", "b", 25, 159), server("s2", "c2", "b", 150, 158),
+		}, "a=22/20 b=76/76 db=2 nginx-thrift=2"},
+		"a callee still at its own work when the request ends": {[]Span{
+			request(0, 102), failed(client("c", "root", FrontEnd, "a", 1, 101)), server("s", "c", "a", 2, 160),
+			store("d", "s", "a", "db", 120, 130), server("s2", "s", "b", 150, 158),
+		}, "a=100/1 nginx-thrift=2"},
 		"two clocks, each wrong": {[]Span{
 			request(0, 12), client("c", "root", FrontEnd, "a", 1, 11), server("s", "c", "a", 902, 911),
 			client("c2", "s", "a", "b", 903, 910), server("s2", "c2", "b", -400, -395),
@@ -98,6 +109,22 @@ func TestCriticalPath(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// Whether the callee starts just before the timeout, long after it, or has yet to report, the request waited for it.
+func TestATimeoutIsTheCalleesHoweverLateItStarts(t *testing.T) {
+	waiting := []Span{
+		request(0, 100), failed(client("c", "root", FrontEnd, "a", 0, 100)), failed(server("s", "c", "a", 0, 100)), failed(client("c2", "s", "a", "b", 0, 100)),
+	}
+	cases := map[string][]Span{"never": waiting}
+	for _, begins := range []float64{50, 99, 100, 101, 500} {
+		cases[fmt.Sprint(begins, " ms")] = append(slices.Clone(waiting), server("s2", "c2", "b", begins, begins+70))
+	}
+	for name, spans := range cases {
+		if path, err := CriticalPath(spans); err != nil || len(path.Parts) != 1 || path.Parts[0].Service != "b" {
+			t.Errorf("%s: got %s (%v)", name, describe(path), err)
+		}
 	}
 }
 
