@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the quick profile in the lab with live progress, and leaves its result in a new folder, to which results/latest links.
+# Runs the demo profile in the lab with live progress, and leaves its result in a new folder, to which results/latest links.
 # Usage: demo.sh [ARGO SUBMIT FLAG...]
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
@@ -7,11 +7,10 @@ source "$(dirname "$0")/lib/common.sh"
 export KUBECONFIG=$cache/lab/kubeconfig
 cd "$root"
 
-submit=(argo submit --from workflowtemplate/benchmark --parameter-file workflows/profiles/quick.yaml "$@")
+submit=(argo submit --from workflowtemplate/benchmark --parameter-file workflows/profiles/demo.yaml "$@")
 say "${submit[*]}"
 workflow=$("${submit[@]}" --output name)
-# Argo's executor adds lines of its own to each step's log.
-argo logs --follow --no-color "$workflow" | sed -u -e '/^[^ ]*: time=.* level=/d' -e "s/^$workflow-\([a-z]*\)-[0-9]*: /\1\t/"
+argo logs --follow --no-color "$workflow" | sed -u "s/^$workflow-\([a-z]*\)-[0-9]*: /\1\t/"
 
 succeeded=true
 argo wait "$workflow" >/dev/null || succeeded=false

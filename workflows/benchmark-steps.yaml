@@ -6,205 +6,142 @@ metadata:
     workflows.argoproj.io/description: The steps that the benchmark and scale-out templates share. Submit one of those.
 spec:
   # Steps hand on two small JSON values. `setup` (from check) has the run's id, images and placement.
-  # `next` (from claim, then from each record) has the trial to run. All else is saved in the cluster.
-  # None is a `dag`: `argo stop` fails one before its pods have ended, and `argo retry` can refuse what that leaves.
+  # `next` (from claim, then from each record) has what to do next. All else is saved in the cluster.
+  #
+  # A task here depends only on pods, never on a dag. `argo stop` fails a dag before its last task exists, which
+  # leaves a task after it with no parent, and `argo retry` refuses such a graph.
   templates:
-    - name: run
-      inputs:
-        parameters:
-          - {name: nodes, default: ""}
-      steps:
-        - - name: check
-            template: check
-            arguments:
-              parameters:
-                - {name: nodes, value: "{{inputs.parameters.nodes}}"}
-        - - name: measure
-            template: measure
-            arguments:
-              parameters:
-                - {name: setup, value: "{{steps.check.outputs.parameters.setup}}"}
-                - {name: surveys, value: "{{steps.check.outputs.parameters.surveys}}"}
-        - - name: knee
-            template: knee
-            arguments: &checked
-              parameters:
-                - {name: setup, value: "{{steps.check.outputs.parameters.setup}}"}
-        - - {name: annotate, template: annotate, arguments: *checked}
-          - name: artifacts
-            template: artifacts
-            continueOn: {failed: true, error: true}
-            when: "{{=jsonpath(steps.check.outputs.parameters.setup, '$.artifacts')}}"
-            arguments:
-              parameters:
-                - {name: setup, value: "{{steps.check.outputs.parameters.setup}}"}
-                - {name: nodes, value: "{{inputs.parameters.nodes}}"}
-      outputs:
-        parameters:
-          - {name: run, valueFrom: {parameter: "{{steps.knee.outputs.parameters.run}}"}}
-          - {name: knee-rps, valueFrom: {parameter: "{{steps.knee.outputs.parameters.knee-rps}}"}}
-          - {name: knee-low, valueFrom: {parameter: "{{steps.knee.outputs.parameters.knee-low}}"}}
-          - {name: knee-high, valueFrom: {parameter: "{{steps.knee.outputs.parameters.knee-high}}"}}
-          - {name: knee-bound, valueFrom: {parameter: "{{steps.knee.outputs.parameters.knee-bound}}"}}
-          - {name: summary, valueFrom: {parameter: "{{steps.knee.outputs.parameters.summary}}"}}
-          - {name: diagnosis, valueFrom: {parameter: "{{steps.knee.outputs.parameters.diagnosis}}"}}
-          - {name: dashboard, valueFrom: {parameter: "{{steps.knee.outputs.parameters.dashboard}}"}}
-
-    # `argo retry` repeats only the failed steps, whose deployment the exit handler has removed. They fail again at once,
-    # and reopen, which failed the first time, now succeeds, so the run goes on from its saved trials.
-    - name: measure
+    # Argo stops recursion at depth 100, so a long search returns here after each round of trials. So does a run that
+    # is deployed again. This follows a dag, and so is made of steps.
+    - name: search
       inputs: &setup-and-surveys
         parameters: [{name: setup}, {name: surveys}]
       steps:
-        - - name: attempt
-            template: attempt
-            continueOn: {failed: true, error: true}
+        - - name: measure
+            template: measure
             arguments: &same-nodes
               parameters:
-                - {name: setup, value: "{{inputs.parameters.setup}}"}
+                - &setup-given {name: setup, value: "{{inputs.parameters.setup}}"}
                 - {name: surveys, value: "{{inputs.parameters.surveys}}"}
-        - - name: reopen
-            template: reopen
-            when: &cut-short "{{steps.attempt.status}} != Succeeded"
-            arguments: &same-run
-              parameters:
-                - {name: setup, value: "{{inputs.parameters.setup}}"}
-        - - {name: again, template: measure, when: *cut-short, arguments: *same-nodes}
-
-    # A resumed run may lack only its knee.
-    - name: attempt
-      inputs: *setup-and-surveys
-      steps:
-        - - {name: claim, template: claim, arguments: *same-run}
-        - - name: on-nodes
-            template: on-nodes
-            when: "{{=jsonpath(steps.claim.outputs.parameters.next, '$.then') != 'knee'}}"
-            arguments:
-              parameters:
-                - {name: setup, value: "{{inputs.parameters.setup}}"}
-                - {name: surveys, value: "{{inputs.parameters.surveys}}"}
-                - {name: next, value: "{{steps.claim.outputs.parameters.next}}"}
-
-    - name: on-nodes
-      inputs:
-        parameters: [{name: setup}, {name: surveys}, {name: next}]
-      steps:
-        # First, as deploy refuses a CPU that can't run the application.
-        - - {name: hardware, template: hardware, arguments: *same-nodes}
-        - - {name: deploy, template: deploy, arguments: *same-run}
-        - - name: seed
-            template: seed
-            when: &has-data "{{=jsonpath(inputs.parameters.setup, '$.seed')}}"
-            arguments: *same-run
-        - - {name: verify, template: verify, when: *has-data, arguments: *same-run}
-        - - name: idle
-            template: idle
-            when: "{{=jsonpath(inputs.parameters.setup, '$.idle')}}"
-            arguments: *same-run
-        - - name: search
+        - - name: next-round
             template: search
-            arguments: &same-trial
-              parameters:
-                - {name: setup, value: "{{inputs.parameters.setup}}"}
-                - {name: next, value: "{{inputs.parameters.next}}"}
-
-    # A node whose hardware can't be read is unknown in the result. Two levels, for the reason given at load-pods.
-    - name: hardware
-      inputs: *setup-and-surveys
-      steps:
-        - - name: nodes
-            template: surveys
-            continueOn: {failed: true, error: true}
+            when: "{{steps.measure.outputs.parameters.unfinished}}"
             arguments: *same-nodes
 
-    - name: surveys
+    - name: measure
       inputs: *setup-and-surveys
-      steps:
-        - - name: node
+      dag:
+        tasks:
+          - {name: claim, template: claim, arguments: &same-run {parameters: [*setup-given]}}
+          # Before deploy, which refuses a CPU that can't run the application. A node that can't be read is unknown.
+          - name: survey
             template: survey
+            depends: claim
+            when: &undeployed "{{=jsonpath(tasks.claim.outputs.parameters.next, '$.deploy')}}"
             withParam: "{{inputs.parameters.surveys}}"
-            arguments:
-              parameters:
-                - {name: setup, value: "{{inputs.parameters.setup}}"}
-                - {name: hostname, value: "{{item}}"}
-
-    # The result is saved in the cluster, so a repository that is down costs only the artifacts. Callers need
-    # continueOn too, for the reason given at load-pods.
-    - name: artifacts
-      inputs:
-        parameters: [{name: setup}, {name: nodes}]
-      steps:
-        - - name: report
-            template: report
-            continueOn: {failed: true, error: true}
-            when: "{{=inputs.parameters.nodes == ''}}"
+            arguments: {parameters: [*setup-given, {name: hostname, value: "{{item}}"}]}
+          - {name: deploy, template: deploy, depends: "!survey.Omitted", when: *undeployed, arguments: *same-run}
+          - name: seed
+            template: seed
+            depends: deploy
+            when: &has-data "{{=tasks.deploy.status == 'Succeeded' and jsonpath(inputs.parameters.setup, '$.seed')}}"
             arguments: *same-run
-          - name: report-of-size
-            template: report-of-size
-            continueOn: {failed: true, error: true}
-            when: "{{=inputs.parameters.nodes != ''}}"
+          - {name: verify, template: verify, depends: seed, when: *has-data, arguments: *same-run}
+          - name: idle
+            template: idle
+            depends: verify
+            when: "{{=tasks.deploy.status == 'Succeeded' and jsonpath(inputs.parameters.setup, '$.idle')}}"
             arguments: *same-run
-
-    # Argo stops recursion at depth 100, so trials run in rounds: `trials` recurses within one, `search` over them.
-    - name: search
-      inputs: &setup-and-next
-        parameters: [{name: setup}, {name: next}]
-      steps:
-        - - {name: round, template: trials, arguments: *same-trial}
-        - - name: search
-            template: search
-            when: "{{=jsonpath(steps.round.outputs.parameters.next, '$.then') == 'round'}}"
+          # Runs whatever came of the others. Without `get`, Argo would wait for ever for the output of a failed task.
+          - name: next
+            template: next
+            depends: idle || !idle
             arguments:
               parameters:
-                - {name: setup, value: "{{inputs.parameters.setup}}"}
-                - {name: next, value: "{{steps.round.outputs.parameters.next}}"}
-
-    - name: trials
-      inputs: *setup-and-next
-      steps:
-        - - name: reset
-            template: reset
-            when: "{{=jsonpath(inputs.parameters.next, '$.reset')}}"
-            arguments: *same-trial
-        # A load pod that is lost makes the trial invalid, which is for record to say.
-        - - name: load
-            template: load-pods
-            continueOn: {failed: true, error: true}
-            arguments: *same-trial
-        - - name: record
-            template: record
-            arguments: *same-trial
-        - - name: more
-            template: trials
-            when: "{{=jsonpath(steps.record.outputs.parameters.next, '$.then') == 'trial'}}"
-            arguments:
-              parameters:
-                - {name: setup, value: "{{inputs.parameters.setup}}"}
-                - {name: next, value: "{{steps.record.outputs.parameters.next}}"}
+                - *setup-given
+                - name: next
+                  value: >-
+                    {{=tasks.idle.status in ['Succeeded', 'Skipped']
+                    ? get(tasks.claim, 'outputs').parameters.next : jsonpath(inputs.parameters.setup, '$.cut_short')}}
       outputs:
         parameters:
-          - name: next
-            valueFrom:
-              expression: >-
-                steps.more.status == 'Skipped' ? steps.record.outputs.parameters.next : steps.more.outputs.parameters.next
+          - {name: unfinished, valueFrom: {parameter: "{{tasks.next.outputs.parameters.unfinished}}"}}
 
-    # A template of its own: a pod that times out while pending fails its step group whatever continueOn says.
-    - name: load-pods
-      inputs: *setup-and-next
-      steps:
-        - - name: pod
+    # One of three chains runs, the one that ends in the target: a trial, the result, or the end of a round.
+    - name: next
+      inputs: &setup-and-next
+        parameters: [{name: setup}, {name: next}]
+      annotations:
+        workflows.argoproj.io/display-name: "{{=jsonpath(inputs.parameters.next, '$.name')}}"
+      dag:
+        target: "{{=jsonpath(inputs.parameters.next,'$.target')}}"
+        tasks:
+          - name: reset
+            template: reset
+            when: "{{=jsonpath(inputs.parameters.next, '$.reset')}}"
+            arguments: *same-run
+          - name: load
             template: load
+            depends: reset
             withParam: "{{=jsonpath(inputs.parameters.setup, '$.parts')}}"
             arguments:
               parameters:
-                - {name: setup, value: "{{inputs.parameters.setup}}"}
-                - {name: next, value: "{{inputs.parameters.next}}"}
+                - *setup-given
+                - &next-given {name: next, value: "{{inputs.parameters.next}}"}
                 - {name: part, value: "{{item}}"}
+          # A load pod that is lost makes the trial invalid, which is for record to say.
+          - name: record
+            template: record
+            depends: "!load.Omitted"
+            arguments: &same-trial {parameters: [*setup-given, *next-given]}
+            hooks:
+              verdict:
+                template: label
+                expression: tasks.record.status == 'Succeeded'
+                arguments: {parameters: [{name: text, value: "{{tasks.record.outputs.parameters.label}}"}]}
+          - name: next
+            template: next
+            depends: record || !record
+            arguments:
+              parameters:
+                - *setup-given
+                - name: next
+                  value: >-
+                    {{=tasks.record.status == 'Succeeded'
+                    ? get(tasks.record, 'outputs').parameters.next : jsonpath(inputs.parameters.setup, '$.cut_short')}}
+
+          - name: knee
+            template: knee
+            arguments: &same-size
+              parameters: [*setup-given, {name: suffix, value: "{{=jsonpath(inputs.parameters.setup, '$.suffix')}}"}]
+          - name: report
+            template: report
+            depends: knee
+            when: "{{=jsonpath(inputs.parameters.setup, '$.artifacts')}}"
+            arguments: *same-size
+          # Last, so that an artifact repository that is down doesn't fail the run.
+          - {name: annotate, template: annotate, depends: "!report.Omitted", arguments: *same-run}
+
+          # `argo retry` repeats only the failed steps, whose deployment the exit handler has removed. They fail again at
+          # once, and reopen, which failed the first time, now succeeds, so the run goes on from its saved trials.
+          - {name: reopen, template: reopen, arguments: *same-trial}
+      outputs:
+        parameters:
+          - name: unfinished
+            valueFrom: {expression: "'next' in tasks ? tasks.next.outputs.parameters.unfinished : 'reopen' in tasks"}
+
+    # A node with no pod, which only shows its name in the graph.
+    - name: label
+      inputs:
+        parameters: [{name: text}]
+      annotations:
+        workflows.argoproj.io/display-name: "{{inputs.parameters.text}}"
+      suspend: {duration: 0s}
 
     # Not retried, so that a bad parameter fails at once.
     - name: check
       inputs:
-        parameters: [{name: nodes}]
+        parameters: [{name: nodes, default: ""}]
       timeout: 10m
       # These pods don't know the run's nodes, and shouldn't land on one that another run measures.
       <<: &unplaced
@@ -241,7 +178,7 @@ spec:
       inputs: &setup
         parameters: [{name: setup}]
       timeout: 168h
-      # A lost pod is replaced. A step that reports a failure has its own reason, which a retry would only delay.
+      # A lost pod is replaced, here to keep the run's place in the queue. From deploy to record, reopen sees to that.
       retryStrategy: &if-lost {limit: 2, retryPolicy: OnError}
       <<: &placed
         volumes: *scratch
@@ -253,21 +190,22 @@ spec:
           - &run "--run={{=jsonpath(inputs.parameters.setup, '$.run')}}"
           - &uid "--workflow-uid={{workflow.uid}}"
         <<: *kneepoint
-      outputs: &next-output
+      outputs:
         parameters:
-          - {name: next, valueFrom: {path: /tmp/outputs/next, default: ""}}
+          - &next-output {name: next, valueFrom: {path: /tmp/outputs/next, default: ""}}
 
     - name: reopen
-      inputs: *setup
-      timeout: 10m
+      inputs: *setup-and-next
+      timeout: 15m
       <<: *placed
-      container: {args: [step, reopen, *run, *uid], <<: *kneepoint}
+      container:
+        args: [step, reopen, *run, *uid, "--cut-short={{=jsonpath(inputs.parameters.next, '$.cut_short')}}"]
+        <<: *kneepoint
 
     # Runs in Helm's image when the stores are charts.
     - name: deploy
       inputs: *setup
       timeout: &rollout-deadline "{{=jsonpath(inputs.parameters.setup, '$.rollout_deadline')}}"
-      retryStrategy: *if-lost
       <<: *placed
       initContainers: &install-kneepoint
         - {name: install, args: [load, install, /tmp/bin], <<: *kneepoint}
@@ -279,7 +217,6 @@ spec:
           - {name: HOME, value: /tmp}
         <<: *confined
 
-    # Not retried: seeding needs empty stores.
     - name: seed
       inputs: *setup
       timeout: 3h
@@ -289,7 +226,6 @@ spec:
     - name: verify
       inputs: *setup
       timeout: 1h
-      retryStrategy: *if-lost
       <<: *placed
       container: {args: [step, verify, *run, *uid], <<: *kneepoint}
 
@@ -305,20 +241,20 @@ spec:
     - name: idle
       inputs: *setup
       timeout: 7h
-      retryStrategy: *if-lost
       <<: *placed
       container: {args: [step, idle, *run, *uid], <<: *kneepoint}
 
     - name: reset
-      inputs: *setup-and-next
+      inputs: *setup
       timeout: *rollout-deadline
-      retryStrategy: &once-more {limit: 1, retryPolicy: Always}
       <<: *placed
       container: {args: [step, reset, *run, *uid], <<: *kneepoint}
 
     - name: load
       inputs:
         parameters: [{name: setup}, {name: next}, {name: part}]
+      annotations:
+        workflows.argoproj.io/display-name: "load-pod-{{inputs.parameters.part}}"
       metadata:
         labels:
           kneepoint.io/run: "{{=jsonpath(inputs.parameters.setup, '$.run')}}"
@@ -357,27 +293,48 @@ spec:
     - name: record
       inputs: *setup-and-next
       timeout: 10m
-      retryStrategy: *once-more
       <<: *placed
       container: {args: [step, record, *run, *uid, *trial], <<: *kneepoint}
-      outputs: *next-output
+      outputs:
+        parameters:
+          - {name: verdict, valueFrom: {path: /tmp/outputs/verdict, default: ""}}
+          - {name: label, valueFrom: {path: /tmp/outputs/label, default: ""}}
+          - *next-output
 
+    # The suffix keeps a scale-out's sizes apart among the workflow's outputs, as in knee-rps-n2.
     - name: knee
-      inputs: *setup
+      inputs: &setup-and-suffix
+        parameters: [{name: setup}, {name: suffix, default: ""}]
       timeout: 10m
-      retryStrategy: *once-more
+      retryStrategy: &once-more {limit: 1, retryPolicy: Always}
       <<: *placed
       container: {args: [step, knee, *run, *uid], <<: *kneepoint}
       outputs:
         parameters:
-          - {name: run, valueFrom: {path: /tmp/outputs/run, default: ""}}
-          - {name: knee-rps, valueFrom: {path: /tmp/outputs/knee-rps, default: ""}}
-          - {name: knee-low, valueFrom: {path: /tmp/outputs/knee-low, default: ""}}
-          - {name: knee-high, valueFrom: {path: /tmp/outputs/knee-high, default: ""}}
-          - {name: knee-bound, valueFrom: {path: /tmp/outputs/knee-bound, default: ""}}
-          - {name: summary, valueFrom: {path: /tmp/outputs/summary, default: ""}}
-          - {name: diagnosis, valueFrom: {path: /tmp/outputs/diagnosis, default: ""}}
-          - {name: dashboard, valueFrom: {path: /tmp/outputs/dashboard, default: ""}}
+          - name: run
+            globalName: "run{{inputs.parameters.suffix}}"
+            valueFrom: {path: /tmp/outputs/run, default: ""}
+          - name: knee-rps
+            globalName: "knee-rps{{inputs.parameters.suffix}}"
+            valueFrom: {path: /tmp/outputs/knee-rps, default: ""}
+          - name: knee-low
+            globalName: "knee-low{{inputs.parameters.suffix}}"
+            valueFrom: {path: /tmp/outputs/knee-low, default: ""}
+          - name: knee-high
+            globalName: "knee-high{{inputs.parameters.suffix}}"
+            valueFrom: {path: /tmp/outputs/knee-high, default: ""}
+          - name: knee-bound
+            globalName: "knee-bound{{inputs.parameters.suffix}}"
+            valueFrom: {path: /tmp/outputs/knee-bound, default: ""}
+          - name: summary
+            globalName: "summary{{inputs.parameters.suffix}}"
+            valueFrom: {path: /tmp/outputs/summary, default: ""}
+          - name: diagnosis
+            globalName: "diagnosis{{inputs.parameters.suffix}}"
+            valueFrom: {path: /tmp/outputs/diagnosis, default: ""}
+          - name: dashboard
+            globalName: "dashboard{{inputs.parameters.suffix}}"
+            valueFrom: {path: /tmp/outputs/dashboard, default: ""}
 
     - name: annotate
       inputs: *setup
@@ -388,37 +345,26 @@ spec:
 
     # Left unpacked, the Argo UI shows them.
     - name: report
-      inputs: *setup
+      inputs: *setup-and-suffix
       timeout: 10m
       <<: *placed
       container: {args: [step, report, *run, *uid], <<: *kneepoint}
       outputs:
         artifacts:
-          - {name: report, globalName: report, path: /tmp/outputs/report.html, archive: {none: {}}}
-          - {name: result, globalName: result, path: /tmp/outputs/result.json, archive: {none: {}}}
+          - {name: report, globalName: "report{{inputs.parameters.suffix}}", path: /tmp/outputs/report.html, archive: {none: {}}}
+          - {name: result, globalName: "result{{inputs.parameters.suffix}}", path: /tmp/outputs/result.json, archive: {none: {}}}
           - name: trials
-            globalName: trials
+            globalName: "trials{{inputs.parameters.suffix}}"
             path: /tmp/outputs/trials.csv
             archive: {none: {}}
             optional: true
-          - {name: scores, globalName: scores, path: /tmp/outputs/scores.csv, archive: {none: {}}, optional: true}
-          - {name: traces, globalName: traces, path: /tmp/outputs/traces, optional: true}
-          - {name: generator, globalName: generator, path: /tmp/outputs/generator, optional: true}
-
-    # A scale-out's sizes would overwrite one another's as artifacts of the workflow.
-    - name: report-of-size
-      inputs: *setup
-      timeout: 10m
-      <<: *placed
-      container: {args: [step, report, *run, *uid], <<: *kneepoint}
-      outputs:
-        artifacts:
-          - {name: report, path: /tmp/outputs/report.html, archive: {none: {}}}
-          - {name: result, path: /tmp/outputs/result.json, archive: {none: {}}}
-          - {name: trials, path: /tmp/outputs/trials.csv, archive: {none: {}}, optional: true}
-          - {name: scores, path: /tmp/outputs/scores.csv, archive: {none: {}}, optional: true}
-          - {name: traces, path: /tmp/outputs/traces, optional: true}
-          - {name: generator, path: /tmp/outputs/generator, optional: true}
+          - name: scores
+            globalName: "scores{{inputs.parameters.suffix}}"
+            path: /tmp/outputs/scores.csv
+            archive: {none: {}}
+            optional: true
+          - {name: traces, globalName: "traces{{inputs.parameters.suffix}}", path: /tmp/outputs/traces, optional: true}
+          - {name: generator, globalName: "generator{{inputs.parameters.suffix}}", path: /tmp/outputs/generator, optional: true}
 
     - name: gate
       timeout: 10m

@@ -322,22 +322,19 @@ spec:
 
   templates:
     - name: benchmark
-      steps:
-        - - name: run
-            templateRef: {name: benchmark-steps, template: run}
-      outputs:
-        parameters:
-          - {name: run, globalName: run, valueFrom: {parameter: "{{steps.run.outputs.parameters.run}}"}}
-          - {name: knee-rps, globalName: knee-rps, valueFrom: {parameter: "{{steps.run.outputs.parameters.knee-rps}}"}}
-          - {name: knee-low, globalName: knee-low, valueFrom: {parameter: "{{steps.run.outputs.parameters.knee-low}}"}}
-          - {name: knee-high, globalName: knee-high, valueFrom: {parameter: "{{steps.run.outputs.parameters.knee-high}}"}}
-          - name: knee-bound
-            globalName: knee-bound
-            valueFrom: {parameter: "{{steps.run.outputs.parameters.knee-bound}}"}
-          - {name: summary, globalName: summary, valueFrom: {parameter: "{{steps.run.outputs.parameters.summary}}"}}
-          - {name: diagnosis, globalName: diagnosis, valueFrom: {parameter: "{{steps.run.outputs.parameters.diagnosis}}"}}
-          - {name: dashboard, globalName: dashboard, valueFrom: {parameter: "{{steps.run.outputs.parameters.dashboard}}"}}
+      dag:
+        tasks:
+          - name: check
+            templateRef: {name: benchmark-steps, template: check}
+          - name: search
+            templateRef: {name: benchmark-steps, template: search}
+            depends: check
+            arguments:
+              parameters:
+                - {name: setup, value: "{{tasks.check.outputs.parameters.setup}}"}
+                - {name: surveys, value: "{{tasks.check.outputs.parameters.surveys}}"}
 
+    # Before v4.0.8, `argo stop` fails an exit handler that is a dag.
     - name: finish
       steps:
         - - name: tear-down
@@ -347,10 +344,9 @@ spec:
             templateRef: {name: benchmark-steps, template: gate}
             when: "{{workflow.status}} == Succeeded"
         - - name: partial-report
-            templateRef: {name: benchmark-steps, template: artifacts}
+            templateRef: {name: benchmark-steps, template: report}
             continueOn: {failed: true, error: true}
             when: "{{=steps['tear-down'].outputs.parameters.partial != ''}}"
             arguments:
               parameters:
                 - {name: setup, value: "{{steps.tear-down.outputs.parameters.partial}}"}
-                - {name: nodes, value: ""}

@@ -125,137 +125,121 @@ spec:
         description: Image pull Secret in the workflow's namespace.
 
   # `setup` (from check) has the run's id and placement. The lists to loop over come from check and schedule.
-  # A pod that times out while pending fails its step group whatever continueOn says, so each continueOn is a level above.
   templates:
     - name: node-benchmarks
-      steps:
-        - - {name: check, template: check}
-        - - name: claim
+      dag:
+        tasks:
+          - {name: check, template: check}
+          - name: claim
             templateRef: {name: benchmark-steps, template: claim}
-            arguments:
+            dependencies: [check]
+            arguments: &same-run
               parameters:
-                - &checked {name: setup, value: "{{steps.check.outputs.parameters.setup}}"}
-        - - name: hardware
-            templateRef: {name: benchmark-steps, template: hardware}
-            arguments:
-              parameters:
-                - *checked
-                - {name: surveys, value: "{{steps.check.outputs.parameters.surveys}}"}
-          - name: images
-            template: images
+                - &checked {name: setup, value: "{{tasks.check.outputs.parameters.setup}}"}
+          - name: survey
+            templateRef: {name: benchmark-steps, template: survey}
+            dependencies: [claim]
+            withParam: "{{tasks.check.outputs.parameters.surveys}}"
             continueOn: &whatever {failed: true, error: true}
-            arguments:
-              parameters:
-                - *checked
-                - {name: pulls, value: "{{steps.check.outputs.parameters.pulls}}"}
-        - - {name: schedule, template: schedule, arguments: {parameters: [*checked]}}
-        - - name: node
-            template: node
-            withParam: "{{steps.schedule.outputs.parameters.lanes}}"
-            arguments:
-              parameters:
-                - *checked
-                - {name: tests, value: "{{steps.schedule.outputs.parameters.local}}"}
-                - {name: node, value: "{{item.node}}"}
-                - {name: host, value: "{{item.host}}"}
-        - - name: network
-            template: network
-            arguments:
-              parameters:
-                - *checked
-                - {name: tests, value: "{{steps.schedule.outputs.parameters.network}}"}
-        - - {name: score, template: score, arguments: {parameters: [*checked]}}
-        - - name: artifacts
-            templateRef: {name: benchmark-steps, template: artifacts}
-            continueOn: *whatever
-            when: "{{=jsonpath(steps.check.outputs.parameters.setup, '$.artifacts')}}"
-            arguments:
-              parameters:
-                - *checked
-                - {name: nodes, value: ""}
-
-    - name: images
-      inputs:
-        parameters: [{name: setup}, {name: pulls}]
-      steps:
-        - - name: pull
+            arguments: {parameters: [*checked, {name: hostname, value: "{{item}}"}]}
+          - name: pull
             template: pull
-            withParam: "{{inputs.parameters.pulls}}"
+            dependencies: [claim]
+            withParam: "{{tasks.check.outputs.parameters.pulls}}"
+            continueOn: *whatever
             arguments:
               parameters:
-                - &setup {name: setup, value: "{{inputs.parameters.setup}}"}
-                - {name: host, value: "{{item.host}}"}
-                - {name: image, value: "{{item.image}}"}
+                - *checked
+                - &item-host {name: host, value: "{{item.host}}"}
+                - &item-image {name: image, value: "{{item.image}}"}
+          - {name: schedule, template: schedule, dependencies: [survey, pull], arguments: *same-run}
+          - name: node
+            template: node
+            dependencies: [schedule]
+            withParam: "{{tasks.schedule.outputs.parameters.lanes}}"
+            arguments:
+              parameters:
+                - *checked
+                - *item-host
+                - &item-node {name: node, value: "{{item.node}}"}
+                - {name: tests, value: "{{tasks.schedule.outputs.parameters.local}}"}
+          - name: network
+            template: network
+            dependencies: [node]
+            arguments: {parameters: [*checked, {name: tests, value: "{{tasks.schedule.outputs.parameters.network}}"}]}
+          - {name: score, template: score, dependencies: [network], arguments: *same-run}
+          - name: report
+            templateRef: {name: benchmark-steps, template: report}
+            dependencies: [score]
+            when: "{{=jsonpath(tasks.check.outputs.parameters.setup, '$.artifacts')}}"
+            continueOn: *whatever
+            arguments: *same-run
 
     # The nodes run side by side, each with one test at a time.
     - name: node
       inputs:
         parameters: [{name: setup}, {name: tests}, {name: node}, {name: host}]
+      annotations:
+        workflows.argoproj.io/display-name: "{{=trim(sprig.trunc(63, 'on-' + inputs.parameters.node), '-.')}}"
       parallelism: 1
-      steps:
-        - - name: test
-            template: node-test
-            withParam: "{{inputs.parameters.tests}}"
+      dag:
+        tasks:
+          - name: alone
+            template: test
+            withParam: >-
+              {{=filter(fromJSON(inputs.parameters.tests), .server == '' and inputs.parameters.node not in split(.except, ','))}}
             continueOn: *whatever
-            arguments:
+            arguments: &listed-test
               parameters:
-                - *setup
+                - &setup {name: setup, value: "{{inputs.parameters.setup}}"}
                 - &node {name: node, value: "{{inputs.parameters.node}}"}
                 - &host {name: host, value: "{{inputs.parameters.host}}"}
-                - {name: test, value: "{{item.test}}"}
-                - {name: image, value: "{{item.image}}"}
-                - {name: deadline, value: "{{item.deadline}}"}
+                - &item-test {name: test, value: "{{item.test}}"}
+                - &item-deadline {name: deadline, value: "{{item.deadline}}"}
+                - *item-image
                 - {name: server, value: "{{item.server}}"}
-                - {name: except, value: "{{item.except}}"}
-
-    - name: node-test
-      inputs:
-        parameters:
-          [{name: setup}, {name: node}, {name: host}, {name: test}, {name: image}, {name: deadline}, {name: server},
-           {name: except}]
-      steps:
-        - - name: alone
-            template: test
-            when: "{{=inputs.parameters.server == '' and inputs.parameters.node not in split(inputs.parameters.except, ',')}}"
-            arguments: &same-test
-              parameters:
-                - *setup
-                - *node
-                - *host
-                - &test {name: test, value: "{{inputs.parameters.test}}"}
-                - &image {name: image, value: "{{inputs.parameters.image}}"}
-                - &deadline {name: deadline, value: "{{inputs.parameters.deadline}}"}
           - name: with-server
             template: test-with-server
-            when: "{{=inputs.parameters.server != '' and inputs.parameters.node not in split(inputs.parameters.except, ',')}}"
-            arguments:
-              parameters: [*setup, *node, *host, *test, *image, *deadline, {name: server, value: "{{inputs.parameters.server}}"}]
+            dependencies: [alone]
+            withParam: >-
+              {{=filter(fromJSON(inputs.parameters.tests), .server != '' and inputs.parameters.node not in split(.except, ','))}}
+            continueOn: *whatever
+            arguments: *listed-test
 
     # These share the client node, so they run one at a time over the whole cluster.
     - name: network
       inputs:
         parameters: [{name: setup}, {name: tests}]
       parallelism: 1
-      steps:
-        - - name: test
+      dag:
+        tasks:
+          - name: test
             template: network-test
             withParam: "{{inputs.parameters.tests}}"
             continueOn: *whatever
-            arguments:
-              parameters:
-                - *setup
-                - {name: node, value: "{{item.node}}"}
-                - {name: host, value: "{{item.host}}"}
-                - {name: test, value: "{{item.test}}"}
-                - {name: image, value: "{{item.image}}"}
-                - {name: deadline, value: "{{item.deadline}}"}
+            arguments: {parameters: [*setup, *item-node, *item-host, *item-test, *item-image, *item-deadline]}
 
     - name: network-test
       inputs: &one-test
         parameters: [{name: setup}, {name: node}, {name: host}, {name: test}, {name: image}, {name: deadline}]
-      steps:
-        - - {name: serve, template: serve, arguments: {parameters: [*setup, *node, *test]}}
-        - - {name: client, template: test, arguments: *same-test}
+      annotations: &named-for-test
+        workflows.argoproj.io/display-name: "test-{{inputs.parameters.test}}"
+      dag:
+        tasks:
+          - name: serve
+            template: serve
+            arguments: {parameters: [*setup, *node, &test {name: test, value: "{{inputs.parameters.test}}"}]}
+          - name: client
+            template: test
+            dependencies: [serve]
+            arguments:
+              parameters:
+                - *setup
+                - *node
+                - *host
+                - *test
+                - {name: image, value: "{{inputs.parameters.image}}"}
+                - {name: deadline, value: "{{inputs.parameters.deadline}}"}
 
     # Not retried, so that a bad parameter fails at once.
     - name: check
@@ -292,6 +276,8 @@ spec:
     - name: pull
       inputs:
         parameters: [{name: setup}, {name: host}, {name: image}]
+      annotations:
+        workflows.argoproj.io/display-name: pull-image
       metadata:
         labels:
           kneepoint.io/run: &run-id "{{=jsonpath(inputs.parameters.setup, '$.run')}}"
@@ -352,6 +338,7 @@ spec:
     # One pod runs every mode and iteration of a test, and ends an iteration that hangs.
     - name: test
       inputs: *one-test
+      annotations: *named-for-test
       metadata: &test-metadata
         labels:
           kneepoint.io/run: *run-id
@@ -375,6 +362,7 @@ spec:
     - name: test-with-server
       inputs:
         parameters: [{name: setup}, {name: node}, {name: host}, {name: test}, {name: image}, {name: deadline}, {name: server}]
+      annotations: *named-for-test
       metadata: *test-metadata
       timeout: "{{inputs.parameters.deadline}}"
       <<: *in-tool-image

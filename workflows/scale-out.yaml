@@ -24,42 +24,51 @@ spec:
 
   templates:
     - name: scale-out
-      steps:
-        - - name: check
+      dag:
+        tasks:
+          - name: check
             templateRef: {name: benchmark-steps, template: sizes}
-        - - name: sizes
-            template: sizes
-            arguments:
-              parameters:
-                - {name: sizes, value: "{{steps.check.outputs.parameters.sizes}}"}
-        - - name: report
-            templateRef: {name: benchmark-steps, template: scaling}
-
-    - name: sizes
-      inputs:
-        parameters: [{name: sizes}]
-      parallelism: 1
-      steps:
-        - - name: nodes
+          - name: size
             template: size
-            withParam: "{{inputs.parameters.sizes}}"
+            depends: check
             arguments:
               parameters:
-                - {name: nodes, value: "{{item}}"}
+                - {name: sizes, value: "{{tasks.check.outputs.parameters.sizes}}"}
 
+    # Measures the first of the sizes, then goes on to the rest, or reports. In a loop, `argo retry` would start them all at once.
     - name: size
       inputs:
-        parameters: [{name: nodes}]
-      steps:
-        - - name: run
-            templateRef: {name: benchmark-steps, template: run}
-            continueOn: {failed: true, error: true}
+        parameters: [{name: sizes}]
+      annotations:
+        workflows.argoproj.io/display-name: "nodes-{{=int(fromJSON(inputs.parameters.sizes)[0])}}"
+      dag:
+        target: "{{=len(fromJSON(inputs.parameters.sizes))==1?'scaling':'size'}}"
+        tasks:
+          - name: check
+            templateRef: {name: benchmark-steps, template: check}
             arguments:
               parameters:
-                - {name: nodes, value: "{{inputs.parameters.nodes}}"}
-        - - name: tear-down
+                - {name: nodes, value: "{{=int(fromJSON(inputs.parameters.sizes)[0])}}"}
+          - name: search
+            templateRef: {name: benchmark-steps, template: search}
+            depends: check
+            arguments:
+              parameters:
+                - {name: setup, value: "{{tasks.check.outputs.parameters.setup}}"}
+                - {name: surveys, value: "{{tasks.check.outputs.parameters.surveys}}"}
+          # Runs whatever came of the search. Naming check gives it a parent after `argo stop`, as `argo retry` needs.
+          - name: tear-down
             templateRef: {name: benchmark-steps, template: finish}
-            continueOn: {failed: true, error: true}
+            depends: check || !check || search
+          - name: size
+            template: size
+            depends: &torn-down tear-down || !tear-down
+            arguments:
+              parameters:
+                - {name: sizes, value: "{{=fromJSON(inputs.parameters.sizes)[1:]}}"}
+          - name: scaling
+            templateRef: {name: benchmark-steps, template: scaling}
+            depends: *torn-down
 
     - name: finish
       steps:

@@ -83,6 +83,10 @@ func TestQuickFaultALostLoadPodAndADeadGrafana(t *testing.T) {
 		t.Error("the trial that lost its load pod is not in the record")
 	}
 	requireText(t, w.logs(), "Warning: Grafana was not annotated")
+	requireText(t, w.graph(), "trial-1.deciding.100-rps", "pass.100-rps", "INVALID.150-rps", "pass.150-rps", "FAIL.400-rps", "knee.150-rps")
+	if strings.Contains(w.logs(), "level=INFO") {
+		t.Error("Argo's executor writes to the steps' logs")
+	}
 	requireText(t, run(t, "kubectl", "get", "pods", "--namespace", w.namespace()), "calibration")
 }
 

@@ -34,7 +34,7 @@ func resume(t *testing.T, earlier workflow) savedRun {
 	return readRun(t, earlier.name)
 }
 
-func TestFaultAStoppedRunGivesAPartialReportAndIsResumed(t *testing.T) {
+func TestQuickFaultAStoppedRunGivesAPartialReportAndIsResumed(t *testing.T) {
 	const name = `"a" 'b' $(id) {{workflow.name}} <i> "} or vector(1) #`
 	w := submitSweep(t, ownNode(t), "system-name="+name)
 	w.awaitLoad(150)
@@ -68,6 +68,40 @@ func TestFaultAStoppedRunIsRetried(t *testing.T) {
 	run(t, "argo", "retry", w.name)
 	requireContinuation(t, before, w.result())
 	w.requireNoNamespace()
+}
+
+func TestFaultAStoppedScaleOutIsRetried(t *testing.T) {
+	w := submit(t, "scale-out", append([]string{"nodes=1,2", "rates=150,400", "duration=5s"}, threeSureTrials...)...)
+	w.awaitLoad(400)
+	run(t, "argo", "stop", w.name)
+	w.await("Failed")
+	run(t, "argo", "retry", w.name)
+	w.await("Succeeded")
+	for _, size := range []string{"-n1", "-n2"} {
+		if id := w.output("run" + size); id != w.name+size || readRun(t, id).Status != "complete" {
+			t.Errorf("the output run%s is %q", size, id)
+		}
+	}
+	requireText(t, w.graph(), "nodes-1", "nodes-2", "knee.150-rps")
+}
+
+func TestFaultARunGoesOnAfterLosingTheStepRecord(t *testing.T) {
+	w := submitSweep(t, ownNode(t))
+	w.awaitLoad(150)
+	before := readRun(t, w.name)
+	w.meanwhile(func() error {
+		pods, _ := try("kubectl", "get", "pods", "--selector=workflows.argoproj.io/workflow="+w.name, "--field-selector=status.phase!=Succeeded", "--output=name")
+		for _, pod := range strings.Fields(pods) {
+			if strings.Contains(pod, "-record-") {
+				run(t, "kubectl", "delete", pod, "--grace-period=1", "--wait=false")
+				return nil
+			}
+		}
+		return errors.New("no trial is being recorded")
+	})
+	after := w.result()
+	requireContinuation(t, before, after)
+	requireText(t, strings.Join(after.Notes, " "), "resumed on a new deployment")
 }
 
 func TestFaultATerminatedRunIsCleanedUpAndResumed(t *testing.T) {

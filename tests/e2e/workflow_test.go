@@ -4,14 +4,11 @@ package e2e
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 )
-
-var executorLine = regexp.MustCompile(`(?m)^\S+ time=.* level=.*\n`)
 
 // workflow is a submitted Argo Workflow.
 type workflow struct {
@@ -138,8 +135,11 @@ func (w workflow) output(name string) string {
 
 func (w workflow) logs() string {
 	logs, _ := try("argo", "logs", "--no-color", w.name)
-	return executorLine.ReplaceAllString(logs+"\n", "")
+	return logs
 }
+
+// graph lists the names that Argo's UI gives the nodes.
+func (w workflow) graph() string { return w.field(".status.nodes.*.displayName") }
 
 // await waits for the workflow's end, exit handler included, and requires the given phase.
 func (w workflow) await(phase string) {

@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,8 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
+const nodeNameAnnotation = "workflows.argoproj.io/node-name"
+
 // A failure of these steps doesn't end a run, or only repeats another's.
-var neverTheCause = []string{"pod", "node", "reopen", "tear-down"}
+var neverTheCause = []string{"load", "survey", "pull", "reopen", "tear-down"}
 
 // WorkflowRuns reports whether a workflow of the home namespace exists and has not ended.
 func (c *Cluster) WorkflowRuns(ctx context.Context, name, uid string) (bool, error) {
@@ -47,6 +50,10 @@ func (c *Cluster) WhyEnded(ctx context.Context, name, uid string) string {
 		return "it was ended with `argo " + strings.ToLower(strategy) + "`"
 	}
 
+	if step := c.LostStep(ctx, name, uid); step != "" {
+		return "the pod of the step " + step + " was deleted or evicted"
+	}
+
 	// From the pods, since a large workflow's own record of its steps is compressed or kept elsewhere.
 	pods, _ := c.Pods(ctx, c.Home, ArgoWorkflowLabel+"="+name)
 	pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return slices.Contains(neverTheCause, stepOf(pod)) })
@@ -59,9 +66,53 @@ func (c *Cluster) WhyEnded(ctx context.Context, name, uid string) string {
 	return cmp.Or(c.Refusal(ctx, name, uid), unknown)
 }
 
-// stepOf reads a name such as benchmark-x[0].run.measure[0].attempt.deploy(1), whose brackets may hold dots.
+// LostStep names the step that failed last, if its pod was deleted or evicted.
+func (c *Cluster) LostStep(ctx context.Context, name, uid string) string {
+	found, _ := c.workflowWithUID(ctx, name, uid)
+	pods, err := c.Pods(ctx, c.Home, ArgoWorkflowLabel+"="+name)
+	if found == nil || err != nil {
+		return ""
+	}
+	var last workflowNode
+	for _, node := range nodesOf(found) {
+		if node.isFailedPod() && !slices.Contains(neverTheCause, node.template()) && !node.StartedAt.Before(&last.StartedAt) {
+			last = node
+		}
+	}
+	// A pod that never had a node was refused.
+	if last.Host == "" || slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
+		return pod.Annotations[nodeNameAnnotation] == last.Name && !wasTakenAway(pod)
+	}) {
+		return ""
+	}
+	return last.template()
+}
+
+func wasTakenAway(pod corev1.Pod) bool {
+	return pod.DeletionTimestamp != nil || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
+	})
+}
+
+// AwaitSteps waits until no container of a workflow runs, but those of the steps that end it.
+func (c *Cluster) AwaitSteps(ctx context.Context, workflowUID string) error {
+	return await(ctx, func() error {
+		pods, err := c.Pods(ctx, c.Home, ArgoWorkflowLabel)
+		for _, pod := range pods {
+			owner := metav1.GetControllerOf(&pod)
+			running := slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses),
+				func(container corev1.ContainerStatus) bool { return container.State.Running != nil })
+			if step := stepOf(pod); running && owner != nil && string(owner.UID) == workflowUID && step != "tear-down" && step != "gate" {
+				return fmt.Errorf("pod %s is still running", pod.Name)
+			}
+		}
+		return err
+	})
+}
+
+// stepOf reads a name such as benchmark-x.search[0].measure.claim(1), whose brackets may hold dots.
 func stepOf(pod corev1.Pod) string {
-	path := pod.Annotations["workflows.argoproj.io/node-name"]
+	path := pod.Annotations[nodeNameAnnotation]
 	for strings.HasSuffix(path, ")") && strings.Contains(path, "(") {
 		path = path[:strings.LastIndex(path, "(")]
 	}

@@ -17,6 +17,7 @@ import (
 
 // workflowNode is Argo's record of one step.
 type workflowNode struct {
+	Name      string      `json:"name"`
 	Type      string      `json:"type"`
 	Phase     string      `json:"phase"`
 	Template  string      `json:"templateName"`
@@ -24,6 +25,12 @@ type workflowNode struct {
 	Host      string      `json:"hostNodeName"`
 	Message   string      `json:"message"`
 	StartedAt metav1.Time `json:"startedAt"`
+}
+
+func (n workflowNode) template() string { return n.Template + n.Ref.Template }
+
+func (n workflowNode) isFailedPod() bool {
+	return n.Type == "Pod" && (n.Phase == "Error" || n.Phase == "Failed")
 }
 
 type templateRef struct {
@@ -39,7 +46,7 @@ func (c *Cluster) Refusal(ctx context.Context, name, uid string) string {
 	}
 	var refused []workflowNode
 	for _, node := range nodesOf(found) {
-		if node.Type == "Pod" && node.Host == "" && node.Message != "" && (node.Phase == "Error" || node.Phase == "Failed") {
+		if node.isFailedPod() && node.Host == "" && node.Message != "" {
 			refused = append(refused, node)
 		}
 	}
@@ -48,7 +55,7 @@ func (c *Cluster) Refusal(ctx context.Context, name, uid string) string {
 	}
 	latest := slices.MaxFunc(refused, func(a, b workflowNode) int { return a.StartedAt.Compare(b.StartedAt.Time) })
 	// Argo tries again while a quota is full, and in the end says only that the step timed out.
-	return fmt.Sprintf("the pod of the step %s never started: %s%s", latest.Template+latest.Ref.Template, latest.Message, c.quotaUse(ctx))
+	return fmt.Sprintf("the pod of the step %s never started: %s%s", latest.template(), latest.Message, c.quotaUse(ctx))
 }
 
 // nodesOf returns none for a workflow so large that Argo keeps its steps in a database.

@@ -59,6 +59,9 @@ func (s Steps) Check(ctx context.Context, workflowName, nodes string) error {
 	if err != nil {
 		return err
 	}
+	if nodes != "" {
+		handover.Suffix = sizeMark + nodes
+	}
 	return s.output(map[string]any{"setup": handover, "surveys": placement.Hostnames(surveyedNodes(run.Nodes))})
 }
 

@@ -28,7 +28,9 @@ func (s Steps) Claim(ctx context.Context, run result.Result) error {
 	if err != nil {
 		return err
 	}
-	return s.output(map[string]any{"next": coming.handover(run.Plan)})
+	first := coming.handover(run.Plan)
+	first.Deploy = !coming.Done && len(run.Pods) == 0
+	return s.output(map[string]any{"next": first})
 }
 
 func (s Steps) awaitTurn(ctx context.Context, run result.Result) error {

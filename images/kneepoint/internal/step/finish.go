@@ -14,7 +14,11 @@ import (
 	"kneepoint/images/kneepoint/internal/runs"
 )
 
-const teardownTimeout = 5 * time.Minute
+const (
+	teardownTimeout = 5 * time.Minute
+	// Argo kills a stopped pod after 30 s. One on a node that is away never ends.
+	stoppedPodsTimeout = 90 * time.Second
+)
 
 // What tearDown does with the namespace of a run that has keep=true.
 const (
@@ -27,6 +31,7 @@ func (s Steps) Finish(ctx context.Context, workflowUID string) error {
 	if workflowUID == "" {
 		return errors.New("the workflow's UID is empty")
 	}
+	s.awaitStoppedPods(ctx, workflowUID)
 	started, damaged, err := s.store().List(ctx, workflowUID)
 	if err != nil {
 		return err
@@ -50,6 +55,15 @@ func (s Steps) Finish(ctx context.Context, workflowUID string) error {
 		}
 	}
 	return failure
+}
+
+// awaitStoppedPods is for `argo stop`, which starts the tear-down while a pod may still be saving a trial, or deploying.
+func (s Steps) awaitStoppedPods(ctx context.Context, workflowUID string) {
+	ctx, cancel := context.WithTimeout(ctx, stoppedPodsTimeout)
+	defer cancel()
+	if err := s.Cluster.AwaitSteps(ctx, workflowUID); err != nil {
+		s.say("Warning: tearing down all the same: %v", err)
+	}
 }
 
 func (s Steps) handOverPartial(ctx context.Context, id string) error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,8 +20,8 @@ import (
 )
 
 const (
-	// With plan.MaxTrials, this keeps the templates' recursion under half of Argo's limit of 100.
-	trialsPerRound = 20
+	// With plan.MaxTrials, this keeps the templates' recursion well under Argo's limit of 100.
+	trialsPerRound = 40
 	// A step's deadline leaves it time to name its own failure.
 	deadlineMargin = 5 * time.Minute
 	restoreTimeout = 30 * time.Minute
@@ -43,6 +42,10 @@ type setup struct {
 	LoadImage       string `json:"load_image"`
 	Parts           string `json:"parts"`
 	RolloutDeadline string `json:"rollout_deadline"`
+	// Suffix ends the names of the workflow's outputs for one size of a scale-out.
+	Suffix string `json:"suffix"`
+	// CutShort stands in for the next that a failed step didn't give.
+	CutShort string `json:"cut_short"`
 }
 
 func setupOf(run result.Result, workflow kube.Workflow) (setup, error) {
@@ -59,7 +62,8 @@ func setupOf(run result.Result, workflow kube.Workflow) (setup, error) {
 	for i := range parts {
 		parts[i] = i
 	}
-	partList, err := json.Marshal(parts)
+	partList, partsErr := json.Marshal(parts)
+	cutShort, cutShortErr := json.Marshal(next{Name: "cut-short", Target: toReopen, CutShort: true})
 	return setup{
 		Run:             run.Run,
 		Record:          runs.RecordName(run.Run),
@@ -72,22 +76,9 @@ func setupOf(run result.Result, workflow kube.Workflow) (setup, error) {
 		DeployImage:     p.DeployImage,
 		LoadImage:       p.LoadImage,
 		Parts:           string(partList),
-		RolloutDeadline: inSeconds(plan.Seconds(p.RolloutTimeoutS) + restoreTimeout + deadlineMargin),
-	}, err
-}
-
-// next tells the templates which trial to run.
-type next struct {
-	// Then is trial for one more in this round, round for the first of a new round, or knee.
-	Then     string `json:"then"`
-	Trial    string `json:"trial,omitempty"`
-	Rate     string `json:"rate,omitempty"`
-	Duration string `json:"duration,omitempty"`
-	Warmup   string `json:"warmup,omitempty"`
-	Reset    bool   `json:"reset"`
-	Deadline string `json:"deadline,omitempty"`
-	// Memory is what each load pod asks for.
-	Memory string `json:"memory,omitempty"`
+		RolloutDeadline: inSeconds(2*plan.Seconds(p.RolloutTimeoutS) + restoreTimeout + deadlineMargin),
+		CutShort:        string(cutShort),
+	}, errors.Join(partsErr, cutShortErr)
 }
 
 // upcoming is a trial that has yet to run.
@@ -145,27 +136,6 @@ func endsOnAnOfferableRate(trials []search.Trial) bool {
 	last := trials[len(trials)-1]
 	return last.Verdict == trial.Invalid &&
 		slices.ContainsFunc(trials, func(t search.Trial) bool { return t.Verdict != trial.Invalid && t.Rate >= last.Rate })
-}
-
-func (u upcoming) handover(p plan.Plan) next {
-	if u.Done {
-		return next{Then: "knee"}
-	}
-	then := "trial"
-	if u.Number%trialsPerRound == 1 {
-		then = "round"
-	}
-	duration, warmup := plan.Seconds(u.DurationS), plan.Seconds(u.WarmupS)
-	return next{
-		Then:     then,
-		Trial:    strconv.Itoa(u.Number),
-		Rate:     strconv.Itoa(u.Rate),
-		Duration: inSeconds(duration),
-		Warmup:   inSeconds(warmup),
-		Reset:    u.Reset,
-		Deadline: inSeconds(p.Load.LoadTime(duration, warmup) + deadlineMargin),
-		Memory:   new(loadRequests(p, u.Rate)[corev1.ResourceMemory]).String(),
-	}
 }
 
 // loadRequests is what each load pod asks for at a rate. The template load has the same figure for the CPU.

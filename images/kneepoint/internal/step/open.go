@@ -3,9 +3,12 @@ package step
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"kneepoint/images/kneepoint/internal/result"
 )
+
+const retryPause = 2 * time.Second
 
 // WhileOpen does a step that uses the run's nodes. If the run's namespace has been deleted, it says so in place of
 // the step's own failure, which would be a refusal by the API server or a timeout.
@@ -45,4 +48,26 @@ func (s Steps) checkNamespace(ctx context.Context, run result.Result) error {
 		return fmt.Errorf("the run's namespace, %s, was deleted while the run was going", name)
 	}
 	return nil
+}
+
+// TryTwice repeats a step that fails, as the cluster may only have been away for a moment. Argo's own retries
+// would add a node to the graph for every trial.
+func TryTwice(do func(Steps, context.Context, result.Result) error) func(Steps, context.Context, result.Result) error {
+	return func(s Steps, ctx context.Context, run result.Result) error { //nolint:revive // the shape of a method expression
+		failure := do(s, ctx, run)
+		if failure == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return failure
+		case <-time.After(retryPause):
+		}
+		again, err := s.store().Get(ctx, run.Run)
+		if err != nil || CheckOwner(again, run.WorkflowUID) != nil || checkOpen(again) != nil {
+			return failure
+		}
+		s.say("Trying once more, after: %v", failure)
+		return do(s, ctx, again)
+	}
 }

@@ -56,7 +56,7 @@ func (s Steps) Record(ctx context.Context, run result.Result, number int) error 
 	if err != nil {
 		return err
 	}
-	return s.output(map[string]any{"next": coming.handover(run.Plan)})
+	return s.output(map[string]any{"next": coming.handoverInRound(run.Plan), "verdict": latest.Summary(), "label": verdictLabel(latest)})
 }
 
 func (s Steps) observeAndSave(ctx context.Context, run result.Result, t *result.Trial, parts []trial.Part) error {

@@ -16,6 +16,9 @@ import (
 	"kneepoint/images/kneepoint/internal/result"
 )
 
+// A step that loses its pod every time, as when it fills its node's disk, must not be repeated for ever.
+const mostFruitlessResumptions = 3
+
 // resume gives a saved run to this workflow, if its trials and those to come would measure the same thing.
 func (s Steps) resume(ctx context.Context, workflow kube.Workflow, id string) (result.Result, error) {
 	earlier, err := s.resumable(ctx, workflow, id)
@@ -95,14 +98,28 @@ func changedSince(earlier, now result.Result) (problems []error) {
 	return problems
 }
 
-// Reopen follows a failed measurement. If the run has been torn down since, this is `argo retry`, and the run goes on.
-// Otherwise the failure is new, and Reopen fails too.
-func (s Steps) Reopen(ctx context.Context, run result.Result) error {
+// Reopen lets a run that was cut short go on, on a new deployment, if it has been torn down since, which means `argo retry`,
+// or if all that failed was a pod that the cluster took away. Otherwise Reopen fails too. It also ends each round of trials.
+func (s Steps) Reopen(ctx context.Context, run result.Result, cutShort bool) error {
 	if run.Status == result.Running {
-		return errors.New(s.whyEnded(ctx, run) + "\n" + howToGoOn(run))
+		if !cutShort {
+			return nil
+		}
+		if s.Cluster.LostStep(ctx, run.Workflow, run.WorkflowUID) == "" || resumptionsSinceLastTrial(run) >= mostFruitlessResumptions {
+			return errors.New(s.whyEnded(ctx, run) + "\n" + howToGoOn(run))
+		}
 	}
 	_, err := s.takeOver(ctx, run, func(*result.Result) {})
 	return err
+}
+
+func resumptionsSinceLastTrial(run result.Result) (count int) {
+	for _, resumption := range run.Resumptions {
+		if resumption.BeforeTrial > len(run.Trials) {
+			count++
+		}
+	}
+	return count
 }
 
 // howToGoOn advises whoever reads of a run's failure.

@@ -46,6 +46,9 @@ func play(t *testing.T, p plan.Plan, capacity int) []next {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if ending := coming.handoverInRound(p); len(past) > 0 && ending.Target == toReopen {
+			told = append(told, ending)
+		}
 		if told = append(told, coming.handover(p)); coming.Done {
 			return told
 		}
@@ -59,16 +62,38 @@ func play(t *testing.T, p plan.Plan, capacity int) []next {
 
 func TestTheLongestSweepStaysInsideArgosRecursionLimit(t *testing.T) {
 	told := play(t, planOf(t, "search=sweep", "rates=1000..100000/1000", "repeats=5"), 1e6)
-	rounds, inRound, deepest := 0, 0, 0
-	for _, n := range told[:len(told)-1] {
-		if n.Then == "round" {
-			rounds, inRound = rounds+1, 0
-		}
+	rounds, inRound, deepest := 1, 0, 0
+	for _, n := range told {
 		inRound++
 		deepest = max(deepest, rounds+inRound)
+		if n.Target == toReopen {
+			rounds, inRound = rounds+1, 0
+		}
 	}
-	if len(told) != plan.MaxTrials+1 || told[plan.MaxTrials].Then != "knee" || deepest > 50 {
-		t.Errorf("%d handovers, at a depth of up to %d", len(told), deepest)
+	// The rest of the 100 is for a scale-out's sizes, and for resumptions.
+	if len(told) != plan.MaxTrials+rounds || told[len(told)-1].Target != toResult || deepest > 60 {
+		t.Errorf("%d handovers in %d rounds, at a depth of up to %d", len(told), rounds, deepest)
+	}
+}
+
+func TestTheGraphsNamesSayWhatWasTriedAndFound(t *testing.T) {
+	for capacity, want := range map[int]string{
+		50:   "trial-1.deciding.100-rps trial-2.deciding.1000000-rps knee.below.100-rps",
+		1000: "trial-1.deciding.100-rps trial-2.deciding.1000000-rps knee.100-rps",
+		1e6:  "trial-1.deciding.100-rps trial-2.deciding.1000000-rps knee.at-least.1000000-rps",
+	} {
+		var names []string
+		for _, n := range play(t, planOf(t, "search=sweep", "rates=100,1000000"), capacity) {
+			names = append(names, n.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("a capacity of %d gives %s", capacity, got)
+		}
+	}
+	for verdict, want := range map[trial.Verdict]string{trial.Pass: "pass.70-rps", trial.Fail: "FAIL.70-rps", trial.Invalid: "INVALID.70-rps"} {
+		if got := verdictLabel(result.Trial{Rate: 70, Outcome: trial.Outcome{Verdict: verdict}}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 

@@ -11,7 +11,8 @@ spec:
       containers:
         - name: workflow-controller
           image: kneepoint.local/lab/argo:pinned
-          args: [--executor-image=kneepoint.local/lab/argoexec:pinned]
+          # As the manual sets it. At the level info, the executor adds lines to every step's log.
+          args: [--executor-image=kneepoint.local/lab/argoexec:pinned, --loglevel=warn]
           env:
             - {name: DEFAULT_REQUEUE_TIME, value: (ARGO_REQUEUE)}
             # There is one controller, and it would exit if a saturated machine made it miss a renewal.
