@@ -1,4 +1,4 @@
-# RBAC can't limit a right to create by name or label. These policies do, and match no account but ours.
+# RBAC can't limit a right to create by name or label, or a patch by field. These policies do, and match no account but ours.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -25,6 +25,38 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: kneepoint-step
 spec: {policyName: kneepoint-step, validationActions: [Deny]}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kneepoint-title
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [argoproj.io], apiVersions: ["*"], resources: [workflows], operations: [UPDATE]}
+  matchConditions:
+    - {name: a-step, expression: "request.userInfo.username == 'system:serviceaccount:kneepoint:kneepoint-step'"}
+  variables:
+    # Each level of the object, before and after, with the keys that may differ. The API server writes managedFields.
+    - name: levels
+      expression: >-
+        [dyn(object), dyn(oldObject)].map(o,
+        [o, o.metadata, has(o.metadata.annotations) ? o.metadata.annotations : dyn({})])
+    - name: free
+      expression: >-
+        [['metadata'], ['annotations', 'managedFields'],
+        ['workflows.argoproj.io/title', 'workflows.argoproj.io/description']]
+  validations:
+    - message: a Kneepoint step may change only a workflow's title and description
+      expression: >-
+        [0, 1, 2].all(level, variables.levels.all(one, variables.levels.all(other, one[level].all(key,
+        key in variables.free[level] || (key in other[level] && other[level][key] == one[level][key])))))
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kneepoint-title
+spec: {policyName: kneepoint-title, validationActions: [Deny]}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -10,8 +10,8 @@ metadata:
   name: kneepoint-step
 rules:
   - {apiGroups: [argoproj.io], resources: [workflowtaskresults], verbs: [create, patch]}
-  # Parameters, and the load pods' fate.
-  - {apiGroups: [argoproj.io], resources: [workflows], verbs: [get]}
+  # Parameters, and the load pods' fate. guards.yaml limits a patch to the title and description.
+  - {apiGroups: [argoproj.io], resources: [workflows], verbs: [get, patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   # Saved results and users' edge lists.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, create, update]}

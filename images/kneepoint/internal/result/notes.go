@@ -9,6 +9,7 @@ import (
 const (
 	NoPowerNote        = "Power is not measured"
 	EstimatedPowerNote = "Power is an estimate"
+	NoIdlePowerNote    = "Idle power is not measured"
 )
 
 // RestartNote names the pods that restarted in the trial. The run's note on them opens with it.

@@ -46,15 +46,21 @@ func (c Claim) disturbs(other Claim) bool {
 	return slices.ContainsFunc(slices.Concat(c.Measured, c.Load), func(node string) bool { return slices.Contains(other.Measured, node) })
 }
 
+// ahead returns the claims that this one must wait for, or would have to if it joined the queue now.
+func (c Claim) ahead(queue []Claim) []Claim {
+	if place := slices.IndexFunc(queue, c.is); place >= 0 {
+		queue = queue[:place]
+	}
+	return slices.DeleteFunc(slices.Clone(queue), func(earlier Claim) bool { return !earlier.disturbs(c) && !c.disturbs(earlier) })
+}
+
 // Enqueue adds a claim unless it has a place already, and returns the earlier claims that it must wait for.
 func (s Store) Enqueue(ctx context.Context, claim Claim) (ahead []Claim, err error) {
 	err = s.changeQueue(ctx, func(queue []Claim) []Claim {
 		if !slices.ContainsFunc(queue, claim.is) {
 			queue = append(queue, claim)
 		}
-		ahead = slices.DeleteFunc(slices.Clone(queue[:slices.IndexFunc(queue, claim.is)]), func(earlier Claim) bool {
-			return !earlier.disturbs(claim) && !claim.disturbs(earlier)
-		})
+		ahead = claim.ahead(queue)
 		return queue
 	})
 	return ahead, err

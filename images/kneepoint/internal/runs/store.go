@@ -91,6 +91,9 @@ func (s Store) Get(ctx context.Context, id string) (result.Result, error) {
 	return run, err
 }
 
+// Unsaved is the error for a run that has no record.
+type Unsaved struct{ error }
+
 // Damaged is a run whose record can't be read, as its labels describe it.
 type Damaged struct {
 	Run, WorkflowUID string
@@ -137,7 +140,7 @@ func (s Store) Delete(ctx context.Context, id string) error {
 func (s Store) record(ctx context.Context, id string) (*corev1.ConfigMap, result.Result, error) {
 	record, err := s.configMaps().Get(ctx, RecordName(id), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		err = fmt.Errorf("no run %q is saved in namespace %s; `kneepoint runs list` shows those that are", id, s.namespace)
+		err = Unsaved{fmt.Errorf("no run %q is saved in namespace %s; `kneepoint runs list` shows those that are", id, s.namespace)}
 	}
 	if err != nil {
 		return nil, result.Result{}, err

@@ -29,9 +29,12 @@ func (s Store) SaveTrial(ctx context.Context, run string, t result.Trial) error 
 	if err != nil {
 		return err
 	}
-	// A run's id has no dot, so no other run's record has this name.
-	name := fmt.Sprintf("%s.trial-%d", RecordName(run), t.Number)
-	return s.save(ctx, name, labels.Set{kube.RecordLabel: "trial", kube.RunLabel: run}, content)
+	return s.save(ctx, trialName(run, t.Number), labels.Set{kube.RecordLabel: "trial", kube.RunLabel: run}, content)
+}
+
+// trialName is no other run's record's, as a run's id has no dot.
+func trialName(run string, number int) string {
+	return fmt.Sprintf("%s.trial-%d", RecordName(run), number)
 }
 
 func (s Store) trials(ctx context.Context, run string) ([]result.Trial, error) {

@@ -69,8 +69,9 @@ func (s Steps) prometheus(ctx context.Context, m plan.Monitoring) (promql.Client
 	return promql.NewClient(m.PrometheusURL, roundTripper)
 }
 
-// publishAndAwait pushes the run's series, and waits until Prometheus has them.
+// publishAndAwait is publish, and waits until Prometheus has the series.
 func (s Steps) publishAndAwait(ctx context.Context, run result.Result) error {
+	s.retitle(ctx, run.Workflow, run.WorkflowUID)
 	ctx, cancel := context.WithTimeout(ctx, promql.ScrapeTimeout)
 	defer cancel()
 	prometheus, err := s.prometheus(ctx, run.Plan.Monitoring)
@@ -99,8 +100,9 @@ func (s Steps) publishAndAwait(ctx context.Context, run result.Result) error {
 	}
 }
 
-// publish pushes the run's series. They are saved already and will be pushed again, so a failure is only a warning.
+// publish shows a saved run in the Argo UI's list, and pushes its series. They will be pushed again, so a failure is only a warning.
 func (s Steps) publish(ctx context.Context, run result.Result) {
+	s.retitle(ctx, run.Workflow, run.WorkflowUID)
 	if _, err := promql.Push(ctx, run.Plan.Monitoring.PushgatewayURL, run); err != nil {
 		s.say("Warning: %v", err)
 	}

@@ -13,6 +13,10 @@ func (s Steps) WhileOpen(ctx context.Context, run result.Result, do func() error
 	if err := checkOpen(run); err != nil {
 		return err
 	}
+	// Each step before the first trial begins a new stage. From then on, record publishes the progress.
+	if len(run.SinceResumption()) == 0 {
+		defer s.retitle(ctx, run.Workflow, run.WorkflowUID)
+	}
 	if deployed := len(run.Pods) > 0; !deployed {
 		return do()
 	}

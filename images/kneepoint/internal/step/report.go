@@ -9,9 +9,13 @@ import (
 	"kneepoint/images/kneepoint/internal/result"
 )
 
-// Report writes the run's files where Argo takes its artifacts from.
+// Report writes the run's files where Argo takes its artifacts from, and links the report from the Argo UI's list.
 func (s Steps) Report(ctx context.Context, run result.Result) error {
-	return s.store().Export(ctx, run, s.OutputFolder)
+	if err := s.store().Export(ctx, run, s.OutputFolder); err != nil {
+		return err
+	}
+	s.retitle(ctx, run.Workflow, run.WorkflowUID)
+	return nil
 }
 
 // Gate fails if a run of the workflow doesn't reach min-knee.

@@ -133,7 +133,7 @@ func (s Steps) Idle(ctx context.Context, run result.Result) error {
 		reading, err = run.Power.Read(ctx, prometheus, target.Hosts(), idle)
 	}
 	if err != nil {
-		note := fmt.Sprintf("Idle power is not measured: %v.", err)
+		note := fmt.Sprintf("%s: %v.", result.NoIdlePowerNote, err)
 		s.say("Note: %s", note)
 		return s.store().Update(ctx, run.Run, func(saved *result.Result) { saved.Note(note) })
 	}

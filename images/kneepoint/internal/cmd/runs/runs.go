@@ -15,29 +15,29 @@ import (
 
 // NewCommand returns `kneepoint runs`.
 func NewCommand() *cobra.Command {
-	var namespace, folder, format string
+	var namespace string
 	command := &cobra.Command{Use: "runs", Short: "List, fetch and delete the results saved in a cluster"}
 	command.PersistentFlags().StringVarP(&namespace, "namespace", "n", "kneepoint", "namespace of the workflows")
-	withStore := func(do func(*cobra.Command, runs.Store, []string) error) func(*cobra.Command, []string) error {
-		return func(cmd *cobra.Command, args []string) error {
-			cluster, err := kube.Connect(namespace)
-			if err != nil {
+
+	g := getter{poll: watchPoll, patience: watchPatience}
+	get := &cobra.Command{
+		Use: "get RUN", Short: "Print a run's trials, and its knee or its progress", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if g.cluster, err = kube.Connect(namespace); err != nil {
 				return err
 			}
-			return do(cmd, runs.NewStore(cluster.Client, cluster.Home), args)
-		}
+			g.out, g.log = cmd.OutOrStdout(), cmd.ErrOrStderr()
+			return g.get(cmd.Context(), args[0])
+		},
 	}
-
-	get := &cobra.Command{
-		Use: "get RUN", Short: "Print a run's trials and knee", Args: cobra.ExactArgs(1),
-		RunE: withStore(func(cmd *cobra.Command, store runs.Store, args []string) error {
-			return printRun(cmd, store, args[0], format, folder)
-		}),
-	}
-	get.Flags().StringVar(&folder, "out", "", "also write result.json, trials.csv, the reports, the traces and the generator's output to this folder")
-	get.Flags().StringVarP(&format, "output", "o", "text", "text, json or csv")
+	get.Flags().StringVar(&g.folder, "out", "", "also write result.json, trials.csv, the reports, the traces and the generator's output to this folder")
+	get.Flags().StringVarP(&g.format, "output", "o", "text", "text, json or csv")
+	get.Flags().BoolVarP(&g.watch, "watch", "w", false, "print each change until the run ends, and exit with 4 if it is incomplete; RUN may be a workflow's name")
 	command.AddCommand(get,
-		&cobra.Command{Use: "list", Short: "List the saved runs", Args: cobra.NoArgs, RunE: withStore(list)},
+		&cobra.Command{
+			Use: "list", Short: "List the saved runs", Args: cobra.NoArgs,
+			RunE: func(cmd *cobra.Command, _ []string) error { return list(cmd, namespace) },
+		},
 		&cobra.Command{
 			Use: "delete RUN", Short: "Delete a run's result for good, with its series and pods", Args: cobra.ExactArgs(1),
 			RunE: func(cmd *cobra.Command, args []string) error { return remove(cmd, namespace, args[0]) },
@@ -53,8 +53,12 @@ func remove(cmd *cobra.Command, namespace, id string) error {
 	return step.Steps{Cluster: cluster, Log: cmd.ErrOrStderr()}.Delete(cmd.Context(), id)
 }
 
-func list(cmd *cobra.Command, store runs.Store, _ []string) error {
-	saved, damaged, err := store.List(cmd.Context(), "")
+func list(cmd *cobra.Command, namespace string) error {
+	cluster, err := kube.Connect(namespace)
+	if err != nil {
+		return err
+	}
+	saved, damaged, err := runs.NewStore(cluster.Client, cluster.Home).List(cmd.Context(), "")
 	if err != nil {
 		return err
 	}
@@ -77,29 +81,4 @@ func list(cmd *cobra.Command, store runs.Store, _ []string) error {
 		cmd.PrintErrf("Warning: %v\n", record)
 	}
 	return table.Flush()
-}
-
-func printRun(cmd *cobra.Command, store runs.Store, id, format, folder string) error {
-	run, err := store.Get(cmd.Context(), id)
-	if err != nil {
-		return err
-	}
-	var content []byte
-	switch format {
-	case "text":
-		content = []byte(run.Table())
-	case "json":
-		content, err = run.JSON()
-	case "csv":
-		content, err = run.CSV()
-	default:
-		err = fmt.Errorf("--output must be text, json or csv, not %q", format)
-	}
-	if err == nil && folder != "" {
-		err = store.Export(cmd.Context(), run, folder)
-	}
-	if err == nil {
-		_, err = cmd.OutOrStdout().Write(content)
-	}
-	return err
 }
