@@ -16,7 +16,7 @@ replacements:
   - source: {name: benchmark, fieldPath: spec.podGC}
     targets:
       - {select: {name: scale-out|node-benchmarks}, fieldPaths: [spec.podGC], options: {create: true}}
-  # scale-out takes every parameter of benchmark, with a list for nodes.
+  # scale-out takes every parameter of benchmark, with a list for nodes. Without ^ and $, share-nodes would match too.
   - source: {name: benchmark, fieldPath: spec.arguments.parameters}
     targets:
       - select: {name: scale-out}
@@ -24,8 +24,8 @@ replacements:
   - source: {name: scale-out, fieldPath: "metadata.annotations.[kneepoint.io/nodes-value]"}
     targets:
       - select: {name: scale-out}
-        fieldPaths: ["spec.arguments.parameters.[name=nodes].value"]
+        fieldPaths: ["spec.arguments.parameters.[name=^nodes$].value"]
   - source: {name: scale-out, fieldPath: "metadata.annotations.[kneepoint.io/nodes-description]"}
     targets:
       - select: {name: scale-out}
-        fieldPaths: ["spec.arguments.parameters.[name=nodes].description"]
+        fieldPaths: ["spec.arguments.parameters.[name=^nodes$].description"]
