@@ -19,6 +19,14 @@ deny contains message if {
 	message := sprintf("%s: parameter %s defaults to %s, which is not pinned", [subject, parameter.name, parameter.value])
 }
 
+deny contains message if {
+	subject == "ConfigMap/kneepoint.settings"
+	some name, image in input.data
+	endswith(name, "-image")
+	not pinned(image)
+	message := sprintf("%s: setting %s is %s, which is not pinned", [subject, name, image])
+}
+
 pinned(image) if regex.match(`@sha256:[0-9a-f]{64}$`, image)
 
 pinned(image) if {

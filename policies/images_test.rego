@@ -25,3 +25,9 @@ test_image_parameters_are_checked_at_their_default if {
 	allowed(put(templated, "/spec/arguments", {"parameters": [{"name": "k6-image", "value": "grafana/k6:1.0.0"}]}))
 	refused(put(templated, "/spec/arguments", {"parameters": [{"name": "k6-image", "value": "grafana/k6"}]}), "k6-image")
 }
+
+test_image_settings_are_checked if {
+	settings := {"kind": "ConfigMap", "metadata": {"name": "kneepoint.settings", "namespace": "kneepoint"}}
+	allowed(put(settings, "/data", {"k6-image": "grafana/k6:1.0.0", "registry": "example.com"}))
+	refused(put(settings, "/data", {"k6-image": "grafana/k6"}), "k6-image")
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the templates, their rights and the monitors on the cluster of the current kubeconfig.
-# Usage: install.sh [NAME=VALUE...], which become this cluster's defaults for the workflow parameters.
+# Usage: install.sh [NAME=VALUE...], which become this cluster's settings, and its defaults for other parameters.
 # docs/monitoring.md explains PROMETHEUS and MOUNT_DASHBOARDS.
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh

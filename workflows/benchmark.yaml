@@ -29,7 +29,7 @@ spec:
   # The check step reads these from the Workflow object, so no value passes through a shell or Argo's substitution.
   arguments:
     parameters:
-      # What is measured
+      # What most runs need. Argo's form shows the parameters in this order.
       - name: app
         value: builtin
         enum: [builtin, upstream, calibration]
@@ -40,37 +40,46 @@ spec:
         value: mixed
         enum: [mixed, compose-post, read-home-timeline, read-user-timeline]
         description: The requests sent. mixed is 60% home timeline, 30% user timeline and 10% compose.
-      - name: pages
-        value: existing
-        enum: [existing, upstream]
-        description: >-
-          Timeline pages that reads ask for. existing draws pages that hold posts; upstream is DeathStarBench's draw,
-          in which many are empty.
-      - name: nodes
-        value: "1"
-        description: Number of measured nodes. The cluster needs one more, for the load.
       - name: sla
         value: 2s
         description: Latency limit, such as 2s or 100ms.
+      - name: nodes
+        value: "1"
+        description: Number of measured nodes. The cluster needs one more, for the load.
+      - name: node-selector
+        value: ""
+        description: Label selector for the nodes that may be measured, such as kubernetes.io/arch=arm64.
+      - name: generator
+        value: wrk2
+        enum: [wrk2, k6]
+        description: Load generator. Their latencies are not comparable. The published wrk2 image is amd64 only.
+      - name: search
+        value: adaptive
+        enum: [adaptive, bracket, sweep]
+        description: >-
+          adaptive gives a knee with a 95% interval; bracket is a quick bisection with none; sweep runs the listed rates.
+      - name: start-rate
+        value: "1000"
+        description: First rate of an adaptive or bracket search, in requests a second. A rough guess will do.
+      - name: duration
+        value: 5m
+        description: Length of a trial, in whole seconds. Longer trials expose smaller overloads.
+
+      # What is measured
       - name: sla-percentile
         value: "99"
         description: Share of the requests due, in percent, that must be answered inside the limit.
       - name: error-budget
         value: ""
         description: Share of requests that may fail or go unanswered, such as 0.1%. Empty allows what the percentile does.
+      - name: pages
+        value: existing
+        enum: [existing, upstream]
+        description: >-
+          Timeline pages that reads ask for. existing draws pages that hold posts; upstream is DeathStarBench's draw,
+          in which many are empty.
 
       # The search
-      - name: search
-        value: adaptive
-        enum: [adaptive, bracket, sweep]
-        description: >-
-          adaptive gives a knee with a 95% interval; bracket is a quick bisection with none; sweep runs the listed rates.
-      - name: duration
-        value: 5m
-        description: Length of a trial, in whole seconds. Longer trials expose smaller overloads.
-      - name: start-rate
-        value: "1000"
-        description: First rate of an adaptive or bracket search, in requests a second. A rough guess will do.
       - name: max-rate
         value: ""
         description: Highest rate ever offered. Empty means 1,000,000.
@@ -116,10 +125,6 @@ spec:
         description: Unmeasured load before each full-length trial, and before a probe on new pods. May be 0s.
 
       # The load
-      - name: generator
-        value: wrk2
-        enum: [wrk2, k6]
-        description: Load generator. Their latencies are not comparable. The published wrk2 image is amd64 only.
       - name: load-pods
         value: "1"
         description: Pods that share the load.
@@ -192,6 +197,9 @@ spec:
       - name: trace-sampling
         value: "0.01"
         description: Share of requests that are traced. The installed Jaeger keeps 20,000, which should cover a trial.
+      - name: traces-per-trial
+        value: "300"
+        description: Most traces that are analysed for each trial.
       - name: calibration-capacity
         value: "1000"
         description: Requests a second that app=calibration serves.
@@ -204,9 +212,6 @@ spec:
         description: Leave the run's namespace in place afterwards.
 
       # The cluster
-      - name: node-selector
-        value: ""
-        description: Label selector for the nodes that may be measured, such as kubernetes.io/arch=arm64.
       - name: load-node-selector
         value: ""
         description: Label selector for the load nodes. Empty means kneepoint.io/role=load, or else any spare node.
@@ -217,47 +222,9 @@ spec:
       - name: tolerations
         value: ""
         description: Taints to tolerate, such as dedicated=bench:NoSchedule,node-role.kubernetes.io/control-plane.
-      - name: cluster-domain
-        value: cluster.local
-        description: DNS domain of the cluster.
       - name: rollout-timeout
         value: 10m
         description: How long the pods may take to become ready, image pulls included.
-
-      # Monitoring
-      - name: prometheus-url
-        value: http://prometheus-k8s.monitoring.svc:9090
-        description: The Prometheus that scrapes the Pushgateway.
-      - name: prometheus-secret
-        value: ""
-        description: Secret with the key token, or username and password, for Prometheus.
-      - name: pushgateway-url
-        value: http://pushgateway.monitoring.svc:9091
-        description: The Pushgateway that takes the trials' figures.
-      - name: grafana-url
-        value: ""
-        description: Grafana to annotate, such as http://grafana.monitoring.svc:3000. Empty pushes no annotations.
-      - name: grafana-secret
-        value: ""
-        description: Secret with the key token, or username and password, for Grafana.
-      - name: otlp-endpoint
-        value: http://jaeger.monitoring.svc:4318
-        description: URL that receives traces over OTLP/HTTP, or none.
-      - name: jaeger-url
-        value: http://jaeger.monitoring.svc:16686
-        description: Jaeger's query API, from which each trial's traces are sampled, or none.
-      - name: traces-per-trial
-        value: "300"
-        description: Most traces that are analysed for each trial.
-      - name: grafana-link
-        value: http://localhost:3000
-        description: Grafana's address in a browser, for the link to the run's dashboard. The default suits a port-forward.
-      - name: jaeger-link
-        value: http://localhost:16686
-        description: Jaeger's address in a browser, for the dashboards' links.
-      - name: argo-link
-        value: https://localhost:2746
-        description: Argo's address in a browser, for the dashboards' links.
 
       # Power
       - name: power
@@ -288,37 +255,13 @@ spec:
         value: ""
         description: Lowest acceptable knee, in requests a second. Below it the workflow fails, after saving its result.
 
-      # Images and sources
+      # Argo puts these into the pods itself, so they can't be in settings.yaml with the other images.
       - name: kneepoint-image
         value: kneepoint.local/kneepoint:0.1.0
         description: Image of the steps. make install sets it.
-      - name: socialnetwork-image
-        value: kneepoint.local/socialnetwork:0.1.0
-        description: Image of app=builtin. make install sets it.
-      - name: wrk2-image
-        value: docker.io/deathstarbench/wrk2-client:0.2.0
-        description: Any image with wrk2 on its PATH, as wrk or wrk2.
-      - name: k6-image
-        value: docker.io/grafana/k6:1.8.1
-        description: Any image with k6 on its PATH.
-      - name: helm-image
-        value: docker.io/alpine/helm:3.19.0
-        description: Any image with helm on its PATH. Only stores=bitnami uses it.
-      - name: images
-        value: ""
-        description: Replacement images by short name, such as mongo=example.com/mongo:7.0.14.
-      - name: registry
-        value: ""
-        description: Mirror that holds the third-party images, such as registry.example.com/mirror.
       - name: pull-secret
         value: ""
         description: Image pull Secret in the workflow's namespace.
-      - name: upstream-source
-        value: ""
-        description: URL of a .tar.gz of DeathStarBench's pinned commit, for app=upstream on a closed network.
-      - name: charts
-        value: ""
-        description: URL of a mirror of Bitnami's charts, for stores=bitnami on a closed network.
 
   templates:
     - name: benchmark

@@ -5,6 +5,7 @@ resources:
   - benchmark-steps.yaml
   - scale-out.yaml
   - node-benchmarks.yaml
+  - settings.yaml
 replacements:
   # Every template's pods have benchmark's settings.
   - source: {name: benchmark, fieldPath: spec.podSpecPatch}

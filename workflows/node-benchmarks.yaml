@@ -18,42 +18,41 @@ spec:
   # The check step reads these from the Workflow object. Those that benchmark has too mean the same, with the same defaults.
   arguments:
     parameters:
-      # The tests
+      # What most runs need. Argo's form shows the parameters in this order.
       - name: suites
         value: all
         description: Suites or single tests, such as sysbench,iperf3,stress-ng-matrix.
-      - name: custom-suites
-        value: ""
-        description: ConfigMap with one file of your own suites, which suites can then name.
-      - name: thread-modes
-        value: all,cores,one
-        description: Thread counts of the tests that run on a node, as its CPU threads, its cores, and one.
-      - name: iterations
-        value: "15"
-        description: Runs of each test, in each mode.
-      - name: test-duration
-        value: ""
-        description: Length of an iteration, in whole seconds. Empty uses each test's own, 30s or 60s.
-      - name: hang-timeout
-        value: 2m
-        description: How long an iteration may overrun before its test is ended as failed.
-
-      # The nodes
       - name: node-selector
         value: ""
         description: Label selector for the nodes that may be measured, such as kubernetes.io/arch=arm64.
       - name: node-count
         value: ""
         description: Number of measured nodes. Empty means all that match, apart from the load nodes.
+      - name: iterations
+        value: "15"
+        description: Runs of each test, in each mode.
+      - name: test-duration
+        value: ""
+        description: Length of an iteration, in whole seconds. Empty uses each test's own, 30s or 60s.
+
+      # The tests
+      - name: custom-suites
+        value: ""
+        description: ConfigMap with one file of your own suites, which suites can then name.
+      - name: thread-modes
+        value: all,cores,one
+        description: Thread counts of the tests that run on a node, as its CPU threads, its cores, and one.
+      - name: hang-timeout
+        value: 2m
+        description: How long an iteration may overrun before its test is ended as failed.
+
+      # The nodes
       - name: load-node-selector
         value: ""
         description: Label selector for the client node. Empty means kneepoint.io/role=load, or else a spare node.
       - name: tolerations
         value: ""
         description: Taints to tolerate, such as dedicated=bench:NoSchedule,node-role.kubernetes.io/control-plane.
-      - name: cluster-domain
-        value: cluster.local
-        description: DNS domain of the cluster.
       - name: rollout-timeout
         value: 10m
         description: How long an image's pull, a server's pod or a test's preparation may take.
@@ -85,41 +84,11 @@ spec:
       - name: peak-watts
         value: ""
         description: Wall power of one node with every CPU busy.
-      - name: prometheus-url
-        value: http://prometheus-k8s.monitoring.svc:9090
-        description: The Prometheus that scrapes the Pushgateway.
-      - name: prometheus-secret
-        value: ""
-        description: Secret with the key token, or username and password, for Prometheus.
-      - name: pushgateway-url
-        value: http://pushgateway.monitoring.svc:9091
-        description: The Pushgateway that takes the trials' figures.
-      - name: grafana-link
-        value: http://localhost:3000
-        description: Grafana's address in a browser, for the link to the run's dashboard. The default suits a port-forward.
 
-      # Images
+      # Argo puts these into the pods itself, so they can't be in settings.yaml with the other images.
       - name: kneepoint-image
         value: kneepoint.local/kneepoint:0.1.0
         description: Image of the steps. make install sets it.
-      - name: toolbox-image
-        value: kneepoint.local/toolbox:0.1.0
-        description: Image of Debian's tools and servers. make install sets it.
-      - name: memtier-image
-        value: docker.io/redis/memtier_benchmark:2.3.0
-        description: Any image with memtier_benchmark on its PATH.
-      - name: fortio-image
-        value: docker.io/fortio/fortio:1.75.2
-        description: Any image with fortio on its PATH.
-      - name: wrk2-image
-        value: docker.io/deathstarbench/wrk2-client:0.2.0
-        description: Any image with wrk2 on its PATH, as wrk or wrk2.
-      - name: cassandra-image
-        value: docker.io/library/cassandra:5.0.8
-        description: The official Cassandra image, or one laid out like it.
-      - name: registry
-        value: ""
-        description: Mirror that holds the third-party images, such as registry.example.com/mirror.
       - name: pull-secret
         value: ""
         description: Image pull Secret in the workflow's namespace.

@@ -24,11 +24,27 @@ func TestBadParametersFailTheFirstStepTogether(t *testing.T) {
 			t.Errorf("the failure doesn't say %s:\n%s", want, message)
 		}
 	}
+	if log := w.logs(); strings.Contains(log, "Argo's version is unknown") {
+		t.Errorf("check didn't read the executor's version:\n%s", log)
+	}
 	steps := run(t, "kubectl", "get", "pods", "--selector", "workflows.argoproj.io/workflow="+w.name, "--output", "name")
 	if len(strings.Fields(steps)) != 2 || !strings.Contains(steps, "-check-") || !strings.Contains(steps, "-finish-") {
 		t.Errorf("want only check and the exit handler to run, got:\n%s", steps)
 	}
 	w.requireNoNamespace()
+}
+
+// Argo's form submits every field, and check needs the template to tell which were changed.
+func TestCheckReadsTheTemplateOfAWholeForm(t *testing.T) {
+	t.Parallel()
+	form := run(t, "kubectl", "get", "workflowtemplate", "benchmark", "--output",
+		`jsonpath={range .spec.arguments.parameters[*]}{.name}={.value}{"\n"}{end}`)
+	w := submit(t, "benchmark", strings.Split(strings.Replace(form, "\nresume=\n", "\nresume=absent\n", 1), "\n")...)
+	w.await("Failed")
+	requireText(t, w.field(".status.nodes.*.message"), "resume: ", "absent")
+	if log := w.logs(); strings.Contains(log, "can't be told from") {
+		t.Errorf("check couldn't read the template:\n%s", log)
+	}
 }
 
 // It runs alone, as each of these would stop any run.

@@ -22,6 +22,12 @@ resources:
   - %s
 images:
   - {name: kneepoint.local/kneepoint, newName: %s/kneepoint}
+patches:
+  - patch: |
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: kneepoint.settings, namespace: kneepoint}
+      data: {grafana-link: "https://grafana.example.com"}
 replacements:
   - sourceValue: k6
     targets:
@@ -111,7 +117,9 @@ func TestInstallFromAReleaseAndFromGitThenUninstall(t *testing.T) {
 	run(t, "kubectl", "apply", "--server-side", "--kustomize", "site")
 	run(t, "kubectl", "apply", "--server-side", "--kustomize", address+"/monitoring/network-policies")
 	awaitAddOn(t)
-	submitShortRun(t).awaitKneeOfRelease()
+	second := submitShortRun(t)
+	second.awaitKneeOfRelease()
+	requireText(t, second.output("dashboard"), "https://grafana.example.com/")
 
 	t.Log("uninstalling, and deleting the results")
 	run(t, "env", "RESULTS=delete", "scripts/uninstall.sh")

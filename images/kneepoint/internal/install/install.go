@@ -23,7 +23,7 @@ import (
 
 // Options choose what is installed.
 type Options struct {
-	// Defaults replaces the defaults of the templates' parameters.
+	// Defaults gives the cluster's settings, and replaces the defaults of the templates' other parameters.
 	Defaults map[string]string
 	// Monitoring adds the Pushgateway, Jaeger and the monitors, which need the Prometheus Operator.
 	Monitoring bool
@@ -82,9 +82,11 @@ func quoted(text string) *yaml.RNode {
 func setDefaults(objects resmap.ResMap, defaults map[string]string) error {
 	for _, object := range objects.Resources() {
 		for _, name := range slices.Sorted(maps.Keys(defaults)) {
-			value := quoted(defaults[name])
-			err := object.PipeE(yaml.Lookup("spec", "arguments", "parameters", "[name="+name+"]"), yaml.SetField("value", value))
-			if err != nil {
+			parent, field := yaml.Lookup("spec", "arguments", "parameters", "[name="+name+"]"), "value"
+			if object.GetName() == plan.SettingsName && plan.IsSetting(name) {
+				parent, field = yaml.Lookup("data"), name
+			}
+			if err := object.PipeE(parent, yaml.SetField(field, quoted(defaults[name]))); err != nil {
 				return err
 			}
 		}

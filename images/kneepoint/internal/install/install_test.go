@@ -1,7 +1,11 @@
 package install_test
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,8 +40,10 @@ func TestBothTemplatesGetEveryParameterAndTheClustersDefaults(t *testing.T) {
 		defaults[object.Metadata.Name] = values
 	}
 	for template, nodes := range map[string]string{"benchmark": "1", "scale-out": "1,2,3"} {
-		got := defaults[template]
-		if len(got) != len(plan.Parameters()) || got["generator"] != "k6" || got["users"] != "100" || got["nodes"] != nodes {
+		want := plan.Defaults()
+		maps.DeleteFunc(want, func(name, _ string) bool { return plan.IsSetting(name) })
+		want["generator"], want["users"], want["nodes"] = "k6", "100", nodes
+		if got := defaults[template]; !maps.Equal(got, want) {
 			t.Errorf("%s has %v", template, got)
 		}
 	}
@@ -72,6 +78,57 @@ func TestTheFixedManifestsHoldNoNamespaceAndIsolateOnlyOurOwnPods(t *testing.T) 
 	}
 	if len(isolated) != len(ours) {
 		t.Errorf("of our pods %v, only %v have a policy", ours, isolated)
+	}
+}
+
+func TestOnlySettingsGoIntoTheConfigMap(t *testing.T) {
+	objects := beside(t, cluster(t, "kube-prometheus"), install.Options{Defaults: map[string]string{
+		"generator": "k6", "toolbox-image": "example.com/toolbox:7", "grafana-secret": "123", "kneepoint-image": "example.com/kneepoint:7",
+	}})
+	settings := objects["ConfigMap/"+plan.SettingsName]
+	if got := settings.GetDataMap(); len(got) != len(plan.Settings()) || got["toolbox-image"] != "example.com/toolbox:7" ||
+		settings.GetNamespace() != "kneepoint" || !strings.Contains(settings.MustString(), `grafana-secret: "123"`) {
+		t.Error(settings.MustString())
+	}
+	expectFields(t, objects, map[string]string{
+		"WorkflowTemplate/node-benchmarks spec arguments parameters [name=kneepoint-image] value": "example.com/kneepoint:7",
+	})
+}
+
+// A release's install.yaml is made in this way too.
+func TestAKustomizationAboveOursSetsImagesAndSettings(t *testing.T) {
+	site := t.TempDir()
+	ours, err := filepath.Abs("../../../../kustomize")
+	if err == nil {
+		ours, err = filepath.Rel(site, ours)
+	}
+	text := "resources: [" + ours + "]\n" +
+		"patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: kneepoint.settings, namespace: kneepoint}, data: {registry: example.com}}'}]\n" +
+		"images:\n"
+	want := map[string]string{}
+	for _, setting := range plan.Settings() {
+		want[setting.Name] = setting.Default
+		if name, tag, _ := strings.Cut(setting.Default, ":"); strings.HasSuffix(setting.Name, "-image") {
+			text += "  - {name: " + name + ", newName: example.com/" + setting.Name + "}\n"
+			want[setting.Name] = "example.com/" + setting.Name + ":" + tag
+		}
+	}
+	want["registry"] = "example.com"
+	if err := errors.Join(err, os.WriteFile(filepath.Join(site, "kustomization.yaml"), []byte(text), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	objects, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), site)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got map[string]string
+	for _, object := range objects.Resources() {
+		if object.GetName() == plan.SettingsName {
+			got = object.GetDataMap()
+		}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v\nwant %v", got, want)
 	}
 }
 

@@ -74,12 +74,12 @@ func TestBesideTheStackEverythingTakesItsNamespaceLabelsAndNames(t *testing.T) {
 	objects := beside(t, cluster(t, "stack"), install.Options{PowerSysfs: "/fake", Defaults: map[string]string{
 		"jaeger-url": "none", "kneepoint-image": "example.com/kneepoint:7", "pull-secret": "regcred",
 	}})
-	const parameter = "WorkflowTemplate/scale-out spec arguments parameters "
+	const setting = "ConfigMap/kneepoint.settings data "
 	expectFields(t, objects, map[string]string{
-		parameter + "[name=prometheus-url] value":                                      "http://kps-prometheus.metrics.svc:9090",
-		parameter + "[name=pushgateway-url] value":                                     "http://pushgateway.metrics.svc:9091",
-		parameter + "[name=otlp-endpoint] value":                                       "http://jaeger.metrics.svc:4318",
-		parameter + "[name=jaeger-url] value":                                          "none",
+		setting + "prometheus-url":  "http://kps-prometheus.metrics.svc:9090",
+		setting + "pushgateway-url": "http://pushgateway.metrics.svc:9091",
+		setting + "otlp-endpoint":   "http://jaeger.metrics.svc:4318",
+		setting + "jaeger-url":      "none",
 		"ClusterRoleBinding/kneepoint-prometheus-discovery subjects 0 name":            "kps-prometheus",
 		"ClusterRoleBinding/kneepoint-prometheus-discovery subjects 0 namespace":       "metrics",
 		"ClusterRoleBinding/kneepoint-namespaces subjects 0 namespace":                 "kneepoint",
@@ -109,7 +109,7 @@ func TestPoliciesAreAddedOnlyToPodsThatAreAlreadyIsolated(t *testing.T) {
 		t.Errorf("beside kube-prometheus: %s", got)
 	}
 	expectFields(t, objects, map[string]string{
-		"WorkflowTemplate/benchmark spec arguments parameters [name=prometheus-url] value": "http://prometheus-k8s.monitoring.svc:9090",
+		"ConfigMap/kneepoint.settings data prometheus-url": "http://prometheus-k8s.monitoring.svc:9090",
 	})
 	for policy, want := range map[string]string{
 		"metadata: {name: deny, namespace: metrics}, spec: {podSelector: {}}":                        "grafana jaeger prometheus pushgateway",

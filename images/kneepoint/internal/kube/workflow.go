@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,11 +15,16 @@ import (
 	"kneepoint/images/kneepoint/internal/plan"
 )
 
-var workflowResource = schema.GroupVersionResource{Group: "argoproj.io", Version: "v1alpha1", Resource: "workflows"}
+var (
+	workflowResource = schema.GroupVersionResource{Group: "argoproj.io", Version: "v1alpha1", Resource: "workflows"}
+	templateResource = workflowResource.GroupVersion().WithResource("workflowtemplates")
+)
 
 // Workflow is what the steps need to know of the Argo Workflow that runs them.
 type Workflow struct {
 	Name, UID string
+	// Template names the WorkflowTemplate that it was submitted from, if any.
+	Template string
 	// Parameters holds the submitted values over the template's defaults.
 	Parameters map[string]string
 	// Arguments holds only the submitted ones.
@@ -27,8 +33,10 @@ type Workflow struct {
 }
 
 type workflowSpec struct {
-	WorkflowTemplateRef *struct{} `json:"workflowTemplateRef"`
-	Arguments           struct {
+	WorkflowTemplateRef *struct {
+		Name string `json:"name"`
+	} `json:"workflowTemplateRef"`
+	Arguments struct {
 		Parameters []parameter `json:"parameters"`
 	} `json:"arguments"`
 }
@@ -73,6 +81,9 @@ func (c *Cluster) Workflow(ctx context.Context, name string) (Workflow, error) {
 		return workflow, fmt.Errorf("reading workflow %s: %w", name, err)
 	}
 
+	if from := object.Spec.WorkflowTemplateRef; from != nil {
+		workflow.Template = from.Name
+	}
 	workflow.Artifacts = c.artifactRepository(ctx, object.Status.Artifacts.Repository)
 
 	parameters := object.Spec.Arguments.Parameters
@@ -92,4 +103,34 @@ func (c *Cluster) Workflow(ctx context.Context, name string) (Workflow, error) {
 	}
 	workflow.Parameters = all.Values()
 	return workflow, nil
+}
+
+// TemplateDefaults returns the values with which Argo fills a WorkflowTemplate's submit form. A workflow's stored copy
+// of its template doesn't have them, as Argo merges the submitted values into that.
+func (c *Cluster) TemplateDefaults(ctx context.Context, name string) (map[string]string, error) {
+	found, err := c.Dynamic.Resource(templateResource).Namespace(c.Home).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var template workflowObject
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &template); err != nil {
+		return nil, err
+	}
+	defaults := map[string]string{}
+	for _, p := range template.Spec.Arguments.Parameters {
+		defaults[p.Name] = fmt.Sprint(p.Value)
+	}
+	return defaults, nil
+}
+
+// Settings returns the cluster's settings.
+func (c *Cluster) Settings(ctx context.Context) (map[string]string, error) {
+	found, err := c.Client.CoreV1().ConfigMaps(c.Home).Get(ctx, plan.SettingsName, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("the cluster's settings (ConfigMap %s) are not in the namespace %s: install Kneepoint again", plan.SettingsName, c.Home)
+	case err != nil:
+		return nil, fmt.Errorf("reading the cluster's settings: %w", err)
+	}
+	return found.Data, nil
 }

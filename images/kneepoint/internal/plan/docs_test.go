@@ -10,12 +10,11 @@ import (
 	"kneepoint/images/kneepoint/internal/plan"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/parameters.md")
+var update = flag.Bool("update", false, "rewrite the tables in docs/parameters.md")
 
-func TestTheManualListsEveryParameter(t *testing.T) {
-	const path, heading = "../../../../docs/parameters.md", "| Parameter | Default | Meaning |\n|---|---|---|\n"
+func tableOf(t *testing.T, parameters []plan.Parameter) string {
 	var table strings.Builder
-	for _, parameter := range plan.Parameters() {
+	for _, parameter := range parameters {
 		if parameter.Description == "" {
 			t.Errorf("%s has no description", parameter.Name)
 		}
@@ -28,17 +27,22 @@ func TestTheManualListsEveryParameter(t *testing.T) {
 		}
 		fmt.Fprintf(&table, "| `%s` | %s | %s%s |\n", parameter.Name, value, parameter.Description, choices)
 	}
+	return table.String()
+}
 
+func TestTheManualListsEveryParameter(t *testing.T) {
+	const path, heading = "../../../../docs/parameters.md", "| Parameter | Default | Meaning |\n|---|---|---|\n"
+	tables := tableOf(t, plan.Form()) + "\n| Setting | Default | Meaning |\n|---|---|---|\n" + tableOf(t, plan.Settings())
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	prose, listed, _ := strings.Cut(string(page), heading)
 	if *update {
-		if err := os.WriteFile(path, []byte(prose+heading+table.String()), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(prose+heading+tables), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	} else if listed != table.String() {
+	} else if listed != tables {
 		t.Error("docs/parameters.md is out of date: run `make docs`")
 	}
 }

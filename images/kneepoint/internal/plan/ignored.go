@@ -42,7 +42,7 @@ func (p Plan) ignored(submitted map[string]string) (notes []string) {
 	}
 	defaults := Defaults()
 	// Argo's UI submits every parameter, so there a default is no wish.
-	wholeForm := len(submitted) >= len(defaults)
+	wholeForm := fillsIn(Form(), submitted)
 	named := map[string]bool{}
 	for _, use := range conditionalParameters {
 		chosen := p.Parameters[use.chooser]

@@ -22,7 +22,7 @@ func TestConditionalParametersAreTheTemplates(t *testing.T) {
 }
 
 func TestOfAWholeFormOnlyChangedParametersAreNamed(t *testing.T) {
-	form := Defaults()
+	form := defaultsOf(Form())
 	form["repeats"] = "5"
 	p, _ := Parse(form)
 	if got, want := p.ignored(form), []string{"search=adaptive ignores repeats, which only search=sweep uses."}; !slices.Equal(got, want) {

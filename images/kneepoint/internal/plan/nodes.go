@@ -32,8 +32,13 @@ type NodeBenchmarks struct {
 	SlowThreshold float64 `json:"slow_threshold"`
 }
 
-// NodeParameters lists the node-benchmarks template's parameters, in its order.
-var NodeParameters = sync.OnceValue(func() []Parameter { return parametersOf("node-benchmarks.yaml") })
+var nodeForm = sync.OnceValue(func() []Parameter { return formOf("node-benchmarks.yaml") })
+
+// NodeParameters is Parameters for the node-benchmarks template.
+var NodeParameters = sync.OnceValue(func() []Parameter {
+	taken := slices.Concat(nodeOnlySettings, sharedSettings)
+	return slices.Concat(nodeForm(), settingsWhere(func(name string) bool { return slices.Contains(taken, name) }))
+})
 
 // ParseNodeBenchmarks is Parse for the node-benchmarks template. readSuites returns the text in a ConfigMap.
 // It is nil where there is no cluster, and a plan with custom suites then has no tests.

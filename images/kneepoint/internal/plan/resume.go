@@ -43,7 +43,7 @@ func Resume(saved Plan, submitted, all map[string]string) (Plan, Problems) {
 			"on open files, so its trials and new ones would measure different things: start a new run")}
 	}
 	// Argo's UI submits every parameter, so there a default is no wish for a change.
-	wholeForm := len(submitted) >= len(defaults)
+	wholeForm := fillsIn(Form(), submitted)
 	for _, name := range slices.Sorted(maps.Keys(submitted)) {
 		value, known := given[name]
 		was, wasSaved := values[name]
@@ -51,11 +51,11 @@ func Resume(saved Plan, submitted, all map[string]string) (Plan, Problems) {
 			was = defaults[name]
 		}
 		switch {
-		case !known || name == "resume" || value == was || (wholeForm && value == defaults[name]):
+		case !known || name == "resume" || value == was || (wholeForm && !IsSetting(name) && value == defaults[name]):
 		case slices.Contains(mayChangeOnResume, name):
 			values[name] = value
 		default:
-			problems = append(problems, fmt.Errorf("%s: the run has %q, and a resumed run can't change it: leave it out", name, was))
+			problems = append(problems, fmt.Errorf("%s: the run has %q, and a resumed run can't change it: leave it out, or give that value", name, was))
 		}
 	}
 	// Argo takes the steps' pull secret from the workflow, and not from the plan.

@@ -11,7 +11,7 @@ func TestAResumedRunKeepsWhatItMeasures(t *testing.T) {
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	form := Defaults()
+	form := defaultsOf(Form())
 	form["resume"] = "earlier"
 	for _, c := range []struct {
 		submitted map[string]string
@@ -35,9 +35,18 @@ func TestAResumedRunKeepsWhatItMeasures(t *testing.T) {
 		}
 	}
 	for _, name := range mayChangeOnResume {
-		if _, known := form[name]; !known {
+		if _, known := Defaults()[name]; !known {
 			t.Errorf("there is no parameter %s", name)
 		}
+	}
+}
+
+func TestASettingGivenBesideAWholeFormIsAWish(t *testing.T) {
+	saved, _ := Parse(map[string]string{"grafana-link": "https://grafana.example.com"})
+	form := defaultsOf(Form())
+	form["grafana-link"] = "http://localhost:3000"
+	if p, problems := Resume(saved, form, form); len(problems) > 0 || p.Monitoring.GrafanaLink != form["grafana-link"] {
+		t.Error(p.Monitoring, problems)
 	}
 }
 

@@ -57,6 +57,18 @@ func (a Arguments) Values() map[string]string {
 	return values
 }
 
+// FillForm tells whether the arguments may be from benchmark's submit form, which sends its untouched fields too.
+func (a Arguments) FillForm() bool { return fillsIn(Form(), a.Values()) }
+
+// Without leaves out the parameters that are given their default.
+func (a Arguments) Without(defaults map[string]string) Arguments {
+	values := a.Values()
+	return slices.DeleteFunc(slices.Clone(a), func(argument Argument) bool {
+		value, known := defaults[argument.Name]
+		return known && value == values[argument.Name]
+	})
+}
+
 // overridden lists the names that have another value after their first.
 func (a Arguments) overridden() (names []string) {
 	values := a.Values()

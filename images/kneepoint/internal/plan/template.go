@@ -21,23 +21,40 @@ type Parameter struct {
 	Description string   `json:"description"`
 }
 
-// Parameters lists the benchmark template's parameters, in its order.
-var Parameters = sync.OnceValue(func() []Parameter { return parametersOf("benchmark.yaml") })
+// Form lists the parameters that the benchmark template declares, in its order. Argo's submit form shows them.
+var Form = sync.OnceValue(func() []Parameter { return formOf("benchmark.yaml") })
 
-func parametersOf(file string) []Parameter {
+// Parameters lists all that the benchmark template takes: its form, and then its settings.
+var Parameters = sync.OnceValue(func() []Parameter {
+	return slices.Concat(Form(), settingsWhere(func(name string) bool { return !slices.Contains(nodeOnlySettings, name) }))
+})
+
+func formOf(file string) []Parameter {
 	var template struct {
 		Spec struct {
 			Arguments struct{ Parameters []Parameter }
 		}
 	}
+	readEmbedded(file, func(text []byte) error { return yaml.Unmarshal(text, &template) })
+	return template.Spec.Arguments.Parameters
+}
+
+func readEmbedded(file string, decode func([]byte) error) {
 	text, err := workflows.Files.ReadFile(file)
 	if err == nil {
-		err = yaml.Unmarshal(text, &template)
+		err = decode(text)
 	}
 	if err != nil {
-		panic(fmt.Sprintf("the embedded template %s is unreadable: %v", file, err))
+		panic(fmt.Sprintf("the embedded %s is unreadable: %v", file, err))
 	}
-	return template.Spec.Arguments.Parameters
+}
+
+// fillsIn tells whether every field of a form has a value.
+func fillsIn(form []Parameter, values map[string]string) bool {
+	return !slices.ContainsFunc(form, func(field Parameter) bool {
+		_, given := values[field.Name]
+		return !given
+	})
 }
 
 // Defaults returns each parameter's default.

@@ -68,7 +68,7 @@ func (s Steps) submission(ctx context.Context, workflowName string) (kube.Workfl
 	if err != nil {
 		return workflow, err
 	}
-	return workflow, workflow.Arguments.Check()
+	return s.admit(ctx, workflow)
 }
 
 func (s Steps) begin(ctx context.Context, workflow kube.Workflow, nodes string) (result.Result, error) {

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	dynamicfake "k8s.io/client-go/dynamic/fake"
 	"k8s.io/client-go/kubernetes/fake"
@@ -110,7 +112,8 @@ func TestArmNodesRefuseAMD64ImagesAndNameTheAlternative(t *testing.T) {
 }
 
 func newSteps(t *testing.T) Steps {
-	cluster := &kube.Cluster{Client: fake.NewClientset(), Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme()), Home: "home"}
+	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: plan.SettingsName, Namespace: "home"}}
+	cluster := &kube.Cluster{Client: fake.NewClientset(settings), Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme()), Home: "home"}
 	return Steps{Cluster: cluster, Log: io.Discard, OutputFolder: t.TempDir()}
 }
 

@@ -21,7 +21,7 @@ func NewCommand() *cobra.Command {
 	var beside, prometheus string
 	command := &cobra.Command{
 		Use:     "manifests",
-		Short:   "Print the templates, RBAC and monitors to install",
+		Short:   "Print the templates, settings, RBAC and monitors to install",
 		Example: "  kneepoint manifests --default generator=k6 | kubectl apply --server-side -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -42,7 +42,7 @@ func NewCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringArrayVar(&defaults, "default", nil, "NAME=VALUE: this cluster's default for a workflow parameter")
+	command.Flags().StringArrayVar(&defaults, "default", nil, "NAME=VALUE: a setting of this cluster, or its default for any other parameter")
 	command.Flags().BoolVar(&options.Monitoring, "monitoring", true, "include the Pushgateway, Jaeger and the monitors")
 	command.Flags().StringVar(&beside, "beside", "", "fit the cluster's Prometheus, given a `FILE` (or -) from: "+
 		"kubectl get prometheuses,namespaces,services,deployments,networkpolicies -A -o yaml")
