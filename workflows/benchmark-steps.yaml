@@ -74,7 +74,8 @@ spec:
       annotations:
         workflows.argoproj.io/display-name: "{{=jsonpath(inputs.parameters.next, '$.name')}}"
       dag:
-        target: "{{=jsonpath(inputs.parameters.next,'$.target')}}"
+        # Argo validates this with a placeholder for the JSON, and wants a task's name even then.
+        target: "{{=inputs.parameters.next startsWith '{' ? jsonpath(inputs.parameters.next, '$.target') : 'next'}}"
         tasks:
           - name: reset
             template: reset
@@ -312,28 +313,28 @@ spec:
       outputs:
         parameters:
           - name: run
-            globalName: "run{{inputs.parameters.suffix}}"
+            globalName: "{{='run' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/run, default: ""}
           - name: knee-rps
-            globalName: "knee-rps{{inputs.parameters.suffix}}"
+            globalName: "{{='knee-rps' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/knee-rps, default: ""}
           - name: knee-low
-            globalName: "knee-low{{inputs.parameters.suffix}}"
+            globalName: "{{='knee-low' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/knee-low, default: ""}
           - name: knee-high
-            globalName: "knee-high{{inputs.parameters.suffix}}"
+            globalName: "{{='knee-high' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/knee-high, default: ""}
           - name: knee-bound
-            globalName: "knee-bound{{inputs.parameters.suffix}}"
+            globalName: "{{='knee-bound' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/knee-bound, default: ""}
           - name: summary
-            globalName: "summary{{inputs.parameters.suffix}}"
+            globalName: "{{='summary' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/summary, default: ""}
           - name: diagnosis
-            globalName: "diagnosis{{inputs.parameters.suffix}}"
+            globalName: "{{='diagnosis' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/diagnosis, default: ""}
           - name: dashboard
-            globalName: "dashboard{{inputs.parameters.suffix}}"
+            globalName: "{{='dashboard' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/dashboard, default: ""}
 
     - name: annotate
@@ -346,25 +347,41 @@ spec:
     # Left unpacked, the Argo UI shows them.
     - name: report
       inputs: *setup-and-suffix
+      # The workflow's description links to this pod's artifact.
+      metadata:
+        labels:
+          kneepoint.io/report: "{{=jsonpath(inputs.parameters.setup, '$.run')}}"
       timeout: 10m
       <<: *placed
       container: {args: [step, report, *run, *uid], <<: *kneepoint}
       outputs:
         artifacts:
-          - {name: report, globalName: "report{{inputs.parameters.suffix}}", path: /tmp/outputs/report.html, archive: {none: {}}}
-          - {name: result, globalName: "result{{inputs.parameters.suffix}}", path: /tmp/outputs/result.json, archive: {none: {}}}
+          - name: report
+            globalName: "{{='report' + inputs.parameters.suffix}}"
+            path: /tmp/outputs/report.html
+            archive: {none: {}}
+          - name: result
+            globalName: "{{='result' + inputs.parameters.suffix}}"
+            path: /tmp/outputs/result.json
+            archive: {none: {}}
           - name: trials
-            globalName: "trials{{inputs.parameters.suffix}}"
+            globalName: "{{='trials' + inputs.parameters.suffix}}"
             path: /tmp/outputs/trials.csv
             archive: {none: {}}
             optional: true
           - name: scores
-            globalName: "scores{{inputs.parameters.suffix}}"
+            globalName: "{{='scores' + inputs.parameters.suffix}}"
             path: /tmp/outputs/scores.csv
             archive: {none: {}}
             optional: true
-          - {name: traces, globalName: "traces{{inputs.parameters.suffix}}", path: /tmp/outputs/traces, optional: true}
-          - {name: generator, globalName: "generator{{inputs.parameters.suffix}}", path: /tmp/outputs/generator, optional: true}
+          - name: traces
+            globalName: "{{='traces' + inputs.parameters.suffix}}"
+            path: /tmp/outputs/traces
+            optional: true
+          - name: generator
+            globalName: "{{='generator' + inputs.parameters.suffix}}"
+            path: /tmp/outputs/generator
+            optional: true
 
     - name: gate
       timeout: 10m

@@ -42,7 +42,7 @@ spec:
       annotations:
         workflows.argoproj.io/display-name: "nodes-{{=int(fromJSON(inputs.parameters.sizes)[0])}}"
       dag:
-        target: "{{=len(fromJSON(inputs.parameters.sizes))==1?'scaling':'size'}}"
+        target: "{{=inputs.parameters.sizes contains ',' ? 'size' : 'scaling'}}"
         tasks:
           - name: check
             templateRef: {name: benchmark-steps, template: check}

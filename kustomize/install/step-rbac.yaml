@@ -12,6 +12,8 @@ rules:
   - {apiGroups: [argoproj.io], resources: [workflowtaskresults], verbs: [create, patch]}
   # Parameters, and the load pods' fate. guards.yaml limits a patch to the title and description.
   - {apiGroups: [argoproj.io], resources: [workflows], verbs: [get, patch]}
+  # The submit form gives every default as if it had been typed.
+  - {apiGroups: [argoproj.io], resources: [workflowtemplates], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   # Saved results and users' edge lists.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, create, update]}

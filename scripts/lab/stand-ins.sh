@@ -52,7 +52,7 @@ supply_stand_ins() {
   local bin=$cache/bin debian=$cache/tools/debian-dev/root application libraries
   application=$(kustomize build "$root/kustomize/socialnetwork/overlays/1-node")
   libraries=$(debian_libraries "$debian")
-  stand_in_each all k6 "$(<"$root/workflows/benchmark.yaml")" "$bin/k6:/usr/bin/k6"
+  stand_in_each all k6 "$(<"$root/workflows/settings.yaml")" "$bin/k6:/usr/bin/k6"
   stand_in_each application mongo "$application" "$bin/mongod:/usr/bin/mongod" "$bin/mongos:/usr/bin/mongos"
   stand_in_each application redis "$application" "$bin/redis-server:/usr/local/bin/redis-server"
   LD_LIBRARY_PATH=$libraries stand_in_each application memcached "$application" \

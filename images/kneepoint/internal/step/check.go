@@ -71,6 +71,8 @@ func (s Steps) submission(ctx context.Context, workflowName string) (kube.Workfl
 	if err != nil {
 		return workflow, err
 	}
+	// `argo resubmit` copies the earlier workflow's knee.
+	s.retitle(ctx, workflow.Name, workflow.UID)
 	return s.admit(ctx, workflow)
 }
 

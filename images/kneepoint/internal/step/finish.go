@@ -41,6 +41,7 @@ func (s Steps) Finish(ctx context.Context, workflowUID string) error {
 	}
 	failure := errors.Join(s.tearDown(ctx, started, leaveKept), s.tearDownDamaged(ctx, leaveKept, damaged...))
 	if len(started) > 0 {
+		s.retitle(ctx, started[0].Workflow, workflowUID)
 		if err := promql.Condense(ctx, started[0].Plan.Monitoring.PushgatewayURL); err != nil {
 			s.say("Warning: the series of earlier runs were not condensed: %v", err)
 		}

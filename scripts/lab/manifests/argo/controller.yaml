@@ -11,9 +11,10 @@ spec:
       containers:
         - name: workflow-controller
           image: kneepoint.local/lab/argo:pinned
-          # As the manual sets it. At the level info, the executor adds lines to every step's log.
-          args: [--executor-image=kneepoint.local/lab/argoexec:pinned, --loglevel=warn]
+          args: [--executor-image=kneepoint.local/lab/argoexec:pinned]
           env:
+            # As the manual sets it. At the level info, the executor adds lines to every step's log.
+            - {name: ARGO_LOGLEVEL, value: warn}
             - {name: DEFAULT_REQUEUE_TIME, value: (ARGO_REQUEUE)}
             # There is one controller, and it would exit if a saturated machine made it miss a renewal.
             - {name: LEADER_ELECTION_DISABLE, value: "true"}
