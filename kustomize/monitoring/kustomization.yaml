@@ -38,6 +38,19 @@ patches:
       - op: add
         path: /spec/template/spec/tolerations
         value: [{key: kneepoint.io/role, operator: Equal, value: load}]
+  # The release's limit of 200Mi is below what Grafana 13 takes when idle. Its compression of replies, which is on by
+  # default since 13.0, makes it grow further: https://github.com/grafana/grafana/issues/123017.
+  - patch: |
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: grafana, namespace: monitoring}
+      spec:
+        template:
+          spec:
+            containers:
+              - name: grafana
+                env: [{name: GF_SERVER_ENABLE_GZIP, value: "false"}]
+                resources: {requests: {memory: 384Mi}, limits: {memory: 1Gi}}
   # A rate needs two samples inside a trial.
   - target: {kind: ServiceMonitor, name: node-exporter}
     patch: |
