@@ -6,6 +6,9 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
 
+// refreshInterval is that of the dashboards to which a run links while it goes.
+const refreshInterval = "30s"
+
 var datasource = common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 
 type (
@@ -21,7 +24,9 @@ type board struct {
 	// workflow is the WorkflowTemplate whose runs the dashboard shows. It becomes a tag.
 	workflow string
 	// from is the start of the default time range, such as now-3h.
-	from        string
+	from string
+	// refresh is how often an open dashboard is queried again, if it is.
+	refresh     string
 	variables   []variable
 	annotations []annotation
 	links       []link
@@ -40,6 +45,9 @@ func (b board) build() (dashboard.Dashboard, error) {
 		Tags([]string{"kneepoint", b.workflow}).Readonly().Timezone("utc").Time(b.from, "now").
 		Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		Variables(b.allVariables()).Annotations(b.annotations).Links(b.links)
+	if b.refresh != "" {
+		builder.Refresh(b.refresh)
+	}
 	for _, r := range b.rows {
 		builder.WithRow(dashboard.NewRowBuilder(r.title))
 		for _, p := range r.panels {
@@ -72,16 +80,21 @@ func (b board) allVariables() []variable {
 	return append([]variable{dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")}, b.variables...)
 }
 
-// queryVariable takes its values from label_values(...) or query_result(...).
-func queryVariable(name, label, query string) *dashboard.QueryVariableBuilder {
-	return dashboard.NewQueryVariableBuilder(name).Label(label).Datasource(datasource).
-		Query(dashboard.StringOrMap{String: &query}).
-		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc)
+// queryVariable has what a regex's group finds in each series of an expression's result, in the result's order.
+func queryVariable(name, title, expr, regex string) *dashboard.QueryVariableBuilder {
+	return dashboard.NewQueryVariableBuilder(name).Label(title).Datasource(datasource).
+		Query(dashboard.StringOrMap{String: new("query_result(" + expr + ")")}).Regex(regex).
+		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortDisabled)
 }
 
-// labelVariable has the values of one label in an expression's result. Unlike label_values, it takes any PromQL.
+// labelVariable has the values of one label in an expression's result, by name. Unlike label_values, it takes any PromQL.
 func labelVariable(name, title, label, expr string) *dashboard.QueryVariableBuilder {
-	return queryVariable(name, title, "query_result(count by ("+label+") ("+expr+"))").Regex(`/` + label + `="([^"]+)"/`)
+	return queryVariable(name, title, "count by ("+label+") ("+expr+")", `/`+label+`="([^"]+)"/`).Sort(dashboard.VariableSortAlphabeticalAsc)
+}
+
+// runPicker has the runs of an info series that were seen in a window, the latest first. Grafana opens on the first.
+func runPicker(title, info, window string) *dashboard.QueryVariableBuilder {
+	return queryVariable("run", title, "sort_desc("+lastSeen(anyRun, window, byStart(info))+")", `/run="([^"]+)"/`)
 }
 
 func selected(value string) dashboard.VariableOption {

@@ -18,7 +18,7 @@ var _ = register(oneRun(board{
 			figure(about{"Requests per joule", "The same as requests a second per watt." + meterNote, "short", 5}, saved("#knee_requests_per_joule"), meter),
 			figure(about{"CPU a request", "CPU time of all measured pods for each reply.", "s", 4}, saved("#knee_cpu_seconds_per_request"), ""),
 			figure(about{"Price of a million requests", "At the knee's rate, in the currency of price-per-hour. With a bound of at-least, the true price is at most this.", "none", 5},
-				saved(pricePerMillion), "knee: {{bound}}").NoValue("no price or knee"),
+				saved(pricePerMillion), "{{bound}} knee").NoValue("no price or knee"),
 		}},
 		{"Against rate", []panel{
 			againstRate(about{"Power against rate", "All measured nodes: the mean of each rate's trials, with idle power at rate 0." + meterNote, "watt", 8},

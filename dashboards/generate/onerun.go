@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/grafana/grafana-foundation-sdk/go/cog/variants"
@@ -10,48 +8,30 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
 
-// Prometheus stamps a pushed series when it scrapes it, so a run that is published again lies after its own time range.
-// These look from 30 days before the range's end to a year after it.
-const (
-	searchedRange  = "400d"
-	searchedOffset = "offset -370d"
-)
-
-var pushedSeries = regexp.MustCompile(`#(\w+)(?:\{([^}]*)\})?`)
-
-// saved expands each #name or #name{matchers} to the chosen run's series kneepoint_name, as last scraped.
-func saved(expr string) string { return expand(expr, `kneepoint_%s{run="$run"%s} @ $scraped`) }
-
-func expand(expr, format string) string {
-	return pushedSeries.ReplaceAllStringFunc(expr, func(reference string) string {
-		parts := pushedSeries.FindStringSubmatch(reference)
-		if parts[2] != "" {
-			parts[2] = ", " + parts[2]
-		}
-		return fmt.Sprintf(format, parts[1], parts[2])
-	})
-}
-
 // oneRun gives a dashboard the run picker, the run's annotations, and its links.
 func oneRun(b board) board {
 	hidden := func(name, label, expr string) variable {
 		return labelVariable(name, name, label, saved(expr)).Hide(dashboard.VariableHideHideVariable)
 	}
-	lastSeen := func(name string) string {
+	scrapeOf := func(name string) string {
 		return `ceil(max(max_over_time(timestamp(kneepoint_` + name + `{run="$run"})[` + searchedRange + `:1m] ` + searchedOffset + `)))`
 	}
 	// The first series goes when the Pushgateway's copy of the run is cut down, so it dates the last scrape of the whole run.
-	lastScrape := lastSeen("run_pushed_timestamp_seconds") + " or " + lastSeen("run_info") + " or vector(time())"
-	b.workflow, b.from = "benchmark", "now-3h"
+	lastScrape := scrapeOf("run_pushed_timestamp_seconds") + " or " + scrapeOf("run_info") + " or vector(time())"
+	b.workflow, b.from, b.refresh = "benchmark", "now-3h", refreshInterval
 	b.variables = slices.Concat([]variable{
-		labelVariable("run", "Run", "run", "last_over_time(kneepoint_run_info["+searchedRange+"] "+searchedOffset+")"),
-		queryVariable("scraped", "scraped", "query_result("+lastScrape+")").Regex(`/ ([0-9.]+) /`).
+		runPicker("Run", "#run_info", searched),
+		queryVariable("scraped", "scraped", lastScrape, `/ ([0-9.]+) /`).
 			Description("When Prometheus last saw the run's series.").Current(selected("0")).Hide(dashboard.VariableHideHideVariable),
 		hidden("namespace", "app_namespace", "#run_info"),
 		hidden("argo", "argo", "#run_links_info"),
 		hidden("jaeger", "jaeger", "#run_links_info"),
 	}, b.variables)
 	b.annotations = []annotation{
+		// Grafana is given its annotations when the run ends, so these mark the trials until then.
+		dashboard.NewAnnotationQueryBuilder().Name("Trial starts").Datasource(datasource).Enable(true).IconColor("blue").
+			Expr(saved("1000 * #trial_start_timestamp_seconds * on (trial) group_left (verdict) #trial_info")).UseValueForTime(true).
+			Step("1m").TitleFormat("Trial {{trial}}: {{rate}} requests/s, {{verdict}}"),
 		tagged("Trials", "blue", "kind:trial"),
 		tagged("Knee", "purple", "kind:knee"),
 		dashboard.NewAnnotationQueryBuilder().Name("Alerts").Datasource(datasource).Enable(true).IconColor("red").

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/bargauge"
@@ -90,9 +91,7 @@ func tooltip() *common.VizTooltipOptionsBuilder {
 }
 
 // named gives every series of expr one name in a panel against rate.
-func named(name, expr string) string {
-	return fmt.Sprintf(`label_replace(%s, "curve", %q, "", "")`, expr, name)
-}
+func named(name, expr string) string { return labelled(expr, "curve", name) }
 
 // namedBy names each series by its labels.
 func namedBy(expr string, labels ...string) string {
@@ -103,11 +102,19 @@ func namedBy(expr string, labels ...string) string {
 // A trend panel takes one frame with an ascending number for x, so the curves are one query, pivoted into columns.
 func againstRate(a about, curves ...string) *trend.PanelBuilder {
 	const pivoted, x = `rate\curve`, "Offered rate"
-	query := instant("A", strings.Join(curves, "\nor ")).Format(prometheus.PromQueryFormatTable)
+	// Without a column for x the panel shows an error in place of its text for no data. So an empty answer is replaced
+	// by a point that makes the column, and the transformations then remove that point's row and curve.
+	const placeholder = "(placeholder)"
+	point := named(placeholder, labelled("vector(0)", "rate", placeholder))
+	query := instant("A", firstOf(strings.Join(curves, "\nor "), point)).Format(prometheus.PromQueryFormatTable)
 	return trend.NewPanelBuilder().Title(a.title).Description(a.description).Unit(a.unit).Span(a.width).Height(chartHeight).
 		Datasource(datasource).WithTarget(query).NoValue(notMeasured).
 		WithTransformation(transformation("groupingToMatrix", object{"rowField": "rate", "columnField": "curve", "valueField": "Value", "emptyValue": "null"})).
 		WithTransformation(toNumber(pivoted)).WithTransformation(sortBy(pivoted)).
+		WithTransformation(transformation("filterByValue", object{
+			"type": "exclude", "match": "any", "filters": []object{{"fieldName": pivoted, "config": object{"id": "isNull", "options": object{}}}},
+		})).
+		WithTransformation(transformation("organize", object{"excludeByName": object{placeholder: true}, "indexByName": object{}, "renameByName": object{}})).
 		// With no xField the panel takes the first number field.
 		OverrideByName(pivoted, []property{{Id: "displayName", Value: x}, {Id: "unit", Value: "reqps"}, {Id: "custom.scaleDistribution", Value: object{"type": "linear"}}}).
 		DrawStyle(common.GraphDrawStyleLine).ShowPoints(common.VisibilityModeAlways).PointSize(7).
@@ -132,6 +139,9 @@ func dashed(name string) []property {
 	}
 }
 
+// numericLabels would sort as text, 1000 before 200, unless a table converted them.
+var numericLabels = []string{"trial", "rate", "nodes"}
+
 // column is a label, or the value of a query.
 type column struct{ title, label, expr, unit string }
 
@@ -145,23 +155,29 @@ func valueColumn(title, unit, expr string) column {
 // Each value column is joined to it on the labels that they share.
 func listing(a about, rows string, columns ...column) *table.PanelBuilder {
 	built := table.NewPanelBuilder().Title(a.title).Description(a.description).Unit("none").Span(a.width).Height(chartHeight).
-		Datasource(datasource).WithTarget(instant("A", rows).Format(prometheus.PromQueryFormatTable))
+		Datasource(datasource).WithTarget(instant("A", rows).Format(prometheus.PromQueryFormatTable)).NoValue(notMeasured)
+	dashIfEmpty := property{Id: "noValue", Value: "-"}
 	// A name such as 12e45 is not a number.
-	built.OverrideByFieldType("string", []property{{Id: "unit", Value: "string"}})
+	built.OverrideByFieldType("string", []property{{Id: "unit", Value: "string"}, dashIfEmpty})
 	order, titles, queries := object{}, object{}, 1
 	for i, c := range columns {
 		field := c.label
 		if c.expr != "" {
 			field = "Value #" + refID(queries)
 			built.WithTarget(instant(refID(queries), c.expr).Format(prometheus.PromQueryFormatTable)).
-				OverrideByName(c.title, []property{{Id: "unit", Value: c.unit}, {Id: "noValue", Value: "-"}})
+				OverrideByName(c.title, []property{{Id: "unit", Value: c.unit}, dashIfEmpty})
 			queries++
 		}
 		order[field], titles[field] = i, c.title
 	}
 	built.WithTransformation(transformation("merge", object{}))
+	for _, c := range columns {
+		if slices.Contains(numericLabels, c.label) {
+			built.WithTransformation(toNumber(c.label))
+		}
+	}
 	if first := columns[0].label; first == "trial" {
-		built.WithTransformation(toNumber(first)).WithTransformation(sortBy(first))
+		built.WithTransformation(sortBy(first))
 	}
 	return built.WithTransformation(transformation("organize", object{
 		"excludeByName": object{"Time": true, "Value": true, "Value #A": true}, "indexByName": order, "renameByName": titles,

@@ -8,6 +8,12 @@ const (
 	oneTrial = " The trial is the diagnosis's heavy one, or else the fastest that passed. A dash is a figure that wasn't measured."
 	tenRates = " The mean of each rate's trials, for at most ten rates."
 	liveRate = " A rate over 40 s or more, so it blurs short trials."
+
+	containers = `container!="", node=~"$node"`
+
+	// podName captures what is left of a pod's name without a StatefulSet's ordinal, or the hash and the random suffix
+	// that other controllers add. Kubernetes spells those two without vowels, and joins them in a name that is too long.
+	podName = `(.+?)(?:-[0-9]+|(?:-[bcdfghjklmnpqrstvwxz2456789]{5,15}){1,2})?`
 )
 
 var _ = register(oneRun(board{
@@ -52,19 +58,23 @@ var _ = register(oneRun(board{
 				line{`max by (node) (rate(kneepoint_container_cpu_usage_seconds_total{id="/", node=~"$node"}[$__rate_interval]))`, "{{node}}"}),
 			overTime(about{"Node memory", "The working set of each measured node.", "bytes", 12},
 				line{`max by (node) (kneepoint_container_memory_working_set_bytes{id="/", node=~"$node"})`, "{{node}}"}),
-			overTime(about{"Pod CPU", "Cores used by each of the run's pods." + liveRate, "none", 12},
-				line{"sum by (pod) (" + podRate("cpu_usage_seconds", `container!="", node=~"$node"`) + ")", "{{pod}}"}),
-			overTime(about{"Pod throttling", "The share of periods in which a container reached its CPU limit." + liveRate, "percentunit", 12},
-				line{fmt.Sprintf("max by (pod) (%s / (%s > 0))",
-					podRate("cpu_cfs_throttled_periods", `container!="", node=~"$node"`), podRate("cpu_cfs_periods", `container!="", node=~"$node"`)), "{{pod}}"}),
-			overTime(about{"Pod memory", "The working set of each of the run's pods.", "bytes", 12},
-				line{`sum by (pod) (kneepoint_container_memory_working_set_bytes{namespace="$namespace", container!="", node=~"$node"})`, "{{pod}}"}),
+			overTime(about{"Service CPU", "Cores used by each service's pods." + liveRate, "none", 12},
+				byService("sum", podRate("cpu_usage_seconds", containers))),
+			overTime(about{"Service throttling", "The worst container's share of periods in which it reached its CPU limit." + liveRate, "percentunit", 12},
+				byService("max", fmt.Sprintf("%s / (%s > 0)", podRate("cpu_cfs_throttled_periods", containers), podRate("cpu_cfs_periods", containers)))),
+			overTime(about{"Service memory", "The working set of each service's pods.", "bytes", 12},
+				byService("sum", `kneepoint_container_memory_working_set_bytes{namespace="$namespace", `+containers+`}`)),
 			overTime(about{"Pod network", "Bytes received and sent by the run's pods on each node, between each other too." + liveRate, "Bps", 12},
 				line{podTraffic("receive"), "{{node}} received"},
 				line{podTraffic("transmit"), "{{node}} sent"}),
 		}},
 	},
 }))
+
+// byService draws a line for each Deployment or StatefulSet. A line a pod would make hundreds, as each reset renames them.
+func byService(aggregation, expr string) line {
+	return line{fmt.Sprintf(`%s by (service) (label_replace(%s, "service", "$1", "pod", %q))`, aggregation, expr, podName), "{{service}}"}
+}
 
 // podRate reads the add-on's scrape of cAdvisor, whose series have names of their own and so can't be counted twice.
 func podRate(counter, matchers string) string {

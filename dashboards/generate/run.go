@@ -10,14 +10,27 @@ const runUID = "kneepoint-run"
 const kneeNote = "The rate at which a trial meets the SLA half the time; from a bracket or a sweep, the highest that passed. " +
 	"A bound of at-least means that no rate failed, and below that none passed."
 
+const (
+	provisionalNote = " While the run goes, the figures are provisional: those of the trials so far."
+	noDiagnosis     = "no diagnosis"
+
+	// A run has this only while it has no knee.
+	provisionalKnee = `label_replace(#provisional_knee_rps, "bound", "provisional, $1", "bound", "(.*)")`
+)
+
+// endOfInterval is the low or the high end, with the name that it is shown by in the label curve.
+func endOfInterval(end string) string {
+	return saved(firstOf(named(end, "#knee_"+end+"_rps"), named("provisional "+end, "#provisional_knee_"+end+"_rps")))
+}
+
 var _ = register(oneRun(board{
 	uid: runUID, title: "Run", description: "One run's knee, and the trials that it rests on.",
 	rows: []row{
 		{"Answer", []panel{
-			figure(about{"Knee (requests/s)", kneeNote + " The safe rate passes nine times in ten.", "locale", 6},
-				saved("#knee_rps"), "{{bound}}").WithTarget(instant("B", saved("#knee_safe_rps")).LegendFormat("safe rate")).NoValue("no knee").Decimals(0),
-			figure(about{"Interval (requests/s)", "An adaptive search's confidence interval. Otherwise a passing and a failing rate.", "locale", 6},
-				saved("#knee_low_rps"), "low").WithTarget(instant("B", saved("#knee_high_rps")).LegendFormat("high")).NoValue("none").Decimals(0),
+			figure(about{"Knee (requests/s)", kneeNote + " The safe rate passes nine times in ten." + provisionalNote, "locale", 6},
+				saved(firstOf("#knee_rps", provisionalKnee)), "{{bound}}").WithTarget(instant("B", saved("#knee_safe_rps")).LegendFormat("safe rate")).NoValue("no knee").Decimals(0),
+			figure(about{"Interval (requests/s)", "An adaptive search's confidence interval. Otherwise a passing and a failing rate." + provisionalNote, "locale", 6},
+				endOfInterval("low"), "{{curve}}").WithTarget(instant("B", endOfInterval("high")).LegendFormat("{{curve}}")).NoValue("none").Decimals(0),
 			figure(about{"SLA", "The latency limit, and the percentile that it applies to.", "s", 6},
 				saved(`count_values("percentile", #run_sla_percentile) * scalar(#run_sla_seconds)`), "p{{percentile}}"),
 			figure(about{"Latency at the knee", "At the SLA's percentile: a sweep's aggregate, or the median of the full-length trials at the knee, failures included.", "s", 6},
@@ -26,16 +39,18 @@ var _ = register(oneRun(board{
 				saved("max by (system, hardware, status, app, workload, generator, search, nodes) (#run_info * on (run) group_left (system, hardware, status) #run_system_info)"),
 				labelColumn("System", "system"), labelColumn("Hardware", "hardware"), labelColumn("Nodes", "nodes"), labelColumn("Application", "app"),
 				labelColumn("Workload", "workload"), labelColumn("Generator", "generator"), labelColumn("Search", "search"), labelColumn("Status", "status"),
-			).Height(4),
+			).Height(4).NoValue("no run"),
+			// This mode shows only a series's name, so it would be blank with no series.
 			figure(about{"What limits throughput", "The diagnosis, from CPU use and traces. The report has its evidence.", "none", 24},
-				saved("#run_diagnosis_info"), "{{sentence}}").TextMode(common.BigValueTextModeName).NoValue("no diagnosis").Height(3),
+				saved(firstOf("#run_diagnosis_info", labelled("#run_running == 1", "sentence", noDiagnosis+" until the run ends"), labelled("vector(1)", "sentence", noDiagnosis))),
+				"{{sentence}}").TextMode(common.BigValueTextModeName).Height(3),
 		}},
 		{"Against rate", []panel{
 			againstRate(about{"Latency against rate", "Latency at the SLA's percentile, p99 unless the run set another: the worst trial of each rate and verdict. " +
 				"It covers replies only, so a trial that lost requests can fail below the line. The knee is marked on the SLA line.", "s", 12},
 				namedBy(saved("max by (rate, verdict) (#trial_sla_latency_seconds * on (trial) group_left (verdict) #trial_info)"), "verdict"),
 				named("SLA", saved("group by (rate) (#trial_offered_rps) * scalar(#run_sla_seconds)")),
-				saved(`label_replace(count_values by (bound) ("rate", #knee_rps) * scalar(#run_sla_seconds), "curve", "knee ($1)", "bound", "(.*)")`),
+				saved(`label_replace(count_values by (bound) ("rate", #knee_rps or `+provisionalKnee+`) * scalar(#run_sla_seconds), "curve", "knee ($1)", "bound", "(.*)")`),
 			).ScaleDistribution(logarithmic()).
 				OverrideByName("pass", []property{colour("green")}).OverrideByName("fail", dots("red", 8)).
 				OverrideByName("SLA", dashed("orange")).OverrideByRegexp("/^knee.*/", dots("purple", 16)),
@@ -55,7 +70,7 @@ var _ = register(oneRun(board{
 				ofTrial("Planned length", "s", "#trial_duration_seconds"),
 				ofTrial("Start", "dateTimeAsIso", "#trial_start_timestamp_seconds * 1000"),
 				labelColumn("Alerts", "alerts"),
-			).Height(12),
+			).Height(12).NoValue("no trials"),
 			overTime(about{"Application CPU over time", "Cores used by the run's namespace, under the trials' annotations. It lasts as long as Prometheus's retention.", "none", 24},
 				line{"sum(" + podRate("cpu_usage_seconds", `container!=""`) + ")", "cores"}),
 		}},

@@ -18,6 +18,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/endpoint"
 	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/score"
 )
 
 const (
@@ -26,11 +27,12 @@ const (
 
 	startedGauge    = "kneepoint_run_started_timestamp_seconds"
 	trialStartGauge = "kneepoint_trial_start_timestamp_seconds"
+	testGauge       = "kneepoint_node_test_info"
 )
 
 // lasting matches the series that outlive keptWhole: what the dashboards need to list a run and set it beside others.
 var lasting = regexp.MustCompile(`^kneepoint_(knee_.+|run_(.*info|sla_.+|price_per_hour|started_timestamp_seconds)|` +
-	`trial_(sla_latency_seconds|watts)|node_(run_info|score))$`)
+	`trial_(sla_latency_seconds|watts)|node_(run_info|score|score_slow_ratio))$`)
 
 // ErrAnotherRun means that the Pushgateway holds a different run under the same id.
 var ErrAnotherRun = errors.New("the Pushgateway holds a different run of this name")
@@ -66,8 +68,10 @@ func CondenseBefore(ctx context.Context, gatewayURL string, endedBefore time.Tim
 		_, hasStart := held.value(startedGauge)
 		kept := gauges{}
 		for _, s := range held {
+			// Without its failed tests, the dashboard would say that a run had none.
+			unmeasured := s.name == testGauge && s.labels["status"] != string(score.Measured)
 			// An earlier release's run has only its trials' times to be recognised by.
-			if lasting.MatchString(s.name) || (s.name == trialStartGauge && !hasStart) {
+			if lasting.MatchString(s.name) || unmeasured || (s.name == trialStartGauge && !hasStart) {
 				kept.set(s.name, s.help, s.labels, s.value)
 			}
 		}

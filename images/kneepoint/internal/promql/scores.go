@@ -21,7 +21,7 @@ func (g gauges) addScores(run result.Result) {
 		labels := prometheus.Labels{
 			"test": s.Test, "mode": cmp.Or(s.Mode, networkMode), "node": cmp.Or(s.Node, allNodes), "unit": s.Unit, "better": s.Better,
 		}
-		g.set("kneepoint_node_test_info", "What became of a test.", joined(labels, prometheus.Labels{"status": string(s.Status)}), 1)
+		g.set(testGauge, "What became of a test.", joined(labels, prometheus.Labels{"status": string(s.Status)}), 1)
 		if s.Summary == nil {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/search"
 	"kneepoint/images/kneepoint/internal/trial"
 )
 
@@ -62,12 +63,22 @@ func (g gauges) addRun(run result.Result) {
 	g.set("kneepoint_run_sla_seconds", "The SLA's latency limit.", nil, p.Load.SLA.LatencyMS/1000)
 	g.set("kneepoint_run_sla_percentile", "The SLA's percentile.", nil, p.Load.SLA.Percentile)
 	if knee := run.Knee; knee != nil {
-		bound := prometheus.Labels{"bound": string(knee.Bound)}
-		g.set("kneepoint_knee_rps", "The knee, or a limit on it unless bound is exact.", bound, knee.RPS)
-		g.setIfKnown("kneepoint_knee_low_rps", "Low end of the knee's interval or bracket.", bound, knee.Low, 1)
-		g.setIfKnown("kneepoint_knee_high_rps", "High end of the knee's interval or bracket.", bound, knee.High, 1)
+		bound := g.addKnee("kneepoint_knee", *knee)
 		g.setIfKnown("kneepoint_knee_safe_rps", "The rate expected to pass nine trials in ten.", bound, knee.SafeRPS, 1)
+	} else if run.Status == result.Running {
+		// The name differs so that no query takes this for the run's answer.
+		if soFar, err := search.Estimate(p.Search, run.History()); err == nil {
+			g.addKnee("kneepoint_provisional_knee", soFar)
+		}
 	}
+}
+
+func (g gauges) addKnee(prefix string, knee search.Knee) (bound prometheus.Labels) {
+	bound = prometheus.Labels{"bound": string(knee.Bound)}
+	g.set(prefix+"_rps", "The knee, or a limit on it unless bound is exact.", bound, knee.RPS)
+	g.setIfKnown(prefix+"_low_rps", "Low end of the knee's interval or bracket.", bound, knee.Low, 1)
+	g.setIfKnown(prefix+"_high_rps", "High end of the knee's interval or bracket.", bound, knee.High, 1)
+	return bound
 }
 
 func (g gauges) addTrial(t result.Trial) {
