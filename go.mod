@@ -2,6 +2,9 @@ module kneepoint
 
 go 1.26.8
 
+// Some of the npm packages in tests/panels hold Go files.
+ignore node_modules
+
 require (
 	al.essio.dev/pkg/shellescape v1.6.1
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0

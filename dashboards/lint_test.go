@@ -21,7 +21,7 @@ var (
 
 	rateRange     = regexp.MustCompile(`\b(?:rate|irate|increase)\([\w:]+(?:\{[^}]*\})?\[([^\]]*)\]`)
 	counter       = regexp.MustCompile(`\w_total\b`)
-	variableQuery = regexp.MustCompile(`^(label_values|query_result)\(.+\)$`)
+	variableQuery = regexp.MustCompile(`^query_result\(.+\)$`)
 )
 
 // rules are dashboard-linter's for Prometheus, by its names. That PromQL parses is left to the tests that execute it.
@@ -147,6 +147,26 @@ func TestPanelsFitTheGridWithoutOverlap(t *testing.T) {
 					t.Errorf("%s: %s overlaps %s", d.UID, p.Title, other.Title)
 				}
 			}
+		}
+	}
+}
+
+// A variable may have no value, which would leave a title such as "Power: ".
+func TestNoTitleHoldsAVariable(t *testing.T) {
+	for _, d := range load(t) {
+		for _, p := range d.Panels {
+			if strings.Contains(p.Title, "$") {
+				t.Errorf("%s: %s", d.UID, p.Title)
+			}
+		}
+	}
+}
+
+// Grafana queries variables again at each refresh, as the rule on time changes requires, so these follow a run.
+func TestDashboardsThatARunLinksToRefresh(t *testing.T) {
+	for _, d := range load(t) {
+		if d.Refresh == "" && d.UID != "kneepoint-compare" {
+			t.Errorf("%s never refreshes", d.UID)
 		}
 	}
 }

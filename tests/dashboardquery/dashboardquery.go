@@ -1,4 +1,5 @@
-// Package dashboardquery executes the committed dashboards' queries as Grafana would, since Grafana can't run in tests.
+// Package dashboardquery opens the committed dashboards as Grafana would, since its server can't run in tests.
+// It executes their queries, and has Grafana's own library turn the answers into what each panel shows.
 package dashboardquery
 
 import (
@@ -6,12 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,28 +21,12 @@ import (
 
 const minStep = 10 * time.Second
 
-// ErrNoData is the error of a query that is valid and finds nothing.
-var ErrNoData = errors.New("no data")
-
-var (
-	labelValues = regexp.MustCompile(`^label_values\((.+),\s*(\w+)\)$`)
-	queryResult = regexp.MustCompile(`^query_result\((.+)\)$`)
-	legendLabel = regexp.MustCompile(`\{\{(\w+)\}\}`)
-)
+var queryResult = regexp.MustCompile(`^query_result\((.+)\)$`)
 
 // Servers are those that are asked. Without a GrafanaURL, annotations that Grafana holds are skipped.
 type Servers struct{ PrometheusURL, GrafanaURL, GrafanaToken string }
 
-// Answer is what one query gave.
-type Answer struct {
-	// Name is the dashboard's uid and the panel's title or the like: "kneepoint-run: Trials [B]".
-	Name, Query string
-	// Samples holds an instant query's result, or the last point of each of a range query's series.
-	Samples model.Vector
-	Err     error
-}
-
-// Run executes the variables, annotations and panels of the dashboards that have a tag.
+// Run gives the variables, links, annotations, queries and panels of the dashboards that have a tag.
 // A variable that the view doesn't choose takes all its values if it can, and otherwise the first.
 func Run(ctx context.Context, servers Servers, tag string, view View) ([]Answer, error) {
 	boards, err := Load(tag)
@@ -55,23 +38,14 @@ func Run(ctx context.Context, servers Servers, tag string, view View) ([]Answer,
 		return nil, err
 	}
 	var answers []Answer
+	var panels []queriedPanel
 	for _, board := range boards {
 		s := session{Servers: servers, prometheus: v1.NewAPI(client), view: view, values: view.builtIns(), uid: board.UID}
 		s.open(ctx, board)
-		answers = append(answers, s.answers...)
+		answers, panels = append(answers, s.answers...), append(panels, s.panels...)
 	}
-	return answers, nil
-}
-
-// Failures joins the errors of answers, each with its query.
-func Failures(answers []Answer) error {
-	var failures []error
-	for _, a := range answers {
-		if a.Err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w\n\t%s", a.Name, a.Err, a.Query))
-		}
-	}
-	return errors.Join(failures...)
+	shown, err := show(ctx, panels)
+	return append(answers, shown...), err
 }
 
 // session is one dashboard, open.
@@ -82,54 +56,90 @@ type session struct {
 	values     values
 	uid        string
 	answers    []Answer
+	panels     []queriedPanel
 }
 
 func (s *session) open(ctx context.Context, board Dashboard) {
 	for _, variable := range board.Templating.List {
 		if variable.Type == "query" {
-			s.ask("variable "+variable.Name, variable.Query, func(query string) (model.Vector, error) { return nil, s.resolve(ctx, variable, query) })
+			s.ask("variable "+variable.Name, variable.Query, func(query string) ([]string, error) { return s.resolve(ctx, variable, query) })
 		}
+	}
+	for _, link := range board.Links {
+		s.ask("link "+link.Title, link.URL, func(address string) ([]string, error) { return []string{address}, nil })
 	}
 	for _, a := range board.Annotations.List {
 		switch {
 		case a.Expr != "":
-			s.ask("annotation "+a.Name, a.Expr, func(query string) (model.Vector, error) { return s.overRange(ctx, query) })
+			s.query(ctx, "annotation "+a.Name, Target{Expr: a.Expr})
 		case s.GrafanaURL != "":
-			s.ask("annotation "+a.Name, strings.Join(a.Target.Tags, " "), func(tags string) (model.Vector, error) { return nil, s.findTagged(ctx, tags) })
+			s.ask("annotation "+a.Name, strings.Join(a.Target.Tags, " "), func(tags string) ([]string, error) { return nil, s.findTagged(ctx, tags) })
 		}
 	}
 	for _, panel := range board.Panels {
-		for _, target := range panel.Targets {
-			name := fmt.Sprintf("%s [%s]", panel.Title, target.RefID)
-			execute := func(query string) (model.Vector, error) { return s.execute(ctx, panel, target, query) }
-			s.ask(name, target.Expr, execute)
-			// A query that joins several curves would hide an empty one.
-			if curves := strings.Split(target.Expr, "\nor "); len(curves) > 1 {
-				for i, curve := range curves {
-					s.ask(fmt.Sprintf("%s curve %d", name, i+1), curve, execute)
-				}
-			}
+		if panel.Type != "row" {
+			s.queryPanel(ctx, panel)
 		}
 	}
 }
 
-func (s *session) ask(name, template string, execute func(query string) (model.Vector, error)) {
+func (s *session) queryPanel(ctx context.Context, panel Panel) {
+	queried := queriedPanel{name: s.uid + ": " + panel.Title, Panel: panel.JSON}
+	for _, target := range panel.Targets {
+		name := fmt.Sprintf("%s [%s]", panel.Title, target.RefID)
+		queried.Results = append(queried.Results, s.query(ctx, name, target))
+		// A query that joins several curves, or has a fallback, would hide an empty part.
+		if preferred, _, _ := strings.Cut(target.Expr, "\nor on () "); strings.Contains(target.Expr, "\nor ") {
+			for i, part := range strings.Split(preferred, "\nor ") {
+				s.query(ctx, fmt.Sprintf("%s part %d", name, i+1), Target{Expr: part, Instant: target.Instant})
+			}
+		}
+	}
+	s.panels = append(s.panels, queried)
+}
+
+func (s *session) ask(name, template string, execute func(query string) (shown []string, err error)) {
 	answer := Answer{Name: s.uid + ": " + name}
 	if answer.Query, answer.Err = s.values.fill(template); answer.Err == nil {
-		answer.Samples, answer.Err = execute(answer.Query)
+		answer.Shown, answer.Err = execute(answer.Query)
 	}
 	s.answers = append(s.answers, answer)
 }
 
-func (s *session) resolve(ctx context.Context, variable Variable, query string) error {
+// query returns an empty result if it fails, and leaves the error in its answer.
+func (s *session) query(ctx context.Context, name string, target Target) model.Value {
+	var result model.Value = model.Vector{}
+	s.ask(name, target.Expr, func(query string) (_ []string, err error) {
+		var value model.Value
+		if target.Instant {
+			value, _, _, err = s.prometheus.Query(ctx, query, s.view.To)
+		} else {
+			value, _, _, err = s.prometheus.QueryRange(ctx, query, v1.Range{Start: s.view.From, End: s.view.To, Step: s.view.step()})
+		}
+		if err != nil {
+			return nil, err
+		}
+		if value.String() == "" {
+			return nil, ErrNoData
+		}
+		result = value
+		return nil, nil
+	})
+	return result
+}
+
+func (s *session) resolve(ctx context.Context, variable Variable, query string) ([]string, error) {
 	// As in Grafana, later queries run with an empty value if this one finds none.
 	s.values[variable.Name] = ""
 	options, err := s.options(ctx, variable, query)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(options) == 0 {
-		return ErrNoData
+		return nil, ErrNoData
+	}
+	if variable.Sort != 0 {
+		slices.Sort(options)
 	}
 	chosen := s.view.Chosen[variable.Name]
 	for _, value := range chosen {
@@ -138,26 +148,20 @@ func (s *session) resolve(ctx context.Context, variable Variable, query string) 
 		}
 	}
 	if len(chosen) == 0 {
-		chosen = slices.Sorted(slices.Values(options))
+		chosen = options
 	}
 	s.values.choose(variable, chosen)
-	return err
+	return options, err
 }
 
 func (s *session) options(ctx context.Context, variable Variable, query string) (options []string, err error) {
-	if parts := labelValues.FindStringSubmatch(query); parts != nil {
-		found, _, _, err := s.prometheus.LabelValues(ctx, parts[2], []string{parts[1]}, s.view.From, s.view.To)
-		for _, value := range found {
-			options = append(options, string(value))
-		}
-		return options, err
-	}
 	parts := queryResult.FindStringSubmatch(query)
 	pattern, err := regexp.Compile(strings.Trim(variable.Regex, "/"))
 	if parts == nil || err != nil || pattern.NumSubexp() != 1 {
-		return nil, errors.New("want label_values(), or query_result() with a regex that has one group")
+		return nil, errors.New("want query_result() with a regex that has one group")
 	}
-	samples, err := s.atEnd(ctx, parts[1])
+	value, _, _, err := s.prometheus.Query(ctx, parts[1], s.view.To)
+	samples, _ := value.(model.Vector)
 	for _, sample := range samples {
 		var labels []string
 		for name, value := range sample.Metric {
@@ -169,71 +173,6 @@ func (s *session) options(ctx context.Context, variable Variable, query string) 
 		}
 	}
 	return options, err
-}
-
-// execute also checks that the series have the labels by which the panel names and places them.
-func (s *session) execute(ctx context.Context, panel Panel, target Target, query string) (model.Vector, error) {
-	evaluate := s.overRange
-	if target.Instant {
-		evaluate = s.atEnd
-	}
-	samples, err := evaluate(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	for _, sample := range samples {
-		for _, label := range legendLabel.FindAllStringSubmatch(target.LegendFormat, -1) {
-			if sample.Metric[model.LabelName(label[1])] == "" {
-				return samples, fmt.Errorf("%s lacks the legend's label %s", sample.Metric, label[1])
-			}
-		}
-	}
-	for _, t := range panel.Transformations {
-		if t.ID == "groupingToMatrix" {
-			return samples, checkMatrix(samples, model.LabelName(t.Options.RowField), model.LabelName(t.Options.ColumnField))
-		}
-	}
-	return samples, nil
-}
-
-// checkMatrix looks for what Grafana would silently drop or overwrite.
-func checkMatrix(samples model.Vector, row, column model.LabelName) error {
-	cells := map[[2]model.LabelValue]bool{}
-	for _, sample := range samples {
-		cell := [2]model.LabelValue{sample.Metric[row], sample.Metric[column]}
-		if _, err := strconv.ParseFloat(string(cell[0]), 64); err != nil || cell[1] == "" || cells[cell] {
-			return fmt.Errorf("%s needs a numeric %s and a %s, and no other series may share both", sample.Metric, row, column)
-		}
-		cells[cell] = true
-	}
-	return nil
-}
-
-func (s *session) atEnd(ctx context.Context, query string) (model.Vector, error) {
-	value, _, _, err := s.prometheus.Query(ctx, query, s.view.To)
-	samples, _ := value.(model.Vector)
-	return finite(samples, err)
-}
-
-func (s *session) overRange(ctx context.Context, query string) (samples model.Vector, err error) {
-	value, _, _, err := s.prometheus.QueryRange(ctx, query, v1.Range{Start: s.view.From, End: s.view.To, Step: s.view.step()})
-	matrix, _ := value.(model.Matrix)
-	for _, series := range matrix {
-		samples = append(samples, &model.Sample{Metric: series.Metric, Value: series.Values[len(series.Values)-1].Value})
-	}
-	return finite(samples, err)
-}
-
-func finite(samples model.Vector, err error) (model.Vector, error) {
-	if err == nil && len(samples) == 0 {
-		err = ErrNoData
-	}
-	for _, sample := range samples {
-		if value := float64(sample.Value); math.IsNaN(value) || math.IsInf(value, 0) {
-			err = fmt.Errorf("%s is %g", sample.Metric, value)
-		}
-	}
-	return samples, err
 }
 
 func (s *session) findTagged(ctx context.Context, tags string) error {

@@ -11,13 +11,13 @@ import (
 
 // Dashboard is the part of Grafana's model that tests read.
 type Dashboard struct {
-	UID, Title  string
-	Tags        []string
-	Editable    *bool
-	Panels      []Panel
-	Links       []struct{ Title, URL string }
-	Templating  struct{ List []Variable }
-	Annotations struct{ List []Annotation }
+	UID, Title, Refresh string
+	Tags                []string
+	Editable            *bool
+	Panels              []Panel
+	Links               []struct{ Title, URL string }
+	Templating          struct{ List []Variable }
+	Annotations         struct{ List []Annotation }
 }
 
 // Datasource is a reference to one.
@@ -28,7 +28,7 @@ type Variable struct {
 	Type, Name, Label, Query, Regex, AllValue string
 	Datasource                                Datasource
 	Multi, IncludeAll                         bool
-	Refresh                                   int
+	Refresh, Sort                             int
 }
 
 // Annotation has an Expr for Prometheus, or a Target for Grafana.
@@ -45,10 +45,15 @@ type Panel struct {
 	GridPos                  struct{ X, Y, W, H int }
 	Targets                  []Target
 	FieldConfig              struct{ Defaults struct{ Unit string } }
-	Transformations          []struct {
-		ID      string
-		Options struct{ RowField, ColumnField string }
-	}
+	// JSON is the whole panel.
+	JSON json.RawMessage `json:"-"`
+}
+
+// UnmarshalJSON keeps the text as well.
+func (p *Panel) UnmarshalJSON(text []byte) error {
+	type fields Panel
+	p.JSON = slices.Clone(text)
+	return json.Unmarshal(text, (*fields)(p))
 }
 
 // Target is one query of a panel.

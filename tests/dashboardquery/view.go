@@ -52,7 +52,13 @@ var reference = regexp.MustCompile(`\$([a-z_]\w*)|\$\{(\w+)(?::\w+)?\}`)
 
 func (v View) builtIns() values {
 	seconds := func(d time.Duration) string { return fmt.Sprintf("%.0fs", d.Seconds()) }
-	return values{"__range": seconds(v.To.Sub(v.From)), "__rate_interval": seconds(max(4*minStep, v.step()+minStep))}
+	from, to := fmt.Sprint(v.From.UnixMilli()), fmt.Sprint(v.To.UnixMilli())
+	return values{
+		"__range": seconds(v.To.Sub(v.From)), "__rate_interval": seconds(max(4*minStep, v.step()+minStep)),
+		"__from": from, "__to": to, "__url_time_range": "from=" + from + "&to=" + to,
+		// Only links use it, as ${datasource:queryparam}.
+		"datasource": "var-datasource=prometheus",
+	}
 }
 
 func (v values) choose(variable Variable, chosen []string) {

@@ -1,4 +1,4 @@
-// Command check executes the benchmark dashboards' queries against any Prometheus, for the run and range of a dashboard's link.
+// Command check prints what the benchmark dashboards show from any Prometheus, for the run and range of a dashboard's link.
 package main
 
 import (
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 
 	"kneepoint/tests/dashboardquery"
 )
@@ -20,11 +21,15 @@ func main() {
 		log.Fatal(err)
 	}
 	answers, err := dashboardquery.Run(context.Background(), dashboardquery.Servers{PrometheusURL: os.Args[1]}, "benchmark", view)
+	for _, a := range answers {
+		if len(a.Shown) > 0 {
+			fmt.Printf("%s\n\t%s\n", a.Name, strings.Join(a.Shown, "\n\t"))
+		}
+	}
 	if err == nil {
 		err = dashboardquery.Failures(answers)
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("All %d queries returned data\n", len(answers))
 }

@@ -5,7 +5,6 @@ package publish_test
 import (
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
 	"os"
 	"os/exec"
@@ -40,6 +39,7 @@ func sweep(id string, started time.Time, trials, services int) result.Result {
 	run.Plan.Deployment.Nodes, run.Plan.System.PricePerHour, run.Plan.Load.SLA = 2, 0.36, trial.SLA{LatencyMS: 100, Percentile: 99}
 	run.Nodes.Measured = []placement.Node{{Name: "a.example"}, {Name: "b.example"}}
 	run.Power = &power.Meter{Source: "rapl", Scope: power.PackageAndDRAM, Idle: &power.Reading{Watts: 50}}
+	run.Plan.Search = search.Config{Strategy: search.Sweep, SLA: run.Plan.Load.SLA}
 	run.Diagnosis = &result.Diagnosis{Cause: "cpu-limit", Sentence: `"s0" limits throughput`, LightTrial: 1, HeavyTrial: trials}
 	knee := float64(100 * (trials - 1))
 	run.Knee = &search.Knee{RPS: knee, Low: &knee, High: new(knee + 100), SafeRPS: new(knee - 10), Bound: search.Exact}
@@ -68,22 +68,28 @@ func sweep(id string, started time.Time, trials, services int) result.Result {
 			}},
 		})
 	}
+	run.Trials[0].Alerts = []string{"KneepointCPUThrottled"}
 	return run
 }
 
 // backfill gives a Prometheus's folder what it would have scraped during a run: every counter gains 1 a second.
 func backfill(t *testing.T, folder string, run result.Result) {
-	pod := fmt.Sprintf(`{namespace=%q,node="a.example",pod="s0-1",container="s0"}`, run.Plan.Deployment.Namespace)
-	var text strings.Builder
-	for _, series := range []string{
-		"kneepoint_container_cpu_usage_seconds_total" + pod, `kneepoint_container_cpu_usage_seconds_total{id="/",node="a.example"}`,
-		"kneepoint_container_memory_working_set_bytes" + pod, `kneepoint_container_memory_working_set_bytes{id="/",node="a.example"}`,
-		"kneepoint_container_cpu_cfs_periods_total" + pod, "kneepoint_container_cpu_cfs_throttled_periods_total" + pod,
-		"kneepoint_container_network_receive_bytes_total" + pod, "kneepoint_container_network_transmit_bytes_total" + pod,
+	all := []string{
+		`kneepoint_container_cpu_usage_seconds_total{id="/",node="a.example"}`, `kneepoint_container_memory_working_set_bytes{id="/",node="a.example"}`,
 		`kneepoint:node_power_watts{node="a.example",source="rapl",scope="cpu-package+dram"}`,
 		fmt.Sprintf(`ALERTS{alertname="KneepointSLABroken",alertstate="firing",run=%q}`, run.Run),
-	} {
-		for second := run.Started.Unix(); second < run.Finished.Unix(); second += 5 {
+	}
+	for _, pod := range []string{"web-https-7d9c6b5f48-x2x4z", "web-https-5b8f97c4d-qq7lp", "mongodb-shard-0", "mongodb-shard-11", "agent-k8w2n", "lone"} {
+		for _, name := range []string{
+			"cpu_usage_seconds_total", "memory_working_set_bytes", "cpu_cfs_periods_total", "cpu_cfs_throttled_periods_total",
+			"network_receive_bytes_total", "network_transmit_bytes_total",
+		} {
+			all = append(all, fmt.Sprintf(`kneepoint_container_%s{namespace=%q,node="a.example",pod=%q,container="main"}`, name, run.Plan.Deployment.Namespace, pod))
+		}
+	}
+	var text strings.Builder
+	for _, series := range all {
+		for second := run.Started.Unix(); second < run.Finished.Add(2*time.Minute).Unix(); second += 5 {
 			fmt.Fprintf(&text, "%s %d %d\n", series, second-run.Started.Unix(), second)
 		}
 	}
@@ -99,10 +105,12 @@ func backfill(t *testing.T, folder string, run result.Result) {
 func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 	t.Setenv("GRAFANA_TOKEN", token)
 	threeDaysAgo := time.Now().Add(-72 * time.Hour)
-	full, estimated, long := sweep("full", threeDaysAgo, 3, 2), sweep("estimated", threeDaysAgo, 5, 2), sweep("long", threeDaysAgo, 135, 60)
+	full, estimated, long := sweep("full", threeDaysAgo, 3, 2), sweep("estimated", threeDaysAgo.Add(-time.Hour), 5, 2), sweep("long", threeDaysAgo, 135, 60)
 	estimated.Power = &power.Meter{Source: "estimate", Scope: power.Machine, Estimated: true}
 	unfinished := sweep("unfinished", threeDaysAgo, 2, 2)
 	unfinished.Status, unfinished.Knee, unfinished.Finished = result.Running, nil, time.Time{}
+	nodes := must(result.Parse(must(os.ReadFile("../../result/testdata/v1-node-benchmarks.json"))))
+	nodes.Started, nodes.Finished = threeDaysAgo, threeDaysAgo.Add(time.Hour)
 
 	folder := t.TempDir()
 	backfill(t, folder, full)
@@ -120,62 +128,59 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 	for _, run := range []result.Result{estimated, long, unfinished} {
 		must(execute(t, string(must(run.JSON())), append(to, "-")...))
 	}
+	nodesLink := must(execute(t, string(must(nodes.JSON())), append(to, "-")...))
 	oldLink := must(execute(t, "", append(to, fixture)...))
 	link := must(execute(t, string(must(full.JSON())), append(to, "-", "--prometheus-url", servers.PrometheusURL)...))
 
-	// Compare has no link to a run, and shows the present.
-	open := func(view dashboardquery.View, compare bool) []dashboardquery.Answer {
-		return slices.DeleteFunc(must(dashboardquery.Run(t.Context(), servers, "benchmark", view)), func(a dashboardquery.Answer) bool {
-			return strings.HasPrefix(a.Name, "kneepoint-compare") != compare
-		})
+	open := func(t *testing.T, tag string, view dashboardquery.View, want dashboardquery.Texts) []dashboardquery.Answer {
+		t.Helper()
+		asked := servers
+		if time.Since(view.To) < time.Hour {
+			asked.GrafanaURL = "" // Its annotations lie days before such a view.
+		}
+		answers := must(dashboardquery.Run(t.Context(), asked, tag, view))
+		if err := errors.Join(dashboardquery.Faults(answers), want.Differences(answers)); err != nil {
+			t.Error(err)
+		}
+		return answers
 	}
-	today := func(scope power.Scope) dashboardquery.View {
-		return dashboardquery.View{From: time.Now().Add(-24 * time.Hour), To: time.Now(), Chosen: map[string][]string{"run": {"full", "estimated"}, "scope": {string(scope)}}}
-	}
-
-	t.Run("every query has the right data", func(t *testing.T) {
-		answers := slices.Concat(open(must(dashboardquery.ParseLink(link)), false), open(today(power.PackageAndDRAM), true))
+	// Compare shows only the runs that were scraped in its time range, which a link to an old run's doesn't cover.
+	requireData := func(t *testing.T, answers []dashboardquery.Answer, compare bool) {
+		t.Helper()
+		answers = slices.DeleteFunc(answers, func(a dashboardquery.Answer) bool { return strings.HasPrefix(a.Name, "kneepoint-compare") != compare })
 		if err := dashboardquery.Failures(answers); err != nil {
 			t.Error(err)
 		}
-		t.Logf("%d queries", len(answers))
-		for name, want := range map[string]map[string]float64{
-			"run: Knee (requests/s) [A]": {"exact": 200},
-			"run: Knee (requests/s) [B]": {"exact": 190},
-			"run: SLA [A]":               {"99": 0.1},
-			"run: Latency against rate [A]": {
-				"100 pass": 0.02, "200 pass": 0.02, "300 fail": 0.9, "100 SLA": 0.1, "200 SLA": 0.1, "300 SLA": 0.1, "200 knee (exact) exact": 0.1,
-			},
-			"resources: Services in one trial [B]":            {"s0": 0.6, "s1": 0.6},
-			"resources: Where latency was added [D]":          {"s0": 0.88},
-			"efficiency: Requests per joule [A]":              {"": 200.0 / 70},
-			"efficiency: CPU a request [A]":                   {"": 0.002},
-			"efficiency: Price of a million requests [A]":     {"exact": 1},
-			"efficiency: Power against rate [A] curve 2":      {"0 simulated rapl, cpu-package+dram": 50},
-			"compare: Price of a million requests [A]":        {"exact": 1.5},
-			"compare: Power against rate: $scope [A]":         {"100 full, simulated rapl": 60, "200 full, simulated rapl": 70, "300 full, simulated rapl": 80},
-			"efficiency: Requests per joule against rate [A]": {"100 simulated rapl, cpu-package+dram": 100.0 / 60, "200 simulated rapl, cpu-package+dram": 200.0 / 70},
-		} {
-			requireValues(t, answers, name, want)
+	}
+	today := func(scope power.Scope, runs ...string) dashboardquery.View {
+		view := dashboardquery.View{From: time.Now().Add(-24 * time.Hour), To: time.Now(), Chosen: map[string][]string{"run": runs}}
+		if scope != "" {
+			view.Chosen["scope"] = []string{string(scope)}
 		}
+		return view
+	}
+
+	t.Run("a run with every figure", func(t *testing.T) {
+		requireData(t, open(t, "benchmark", must(dashboardquery.ParseLink(link)), fullRun), false)
 	})
-	t.Run("an estimate is named and kept from other scopes", func(t *testing.T) {
-		requireValues(t, open(today(power.Machine), true), "compare: Power against rate: $scope [A]", map[string]float64{
-			"100 estimated, estimate": 60, "200 estimated, estimate": 70, "300 estimated, estimate": 80, "400 estimated, estimate": 90, "500 estimated, estimate": 100,
+	t.Run("Compare, with one scope of power at a time", func(t *testing.T) {
+		requireData(t, open(t, "benchmark", today(power.PackageAndDRAM, "estimated", "full"), twoRuns), true)
+		open(t, "benchmark", today(power.Machine, "estimated"), dashboardquery.Texts{
+			"compare: Power against rate": "estimated, estimate, machine: 60 W at 100 req/s, * 100 W at 500 req/s",
+			"compare: link Run":           "/d/kneepoint-run?*&var-run=estimated",
 		})
 	})
-	t.Run("what a result lacks is absent", func(t *testing.T) {
-		view := must(dashboardquery.ParseLink(oldLink))
-		for _, a := range open(view, false) {
-			switch {
-			case a.Err != nil && !errors.Is(a.Err, dashboardquery.ErrNoData):
-				t.Errorf("%s: %v", a.Name, a.Err)
-			case strings.Contains(a.Name, "Latency against rate") && a.Err != nil:
-				t.Errorf("%s is empty", a.Name)
-			case strings.HasPrefix(a.Name, "kneepoint-efficiency") && len(a.Samples) > 0 && !strings.Contains(a.Name, "Node power"):
-				t.Errorf("%s shows %v", a.Name, a.Samples)
-			}
+	t.Run("a run with no power, usage or diagnosis", func(t *testing.T) {
+		answers := open(t, "benchmark", today("", must(dashboardquery.ParseLink(oldLink)).Chosen["run"]...), bareRun)
+		if err := dashboardquery.WithoutPower.Differences(answers); err != nil {
+			t.Error(err)
 		}
+	})
+	t.Run("135 rates are in order", func(t *testing.T) {
+		open(t, "benchmark", today("", "long"), dashboardquery.Texts{"run: Offered against achieved": "offered: 100 req/s at 100 req/s, 200 req/s at 200 req/s, *\nachieved: *"})
+	})
+	t.Run("node benchmarks", func(t *testing.T) {
+		open(t, "node-benchmarks", must(dashboardquery.ParseLink(strings.TrimSpace(nodesLink)+"&var-test=sysbench-cpu")), nodeScores)
 	})
 
 	prometheus := must(promql.NewClient(servers.PrometheusURL, http.DefaultTransport))
@@ -203,10 +208,23 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 	}
 	t.Run("a different run of the same name is refused", requireRefusedNamesake)
 
-	t.Run("ended runs are cut down, and Compare keeps them", func(t *testing.T) {
+	t.Run("Run opens on the latest run, and fills in while it goes", func(t *testing.T) {
 		running := sweep("running", time.Now(), 3, 2)
-		running.Status = result.Running
-		must(promql.Push(t.Context(), gateway, running))
+		trials := running.Trials
+		running.Status, running.Knee, running.Diagnosis, running.Finished = result.Running, nil, nil, time.Time{}
+		for _, stage := range []struct {
+			trials int
+			want   dashboardquery.Texts
+		}{{0, runJustBegun}, {3, runUnderWay}} {
+			running.Trials = trials[:stage.trials]
+			if err := prometheus.AwaitScrape(t.Context(), running.Run, must(promql.Push(t.Context(), gateway, running))); err != nil {
+				t.Fatal(err)
+			}
+			open(t, "benchmark", today(""), stage.want)
+		}
+	})
+
+	t.Run("ended runs are cut down, and Compare and node benchmarks keep them", func(t *testing.T) {
 		if err := errors.Join(promql.CondenseBefore(t.Context(), gateway, time.Now()), promql.Forget(t.Context(), gateway, "long")); err != nil {
 			t.Fatal(err)
 		}
@@ -222,34 +240,15 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 			t.Errorf("the ended run has %v series, and the running one %v", kept, whole)
 		}
 		// Only the latest scrape is in this range, as when Prometheus's retention has passed.
-		view := today(power.PackageAndDRAM)
+		view := today(power.PackageAndDRAM, "estimated", "full")
 		view.From = time.UnixMilli(int64(1000 * value(`timestamp(kneepoint_run_info{run="full"})`))).Truncate(time.Second)
 		view.To = view.From.Add(2 * time.Second)
-		if err := dashboardquery.Failures(open(view, true)); err != nil {
-			t.Error(err)
+		requireData(t, open(t, "benchmark", view, nil), true)
+		for query, want := range map[string]model.SampleValue{"kneepoint_node_score": 13, "kneepoint_node_score_slow_ratio": 3, "kneepoint_node_test_info": 5} {
+			if got := value("count(" + query + ")"); got != want {
+				t.Errorf("%v series of %s are kept, want %v", got, query, want)
+			}
 		}
 		requireRefusedNamesake(t)
 	})
-}
-
-// requireValues adds up an answer's samples by their rate, curve, bound, percentile and service.
-func requireValues(t *testing.T, answers []dashboardquery.Answer, name string, want map[string]float64) {
-	t.Helper()
-	got := map[string]float64{}
-	for _, a := range answers {
-		if a.Name != "kneepoint-"+name {
-			continue
-		}
-		for _, s := range a.Samples {
-			m := s.Metric
-			key := fmt.Sprint(m["rate"], " ", m["curve"], " ", m["bound"], " ", m["percentile"], " ", m["service"])
-			got[strings.Join(strings.Fields(key), " ")] += float64(s.Value)
-		}
-	}
-	for key, value := range want {
-		if len(got) != len(want) || math.Abs(got[key]-value) > 1e-9 {
-			t.Errorf("%s: got %v, want %v", name, got, want)
-			return
-		}
-	}
 }
