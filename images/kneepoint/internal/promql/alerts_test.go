@@ -91,7 +91,8 @@ func TestATrialGetsItsOwnAlertsAndNotAnEarlierTrialsOrAnotherRuns(t *testing.T) 
 
 	await("count(kneepoint:run_active) == 2 and on () kneepoint_container_cpu_cfs_periods_total")
 	awaitFiring()
-	start := time.Now().Truncate(time.Millisecond)
+	// The rule works out a sample's time by division, so one taken in the start's own millisecond could round to before it.
+	start := time.Now().Truncate(time.Millisecond).Add(-time.Millisecond)
 	// The alert fires throughout, but its last two samples still straddle the start.
 	awaitFiring()
 	expect("a", start)
