@@ -17,7 +17,7 @@ TEST_LAB := FULL=true NODES=3 NODE_CPUS=none WRK2=none
 
 test: lab-preflight tools lint test-policies test-integration test-e2e ## everything that CI runs
 
-lint: tools-dev ## golangci-lint, shellcheck, yamllint and argo lint
+lint: tools-dev ## golangci-lint, eslint, shellcheck, yamllint and argo lint
 	$(LESS_GC) golangci-lint run
 	git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 	yamllint --strict .

@@ -34,6 +34,7 @@ func TestARunWithoutTheArtifactSecretReachesItsGateAndIsDeletedWhole(t *testing.
 	}
 	requireText(t, strings.Join(readRun(t, w.name).Notes, " "), "has no artifacts", "the Secret seaweedfs")
 	w.requireNoNamespace()
+	w.requireDashboardsWithoutPower()
 
 	// The API server warns of each pod that the level would refuse.
 	run(t, "kubectl", "label", "namespace", "kneepoint", "pod-security.kubernetes.io/enforce=restricted", "--overwrite", "--dry-run=server", "--warnings-as-errors")

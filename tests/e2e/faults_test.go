@@ -76,6 +76,8 @@ func TestQuickFaultALostLoadPodAndADeadGrafana(t *testing.T) {
 	w := submitSweep(t, ownNode(t), "keep=true", "grafana-url=http://127.0.0.1:9")
 	t.Cleanup(func() { _, _ = try("kubectl", "delete", "namespace", w.namespace()) })
 	killPods(t, "kneepoint", w.awaitLoad(150))
+	w.requireDashboardsMidRun()
+	requireText(t, run(t, kneepoint, "runs", "get", w.name, "--watch"), "Now: Trial", "Knee at p99")
 
 	saved := w.result()
 	requireRightKnee(t, saved)
@@ -84,6 +86,7 @@ func TestQuickFaultALostLoadPodAndADeadGrafana(t *testing.T) {
 	}
 	requireText(t, w.logs(), "Warning: Grafana was not annotated")
 	requireText(t, w.graph(), "trial-1.deciding.100-rps", "pass.100-rps", "INVALID.150-rps", "pass.150-rps", "FAIL.400-rps", "knee.150-rps")
+	requireText(t, w.description(), "Knee ", "150")
 	if strings.Contains(w.logs(), "level=INFO") {
 		t.Error("Argo's executor writes to the steps' logs")
 	}

@@ -52,6 +52,9 @@ func TestQuickFaultAStoppedRunGivesAPartialReportAndIsResumed(t *testing.T) {
 		requireText(t, page, "partial run", "argo stop", "$(id) {{workflow.name}} &lt;i&gt;")
 	}
 
+	requireText(t, w.description(), "Cut short after")
+	w.requireDashboardsWithoutDiagnosis()
+
 	after := resume(t, w)
 	requireContinuation(t, before, after)
 	if after.Plan.System.Name != name || queryOne(t, after.Queries["knee"]) != "150" {

@@ -138,6 +138,10 @@ func (w workflow) logs() string {
 	return logs
 }
 
+func (w workflow) description() string {
+	return w.field(`.metadata.annotations.workflows\.argoproj\.io/description`)
+}
+
 // graph lists the names that Argo's UI gives the nodes.
 func (w workflow) graph() string { return w.field(".status.nodes.*.displayName") }
 
