@@ -24,13 +24,15 @@ func (w workflow) artifact(name string, file ...string) string {
 	}
 	for id, node := range decode[status](w.t, w.field(".status")).Nodes {
 		if node.Type == "Pod" && slices.Contains(node.Outputs.Artifacts, struct{ Name string }{name}) {
-			token := run(w.t, "kubectl", "create", "token", "kneepoint-step", "--namespace", "kneepoint")
-			address := path.Join("/artifact-files/kneepoint/workflows", w.name, id, "outputs", name, strings.Join(file, "/"))
-			return get(w.t, os.Getenv("ARGO_URL")+address, token)
+			return w.download(path.Join("/artifact-files/kneepoint/workflows", w.name, id, "outputs", name, strings.Join(file, "/")))
 		}
 	}
 	w.t.Fatalf("no pod of %s has the artifact %s", w.name, name)
 	return ""
+}
+
+func (w workflow) download(address string) string {
+	return get(w.t, os.Getenv("ARGO_URL")+address, run(w.t, "kubectl", "create", "token", "kneepoint-step", "--namespace", "kneepoint"))
 }
 
 // removeArtifactSecret leaves the repository's Secret in Argo's namespace alone, as on a cluster where nobody has copied it.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -73,6 +74,9 @@ func requireExplanation(t *testing.T, w workflow, saved savedRun) {
 		}
 		if content, _ := os.ReadFile(samples[0]); !json.Valid(content) || !strings.Contains(string(content), "post-storage-service") {
 			t.Errorf("%s holds %.200s", samples[0], content)
+		}
+		if link := regexp.MustCompile(`/artifact-files/[^>]*`).FindString(w.description()); w.download(link) != w.artifact("report") {
+			t.Errorf("the list's link, %q, is not to the report", link)
 		}
 		if names := w.field(".status.outputs.artifacts[*].name"); len(strings.Fields(names)) != 5 {
 			t.Errorf("the workflow's artifacts are %q", names)

@@ -19,15 +19,19 @@ func TestOurAccountsCantTouchWhatIsNotARuns(t *testing.T) {
 	run(t, "kubectl", "create", "namespace", ours)
 	run(t, "kubectl", "label", "namespace", ours, "kneepoint.io/workflow-uid=uid", "kneepoint.io/workflow=mine")
 	run(t, "kubectl", "create", "rolebinding", "load", "--namespace", ours, "--clusterrole=kneepoint-load", "--serviceaccount=kneepoint:kneepoint-load")
+	workflow := submit(t, "benchmark", "sla=none").name
 
 	for request, refusal := range map[string]string{
 		step + " delete namespace " + theirs: "only the namespace of a run",
 		step + " create namespace plain":     "only the namespace of a run",
 		step + " create rolebinding r --clusterrole=kneepoint-step --serviceaccount=kneepoint:kneepoint-step --namespace=" + theirs: "only the namespace of a run",
-		step + " delete namespace " + ours:                                     "",
-		load + " create configmap other --namespace=" + ours:                   "only a part of a trial",
-		load + " create configmap trial-1-part-0 --namespace=" + ours:          "ValidatingAdmissionPolicy 'kneepoint-load'",
-		load + " create configmap kneepoint-run.trial-1 --namespace=kneepoint": "forbidden",
+		step + " delete namespace " + ours: "",
+		step + " annotate workflow " + workflow + " --overwrite workflows.argoproj.io/title=x": "",
+		step + " annotate workflow " + workflow + " other=x":                                   "only a workflow's title and description",
+		step + " label workflow " + workflow + " other=x":                                      "only a workflow's title and description",
+		load + " create configmap other --namespace=" + ours:                                   "only a part of a trial",
+		load + " create configmap trial-1-part-0 --namespace=" + ours:                          "ValidatingAdmissionPolicy 'kneepoint-load'",
+		load + " create configmap kneepoint-run.trial-1 --namespace=kneepoint":                 "forbidden",
 	} {
 		eventually(t, 20*time.Second, func() error {
 			_, err := try("kubectl", append(strings.Fields(request), "--dry-run=server")...)
