@@ -8,93 +8,113 @@ spec:
   # Steps hand on two small JSON values. `setup` (from check) has the run's id, images and placement.
   # `next` (from claim, then from each record) has what to do next. All else is saved in the cluster.
   #
-  # A task here depends only on pods, never on a dag. `argo stop` fails a dag before its last task exists, which
-  # leaves a task after it with no parent, and `argo retry` refuses such a graph.
+  # `argo stop` fails a dag at once, and abandons whatever in it is unfinished. So that `argo retry` can go on from there:
+  # - A task that follows a dag is a pod, and also depends on an earlier pod. It would otherwise have no parent.
+  # - A loop is over dags, not pods, and only claim has a retryStrategy. Argo would otherwise wait for them for ever.
   templates:
-    # Argo stops recursion at depth 100, so a long search returns here after each round of trials. So does a run that
-    # is deployed again. This follows a dag, and so is made of steps.
     - name: search
-      inputs: &setup-and-surveys
+      inputs:
         parameters: [{name: setup}, {name: surveys}]
-      steps:
-        - - name: measure
-            template: measure
-            arguments: &same-nodes
-              parameters:
-                - &setup-given {name: setup, value: "{{inputs.parameters.setup}}"}
-                - {name: surveys, value: "{{inputs.parameters.surveys}}"}
-        - - name: next-round
-            template: search
-            when: "{{steps.measure.outputs.parameters.unfinished}}"
-            arguments: *same-nodes
-
-    - name: measure
-      inputs: *setup-and-surveys
       dag:
         tasks:
-          - {name: claim, template: claim, arguments: &same-run {parameters: [*setup-given]}}
-          # Before deploy, which refuses a CPU that can't run the application. A node that can't be read is unknown.
-          - name: survey
-            template: survey
+          - name: claim
+            template: claim
+            arguments: &same-run
+              parameters:
+                - &setup-given {name: setup, value: "{{inputs.parameters.setup}}"}
+          - name: measure
+            template: measure
             depends: claim
-            when: &undeployed "{{=jsonpath(tasks.claim.outputs.parameters.next, '$.deploy')}}"
+            arguments:
+              parameters:
+                - *setup-given
+                - &surveys-given {name: surveys, value: "{{inputs.parameters.surveys}}"}
+                - {name: next, value: "{{tasks.claim.outputs.parameters.next}}"}
+          # `argo retry` repeats only the failed steps, whose deployment the exit handler has removed. They fail again at
+          # once, and reopen, which failed the first time, now succeeds, so the run goes on from its saved trials.
+          - name: reopen
+            template: reopen
+            depends: claim || !claim || measure
+            when: "{{tasks.measure.status}} != Succeeded"
+            arguments: *same-run
+          # Argo stops recursion at depth 100, so a long search also comes back here after each round of trials.
+          # Without `get`, Argo would wait for the output of a measure that failed.
+          - name: next-round
+            template: search
+            depends: reopen
+            when: "{{=tasks.reopen.status == 'Succeeded' or get(tasks.measure, 'outputs').parameters.unfinished == 'true'}}"
+            arguments: {parameters: [*setup-given, *surveys-given]}
+
+    - name: measure
+      inputs:
+        parameters: [{name: setup}, {name: surveys}, {name: next}]
+      dag:
+        tasks:
+          # Before deploy, which refuses a CPU that can't run the application. A node that can't be read is unknown.
+          - name: node
+            template: survey-node
+            when: &undeployed "{{=jsonpath(inputs.parameters.next, '$.deploy')}}"
             withParam: "{{inputs.parameters.surveys}}"
             arguments: {parameters: [*setup-given, {name: hostname, value: "{{item}}"}]}
-          - {name: deploy, template: deploy, depends: "!survey.Omitted", when: *undeployed, arguments: *same-run}
+          - {name: deploy, template: deploy, depends: "!node.Omitted", when: *undeployed, arguments: *same-run}
           - name: seed
             template: seed
             depends: deploy
-            when: &has-data "{{=tasks.deploy.status == 'Succeeded' and jsonpath(inputs.parameters.setup, '$.seed')}}"
+            when: &has-data "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.seed')}}"
             arguments: *same-run
           - {name: verify, template: verify, depends: seed, when: *has-data, arguments: *same-run}
           - name: idle
             template: idle
             depends: verify
-            when: "{{=tasks.deploy.status == 'Succeeded' and jsonpath(inputs.parameters.setup, '$.idle')}}"
+            when: "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.idle')}}"
             arguments: *same-run
-          # Runs whatever came of the others. Without `get`, Argo would wait for ever for the output of a failed task.
           - name: next
             template: next
-            depends: idle || !idle
-            arguments:
+            depends: idle
+            arguments: &same-trial
               parameters:
                 - *setup-given
-                - name: next
-                  value: >-
-                    {{=tasks.idle.status in ['Succeeded', 'Skipped']
-                    ? get(tasks.claim, 'outputs').parameters.next : jsonpath(inputs.parameters.setup, '$.cut_short')}}
+                - &next-given {name: next, value: "{{inputs.parameters.next}}"}
       outputs:
         parameters:
           - {name: unfinished, valueFrom: {parameter: "{{tasks.next.outputs.parameters.unfinished}}"}}
 
-    # One of three chains runs, the one that ends in the target: a trial, the result, or the end of a round.
+    - name: survey-node
+      inputs:
+        parameters: [{name: setup}, {name: hostname}]
+      dag:
+        tasks:
+          - name: survey
+            template: survey
+            arguments: {parameters: [*setup-given, {name: hostname, value: "{{inputs.parameters.hostname}}"}]}
+
+    # Only the tasks that lead to the target run, or are drawn: a trial, the result, or the end of a round.
+    # Argo validates target and depends with a placeholder in place of the JSON, on which jsonpath would fail.
     - name: next
       inputs: &setup-and-next
         parameters: [{name: setup}, {name: next}]
       annotations:
         workflows.argoproj.io/display-name: "{{=jsonpath(inputs.parameters.next, '$.name')}}"
       dag:
-        # Argo validates this with a placeholder for the JSON, and wants a task's name even then.
         target: "{{=inputs.parameters.next startsWith '{' ? jsonpath(inputs.parameters.next, '$.target') : 'next'}}"
         tasks:
-          - name: reset
-            template: reset
-            when: "{{=jsonpath(inputs.parameters.next, '$.reset')}}"
-            arguments: *same-run
+          - {name: reset, template: reset, arguments: *same-run}
           - name: load
             template: load
-            depends: reset
+            depends: &any-reset >-
+              {{=inputs.parameters.next contains '"reset":true' ? 'reset' : ''}}
+            arguments: {parameters: [*setup-given, *next-given, {name: part, value: "0"}]}
+          - name: load-pod
+            template: load-part
+            depends: *any-reset
             withParam: "{{=jsonpath(inputs.parameters.setup, '$.parts')}}"
-            arguments:
-              parameters:
-                - *setup-given
-                - &next-given {name: next, value: "{{inputs.parameters.next}}"}
-                - {name: part, value: "{{item}}"}
+            arguments: {parameters: [*setup-given, *next-given, {name: part, value: "{{item}}"}]}
           # A load pod that is lost makes the trial invalid, which is for record to say.
           - name: record
             template: record
-            depends: "!load.Omitted"
-            arguments: &same-trial {parameters: [*setup-given, *next-given]}
+            depends: >-
+              {{=inputs.parameters.setup contains '"parts":"[0]"' ? '!load.Omitted' : '!load-pod.Omitted'}}
+            arguments: *same-trial
             hooks:
               verdict:
                 template: label
@@ -102,14 +122,8 @@ spec:
                 arguments: {parameters: [{name: text, value: "{{tasks.record.outputs.parameters.label}}"}]}
           - name: next
             template: next
-            depends: record || !record
-            arguments:
-              parameters:
-                - *setup-given
-                - name: next
-                  value: >-
-                    {{=tasks.record.status == 'Succeeded'
-                    ? get(tasks.record, 'outputs').parameters.next : jsonpath(inputs.parameters.setup, '$.cut_short')}}
+            depends: record
+            arguments: {parameters: [*setup-given, {name: next, value: "{{tasks.record.outputs.parameters.next}}"}]}
 
           - name: knee
             template: knee
@@ -123,21 +137,29 @@ spec:
           # Last, so that an artifact repository that is down doesn't fail the run.
           - {name: annotate, template: annotate, depends: "!report.Omitted", arguments: *same-run}
 
-          # `argo retry` repeats only the failed steps, whose deployment the exit handler has removed. They fail again at
-          # once, and reopen, which failed the first time, now succeeds, so the run goes on from its saved trials.
-          - {name: reopen, template: reopen, arguments: *same-trial}
+          # Argo names a node only when it next looks at it, so the round's last verdict needs a moment.
+          - {name: pause, template: label, arguments: {parameters: [{name: text, value: pause}, {name: for, value: 1s}]}}
       outputs:
         parameters:
           - name: unfinished
-            valueFrom: {expression: "'next' in tasks ? tasks.next.outputs.parameters.unfinished : 'reopen' in tasks"}
+            valueFrom: {expression: "'next' in tasks ? tasks.next.outputs.parameters.unfinished : 'pause' in tasks"}
+
+    - name: load-part
+      inputs: &one-part
+        parameters: [{name: setup}, {name: next}, {name: part}]
+      dag:
+        tasks:
+          - name: load
+            template: load
+            arguments: {parameters: [*setup-given, *next-given, {name: part, value: "{{inputs.parameters.part}}"}]}
 
     # A node with no pod, which only shows its name in the graph.
     - name: label
       inputs:
-        parameters: [{name: text}]
+        parameters: [{name: text}, {name: for, default: 0s}]
       annotations:
         workflows.argoproj.io/display-name: "{{inputs.parameters.text}}"
-      suspend: {duration: 0s}
+      suspend: {duration: "{{inputs.parameters.for}}"}
 
     # Not retried, so that a bad parameter fails at once.
     - name: check
@@ -179,7 +201,7 @@ spec:
       inputs: &setup
         parameters: [{name: setup}]
       timeout: 168h
-      # A lost pod is replaced, here to keep the run's place in the queue. From deploy to record, reopen sees to that.
+      # A lost pod is replaced, here to keep the run's place in the queue. For the later steps, reopen sees to that.
       retryStrategy: &if-lost {limit: 2, retryPolicy: OnError}
       <<: &placed
         volumes: *scratch
@@ -196,12 +218,10 @@ spec:
           - &next-output {name: next, valueFrom: {path: /tmp/outputs/next, default: ""}}
 
     - name: reopen
-      inputs: *setup-and-next
+      inputs: *setup
       timeout: 15m
       <<: *placed
-      container:
-        args: [step, reopen, *run, *uid, "--cut-short={{=jsonpath(inputs.parameters.next, '$.cut_short')}}"]
-        <<: *kneepoint
+      container: {args: [step, reopen, *run, *uid], <<: *kneepoint}
 
     # Runs in Helm's image when the stores are charts.
     - name: deploy
@@ -252,10 +272,7 @@ spec:
       container: {args: [step, reset, *run, *uid], <<: *kneepoint}
 
     - name: load
-      inputs:
-        parameters: [{name: setup}, {name: next}, {name: part}]
-      annotations:
-        workflows.argoproj.io/display-name: "load-pod-{{inputs.parameters.part}}"
+      inputs: *one-part
       metadata:
         labels:
           kneepoint.io/run: "{{=jsonpath(inputs.parameters.setup, '$.run')}}"
@@ -307,7 +324,6 @@ spec:
       inputs: &setup-and-suffix
         parameters: [{name: setup}, {name: suffix, default: ""}]
       timeout: 10m
-      retryStrategy: &once-more {limit: 1, retryPolicy: Always}
       <<: *placed
       container: {args: [step, knee, *run, *uid], <<: *kneepoint}
       outputs:
@@ -340,7 +356,6 @@ spec:
     - name: annotate
       inputs: *setup
       timeout: 10m
-      retryStrategy: *if-lost
       <<: *placed
       container: {args: [step, annotate, *run, *uid], <<: *kneepoint}
 
@@ -391,7 +406,7 @@ spec:
 
     - name: finish
       timeout: 15m
-      retryStrategy: *once-more
+      retryStrategy: {limit: 1, retryPolicy: Always}
       <<: *unplaced
       container: {args: [step, finish, *uid], <<: *kneepoint}
       outputs:

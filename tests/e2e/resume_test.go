@@ -62,8 +62,9 @@ func TestQuickFaultAStoppedRunGivesAPartialReportAndIsResumed(t *testing.T) {
 	}
 }
 
+// With two load pods, as the templates loop only over several. The scale-out has one.
 func TestFaultAStoppedRunIsRetried(t *testing.T) {
-	w := submitSweep(t, ownNode(t))
+	w := submitSweep(t, ownNode(t), "load-pods=2")
 	w.awaitLoad(150)
 	run(t, "argo", "stop", w.name)
 	w.await("Failed")

@@ -44,8 +44,6 @@ type setup struct {
 	RolloutDeadline string `json:"rollout_deadline"`
 	// Suffix ends the names of the workflow's outputs for one size of a scale-out.
 	Suffix string `json:"suffix"`
-	// CutShort stands in for the next that a failed step didn't give.
-	CutShort string `json:"cut_short"`
 }
 
 func setupOf(run result.Result, workflow kube.Workflow) (setup, error) {
@@ -62,8 +60,7 @@ func setupOf(run result.Result, workflow kube.Workflow) (setup, error) {
 	for i := range parts {
 		parts[i] = i
 	}
-	partList, partsErr := json.Marshal(parts)
-	cutShort, cutShortErr := json.Marshal(next{Name: "cut-short", Target: toReopen, CutShort: true})
+	partList, err := json.Marshal(parts)
 	return setup{
 		Run:             run.Run,
 		Record:          runs.RecordName(run.Run),
@@ -77,8 +74,7 @@ func setupOf(run result.Result, workflow kube.Workflow) (setup, error) {
 		LoadImage:       p.LoadImage,
 		Parts:           string(partList),
 		RolloutDeadline: inSeconds(2*plan.Seconds(p.RolloutTimeoutS) + restoreTimeout + deadlineMargin),
-		CutShort:        string(cutShort),
-	}, errors.Join(partsErr, cutShortErr)
+	}, err
 }
 
 // upcoming is a trial that has yet to run.

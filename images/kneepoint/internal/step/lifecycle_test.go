@@ -144,14 +144,14 @@ func TestDeletedPodsAndLostNodesNeverMoveTheKneeAndEndTheRunUntilItIsReopened(t 
 		t.Fatal(err)
 	}
 
-	if err := s.Reopen(t.Context(), saved(t, s, "a"), true); err == nil || !strings.Contains(err.Error(), "resume=a") {
+	if err := s.Reopen(t.Context(), saved(t, s, "a")); err == nil || !strings.Contains(err.Error(), "resume=a") {
 		t.Fatalf("before the tear-down, reopen gave %v", err)
 	}
 	must(t, s.Finish(t.Context(), run.WorkflowUID))
 	if checkOpen(saved(t, s, "a")) == nil {
 		t.Error("a step may use the nodes of a run that was torn down")
 	}
-	must(t, s.Reopen(t.Context(), saved(t, s, "a"), true))
+	must(t, s.Reopen(t.Context(), saved(t, s, "a")))
 	run = saved(t, s, "a")
 	coming, err := upcomingTrial(run)
 	if err != nil || checkOpen(run) != nil || checkSetAside(run) != nil || coming.Number != 4 || coming.Rate != 100 || coming.Reset {

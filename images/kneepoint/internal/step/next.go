@@ -17,7 +17,7 @@ import (
 const (
 	toTrial  = "next"
 	toResult = "annotate"
-	toReopen = "reopen"
+	toPause  = "pause"
 )
 
 // next tells the templates what to do next.
@@ -27,7 +27,6 @@ type next struct {
 	Target string `json:"target"`
 	// Deploy is set by claim, if trials remain and the run has no pods.
 	Deploy   bool   `json:"deploy"`
-	CutShort bool   `json:"cut_short"`
 	Trial    string `json:"trial,omitempty"`
 	Rate     string `json:"rate,omitempty"`
 	Duration string `json:"duration,omitempty"`
@@ -60,7 +59,7 @@ func (u upcoming) handover(p plan.Plan) next {
 // handoverInRound follows a trial, and ends the round if that is full.
 func (u upcoming) handoverInRound(p plan.Plan) next {
 	if !u.Done && u.Number%trialsPerRound == 1 {
-		return next{Name: "end-of-round", Target: toReopen}
+		return next{Name: "end-of-round", Target: toPause}
 	}
 	return u.handover(p)
 }

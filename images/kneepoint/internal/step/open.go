@@ -55,7 +55,7 @@ func (s Steps) checkNamespace(ctx context.Context, run result.Result) error {
 }
 
 // TryTwice repeats a step that fails, as the cluster may only have been away for a moment. Argo's own retries
-// would add a node to the graph for every trial.
+// would add a node to the graph for every trial, and can hang `argo retry`.
 func TryTwice(do func(Steps, context.Context, result.Result) error) func(Steps, context.Context, result.Result) error {
 	return func(s Steps, ctx context.Context, run result.Result) error { //nolint:revive // the shape of a method expression
 		failure := do(s, ctx, run)

@@ -98,16 +98,16 @@ func changedSince(earlier, now result.Result) (problems []error) {
 	return problems
 }
 
-// Reopen lets a run that was cut short go on, on a new deployment, if it has been torn down since, which means `argo retry`,
-// or if all that failed was a pod that the cluster took away. Otherwise Reopen fails too. It also ends each round of trials.
-func (s Steps) Reopen(ctx context.Context, run result.Result, cutShort bool) error {
-	if run.Status == result.Running {
-		if !cutShort {
-			return nil
-		}
-		if s.Cluster.LostStep(ctx, run.Workflow, run.WorkflowUID) == "" || resumptionsSinceLastTrial(run) >= mostFruitlessResumptions {
-			return errors.New(s.whyEnded(ctx, run) + "\n" + howToGoOn(run))
-		}
+// Reopen follows a failed measurement. The run goes on if it has been torn down since, which means `argo retry`, or if all
+// that failed was a pod that the cluster took away. Otherwise Reopen fails too.
+func (s Steps) Reopen(ctx context.Context, run result.Result) error {
+	switch {
+	case run.Status == result.Complete:
+		s.say("Run %s has its knee, and needs only its last steps again", run.Run)
+		return nil
+	case run.Status != result.Running:
+	case s.Cluster.LostStep(ctx, run.Workflow, run.WorkflowUID) == "" || resumptionsSinceLastTrial(run) >= mostFruitlessResumptions:
+		return errors.New(s.whyEnded(ctx, run) + "\n" + howToGoOn(run))
 	}
 	_, err := s.takeOver(ctx, run, func(*result.Result) {})
 	return err

@@ -48,7 +48,7 @@ func play(t *testing.T, p plan.Plan, capacity int) []next {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if ending := coming.handoverInRound(p); len(past) > 0 && ending.Target == toReopen {
+		if ending := coming.handoverInRound(p); len(past) > 0 && ending.Target == toPause {
 			told = append(told, ending)
 		}
 		if told = append(told, coming.handover(p)); coming.Done {
@@ -68,7 +68,7 @@ func TestTheLongestSweepStaysInsideArgosRecursionLimit(t *testing.T) {
 	for _, n := range told {
 		inRound++
 		deepest = max(deepest, rounds+inRound)
-		if n.Target == toReopen {
+		if n.Target == toPause {
 			rounds, inRound = rounds+1, 0
 		}
 	}

@@ -21,7 +21,6 @@ const terminationLog = "/dev/termination-log"
 func NewCommand() *cobra.Command {
 	var workflow, workflowUID, nodes, hostname, node, test, runID, outputs string
 	var trialNumber int
-	var cutShort bool
 	command := &cobra.Command{Use: "step", Short: "Run one step of a workflow, inside its pod"}
 	flags := command.PersistentFlags()
 	flags.StringVar(&workflow, "workflow", "", "name of the workflow (check, check-nodes, sizes, scaling)")
@@ -32,7 +31,6 @@ func NewCommand() *cobra.Command {
 	flags.StringVar(&test, "test", "", "name of a node benchmark (serve)")
 	flags.StringVar(&runID, "run", "", "id of the run (every other step)")
 	flags.IntVar(&trialNumber, "trial", 0, "number of the trial (record)")
-	flags.BoolVar(&cutShort, "cut-short", false, "a step has failed (reopen)")
 	flags.StringVar(&outputs, "outputs", "/tmp/outputs", "folder for output parameters")
 
 	add := func(name, short string, do func(context.Context, step.Steps) error) {
@@ -80,11 +78,8 @@ func NewCommand() *cobra.Command {
 		step.TryTwice(func(s step.Steps, ctx context.Context, run result.Result) error { //nolint:revive // the shape of a method expression
 			return s.Record(ctx, run, trialNumber)
 		}))
-	addForRun("reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped",
-		func(s step.Steps, ctx context.Context, run result.Result) error { //nolint:revive // the shape of a method expression
-			return s.Reopen(ctx, run, cutShort)
-		})
-	addForRun("knee", "Compute the knee from Prometheus", step.Steps.Knee)
+	addForRun("reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped", step.Steps.Reopen)
+	addForRun("knee", "Compute the knee from Prometheus", step.TryTwice(step.Steps.Knee))
 	addForRun("annotate", "Push Grafana annotations", step.Steps.Annotate)
 	addForRun("report", "Write the report, result and traces for Argo's artifact repository", step.Steps.Report)
 	add("gate", "Fail if a knee is below min-knee",
