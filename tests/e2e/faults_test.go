@@ -108,7 +108,8 @@ func TestFaultPrometheusThePushgatewayAndArgosControllerRestart(t *testing.T) {
 	if fromPromQL := queryOne(t, saved.Queries["knee"]); fromPromQL != "150" {
 		t.Errorf("PromQL gives %s", fromPromQL)
 	}
-	awaitSeries(t, `count(up{job=~"node-exporter|kneepoint-cadvisor"} == 1) == 8`)
+	nodes := len(strings.Fields(run(t, "kubectl", "get", "nodes", "--output", "name")))
+	awaitSeries(t, fmt.Sprint(`count(up{job=~"node-exporter|kneepoint-cadvisor"} == 1) == `, 2*nodes))
 }
 
 func TestFaultAMongoDBPodIsKilledWhileJaegerIsDown(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// The list cuts off a line at about 35 characters, and turns a newline into a space. It does break at this entity.
+	// The list cuts off a line at about 24 characters on a laptop, and turns a newline into a space. It does break at this entity.
 	lineBreak = "&#10;"
 	// longestReason is in characters. `kneepoint runs get` has the rest.
 	longestReason = 200
@@ -24,7 +24,9 @@ const (
 // wherever a template quotes the annotations. Entities escape both.
 var forArgo = strings.NewReplacer(`\\`, `\\`, `\*`, "&#42;", `\-`, "&#45;", "{", "&#123;", "}", "&#125;")
 
-var shorter = strings.NewReplacer(" requests/s", "/s", leftLabel+"about ", "Est. left: ", leftLabel, "Est. left: ")
+// narrower shortens and breaks lines, as a number that the list cut off would be misread.
+var narrower = strings.NewReplacer(" requests/s (", "/s\n", " requests/s", "/s", "% interval ", "% CI ", "; not a confidence interval", "",
+	"knee: ", "knee:\n", leftLabel+"about ", "Est. left:\n", leftLabel, "Est. left:\n")
 
 // Listing is a workflow as the Argo UI's list shows it. Its texts are Markdown, and empty if it has no run.
 type Listing struct {
@@ -69,13 +71,10 @@ func (l Listing) Description() string {
 		if len(l.Sizes) > 0 {
 			report = strconv.Itoa(run.Plan.Deployment.Nodes)
 			dashboard = report
-			if run.Knee != nil {
-				state = []string{"Knee " + run.Knee.String()}
-			}
 			state[0] = count(run.Plan.Deployment.Nodes, "node") + ": " + state[0]
 		}
 		for _, line := range state {
-			lines = append(lines, text(shorter.Replace(line)))
+			lines = append(lines, text(line))
 		}
 		dashboards = append(dashboards, link(dashboard, grafana.RunLink(run.Result)))
 		if run.ReportNode != "" {
@@ -98,7 +97,7 @@ func (l Listing) Description() string {
 func (r Listed) state() []string {
 	switch {
 	case r.Status == result.Running:
-		return r.Progress.Lines()
+		return narrow(r.Progress.Lines()...)
 	case r.Status == result.Incomplete:
 		saved := count(len(r.Trials), "trial")
 		if r.IsNodeBenchmarks() {
@@ -112,8 +111,11 @@ func (r Listed) state() []string {
 	case r.Knee == nil:
 		return strings.Split(r.Summary(), "; ")
 	}
-	// The interval gets a line of its own, where the list won't cut it off.
-	return strings.Split("Knee "+strings.TrimSuffix(r.Knee.String(), ")"), " (")
+	return narrow("Knee " + r.Knee.String())
+}
+
+func narrow(lines ...string) []string {
+	return strings.Split(strings.ReplaceAll(narrower.Replace(strings.Join(lines, "\n")), ")", ""), "\n")
 }
 
 // reportURL names a node, as Argo's server has no address for an artifact of the whole workflow.

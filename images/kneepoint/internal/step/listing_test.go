@@ -37,7 +37,7 @@ func TestTheDescriptionFollowsARunUntilItIsCutShort(t *testing.T) {
 	requireDescription(t, s, "a", "Trial 1, deciding, 100/s")
 	_, err := recordNext(t, s, "a")
 	must(t, err)
-	requireDescription(t, s, "a", "Trial 2, deciding, 200/s&#10;Est. left: 1 trial&#10;Provisional knee: below 100/s")
+	requireDescription(t, s, "a", "Trial 2, deciding, 200/s&#10;Est. left:&#10;1 trial&#10;Provisional knee:&#10;below 100/s")
 	if title, knee := listed(t, s, "a").Title, saved(t, s, "a").Knee; title != "m7g · a" || knee != nil {
 		t.Errorf("the title is %q, and the saved knee %v", title, knee)
 	}
