@@ -36,7 +36,6 @@ END
 }
 
 up() {
-  local node
   read_settings
   check_cgroups
   if full; then "$root/scripts/tools.sh" full-lab; else "$root/scripts/tools.sh" lab; fi
@@ -50,18 +49,7 @@ up() {
   fi
   save_settings
 
-  install_definitions &
-  local definitions=$!
-  say "packing and loading images"
-  await "the container runtimes" runtimes_ready
-  for node in $(application_nodes); do set_link "$node" up; done
-  supply_lab_images
-  await "the nodes" nodes_ready
-  wait "$definitions"
-  # Argo and monitoring start while the project's programs compile.
-  say "starting Argo and monitoring"
-  install_addons
-  supply_stand_ins
+  together start_addons compile_project
   if [[ $WRK2 != none ]]; then supply_wrk2 "$WRK2" >/dev/null; fi
   cap_cpus "$NODE_CPUS"
   install_kneepoint
@@ -70,6 +58,21 @@ up() {
   write_env
   say "the lab is ready"
   print_access
+}
+
+start_addons() {
+  local node
+  install_definitions &
+  local definitions=$!
+  say "packing and loading images"
+  await "the container runtimes" runtimes_ready
+  for node in $(application_nodes); do set_link "$node" up; done
+  supply_lab_images
+  await "the nodes" nodes_ready
+  wait "$definitions"
+  say "starting Argo and monitoring"
+  install_addons
+  supply_stand_ins
 }
 
 start() {
@@ -146,6 +149,8 @@ status:0) status ;;
 images:0)
   lock
   attach
+  build_packer
+  compile_project
   # An install from a registry names each image by its digest, so new images need a new install.
   if full; then install_kneepoint; else supply_project_images; fi
   ;;

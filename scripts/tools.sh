@@ -6,54 +6,72 @@ set -euo pipefail
 source "$(dirname "$0")/lib/common.sh"
 # shellcheck source=scripts/lib/installers.sh
 source "$root/scripts/lib/installers.sh"
+# shellcheck source=scripts/lib/go-tools.sh
+source "$root/scripts/lib/go-tools.sh"
 
-argo=github.com/argoproj/argo-workflows/v4
-operator=github.com/prometheus-operator/prometheus-operator
+for_tests() { [[ $group == dev || $group == all ]]; }
+for_lab() { [[ $group != dev ]]; }
+for_full_lab() { [[ $group == full-lab || $group == all ]]; }
 
-# common_tools serve both the tests and the lab.
-common_tools() {
-  step linters "10 s" conda "golangci-lint shellcheck yamllint conftest kustomize helm kubectl" \
-    "golangci-lint=$GOLANGCI_LINT_VERSION" "shellcheck=$SHELLCHECK_VERSION" "yamllint=$YAMLLINT_VERSION" \
-    "conftest=$CONFTEST_VERSION" "kustomize=$KUSTOMIZE_VERSION" "kubernetes-helm=$HELM_VERSION" \
-    "kubernetes-client=$KUBERNETES_VERSION"
+# argo_first compiles the Kubernetes libraries, which the operator, Prometheus and kube-router then reuse.
+argo_first() {
+  go_step argo "4 min" argo "$ARGO_VERSION"
+  for_lab || return 0
+  go_step operator "1 min" operator "$PROMETHEUS_OPERATOR_VERSION" "$PROMETHEUS_OPERATOR_CLIENT_VERSION"
+  if for_full_lab; then
+    go_step kube-router "1 min" go_program kube-router "github.com/cloudnativelabs/kube-router/v2@$KUBE_ROUTER_VERSION" /cmd/kube-router
+  fi
+}
+
+# packages_first waits on the network while Argo compiles, and leaves what needs the Kubernetes libraries for last.
+packages_first() {
+  common_packages
+  if for_tests; then test_packages; fi
+  for_lab || return 0
+  lab_packages
+  go_step jaeger "2 min" jaeger "$JAEGER_MODULE_VERSION"
+  # Debian's and conda-forge's etcd are too old for Argo's watches.
+  go_step etcd "30 s" go_program etcd "go.etcd.io/etcd/server/v3@$ETCD_VERSION" ""
+  # Debian's node_exporter can't choose among the hwmon chips.
+  go_step node-exporter "20 s" go_program node_exporter "github.com/prometheus/node_exporter@$NODE_EXPORTER_VERSION" ""
+  # Debian's Prometheus has no Kubernetes service discovery, and conda-forge's is version 2.
+  prometheus_program prometheus "1 min"
+  if for_tests; then prometheus_program promtool "30 s"; fi
+}
+
+common_packages() {
+  step clients "10 s" conda "kustomize kubectl" "kustomize=$KUSTOMIZE_VERSION" "kubernetes-client=$KUBERNETES_VERSION"
   step servers "10 s" conda "k6 mongod mongos redis-server redis-cli" \
     "k6=$K6_VERSION" "mongodb=$MONGODB_VERSION" "redis-server=$REDIS_VERSION"
-  step debian-dev "10 s" debian "memcached nginx thrift wrk" "$DEBIAN_DEV_PACKAGES"
-  step argo "7 min" argo_programs "$ARGO_VERSION"
+  step debian-servers "10 s" debian "memcached nginx" "$DEBIAN_SERVER_PACKAGES"
+}
+
+test_packages() {
+  step linters "10 s" conda "golangci-lint shellcheck yamllint conftest helm" \
+    "golangci-lint=$GOLANGCI_LINT_VERSION" "shellcheck=$SHELLCHECK_VERSION" "yamllint=$YAMLLINT_VERSION" \
+    "conftest=$CONFTEST_VERSION" "kubernetes-helm=$HELM_VERSION"
+  step node "10 s" conda "node npm" "nodejs=$NODEJS_VERSION"
+  step debian-dev "10 s" debian "qemu-aarch64-static thrift wrk" "$DEBIAN_DEV_PACKAGES"
+  step chromium "30 s" chromium "$DEBIAN_BROWSER_PACKAGES"
   toolbox "$(go env GOHOSTARCH)"
 }
 
-browser() { step chromium "30 s" chromium "$DEBIAN_BROWSER_PACKAGES"; }
-
-toolbox() { step "toolbox/$1" "20 s" debian_system "$1" "$DEBIAN_TOOLBOX_PACKAGES"; }
-
-lab_tools() {
+lab_packages() {
   step kubernetes "10 s" conda \
     "kubeadm kube-apiserver kube-controller-manager kube-scheduler kube-proxy kubelet coredns" \
     "kubernetes-server=$KUBERNETES_VERSION" "coredns=$COREDNS_VERSION"
-  step debian-lab "20 s" debian "conntrack containerd containerd-shim-runc-v2 ctr ip iptables iptables-restore
-    iptables-save prometheus-pushgateway qemu-aarch64-static runc socat" "$DEBIAN_LAB_PACKAGES"
-  # Debian's etcd is too old for Argo's watches.
-  step etcd "1 min" go_program etcd "go.etcd.io/etcd/server/v3@$ETCD_VERSION"
-  step jaeger "5 min" go_program jaeger "github.com/jaegertracing/jaeger/cmd/jaeger@$JAEGER_MODULE_VERSION"
-  step operator "3 min" operator_programs "$PROMETHEUS_OPERATOR_VERSION"
-  # Debian's Prometheus has no Kubernetes service discovery.
-  prometheus_program prometheus "6 min"
-  # Debian's node_exporter can't choose among the hwmon chips.
-  step node-exporter "1 min" go_program node_exporter "github.com/prometheus/node_exporter@$NODE_EXPORTER_VERSION"
+  step debian-lab "10 s" debian "conntrack containerd containerd-shim-runc-v2 ctr ip iptables iptables-restore
+    iptables-save prometheus-pushgateway runc socat" "$DEBIAN_LAB_PACKAGES"
   step seaweedfs "10 s" conda weed "seaweedfs=$SEAWEEDFS_VERSION"
+  if for_full_lab; then step debian-full-lab "10 s" debian "docker-registry ipset" "$DEBIAN_FULL_LAB_PACKAGES"; fi
 }
 
-# full_lab_tools are the registry and the enforcer of NetworkPolicies.
-full_lab_tools() {
-  step debian-full-lab "10 s" debian "docker-registry ipset" "$DEBIAN_FULL_LAB_PACKAGES"
-  step kube-router "1 min" kube_router "$KUBE_ROUTER_VERSION" "$ARGO_VERSION"
-}
+toolbox() { step "toolbox/$1" "20 s" debian_system "$1" "$DEBIAN_TOOLBOX_PACKAGES"; }
 
-# prometheus_program NAME USUAL_TIME gives each the same tags, so that promtool reuses what Prometheus's build compiled.
+# prometheus_program NAME USUAL_TIME
 prometheus_program() {
-  step "$1" "$2" go_program "$1" "github.com/prometheus/prometheus/cmd/$1@$PROMETHEUS_MODULE_VERSION" \
-    "-X github.com/prometheus/common/version.Version=$PROMETHEUS_VERSION" remove_all_sd,enable_kubernetes_sd
+  go_step "$1" "$2" go_program "$1" "github.com/prometheus/prometheus@$PROMETHEUS_MODULE_VERSION" "/cmd/$1" \
+    "-X github.com/prometheus/common/version.Version=$PROMETHEUS_VERSION"
 }
 
 # chromium PACKAGES unpacks the headless browser. It sees only its own fonts, so pages lay out alike on every host.
@@ -82,44 +100,11 @@ END
   link_programs chromium
 }
 
-# argo_programs VERSION builds Argo's three programs and keeps its manifests.
-install_argo_programs() {
-  go mod init tool
-  go get -tool "$argo"/cmd/{workflow-controller,argoexec,argo}@"$1"
-  # A module archive holds neither symbolic links nor the built web UI, and Argo needs both to compile.
-  cp -r --no-preserve=mode "$(go list -m -f '{{.Dir}}' "$argo")" src
-  ln -s signal_darwin.go src/workflow/executor/osspecific/signal_linux.go
-  mkdir -p src/ui/dist/app
-  touch src/ui/dist/app/index.html
-  go mod edit -replace "$argo=./src"
-  build_tool -ldflags "-s -w -X $argo.version=$1 -X $argo.gitTag=$1 -X $argo.gitTreeState=clean" \
-    -o bin/ "$argo"/cmd/{workflow-controller,argoexec,argo}
-  mv src/manifests manifests
-  rm -rf src
-  link_programs bin/*
-}
-
-# operator_programs VERSION builds the Prometheus Operator and keeps its manifests.
-install_operator_programs() {
-  local source
-  go mod init tool
-  go get -tool "$operator"/cmd/{operator,prometheus-config-reloader}@"$1"
-  build_tool -ldflags '-s -w' -o bin/ "$operator"/cmd/{operator,prometheus-config-reloader}
-  mv bin/operator bin/prometheus-operator
-  source=$(go list -m -f '{{.Dir}}' "$operator")
-  cp -r --no-preserve=mode "$source/example/prometheus-operator-crd" crds
-  cp -r --no-preserve=mode "$source/example/rbac/prometheus-operator" manifests
-  link_programs bin/*
-}
-
-# kube_router VERSION ARGO_VERSION takes Argo's versions of the libraries that both use, which are compiled already.
-install_kube_router() {
-  local package=github.com/cloudnativelabs/kube-router/v2/cmd/kube-router
-  go mod init tool
-  go get "$argo@$2"
-  go get -tool "$package@$1"
-  build_tool -ldflags '-s -w' -o bin/ "$package"
-  link_programs bin/*
+# go_step is a step that is also redone when the shared libraries or the compiler's flags change.
+go_step() {
+  local step_inputs
+  step_inputs=$(shared_libraries && echo "$lab_tags" && declare -f lab_build build_tool)
+  step "$@"
 }
 
 # step NAME USUAL_TIME INSTALLER ARGUMENT... runs an installer in an empty folder, unless it already finished there
@@ -127,7 +112,7 @@ install_kube_router() {
 step() {
   local name=$1 usual_time=$2 installer=install_$3 dir=$cache/tools/$1 stamp
   shift 3
-  stamp=$({ echo "$@" && declare -f "$installer"; } | fingerprint)
+  stamp=$({ echo "$@" && declare -f "$installer" && printf %s "${step_inputs:-}"; } | fingerprint)
   [[ ! -f $dir/.stamp || $(<"$dir/.stamp") != "$stamp" ]] || return 0
 
   check_host
@@ -179,11 +164,7 @@ main() {
     toolbox "$2"
     return
   fi
-  common_tools
-  if [[ $group == dev || $group == all ]]; then browser; fi
-  if [[ $group != dev ]]; then lab_tools; fi
-  if [[ $group == full-lab || $group == all ]]; then full_lab_tools; fi
-  if [[ $group == all ]]; then prometheus_program promtool "1 min"; fi
+  together argo_first packages_first
 }
 
 [[ ${BASH_SOURCE[0]} != "$0" ]] || main "$@"

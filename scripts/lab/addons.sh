@@ -34,7 +34,7 @@ install_addons() {
     apply --filename -
 }
 
-# install_kneepoint builds our images and installs, with the generator that the lab has as the default.
+# install_kneepoint supplies our images and installs, with the generator that the lab has as the default.
 install_kneepoint() {
   local default=generator=k6 site=(PROMETHEUS= MOUNT_DASHBOARDS= "POWER_SYSFS=$power_sysfs")
   [[ $WRK2 == none ]] || default=wrk2-image=$(wrk2_image "$WRK2")
@@ -44,7 +44,7 @@ install_kneepoint() {
     remove_outdated_pulls
   else
     supply_project_images
-    install -D "$images/bin/packages/kneepoint" "$root/bin/kneepoint"
+    install -D "$images/bin/kneepoint" "$root/bin/kneepoint"
     env REGISTRY= "${site[@]}" "$root/scripts/install.sh" "$default"
   fi
 }

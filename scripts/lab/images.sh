@@ -3,6 +3,8 @@
 
 # shellcheck source=scripts/lib/installers.sh
 source "$root/scripts/lib/installers.sh"
+# shellcheck source=scripts/lib/go-flags.sh
+source "$root/scripts/lib/go-flags.sh"
 # shellcheck source=scripts/lib/toolbox.sh
 source "$root/scripts/lib/toolbox.sh"
 
@@ -19,13 +21,21 @@ runtimes_ready() {
   for node in $(node_names); do ctr_on "$node" version || return 1; done
 }
 
-supply_project_images() {
-  local version
-  version=$(<"$root/VERSION")
+# compile_project has nothing to do for a full lab, which builds as a user does.
+compile_project() {
+  local name
+  if full; then return; fi
   say "compiling kneepoint and socialnetwork"
-  supply_source "kneepoint.local/kneepoint:$version" "$root/images/kneepoint"
-  supply_source "kneepoint.local/socialnetwork:$version" "$root/images/socialnetwork"
-  supply_toolbox "kneepoint.local/toolbox:$version"
+  for name in kneepoint socialnetwork; do go_build lab_build "./images/$name" "$images/bin/$name"; done
+}
+
+supply_project_images() {
+  local name version
+  version=$(<"$root/VERSION")
+  for name in kneepoint socialnetwork; do
+    supply all "kneepoint.local/$name:$version" "$images/bin/$name:/usr/local/bin/$name"
+  done
+  [[ ${TOOLBOX:-} == false ]] || supply_toolbox "kneepoint.local/toolbox:$version"
 }
 
 supply_toolbox() {
@@ -56,7 +66,7 @@ supply_source() {
   source=$(realpath "$source")
   build_packer
   if [[ -d $source ]]; then
-    go_build "$source" "$images/bin/packages/${target##*/}"
+    go_build plain_build "$source" "$images/bin/packages/${target##*/}"
     source=$images/bin/packages/${target##*/}
   fi
   supply all "$1" "$source:$target"
@@ -97,15 +107,17 @@ pack() {
   cut -d' ' -f2 "$dir.stamp"
 }
 
-build_packer() { go_build ./scripts/pack "$packer"; }
+build_packer() { go_build lab_build ./scripts/pack "$packer"; }
 
-# go_build PACKAGE OUTPUT leaves an unchanged program's time alone, which Go would not.
+plain_build() { go build -buildvcs=false "$@"; }
+
+# go_build lab_build|plain_build PACKAGE OUTPUT leaves an unchanged program's time alone, which Go would not.
 go_build() {
   local module=$root
-  [[ $1 != /* ]] || module=$1
-  mkdir -p "$(dirname "$2")"
-  go build -C "$module" -buildvcs=false -ldflags "-s -w -X main.version=$(<"$root/VERSION")" -o "$2.built" "$1"
-  cmp --silent "$2.built" "$2" || cp --remove-destination "$2.built" "$2"
+  [[ $2 != /* ]] || module=$2
+  mkdir -p "$(dirname "$3")"
+  (cd "$module" && "$1" -ldflags "-s -w -X main.version=$(<"$root/VERSION")" -o "$3.built" "$2")
+  cmp --silent "$3.built" "$3" || cp --remove-destination "$3.built" "$3"
 }
 
 # load_file IMAGE loads an archive or an OCI layout into every node.

@@ -32,7 +32,7 @@ supply_lab_images() {
   local bin=$cache/bin debian=$cache/tools/debian-lab/root monitoring
   build_packer
   monitoring=$(kustomize build "$root/kustomize/monitoring/addon")
-  go_build ./scripts/pause "$images/bin/pause"
+  go_build lab_build ./scripts/pause "$images/bin/pause"
   supply all kneepoint.local/lab/pause:pinned "$images/bin/pause:/pause"
   supply all kneepoint.local/lab/busybox:pinned "$(debian_program "$debian" busybox):/bin/busybox"
   stand_in all kneepoint.local/lab/node-exporter:pinned "$bin/node_exporter:/bin/node_exporter"
@@ -49,7 +49,7 @@ supply_lab_images() {
 
 # supply_stand_ins supplies the published images that a run uses.
 supply_stand_ins() {
-  local bin=$cache/bin debian=$cache/tools/debian-dev/root application libraries
+  local bin=$cache/bin debian=$cache/tools/debian-servers/root application libraries
   application=$(kustomize build "$root/kustomize/socialnetwork/overlays/1-node")
   libraries=$(debian_libraries "$debian")
   stand_in_each all k6 "$(<"$root/workflows/benchmark.yaml")" "$bin/k6:/usr/bin/k6"

@@ -25,6 +25,11 @@ has() { command -v "$1" >/dev/null; }
 # fingerprint prints a short hash of its input.
 fingerprint() { sha256sum | cut -c1-12; }
 
+# together FUNCTION... runs them at once, and fails if any of them did. Unlike background jobs, a pipeline ends on Ctrl-C.
+together() {
+  if (($# == 1)); then "$1" </dev/null >&2; else together "$1" | together "${@:2}"; fi
+}
+
 # wait_all waits for every process id given, and fails if any of them did.
 wait_all() {
   local pid status=0

@@ -18,20 +18,6 @@ install_conda() {
   for program in $1; do link_programs "env/bin/$program"; done
 }
 
-# build_tool ARGUMENT... is `go build` in a little over half the time: the compiler collects its garbage less often, and skips
-# debug data and inlining. The standard library and Prometheus keep those, as the lab's busy loops are in them.
-build_tool() {
-  GOGC=400 GOMEMLIMIT=4GiB go build -gcflags='all=-dwarf=false -l' -gcflags=std= -gcflags=github.com/prometheus/...= "$@"
-}
-
-# install_go_program NAME PACKAGE@VERSION [LDFLAGS [TAGS]] uses a module of its own, as the tools' dependencies conflict.
-install_go_program() {
-  go mod init tool
-  go get -tool "$2"
-  build_tool -tags "${4:-}" -ldflags "-s -w ${3:-}" -o "bin/$1" "${2%@*}"
-  link_programs "bin/$1"
-}
-
 # install_debian PROGRAMS PACKAGES unpacks the packages, and those of their dependencies that the host lacks.
 # No maintainer script runs, so no service is started or enabled.
 install_debian() {

@@ -7,6 +7,9 @@ lab-preflight:
 lab-up: ## start or refresh the lab [NODES=1] [FULL=true] [WRK2=/path] [NODE_CPUS=0.5]
 	@scripts/lab.sh up
 
+# The demo runs no node benchmark, so its lab does without their image until the next lab-up.
+demo: export TOOLBOX := false
+
 lab-down: ## stop the lab, leaving only its logs
 	@scripts/lab.sh down
 

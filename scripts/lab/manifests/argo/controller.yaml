@@ -16,3 +16,6 @@ spec:
             - {name: DEFAULT_REQUEUE_TIME, value: (ARGO_REQUEUE)}
             # There is one controller, and it would exit if a saturated machine made it miss a renewal.
             - {name: LEADER_ELECTION_DISABLE, value: "true"}
+            # These are off in the version of client-go that Argo is released with.
+            - {name: KUBE_FEATURE_WatchListClient, value: "false"}
+            - {name: KUBE_FEATURE_InOrderInformersBatchProcess, value: "false"}

@@ -10,6 +10,10 @@ spec:
         - name: argo-server
           image: kneepoint.local/lab/argo:pinned
           args: [server, --secure=false, --auth-mode=client]
+          env:
+            # These are off in the version of client-go that Argo is released with.
+            - {name: KUBE_FEATURE_WatchListClient, value: "false"}
+            - {name: KUBE_FEATURE_InOrderInformersBatchProcess, value: "false"}
           readinessProbe:
             httpGet:
               scheme: HTTP
