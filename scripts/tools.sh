@@ -33,7 +33,7 @@ packages_first() {
   # Debian's and conda-forge's etcd are too old for Argo's watches.
   go_step etcd "30 s" go_program etcd "go.etcd.io/etcd/server/v3@$ETCD_VERSION" ""
   # Debian's node_exporter can't choose among the hwmon chips.
-  go_step node-exporter "20 s" go_program node_exporter "github.com/prometheus/node_exporter@$NODE_EXPORTER_VERSION" ""
+  go_step node-exporter "20 s" node_exporter "$NODE_EXPORTER_VERSION"
   # Debian's Prometheus has no Kubernetes service discovery, and conda-forge's is version 2.
   prometheus_program prometheus "1 min"
   if for_tests; then prometheus_program promtool "30 s"; fi

@@ -37,6 +37,9 @@ install_argo() {
   ln -s signal_darwin.go src/workflow/executor/osspecific/signal_linux.go
   mkdir -p src/ui/dist/app
   touch src/ui/dist/app/index.html
+  # The shared apimachinery asks this method of a set of labels.
+  echo 'func (g gjsonLabels) Lookup(label string) (string, bool) { return g.Get(label), g.Has(label) }' \
+    >>src/workflow/executor/resource.go
   # The lab can reach no cloud, so it leaves out their artifact drivers and registry credentials.
   sed -i -E '/artifacts\/(azure|gcs|git|hdfs|oss)"/d; /^\tif art\.(Azure|GCS|Git|HDFS|OSS) != nil/,/^\t}/d' \
     src/workflow/artifacts/artifacts.go
@@ -87,5 +90,13 @@ install_operator() {
   source=$(module_folder "$operator")
   cp -r --no-preserve=mode "$source/example/prometheus-operator-crd" crds
   cp -r --no-preserve=mode "$source/example/rbac/prometheus-operator" manifests
+  link_programs bin/*
+}
+
+# node_exporter VERSION keeps its own procfs, which it follows closely.
+install_node_exporter() {
+  start_module "github.com/prometheus/node_exporter@$1"
+  go mod edit -dropreplace github.com/prometheus/procfs
+  build_tool -ldflags '-s -w' -o bin/ github.com/prometheus/node_exporter
   link_programs bin/*
 }
