@@ -69,10 +69,7 @@ lab_packages() {
 toolbox() { step "toolbox/$1" "20 s" debian_system "$1" "$DEBIAN_TOOLBOX_PACKAGES"; }
 
 # prometheus_program NAME USUAL_TIME
-prometheus_program() {
-  go_step "$1" "$2" go_program "$1" "github.com/prometheus/prometheus@$PROMETHEUS_MODULE_VERSION" "/cmd/$1" \
-    "-X github.com/prometheus/common/version.Version=$PROMETHEUS_VERSION"
-}
+prometheus_program() { go_step "$1" "$2" prometheus "$1" "$PROMETHEUS_MODULE_VERSION" "$PROMETHEUS_VERSION"; }
 
 # chromium PACKAGES unpacks the headless browser. It sees only its own fonts, so pages lay out alike on every host.
 install_chromium() {

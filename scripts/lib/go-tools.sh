@@ -21,10 +21,10 @@ copy_source() {
   go mod edit -replace "$1=./src"
 }
 
-# go_program NAME MODULE@VERSION FOLDER [LDFLAGS]
+# go_program NAME MODULE@VERSION FOLDER
 install_go_program() {
   start_module "$2"
-  build_tool -ldflags "-s -w ${4:-}" -o "bin/$1" "${2%@*}$3"
+  build_tool -ldflags '-s -w' -o "bin/$1" "${2%@*}$3"
   link_programs "bin/$1"
 }
 
@@ -98,5 +98,13 @@ install_node_exporter() {
   start_module "github.com/prometheus/node_exporter@$1"
   go mod edit -dropreplace github.com/prometheus/procfs
   build_tool -ldflags '-s -w' -o bin/ github.com/prometheus/node_exporter
+  link_programs bin/*
+}
+
+# prometheus prometheus|promtool MODULE_VERSION VERSION keeps its own client_golang, whose newer API promtool can't call.
+install_prometheus() {
+  start_module "github.com/prometheus/prometheus@$2"
+  go mod edit -dropreplace github.com/prometheus/client_golang
+  build_tool -ldflags "-s -w -X github.com/prometheus/common/version.Version=$3" -o bin/ "github.com/prometheus/prometheus/cmd/$1"
   link_programs bin/*
 }
