@@ -23,7 +23,7 @@ data:
   grafana-link: http://localhost:3000
   # Jaeger's address in a browser, for the dashboards' links.
   jaeger-link: http://localhost:16686
-  # Argo's address in a browser, for the dashboards' links.
+  # Argo's address in a browser, for the links to a run's workflow and report.
   argo-link: https://localhost:2746
   # DNS domain of the cluster.
   cluster-domain: cluster.local

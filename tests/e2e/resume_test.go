@@ -89,20 +89,25 @@ func TestFaultAStoppedScaleOutIsRetried(t *testing.T) {
 	requireText(t, w.graph(), "nodes-1", "nodes-2", "knee.150-rps")
 }
 
-func TestFaultARunGoesOnAfterLosingTheStepRecord(t *testing.T) {
-	w := submitSweep(t, ownNode(t))
+func TestFaultARunGoesOnAfterLosingAStepsPod(t *testing.T) {
+	node := ownNode(t)
+	w := submitSweep(t, node, "reset=true")
 	w.awaitLoad(150)
 	before := readRun(t, w.name)
+	// The next reset waits for the node, so it can't finish before its pod is deleted.
+	run(t, "kubectl", "cordon", node)
+	t.Cleanup(func() { run(t, "kubectl", "uncordon", node) })
 	w.meanwhile(func() error {
-		pods, _ := try("kubectl", "get", "pods", "--selector=workflows.argoproj.io/workflow="+w.name, "--field-selector=status.phase!=Succeeded", "--output=name")
+		pods, _ := try("kubectl", "get", "pods", "--selector=workflows.argoproj.io/workflow="+w.name, "--field-selector=status.phase=Running", "--output=name")
 		for _, pod := range strings.Fields(pods) {
-			if strings.Contains(pod, "-record-") {
-				run(t, "kubectl", "delete", pod, "--grace-period=1", "--wait=false")
+			if strings.Contains(pod, "-reset-") {
+				run(t, "kubectl", "delete", pod, "--grace-period=1")
 				return nil
 			}
 		}
-		return errors.New("no trial is being recorded")
+		return errors.New("no reset is under way")
 	})
+	run(t, "kubectl", "uncordon", node)
 	after := w.result()
 	requireContinuation(t, before, after)
 	requireText(t, strings.Join(after.Notes, " "), "resumed on a new deployment")
