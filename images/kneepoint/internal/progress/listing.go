@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// The list cuts off a line at about 24 characters on a laptop, and turns a newline into a space. It does break at this entity.
+	// The list cuts off a line at about 20 characters on a laptop, and turns a newline into a space. It does break at this entity.
 	lineBreak = "&#10;"
 	// longestReason is in characters. `kneepoint runs get` has the rest.
 	longestReason = 200
@@ -25,8 +25,9 @@ const (
 var forArgo = strings.NewReplacer(`\\`, `\\`, `\*`, "&#42;", `\-`, "&#45;", "{", "&#123;", "}", "&#125;")
 
 // narrower shortens and breaks lines, as a number that the list cut off would be misread.
-var narrower = strings.NewReplacer(" requests/s (", "/s\n", " requests/s", "/s", "% interval ", "% CI ", "; not a confidence interval", "",
-	"knee: ", "knee:\n", leftLabel+"about ", "Est. left:\n", leftLabel, "Est. left:\n")
+var narrower = strings.NewReplacer(" requests/s (", "/s\n", " requests/s", "/s", "% interval ", "% interval:\n", "; not a confidence interval", "",
+	"probe, ", "probe\n", "deciding, ", "deciding\n", "passed, ", "passed\n", "trials, ", "trials\n", "trial, ", "trial\n",
+	"knee: ", "knee:\n", "Knee at least ", "Knee at least\n", leftLabel+"about ", "Est. left:\n", leftLabel, "Est. left:\n")
 
 // Listing is a workflow as the Argo UI's list shows it. Its texts are Markdown, and empty if it has no run.
 type Listing struct {
@@ -71,7 +72,7 @@ func (l Listing) Description() string {
 		if len(l.Sizes) > 0 {
 			report = strconv.Itoa(run.Plan.Deployment.Nodes)
 			dashboard = report
-			state[0] = count(run.Plan.Deployment.Nodes, "node") + ": " + state[0]
+			state = slices.Insert(state, 0, count(run.Plan.Deployment.Nodes, "node")+":")
 		}
 		for _, line := range state {
 			lines = append(lines, text(line))

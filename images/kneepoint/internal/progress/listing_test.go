@@ -55,12 +55,12 @@ func TestTheListShowsProgressAndThenTheOutcome(t *testing.T) {
 	const title = "calibration on 1 node · a"
 	run := after(t, deployed(t, "search=sweep", "rates=500,1000,1500", "argo-link=https://argo.example/ui(1)/"), 2)
 	requireListing(t, listingOf(progress.Listed{Result: run, Progress: now(run)}),
-		title, "Trial 3, deciding, 1500/s", "Est. left:", "1 trial, 1 min", "Provisional knee:", "at least 1000/s", "Dashboard")
+		title, "Trial 3, deciding", "1500/s", "Est. left:", "1 trial", "1 min", "Provisional knee:", "at least 1000/s", "Dashboard")
 	requireListing(t, listingOf(progress.Listed{Result: completed(run)}),
-		title, "Knee 1012/s", "95% CI 980 to 1050", "Dashboard", "kneepoint runs get a")
+		title, "Knee 1012/s", "95% interval:", "980 to 1050", "Dashboard", "kneepoint runs get a")
 
 	reported := listingOf(progress.Listed{Result: completed(run), ReportNode: "a-123"})
-	requireListing(t, reported, title, "Knee 1012/s", "95% CI 980 to 1050", "Report · Dashboard")
+	requireListing(t, reported, title, "Knee 1012/s", "95% interval:", "980 to 1050", "Report · Dashboard")
 	for _, address := range []string{`"https://argo.example/ui(1)/artifact-files/home/workflows/a/a-123/outputs/report"`, `"http://localhost:3000/d/kneepoint-run?`} {
 		if page := inTheList(t, reported.Description()); !strings.Contains(page, "href="+address) {
 			t.Errorf("no link to %s in %s", address, page)
@@ -77,7 +77,7 @@ func TestAScaleOutListsEachSize(t *testing.T) {
 	listing := listingOf(progress.Listed{Result: one, ReportNode: "a-1"}, progress.Listed{Result: two, Progress: progress.Progress{Stage: "Deploying"}})
 	listing.Sizes = []int{1, 2, 4}
 	requireListing(t, listing, "calibration on 1, 2, 4 nodes · a",
-		"1 node: Knee 1012/s", "95% CI 980 to 1050", "2 nodes: Deploying", "Reports: 1", "Dashboards: 1 · 2")
+		"1 node:", "Knee 1012/s", "95% interval:", "980 to 1050", "2 nodes:", "Deploying", "Reports: 1", "Dashboards: 1 · 2")
 }
 
 func TestNodeBenchmarksListTheirScores(t *testing.T) {

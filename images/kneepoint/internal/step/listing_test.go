@@ -34,10 +34,10 @@ func TestTheDescriptionFollowsARunUntilItIsCutShort(t *testing.T) {
 	s, ctx := newSteps(t), t.Context()
 	run := deployed(t, s, "a", "node", "load", "system-name=m7g")
 	must(t, s.WhileOpen(ctx, run, func() error { return nil }))
-	requireDescription(t, s, "a", "Trial 1, deciding, 100/s")
+	requireDescription(t, s, "a", "Trial 1, deciding&#10;100/s")
 	_, err := recordNext(t, s, "a")
 	must(t, err)
-	requireDescription(t, s, "a", "Trial 2, deciding, 200/s&#10;Est. left:&#10;1 trial&#10;Provisional knee:&#10;below 100/s")
+	requireDescription(t, s, "a", "Trial 2, deciding&#10;200/s&#10;Est. left:&#10;1 trial&#10;Provisional knee:&#10;below 100/s")
 	if title, knee := listed(t, s, "a").Title, saved(t, s, "a").Knee; title != "m7g · a" || knee != nil {
 		t.Errorf("the title is %q, and the saved knee %v", title, knee)
 	}
@@ -70,7 +70,7 @@ func TestTheReportIsLinkedUnlessItsPodFails(t *testing.T) {
 	}}, metav1.CreateOptions{})
 	must(t, err)
 	must(t, s.Report(ctx, saved(t, s, "a")))
-	requireDescription(t, s, "a", "Knee at least 200/s&#10;[Report](<https://localhost:2746/artifact-files/home/workflows/a/a-7/outputs/report>)")
+	requireDescription(t, s, "a", "Knee at least&#10;200/s&#10;[Report](<https://localhost:2746/artifact-files/home/workflows/a/a-7/outputs/report>)")
 
 	pod.Status.Phase = corev1.PodFailed
 	_, err = pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
