@@ -10,7 +10,7 @@ spec:
   #
   # `argo stop` fails a dag at once, and abandons whatever in it is unfinished. So that `argo retry` can go on from there:
   # - A task that follows a dag is a pod, and also depends on an earlier pod. It would otherwise have no parent.
-  # - A loop is over dags, not pods, and only claim has a retryStrategy. Argo would otherwise wait for them for ever.
+  # - A loop is over dags, not pods, and in search only claim is retried. Argo would otherwise wait for them for ever.
   templates:
     - name: search
       inputs:

@@ -50,7 +50,7 @@ func (c *Cluster) WhyEnded(ctx context.Context, name, uid string) string {
 		return "it was ended with `argo " + strings.ToLower(strategy) + "`"
 	}
 
-	if step := c.LostStep(ctx, name, uid); step != "" {
+	if step, lost := c.FailedStep(ctx, name, uid); lost {
 		return "the pod of the step " + step + " was deleted or evicted"
 	}
 
@@ -66,12 +66,12 @@ func (c *Cluster) WhyEnded(ctx context.Context, name, uid string) string {
 	return cmp.Or(c.Refusal(ctx, name, uid), unknown)
 }
 
-// LostStep names the step that failed last, if its pod was deleted or evicted.
-func (c *Cluster) LostStep(ctx context.Context, name, uid string) string {
+// FailedStep names the step that failed last, if any. It is lost if its pod was deleted or evicted.
+func (c *Cluster) FailedStep(ctx context.Context, name, uid string) (step string, lost bool) {
 	found, _ := c.workflowWithUID(ctx, name, uid)
 	pods, err := c.Pods(ctx, c.Home, ArgoWorkflowLabel+"="+name)
 	if found == nil || err != nil {
-		return ""
+		return "", false
 	}
 	var last workflowNode
 	for _, node := range nodesOf(found) {
@@ -79,13 +79,11 @@ func (c *Cluster) LostStep(ctx context.Context, name, uid string) string {
 			last = node
 		}
 	}
+	step = last.template()
 	// A pod that never had a node was refused.
-	if last.Host == "" || slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
+	return step, step != "" && last.Host != "" && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
 		return pod.Annotations[nodeNameAnnotation] == last.Name && !wasTakenAway(pod)
-	}) {
-		return ""
-	}
-	return last.template()
+	})
 }
 
 func wasTakenAway(pod corev1.Pod) bool {

@@ -31,8 +31,8 @@ func TestAStepIsLostOnlyIfTheClusterTookItsPod(t *testing.T) {
 		"a load pod":          {failed("load", "node", 1), nil, ""},
 		"before another step": {reset + ", " + failed("record", "node", 2), []string{stepPod("w.record", "", "")}, ""},
 	} {
-		if got := clusterOf(t, `{nodes: {`+c.nodes+`}}`, c.pods...).LostStep(t.Context(), "w", "u"); got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		if got, lost := clusterOf(t, `{nodes: {`+c.nodes+`}}`, c.pods...).FailedStep(t.Context(), "w", "u"); lost != (c.want != "") || (lost && got != c.want) {
+			t.Errorf("%s: got %q, lost: %t; want %q", name, got, lost, c.want)
 		}
 	}
 }

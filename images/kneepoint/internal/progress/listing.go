@@ -111,6 +111,8 @@ func (r Listed) state() []string {
 		return []string{"Cut short after " + saved + ":", string(why)}
 	case r.Knee == nil:
 		return strings.Split(r.Summary(), "; ")
+	case r.Unconfirmed != "":
+		return narrow("Knee "+r.Knee.String(), "Not confirmed by PromQL")
 	}
 	return narrow("Knee " + r.Knee.String())
 }

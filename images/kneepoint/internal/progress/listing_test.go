@@ -59,6 +59,11 @@ func TestTheListShowsProgressAndThenTheOutcome(t *testing.T) {
 	requireListing(t, listingOf(progress.Listed{Result: completed(run)}),
 		title, "Knee 1012/s", "95% interval:", "980 to 1050", "Dashboard", "kneepoint runs get a")
 
+	unconfirmed := completed(run)
+	unconfirmed.Unconfirmed = "Prometheus is away"
+	requireListing(t, listingOf(progress.Listed{Result: unconfirmed}),
+		title, "Knee 1012/s", "95% interval:", "980 to 1050", "Not confirmed by PromQL", "Dashboard", "kneepoint runs get a")
+
 	reported := listingOf(progress.Listed{Result: completed(run), ReportNode: "a-123"})
 	requireListing(t, reported, title, "Knee 1012/s", "95% interval:", "980 to 1050", "Report · Dashboard")
 	for _, address := range []string{`"https://argo.example/ui(1)/artifact-files/home/workflows/a/a-123/outputs/report"`, `"http://localhost:3000/d/kneepoint-run?`} {

@@ -1,5 +1,5 @@
 // Package progress says how far a run has got, from what is saved of it. Its functions are pure, and what they give is
-// only ever shown: no result, series or comparison holds it.
+// only ever shown: no result or comparison holds it.
 package progress
 
 import (
@@ -11,9 +11,6 @@ import (
 	"kneepoint/images/kneepoint/internal/result"
 	"kneepoint/images/kneepoint/internal/search"
 )
-
-// With fewer deciding trials, an adaptive search's fit would mostly repeat its probes, which overstate the knee.
-const leastDecidingTrials = 3
 
 const leftLabel = "Left (estimate): "
 
@@ -47,9 +44,9 @@ func Of(run result.Result, place Place, now time.Time) Progress {
 	case err != nil:
 		return Progress{Stage: "Ending: " + err.Error()}
 	case next.Done:
-		return Progress{Stage: "Computing the knee", Provisional: provisional(run, next)}
+		return Progress{Stage: "Computing the knee", Provisional: run.ProvisionalKnee()}
 	}
-	return Progress{Stage: stage(run, place, next), Left: left(run, next, now), Provisional: provisional(run, next)}
+	return Progress{Stage: stage(run, place, next), Left: left(run, next, now), Provisional: run.ProvisionalKnee()}
 }
 
 // Lines gives the progress as text, leaving out what is unknown.
@@ -100,19 +97,6 @@ func stage(run result.Result, place Place, next search.Step) string {
 func awaitsIdlePower(run result.Result) bool {
 	return run.Power != nil && !run.Power.Estimated && run.Plan.Power.IdleS > 0 && run.Power.Idle == nil &&
 		!slices.ContainsFunc(run.Notes, func(note string) bool { return strings.HasPrefix(note, result.NoIdlePowerNote) })
-}
-
-func provisional(run result.Result, next search.Step) *search.Knee {
-	config, trials := run.Plan.Search.WithDefaults(), run.History()
-	if config.Strategy == search.Sweep {
-		// A rate has no verdict until all its repeats have run.
-		trials = slices.DeleteFunc(trials, func(t search.Trial) bool { return t.Rate == next.Rate })
-	}
-	knee, err := search.Estimate(config, trials)
-	if err != nil || (config.Strategy == search.Adaptive && knee.Trials < leastDecidingTrials) {
-		return nil
-	}
-	return &knee
 }
 
 func testsToRun(run result.Result) (tests int) {

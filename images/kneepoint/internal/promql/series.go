@@ -67,8 +67,8 @@ func (g gauges) addRun(run result.Result) {
 		g.setIfKnown("kneepoint_knee_safe_rps", "The rate expected to pass nine trials in ten.", bound, knee.SafeRPS, 1)
 	} else if run.Status == result.Running {
 		// The name differs so that no query takes this for the run's answer.
-		if soFar, err := search.Estimate(p.Search, run.History()); err == nil {
-			g.addKnee("kneepoint_provisional_knee", soFar)
+		if soFar := run.ProvisionalKnee(); soFar != nil {
+			g.addKnee("kneepoint_provisional_knee", *soFar)
 		}
 	}
 }

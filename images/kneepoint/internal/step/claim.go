@@ -18,6 +18,14 @@ const (
 
 // Claim waits until no earlier run uses the nodes, and outputs the trial to start with.
 func (s Steps) Claim(ctx context.Context, run result.Result) error {
+	if run.Status == result.Complete {
+		// Reopen has sent it back for its last steps, which need no nodes.
+		return s.claim(ctx, run)
+	}
+	return s.WhileOpen(ctx, run, func() error { return s.claim(ctx, run) })
+}
+
+func (s Steps) claim(ctx context.Context, run result.Result) error {
 	if run.IsNodeBenchmarks() {
 		return s.awaitTurn(ctx, run)
 	}

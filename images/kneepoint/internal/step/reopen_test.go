@@ -3,6 +3,9 @@ package step
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,12 +15,17 @@ import (
 	"kneepoint/images/kneepoint/internal/result"
 )
 
+// failStep gives workflow "a" a failed step whose pod has gone. With no node, the pod was refused.
+func failStep(t *testing.T, s Steps, step, node string) {
+	patch := fmt.Sprintf(`{"status": {"nodes": {"n": {"name": "a.step", "type": "Pod", "phase": "Error", "templateName": %q, "hostNodeName": %q}}}}`, step, node)
+	_, err := s.Cluster.Dynamic.Resource(workflows).Namespace("home").Patch(t.Context(), "a", types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	must(t, err)
+}
+
 func TestALostPodCostsADeploymentAndNoTrialButIsNotRepeatedForEver(t *testing.T) {
 	s := newSteps(t)
 	offerLoad(t, s, deployed(t, s, "a", "node", "load"), 1)
-	const lost = `{"status": {"nodes": {"n": {"name": "a.record", "type": "Pod", "phase": "Error", "templateName": "record", "hostNodeName": "load"}}}}`
-	_, err := s.Cluster.Dynamic.Resource(workflows).Namespace("home").Patch(t.Context(), "a", types.MergePatchType, []byte(lost), metav1.PatchOptions{})
-	must(t, err)
+	failStep(t, s, "record", "load")
 	for range mostFruitlessResumptions {
 		must(t, s.Reopen(t.Context(), saved(t, s, "a")))
 	}
@@ -30,13 +38,27 @@ func TestALostPodCostsADeploymentAndNoTrialButIsNotRepeatedForEver(t *testing.T)
 	}
 }
 
-func TestACompleteRunIsNeverReopened(t *testing.T) {
+func TestACompleteRunRepeatsItsLastStepsUnlessTheyFailByThemselves(t *testing.T) {
 	s := newSteps(t)
-	deployed(t, s, "a", "node", "load")
+	deployed(t, s, "a", "node", "load", "rates=100")
+	_, err := recordNext(t, s, "a")
+	must(t, err)
 	must(t, s.store().Update(t.Context(), "a", func(run *result.Result) { run.Status = result.Complete }))
+
+	failStep(t, s, "annotate", "load")
 	must(t, s.Reopen(t.Context(), saved(t, s, "a")))
+	s.OutputFolder = t.TempDir()
+	must(t, s.Claim(t.Context(), saved(t, s, "a")))
+	if next, _ := os.ReadFile(filepath.Join(s.OutputFolder, "next")); !strings.Contains(string(next), `"target":"annotate"`) {
+		t.Errorf("claim hands on %s", next)
+	}
 	if run := saved(t, s, "a"); run.Status != result.Complete || len(run.Resumptions) > 0 {
 		t.Errorf("the run is now %+v", run)
+	}
+
+	failStep(t, s, "annotate", "")
+	if err := s.Reopen(t.Context(), saved(t, s, "a")); err == nil || !strings.Contains(err.Error(), "the knee is saved") {
+		t.Errorf("after a refused pod, reopen gave %v", err)
 	}
 }
 

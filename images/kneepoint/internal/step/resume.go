@@ -101,12 +101,15 @@ func changedSince(earlier, now result.Result) (problems []error) {
 // Reopen follows a failed measurement. The run goes on if it has been torn down since, which means `argo retry`, or if all
 // that failed was a pod that the cluster took away. Otherwise Reopen fails too.
 func (s Steps) Reopen(ctx context.Context, run result.Result) error {
+	step, lost := s.Cluster.FailedStep(ctx, run.Workflow, run.WorkflowUID)
 	switch {
+	case run.Status == result.Complete && !lost && (step == "knee" || step == "annotate"):
+		return fmt.Errorf("the step %s failed, but the knee is saved: kneepoint runs get %s", step, run.Run)
 	case run.Status == result.Complete:
 		s.say("Run %s has its knee, and needs only its last steps again", run.Run)
 		return nil
 	case run.Status != result.Running:
-	case s.Cluster.LostStep(ctx, run.Workflow, run.WorkflowUID) == "" || resumptionsSinceLastTrial(run) >= mostFruitlessResumptions:
+	case !lost || resumptionsSinceLastTrial(run) >= mostFruitlessResumptions:
 		return errors.New(s.whyEnded(ctx, run) + "\n" + howToGoOn(run))
 	}
 	_, err := s.takeOver(ctx, run, func(*result.Result) {})

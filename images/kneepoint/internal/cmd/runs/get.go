@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,11 +95,13 @@ func (g getter) sight(ctx context.Context, run result.Result) (sighting, error) 
 	case going && run.Status == result.Running:
 		now, err := g.store().Progress(ctx, run)
 		return sighting{run, &now}, err
-	case going && len(workflow.Sizes) == 0:
-		return sighting{run, &progress.Progress{Stage: "Cut short; waiting for the workflow to end, or to go on if it was retried"}}, nil
 	case going:
-		// A scale-out goes on to its next size, and never back to this one.
-		return sighting{run: run}, nil
+		// A scale-out never comes back to a size that it has left.
+		others, _, err := g.store().List(ctx, run.WorkflowUID)
+		if err != nil || slices.ContainsFunc(others, func(other result.Result) bool { return other.Plan.Deployment.Nodes > run.Plan.Deployment.Nodes }) {
+			return sighting{run: run}, err
+		}
+		return sighting{run, &progress.Progress{Stage: "Cut short; waiting to see whether the workflow goes on with it"}}, nil
 	}
 
 	// The workflow may have closed the record, or another resumed the run, since it was read.

@@ -247,6 +247,9 @@ func TestAWatchFollowsOneSizeOfAScaleOut(t *testing.T) {
 	s.expect("w-n3", exit.Failure, "sizes [1 2 4]")
 	s.on("Waiting for workflow w", func() { s.begin("w-n2", "uid", "2") })
 	s.on("Now: Trial 1", func() { s.close("w-n2", result.Incomplete) })
+	s.on("Cut short", func() { s.close("w-n2", result.Running) })
+	s.on("Now: Trial 1", func() { s.close("w-n2", result.Incomplete) })
+	s.on("Cut short", func() { s.begin("w-n4", "uid", "4") })
 	s.expect("w-n2", exit.Invalid, "Error: run w-n2 is incomplete")
 	s.expect("w-n1", exit.Invalid, "saved no run on 1 node(s)")
 }

@@ -64,7 +64,7 @@ func NewCommand() *cobra.Command {
 
 	add("check", "Validate the parameters and the cluster, and save the plan",
 		func(ctx context.Context, s step.Steps) error { return s.Check(ctx, workflow, nodes) })
-	addForOpenRun("claim", "Wait until no other run uses the nodes", step.Steps.Claim)
+	addForRun("claim", "Wait until no other run uses the nodes", step.Steps.Claim)
 	addForOpenRun("survey", "Save the hardware of the pod's node",
 		func(s step.Steps, ctx context.Context, run result.Result) error { //nolint:revive // the shape of a method expression
 			return s.Survey(ctx, run, hostname, os.DirFS("/"))
