@@ -97,6 +97,8 @@ spec:
   templates:
     - name: node-benchmarks
       dag:
+        # With report as the only target, its continueOn would forgive every earlier failure too.
+        target: score report
         tasks:
           - {name: check, template: check}
           - name: claim

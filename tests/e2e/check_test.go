@@ -34,6 +34,13 @@ func TestBadParametersFailTheFirstStepTogether(t *testing.T) {
 	w.requireNoNamespace()
 }
 
+func TestNodeBenchmarksThatCheckRefusesFail(t *testing.T) {
+	t.Parallel()
+	w := submit(t, "node-benchmarks", "suites=absent")
+	w.await("Failed")
+	requireText(t, w.field(".status.nodes.*.message"), `suites: "absent"`)
+}
+
 // Argo's form submits every field, and check needs the template to tell which were changed.
 func TestCheckReadsTheTemplateOfAWholeForm(t *testing.T) {
 	t.Parallel()
