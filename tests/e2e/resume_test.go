@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 )
 
 // requireContinuation wants the right knee, from the earlier trials unchanged and none of them run again.
@@ -97,16 +98,19 @@ func TestFaultARunGoesOnAfterLosingAStepsPod(t *testing.T) {
 	// The next reset waits for the node, so it can't finish before its pod is deleted.
 	run(t, "kubectl", "cordon", node)
 	t.Cleanup(func() { run(t, "kubectl", "uncordon", node) })
+	var reset string
 	w.meanwhile(func() error {
 		pods, _ := try("kubectl", "get", "pods", "--selector=workflows.argoproj.io/workflow="+w.name, "--field-selector=status.phase=Running", "--output=name")
-		for _, pod := range strings.Fields(pods) {
-			if strings.Contains(pod, "-reset-") {
-				run(t, "kubectl", "delete", pod, "--grace-period=1")
+		for _, reset = range strings.Fields(pods) {
+			if strings.Contains(reset, "-reset-") {
 				return nil
 			}
 		}
 		return errors.New("no reset is under way")
 	})
+	// Argo itself replaces a pod that vanishes in its step's first 10 s, and the run would not notice.
+	time.Sleep(15 * time.Second)
+	run(t, "kubectl", "delete", reset, "--grace-period=1")
 	run(t, "kubectl", "uncordon", node)
 	after := w.result()
 	requireContinuation(t, before, after)
