@@ -9,7 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"kneepoint/tests/dashboardquery"
+	"kneepoint/tests/harness/dashboardquery"
 )
 
 // rule returns what in a dashboard breaks it.

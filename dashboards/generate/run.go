@@ -1,8 +1,6 @@
 package main
 
-import (
-	"github.com/grafana/grafana-foundation-sdk/go/common"
-)
+import "github.com/grafana/grafana-foundation-sdk/go/common"
 
 // The workflow's link names this.
 const runUID = "kneepoint-run"

@@ -4,9 +4,9 @@ package main
 import (
 	"os"
 
-	"kneepoint/images/kneepoint/internal/cmd/root"
+	"kneepoint/images/kneepoint/internal/cli"
 )
 
 var version = "unreleased"
 
-func main() { os.Exit(int(root.Run(version))) }
+func main() { os.Exit(int(cli.Run(version))) }

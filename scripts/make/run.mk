@@ -11,5 +11,5 @@ demo: lab-up ## start the lab and find a knee in a few minutes [ARGS="-p workloa
 
 .PHONY: docs
 docs: ## rewrite the table of docs/parameters.md from the template, and the JSON Schema from the Go types
-	go test ./images/kneepoint/internal/plan -run TheManual -update
-	go test ./images/kneepoint/internal/result -run SchemaIsUpToDate -update
+	go test ./images/kneepoint/internal/spec/params -run TheManual -update
+	go test ./images/kneepoint/internal/record -run SchemaIsUpToDate -update

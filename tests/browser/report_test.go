@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-const savedResults = "../../images/kneepoint/internal/result/testdata/"
+const savedResults = "../../images/kneepoint/internal/record/testdata/"
 
 func reportOf(t *testing.T, result string) string {
 	t.Helper()

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"kneepoint/tests/grafanacontract"
+	"kneepoint/tests/harness/grafanacontract"
 )
 
 // twoSureTrials has a CPU limit on one service, which puts the knee far from both 15 requests/s and the failing rate.
@@ -24,7 +24,7 @@ func twoSureTrials(limit, failingRate string) []string {
 }
 
 func startGrafana(t *testing.T) {
-	run(t, labScript, "pack", "kneepoint.local/grafana-contract:test", "../grafanacontract/server")
+	run(t, labScript, "pack", "kneepoint.local/grafana-contract:test", "../harness/grafanacontract/server")
 	run(t, "kubectl", "apply", "--filename", "testdata/grafana.yaml")
 	run(t, "kubectl", "wait", "pod/grafana-contract", "--namespace", "monitoring", "--for=condition=Ready", "--timeout=3m")
 }

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"kneepoint/tests/dashboardquery"
-	"kneepoint/tests/grafanacontract"
+	"kneepoint/tests/harness/dashboardquery"
+	"kneepoint/tests/harness/grafanacontract"
 )
 
 const scrapeWait = 30 * time.Second

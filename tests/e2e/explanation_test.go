@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"kneepoint/tests/sysfstree"
+	"kneepoint/tests/harness/sysfstree"
 )
 
 const sensorWatts = 200

@@ -2,8 +2,6 @@
 
 package e2e
 
-// `make test` runs the tests named TestQuickFault, and `make test-faults` those named TestFault too.
-
 import (
 	"errors"
 	"fmt"

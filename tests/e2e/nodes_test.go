@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"kneepoint/tests/dashboardquery"
+	"kneepoint/tests/harness/dashboardquery"
 )
 
 type nodeScore struct {

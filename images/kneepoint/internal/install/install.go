@@ -15,8 +15,8 @@ import (
 
 	"kneepoint/alerts"
 	"kneepoint/dashboards"
-	"kneepoint/images/kneepoint/internal/plan"
-	"kneepoint/images/kneepoint/internal/render"
+	"kneepoint/images/kneepoint/internal/deploy"
+	"kneepoint/images/kneepoint/internal/spec/params"
 	"kneepoint/kustomize"
 	"kneepoint/workflows"
 )
@@ -36,7 +36,7 @@ type Options struct {
 func Manifests(options Options) ([]byte, error) {
 	defaults := options.Site.defaults()
 	maps.Copy(defaults, options.Defaults)
-	if problems := plan.CheckDefaults(defaults); len(problems) > 0 {
+	if problems := params.CheckDefaults(defaults); len(problems) > 0 {
 		return nil, fmt.Errorf("with these defaults %w", problems)
 	}
 	if options.PowerSysfs != "" && !path.IsAbs(options.PowerSysfs) {
@@ -46,7 +46,7 @@ func Manifests(options Options) ([]byte, error) {
 	for root, files := range map[string]fs.FS{
 		"/kustomize": kustomize.Files, "/workflows": workflows.Files, "/alerts": alerts.Files, "/dashboards": dashboards.Files,
 	} {
-		if err := render.CopyTree(tree, root, files); err != nil {
+		if err := deploy.CopyTree(tree, root, files); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +83,7 @@ func setDefaults(objects resmap.ResMap, defaults map[string]string) error {
 	for _, object := range objects.Resources() {
 		for _, name := range slices.Sorted(maps.Keys(defaults)) {
 			parent, field := yaml.Lookup("spec", "arguments", "parameters", "[name="+name+"]"), "value"
-			if object.GetName() == plan.SettingsName && plan.IsSetting(name) {
+			if object.GetName() == params.SettingsName && params.IsSetting(name) {
 				parent, field = yaml.Lookup("data"), name
 			}
 			if err := object.PipeE(parent, yaml.SetField(field, quoted(defaults[name]))); err != nil {

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kneepoint/images/kneepoint/internal/install"
-	"kneepoint/images/kneepoint/internal/plan"
+	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
 func TestBothTemplatesGetEveryParameterAndTheClustersDefaults(t *testing.T) {
@@ -27,7 +27,7 @@ func TestBothTemplatesGetEveryParameterAndTheClustersDefaults(t *testing.T) {
 		var object struct {
 			Metadata struct{ Name string }
 			Spec     struct {
-				Arguments struct{ Parameters []plan.Parameter }
+				Arguments struct{ Parameters []params.Parameter }
 			}
 		}
 		if err := yaml.Unmarshal([]byte(document), &object); err != nil {
@@ -40,8 +40,8 @@ func TestBothTemplatesGetEveryParameterAndTheClustersDefaults(t *testing.T) {
 		defaults[object.Metadata.Name] = values
 	}
 	for template, nodes := range map[string]string{"benchmark": "1", "scale-out": "1,2,3"} {
-		want := plan.Defaults()
-		maps.DeleteFunc(want, func(name, _ string) bool { return plan.IsSetting(name) })
+		want := params.Defaults()
+		maps.DeleteFunc(want, func(name, _ string) bool { return params.IsSetting(name) })
 		want["generator"], want["users"], want["nodes"] = "k6", "100", nodes
 		if got := defaults[template]; !maps.Equal(got, want) {
 			t.Errorf("%s has %v", template, got)
@@ -85,8 +85,8 @@ func TestOnlySettingsGoIntoTheConfigMap(t *testing.T) {
 	objects := beside(t, cluster(t, "kube-prometheus"), install.Options{Defaults: map[string]string{
 		"generator": "k6", "toolbox-image": "example.com/toolbox:7", "grafana-secret": "123", "kneepoint-image": "example.com/kneepoint:7",
 	}})
-	settings := objects["ConfigMap/"+plan.SettingsName]
-	if got := settings.GetDataMap(); len(got) != len(plan.Settings()) || got["toolbox-image"] != "example.com/toolbox:7" ||
+	settings := objects["ConfigMap/"+params.SettingsName]
+	if got := settings.GetDataMap(); len(got) != len(params.Settings()) || got["toolbox-image"] != "example.com/toolbox:7" ||
 		settings.GetNamespace() != "kneepoint" || !strings.Contains(settings.MustString(), `grafana-secret: "123"`) {
 		t.Error(settings.MustString())
 	}
@@ -106,7 +106,7 @@ func TestAKustomizationAboveOursSetsImagesAndSettings(t *testing.T) {
 		"patches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: kneepoint.settings, namespace: kneepoint}, data: {registry: example.com}}'}]\n" +
 		"images:\n"
 	want := map[string]string{}
-	for _, setting := range plan.Settings() {
+	for _, setting := range params.Settings() {
 		want[setting.Name] = setting.Default
 		if name, tag, _ := strings.Cut(setting.Default, ":"); strings.HasSuffix(setting.Name, "-image") {
 			text += "  - {name: " + name + ", newName: example.com/" + setting.Name + "}\n"
@@ -123,7 +123,7 @@ func TestAKustomizationAboveOursSetsImagesAndSettings(t *testing.T) {
 	}
 	var got map[string]string
 	for _, object := range objects.Resources() {
-		if object.GetName() == plan.SettingsName {
+		if object.GetName() == params.SettingsName {
 			got = object.GetDataMap()
 		}
 	}

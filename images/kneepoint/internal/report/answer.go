@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/compare"
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/search"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/compare"
+	"kneepoint/images/kneepoint/internal/report/page"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
-func answer(run result.Result) []page.Block {
+func answer(run record.Result) []page.Block {
 	return []page.Block{headline(run), atKnee(run), minimum(run), bottleneck(run)}
 }
 
-func headline(run result.Result) page.Headline {
+func headline(run record.Result) page.Headline {
 	knee := run.Knee
 	line := page.Headline{Label: "Knee at " + run.Plan.Load.SLA.String(), Unit: "requests/s"}
 	if knee == nil {
@@ -24,9 +24,9 @@ func headline(run result.Result) page.Headline {
 	}
 	line.Value = page.Number(knee.RPS)
 	switch {
-	case knee.Bound == search.AtLeast:
+	case knee.Bound == record.AtLeast:
 		line.Value, line.Detail = "At least "+line.Value, "The search found no rate that is too high."
-	case knee.Bound == search.Below:
+	case knee.Bound == record.Below:
 		line.Value, line.Detail = "Below "+line.Value, "The search found no rate that meets the SLA."
 	case knee.Low == nil || knee.High == nil:
 	case knee.Confidence != nil:
@@ -43,19 +43,19 @@ func headline(run result.Result) page.Headline {
 	return line
 }
 
-func methodName(method search.Strategy) string {
-	if method == search.Sweep {
+func methodName(method spec.Strategy) string {
+	if method == spec.Sweep {
 		return "sweep"
 	}
 	return string(method) + " search"
 }
 
 // soFar says what an unfinished run's trials show, without making a knee of it.
-func soFar(run result.Result) string {
+func soFar(run record.Result) string {
 	if len(run.Trials) == 0 {
 		return "No trial was recorded."
 	}
-	passed, failed := byRate(withVerdict(run, trial.Pass)), byRate(withVerdict(run, trial.Fail))
+	passed, failed := byRate(withVerdict(run, record.Pass)), byRate(withVerdict(run, record.Fail))
 	passes, failures := "none passed", "none failed"
 	if len(passed) > 0 {
 		passes = "the highest rate that passed was " + rate(passed[len(passed)-1].Rate) + "/s"
@@ -66,13 +66,13 @@ func soFar(run result.Result) string {
 	return fmt.Sprintf("In %s, %s, and %s.", page.Count(len(run.Trials), "trial"), passes, failures)
 }
 
-func withVerdict(run result.Result, verdict trial.Verdict) []result.Trial {
-	return result.Where(run.Trials, func(t result.Trial) bool { return t.Verdict == verdict })
+func withVerdict(run record.Result, verdict record.Verdict) []record.Trial {
+	return record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict == verdict })
 }
 
-func atKnee(run result.Result) (stats page.Stats) {
-	knee := run.Knee
-	if knee == nil || knee.Bound == search.Below {
+func atKnee(run record.Result) (stats page.Stats) {
+	found := run.Knee
+	if found == nil || found.Bound == record.Below {
 		return nil
 	}
 	add := func(label string, value *float64, unit, detail string) {
@@ -80,27 +80,27 @@ func atKnee(run result.Result) (stats page.Stats) {
 			stats = append(stats, page.Stat{Label: label, Value: page.Number(*value) + unit, Detail: detail})
 		}
 	}
-	add("Safe rate", knee.SafeRPS, "/s", "expected to pass 9 trials in 10")
-	add(percentile(run), run.LatencyAtKnee(), " ms", howCombined(run))
-	if cpu := run.AtKnee(result.Trial.CPUMSPerRequest); cpu != nil {
+	add("Safe rate", found.SafeRPS, "/s", "expected to pass 9 trials in 10")
+	add(percentile(run), knee.LatencyAtKnee(run), " ms", howCombined(run))
+	if cpu := knee.FigureAtKnee(run, record.Trial.CPUMSPerRequest); cpu != nil {
 		add("CPU per request", &cpu.Value, " ms", basis(*cpu))
 	}
-	if watts := run.AtKnee(result.Trial.Watts); watts != nil && run.Power != nil {
+	if watts := knee.FigureAtKnee(run, record.Trial.Watts); watts != nil && run.Power != nil {
 		add(estimated(run, "Power"), &watts.Value, " W", basis(*watts)+", "+scopeName(run.Power.Scope))
 		add(estimated(run, "Requests/s per watt"), new(watts.RPS/watts.Value), "", "at "+page.Number(watts.RPS)+"/s, "+scopeName(run.Power.Scope))
 	}
 	if price := run.PricePerHour(); price > 0 {
 		label := "Requests per dollar"
-		if knee.Bound == search.AtLeast {
+		if found.Bound == record.AtLeast {
 			label += ", at least"
 		}
-		add(label, new(knee.RPS*3600/price), "", fmt.Sprintf("at the given $%.6g an hour, all nodes", price))
+		add(label, new(found.RPS*3600/price), "", fmt.Sprintf("at the given $%.6g an hour, all nodes", price))
 	}
 	return stats
 }
 
 // basis says what a figure at the knee rests on.
-func basis(e result.Estimate) string {
+func basis(e knee.Figure) string {
 	text := fmt.Sprintf("at %s/s, from %s", page.Number(e.RPS), page.Count(e.Trials, "trial"))
 	if e.Low == nil {
 		return text
@@ -109,16 +109,16 @@ func basis(e result.Estimate) string {
 }
 
 // howCombined says how the latency at the knee comes from its trials.
-func howCombined(run result.Result) string {
-	trials := run.LatencyTrials()
-	each := result.Measured(trials, func(t result.Trial) *float64 { return t.SLAPercentileMS })
+func howCombined(run record.Result) string {
+	trials := knee.LatencyTrials(run)
+	each := record.Measured(trials, func(t record.Trial) *float64 { return t.SLAPercentileMS })
 	how := "median"
 	switch {
 	case len(each) == 0:
 		return ""
 	case len(trials) == 1:
 		return fmt.Sprintf("at %s/s, from 1 trial", rate(trials[0].Rate))
-	case run.Knee.LatencyMS != nil && run.Plan.Search.Aggregate == search.Worst:
+	case run.Knee.LatencyMS != nil && run.Plan.Search.Aggregate == spec.Worst:
 		how = "worst"
 	case run.Knee.LatencyMS != nil:
 		how = "geometric mean"
@@ -126,7 +126,7 @@ func howCombined(run result.Result) string {
 	return fmt.Sprintf("%s of %d trials, which gave %s to %s", how, len(trials), page.Number(slices.Min(each)), page.Number(slices.Max(each)))
 }
 
-func minimum(run result.Result) page.Block {
+func minimum(run record.Result) page.Block {
 	if run.Plan.MinKneeRPS == 0 {
 		return nil
 	}
@@ -136,14 +136,14 @@ func minimum(run result.Result) page.Block {
 	return page.Text(fmt.Sprintf("This reaches the lowest acceptable knee, %s requests/s.", rate(run.Plan.MinKneeRPS)))
 }
 
-func bottleneck(run result.Result) page.Block {
+func bottleneck(run record.Result) page.Block {
 	if run.Diagnosis == nil {
 		return page.Note("The bottleneck was not diagnosed in this run.")
 	}
 	return page.Callout{Title: "Bottleneck", Text: run.Diagnosis.Sentence}
 }
 
-func evidence(run result.Result) []page.Block {
+func evidence(run record.Result) []page.Block {
 	if run.Diagnosis == nil {
 		return nil
 	}

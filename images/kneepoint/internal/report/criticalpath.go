@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/traces"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/observe/diagnosis"
+	"kneepoint/images/kneepoint/internal/observe/traces"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
 const (
@@ -17,12 +17,12 @@ const (
 	pathMethod  = "A service's own time is the part of a request in which it waited for no other service or store. It comes from a sample of traces."
 )
 
-func criticalPath(run result.Result) []page.Block {
-	why := gaps(run, func(t result.Trial) []string { return cmp.Or(t.Traces, &traces.Summary{}).NotMeasured })
-	if comparison, found := run.CompareLoads(); found {
+func criticalPath(run record.Result) []page.Block {
+	why := gaps(run, func(t record.Trial) []string { return cmp.Or(t.Traces, &record.Traces{}).NotMeasured })
+	if comparison, found := diagnosis.CompareLoads(run); found {
 		return append(lightAgainstHeavy(comparison), why...)
 	}
-	marks := landmarksAmong(run, func(t result.Trial) bool { return t.Traces != nil && len(t.Traces.Requests) > 0 })
+	marks := landmarksAmong(run, func(t record.Trial) bool { return t.Traces != nil && len(t.Traces.Requests) > 0 })
 	if len(marks) == 0 {
 		return append([]page.Block{page.Note("Not measured: no valid trial has traces.")}, why...)
 	}
@@ -30,9 +30,9 @@ func criticalPath(run result.Result) []page.Block {
 	return append(onePath(fullest), why...)
 }
 
-func lightAgainstHeavy(comparison result.LoadComparison) []page.Block {
+func lightAgainstHeavy(comparison diagnosis.LoadComparison) []page.Block {
 	light, heavy := landmark{comparison.Light, "Light", page.Muted}, landmark{comparison.Heavy, "Heavy, passing", page.Good}
-	if heavy.Verdict != trial.Pass {
+	if heavy.Verdict != record.Pass {
 		heavy.level, heavy.tone = "Heavy, failing", page.Bad
 	}
 	table := page.Table{

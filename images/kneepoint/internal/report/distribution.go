@@ -3,13 +3,13 @@ package report
 import (
 	"math"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-func distribution(run result.Result) []page.Block {
-	marks := landmarksAmong(run, func(result.Trial) bool { return true })
+func distribution(run record.Result) []page.Block {
+	marks := landmarksAmong(run, func(record.Trial) bool { return true })
 	table := page.Table{
 		Title:   "Latency of replies, in ms",
 		Columns: page.Columns(1, "Load", "p50", "p90", "p99", "p99.9", "Max", "Mean", "Deviation"),
@@ -24,14 +24,14 @@ func distribution(run result.Result) []page.Block {
 	return []page.Block{throughputChart(run), percentileChart(run, marks), table}
 }
 
-func throughputChart(run result.Result) page.Plot {
-	series := byVerdict(run, func(t result.Trial) *float64 { return t.AchievedRPS })
+func throughputChart(run record.Result) page.Plot {
+	series := byVerdict(run, func(t record.Trial) *float64 { return t.AchievedRPS })
 	invalid := page.Series{Name: "Invalid", Tone: page.Muted, Mark: page.Cross}
-	for _, t := range withVerdict(run, trial.Invalid) {
+	for _, t := range withVerdict(run, record.Invalid) {
 		addTrial(&invalid, t, t.AchievedRPS)
 	}
 	keptUp := page.Series{Name: "Achieved = offered", Tone: page.Muted, Mark: page.NoMark, Line: page.Dashed}
-	if drawn := byRate(result.Where(run.Trials, func(t result.Trial) bool { return t.AchievedRPS != nil })); len(drawn) > 0 {
+	if drawn := byRate(record.Where(run.Trials, func(t record.Trial) bool { return t.AchievedRPS != nil })); len(drawn) > 0 {
 		lowest, highest := float64(drawn[0].Rate), float64(drawn[len(drawn)-1].Rate)
 		if lowest == highest {
 			lowest = 0
@@ -47,16 +47,16 @@ func throughputChart(run result.Result) page.Plot {
 }
 
 // byVerdict returns the valid trials' figures against their rates.
-func byVerdict(run result.Result, figure func(result.Trial) *float64) []page.Series {
+func byVerdict(run record.Result, figure func(record.Trial) *float64) []page.Series {
 	passed, failed := page.Series{Name: "Passed"}, page.Series{Name: "Failed", Tone: page.Bad, Mark: page.Square}
 	partial := page.Series{Name: "Failed, stopped early (partial)", Tone: page.Bad, Mark: page.Triangle}
 	for _, t := range run.Trials {
 		switch {
-		case t.Verdict == trial.Pass:
+		case t.Verdict == record.Pass:
 			addTrial(&passed, t, figure(t))
-		case t.Verdict == trial.Fail && t.Aborted:
+		case t.Verdict == record.Fail && t.Aborted:
 			addTrial(&partial, t, figure(t))
-		case t.Verdict == trial.Fail:
+		case t.Verdict == record.Fail:
 			addTrial(&failed, t, figure(t))
 		}
 	}
@@ -64,7 +64,7 @@ func byVerdict(run result.Result, figure func(result.Trial) *float64) []page.Ser
 }
 
 // percentileChart spreads out the tail as HdrHistogram's plots do: X is one over the share of slower replies.
-func percentileChart(run result.Result, marks []landmark) page.Plot {
+func percentileChart(run record.Result, marks []landmark) page.Plot {
 	sla := run.Plan.Load.SLA
 	chart := page.Plot{
 		Title: "Latency distribution",
@@ -87,7 +87,7 @@ func percentileChart(run result.Result, marks []landmark) page.Plot {
 // percentiles runs as far into the tail as there are replies. A damaged histogram has none.
 func percentiles(encoded string) (points []page.Point) {
 	const stepsPerNine, mostNines = 6, 5
-	histogram, err := trial.DecodeHistogram(encoded)
+	histogram, err := knee.DecodeHistogram(encoded)
 	if err != nil {
 		return nil
 	}

@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/placement"
-	"kneepoint/images/kneepoint/internal/plan"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/search"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
@@ -20,7 +18,7 @@ const (
 )
 
 // doubts lists the run's saved notes, and what its fields show that no note says.
-func doubts(run result.Result) page.Block {
+func doubts(run record.Result) page.Block {
 	notes := slices.DeleteFunc(slices.Clone(run.AllNotes()), aboutAbsentPower)
 	var items []string
 	unlessNoted := func(opening, rest string) {
@@ -29,39 +27,39 @@ func doubts(run result.Result) page.Block {
 		}
 	}
 
-	switch knee := run.Knee; {
-	case knee == nil && run.Status == result.Running:
+	switch found := run.Knee; {
+	case found == nil && run.Status == record.Running:
 		items = append(items, "Partial: the run was still going when this was saved.")
-	case knee == nil && run.Interruption != "":
+	case found == nil && run.Interruption != "":
 		items = append(items, "Partial: the run stopped before it had a knee, as "+strings.TrimSuffix(run.Interruption, ".")+".")
-	case knee == nil:
+	case found == nil:
 		items = append(items, "Partial: the run stopped before it had a knee. The workflow's log says why.")
-	case knee.Bound == search.AtLeast:
+	case found.Bound == record.AtLeast:
 		items = append(items, "This is a lower bound, not the knee, which may be far higher.")
-	case knee.Bound == search.Below:
+	case found.Bound == record.Below:
 		items = append(items, "This is an upper bound, not the knee. The SLA may not be met at any rate.")
-	case knee.Confidence == nil:
+	case found.Confidence == nil:
 		// The search's own note says this in the words of result.json.
-		notes = slices.DeleteFunc(notes, func(note string) bool { return note == search.BracketNote })
+		notes = slices.DeleteFunc(notes, func(note string) bool { return note == knee.BracketNote })
 		items = append(items, fmt.Sprintf("There is no confidence interval: a %s doesn't show how far a repeat may differ. search=adaptive does.",
-			methodName(knee.Method)))
-		if knee.Low != nil && knee.High != nil && *knee.High > coarseStep**knee.Low {
+			methodName(found.Method)))
+		if found.Low != nil && found.High != nil && *found.High > coarseStep**found.Low {
 			items = append(items, fmt.Sprintf("No rate between %s and %s gave a verdict, so the knee may lie anywhere between them.",
-				page.Number(*knee.Low), page.Number(*knee.High)))
+				page.Number(*found.Low), page.Number(*found.High)))
 		}
 	}
 	if run.Nodes.Lab {
-		unlessNoted(placement.LabNote, "")
+		unlessNoted(record.LabNote, "")
 	}
 	if d := run.Diagnosis; d != nil && d.Doubt != "" {
 		items = append(items, d.Doubt)
 	}
 	if !run.Plan.Reset {
-		unlessNoted(plan.NoResetNote, "")
+		unlessNoted(spec.NoResetNote, "")
 	}
 	items = append(items, notes...)
 	if run.Power != nil && run.Power.Estimated {
-		unlessNoted(result.EstimatedPowerNote, " from CPU use and the idle and peak watts that were given. No sensor was read.")
+		unlessNoted(record.EstimatedPowerNote, " from CPU use and the idle and peak watts that were given. No sensor was read.")
 	}
 	if run.PowerIsSimulated() {
 		items = append(items, "Power is simulated: the lab's sensors are files that a test sets.")
@@ -78,25 +76,25 @@ func doubts(run result.Result) page.Block {
 	return page.Callout{Title: "Reasons for doubt", Tone: page.Warn, Items: items}
 }
 
-func trialDoubts(run result.Result) (items []string) {
+func trialDoubts(run record.Result) (items []string) {
 	// Failures near an adaptive search's knee are its method, and are in its interval.
-	if knee := run.Knee; knee != nil && knee.Method == search.Sweep && knee.Bound != search.Below {
-		if failed := result.Where(withVerdict(run, trial.Fail), func(t result.Trial) bool { return float64(t.Rate) == knee.RPS }); len(failed) > 0 {
+	if knee := run.Knee; knee != nil && knee.Method == spec.Sweep && knee.Bound != record.Below {
+		if failed := record.Where(withVerdict(run, record.Fail), func(t record.Trial) bool { return float64(t.Rate) == knee.RPS }); len(failed) > 0 {
 			items = append(items, fmt.Sprintf("At the knee, %s failed: the rate passes on the geometric mean of its repeats.", numbered(failed)))
 		}
 	}
-	if invalid := withVerdict(run, trial.Invalid); len(invalid) > 0 {
+	if invalid := withVerdict(run, record.Invalid); len(invalid) > 0 {
 		sentence := fmt.Sprintf("Invalid, and left out of the result: %s, of %d in all.", numbered(invalid), len(run.Trials))
 		if first := invalid[0]; len(first.Reasons) > 0 {
 			sentence += fmt.Sprintf(" In trial %d, %s.", first.Number, strings.TrimSuffix(first.Reasons[0], "."))
 		}
 		items = append(items, sentence)
 	}
-	if warned := result.Where(run.Trials, func(t result.Trial) bool { return t.Verdict != trial.Invalid && len(t.Warnings) > 0 }); len(warned) > 0 {
+	if warned := record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict != record.Invalid && len(t.Warnings) > 0 }); len(warned) > 0 {
 		items = append(items, fmt.Sprintf("The table of trials has warnings on %s.", numbered(warned)))
 	}
-	unexpected := func(t result.Trial) []string {
-		return slices.DeleteFunc(slices.Clone(t.Alerts), func(alert string) bool { return alert == slaAlert && t.Verdict == trial.Fail })
+	unexpected := func(t record.Trial) []string {
+		return slices.DeleteFunc(slices.Clone(t.Alerts), func(alert string) bool { return alert == slaAlert && t.Verdict == record.Fail })
 	}
 	return append(items, byRemark(run.Trials, unexpected,
 		func(alert, trials string) string { return fmt.Sprintf("The alert %s fired during %s.", alert, trials) })...)

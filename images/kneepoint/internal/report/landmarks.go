@@ -6,15 +6,14 @@ import (
 	"math"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/search"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
 // landmark is a trial that stands for a level of load.
 type landmark struct {
-	result.Trial
+	record.Trial
 	level string
 	tone  page.Tone
 }
@@ -29,12 +28,12 @@ func (l landmark) String() string {
 
 // landmarksAmong returns, of the usable trials, a light one, one near the knee or else the highest pass,
 // and the lowest failure above it. Any may be missing.
-func landmarksAmong(run result.Result, usable func(result.Trial) bool) (marks []landmark) {
-	passed := byRate(result.Where(run.Trials, func(t result.Trial) bool { return t.Verdict == trial.Pass && usable(t) }))
+func landmarksAmong(run record.Result, usable func(record.Trial) bool) (marks []landmark) {
+	passed := byRate(record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict == record.Pass && usable(t) }))
 	highest := 0
 	if len(passed) > 0 {
 		heavy := landmark{typical(passed, passed[len(passed)-1].Rate), "Passing", page.Good}
-		if near := result.Where(run.PassesNearestKnee(), usable); len(near) > 0 && run.Knee.Bound == search.Exact {
+		if near := record.Where(knee.PassesNearestKnee(run), usable); len(near) > 0 && run.Knee.Bound == record.Exact {
 			heavy = landmark{typical(near, near[0].Rate), "Near the knee", page.Good}
 		}
 		if highest = heavy.Rate; passed[0].Rate < highest {
@@ -42,21 +41,21 @@ func landmarksAmong(run result.Result, usable func(result.Trial) bool) (marks []
 		}
 		marks = append(marks, heavy)
 	}
-	failed := byRate(result.Where(run.Trials, func(t result.Trial) bool { return t.Verdict == trial.Fail && t.Rate > highest && usable(t) }))
+	failed := byRate(record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict == record.Fail && t.Rate > highest && usable(t) }))
 	if len(failed) > 0 {
 		marks = append(marks, landmark{typical(failed, failed[0].Rate), "Failing", page.Bad})
 	}
 	return marks
 }
 
-func byRate(trials []result.Trial) []result.Trial {
-	return slices.SortedStableFunc(slices.Values(trials), func(a, b result.Trial) int { return a.Rate - b.Rate })
+func byRate(trials []record.Trial) []record.Trial {
+	return slices.SortedStableFunc(slices.Values(trials), func(a, b record.Trial) int { return a.Rate - b.Rate })
 }
 
 // typical is the repeat of a rate that has the median latency, or the worse of the middle two.
-func typical(trials []result.Trial, rate int) result.Trial {
-	latency := func(t result.Trial) float64 { return *cmp.Or(t.SLAPercentileMS, new(math.Inf(1))) }
-	repeats := result.Where(trials, func(t result.Trial) bool { return t.Rate == rate })
-	slices.SortStableFunc(repeats, func(a, b result.Trial) int { return cmp.Compare(latency(a), latency(b)) })
+func typical(trials []record.Trial, rate int) record.Trial {
+	latency := func(t record.Trial) float64 { return *cmp.Or(t.SLAPercentileMS, new(math.Inf(1))) }
+	repeats := record.Where(trials, func(t record.Trial) bool { return t.Rate == rate })
+	slices.SortStableFunc(repeats, func(a, b record.Trial) int { return cmp.Compare(latency(a), latency(b)) })
 	return repeats[len(repeats)/2]
 }

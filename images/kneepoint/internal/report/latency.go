@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/search"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const offeredAxis = "Offered rate (requests/s)"
 
 // latencyChart draws every trial. Percentiles hold replies only, so a failure that lost requests can show a good one:
 // such a trial is never drawn under the SLA's line.
-func latencyChart(run result.Result) page.Plot {
+func latencyChart(run record.Result) page.Plot {
 	name, limit := percentile(run), run.Plan.Load.SLA.LatencyMS
 	passed, failed := page.Series{Name: "Passed"}, page.Series{Name: "Failed", Tone: page.Bad, Mark: page.Square}
 	partial := page.Series{Name: "Failed, with requests lost or stopped early: " + name + " of the replies only", Tone: page.Bad, Mark: page.Triangle}
@@ -22,9 +22,9 @@ func latencyChart(run result.Result) page.Plot {
 	invalid := page.Series{Name: "Invalid (bottom lane)", Tone: page.Muted, Mark: page.Cross}
 	for _, t := range run.Trials {
 		switch latency := t.SLAPercentileMS; {
-		case t.Verdict == trial.Pass:
+		case t.Verdict == record.Pass:
 			addTrial(&passed, t, latency)
-		case t.Verdict != trial.Fail:
+		case t.Verdict != record.Fail:
 			addTrial(&invalid, t, &page.OffBottom)
 		case flattering(run, t):
 			addTrial(&unknown, t, &page.OffTop)
@@ -46,34 +46,34 @@ func latencyChart(run result.Result) page.Plot {
 }
 
 // flattering reports whether a trial failed although its replies' percentile, if it has one, is inside the SLA.
-func flattering(run result.Result, t result.Trial) bool {
-	return t.Verdict == trial.Fail && (t.SLAPercentileMS == nil || *t.SLAPercentileMS <= run.Plan.Load.SLA.LatencyMS)
+func flattering(run record.Result, t record.Trial) bool {
+	return t.Verdict == record.Fail && (t.SLAPercentileMS == nil || *t.SLAPercentileMS <= run.Plan.Load.SLA.LatencyMS)
 }
 
-func addTrial(series *page.Series, t result.Trial, y *float64) {
+func addTrial(series *page.Series, t record.Trial, y *float64) {
 	if y != nil {
-		series.Points = append(series.Points, page.Point{X: float64(t.Rate), Y: *y, Hollow: t.Phase == search.Probe})
+		series.Points = append(series.Points, page.Point{X: float64(t.Rate), Y: *y, Hollow: t.Phase == record.Probe})
 	}
 }
 
-func probeRemark(run result.Result) string {
-	if slices.ContainsFunc(run.Trials, func(t result.Trial) bool { return t.Phase == search.Probe }) {
+func probeRemark(run record.Result) string {
+	if slices.ContainsFunc(run.Trials, func(t record.Trial) bool { return t.Phase == record.Probe }) {
 		return " Hollow marks are short probes."
 	}
 	return ""
 }
 
 // aggregates is the line by which a sweep judges its rates.
-func aggregates(run result.Result) page.Series {
+func aggregates(run record.Result) page.Series {
 	config := run.Plan.Search.WithDefaults()
 	line := page.Series{Name: "Geometric mean of a rate's repeats", Tone: page.Muted, Mark: page.NoMark, Line: page.Solid}
-	if config.Strategy != search.Sweep || config.Repeats < 2 {
+	if config.Strategy != spec.Sweep || config.Repeats < 2 {
 		return line
 	}
-	if config.Aggregate == search.Worst {
+	if config.Aggregate == spec.Worst {
 		line.Name = "Worst of a rate's repeats"
 	}
-	for _, point := range search.Points(config, result.Observations(run.Trials)) {
+	for _, point := range knee.Points(config, knee.Observations(run.Trials)) {
 		if point.Lost > 0 {
 			// Joining the rates on either side would hide this one's failure.
 			break
@@ -88,9 +88,9 @@ func aggregates(run result.Result) page.Series {
 	return line
 }
 
-func kneeMarks(knee *search.Knee) ([]page.Rule, []page.Band) {
+func kneeMarks(knee *record.Knee) ([]page.Rule, []page.Band) {
 	// A bound is not the knee, and a line would make it look like one.
-	if knee == nil || knee.Bound != search.Exact {
+	if knee == nil || knee.Bound != record.Exact {
 		return nil, nil
 	}
 	rules := []page.Rule{{Name: fmt.Sprintf("Knee, %s/s", page.Number(knee.RPS)), At: knee.RPS, Tone: page.Good}}

@@ -6,18 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/plan"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/score"
-	"kneepoint/images/kneepoint/internal/suite"
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // A longer list of findings would bury the scores, whose tables have them all.
 const mostFindings = 12
 
 // nodesPage is the report of a run of node benchmarks.
-func nodesPage(run result.Result) page.Page {
+func nodesPage(run record.Result) page.Page {
 	report := page.Page{
 		Kind:     "Node benchmarks",
 		Title:    cmp.Or(run.Plan.System.Name, run.Run),
@@ -25,7 +24,7 @@ func nodesPage(run result.Result) page.Page {
 		Lead:     nodeFindings(run),
 		Footer:   footer(run),
 	}
-	for _, tests := range score.GroupBy(run.Plan.NodeBenchmarks.Tests, func(t suite.Test) string { return t.Suite }) {
+	for _, tests := range score.GroupBy(run.Plan.NodeBenchmarks.Tests, func(t score.Test) string { return t.Suite }) {
 		report.Sections = append(report.Sections, page.Section{Title: "Suite " + tests[0].Suite, Folded: true, Blocks: suiteScores(run, tests)})
 	}
 	report.Sections = append(report.Sections,
@@ -34,7 +33,7 @@ func nodesPage(run result.Result) page.Page {
 	return report
 }
 
-func nodeFindings(run result.Result) []page.Block {
+func nodeFindings(run record.Result) []page.Block {
 	slow := page.Callout{Title: "Slower than their twins", Tone: page.Bad}
 	failed := page.Callout{Title: "Failed tests", Tone: page.Bad}
 	skipped := page.Callout{Title: "Skipped tests"}
@@ -56,7 +55,7 @@ func nodeFindings(run result.Result) []page.Block {
 		{Label: "Skipped", Value: page.Number(float64(run.CountScores(score.Skipped)))},
 	}}
 	notes := page.Callout{Title: "Read this first", Tone: page.Warn, Items: run.Notes}
-	if run.Status != result.Complete {
+	if run.Status != record.Complete {
 		notes.Items = append([]string{fmt.Sprintf("The run is %s: tests are missing, and no node was checked against its twins.", run.Status)}, notes.Items...)
 	}
 	for _, callout := range []page.Callout{slow, failed, skipped, notes} {
@@ -71,9 +70,9 @@ func nodeFindings(run result.Result) []page.Block {
 }
 
 // slowCount is absent where no node could have been flagged.
-func slowCount(run result.Result) string {
+func slowCount(run record.Result) string {
 	hasTwins := slices.ContainsFunc(run.Twins(), func(nodes []string) bool { return len(nodes) > 1 })
-	if run.Status != result.Complete || !hasTwins || run.Plan.NodeBenchmarks.Iterations < 2 {
+	if run.Status != record.Complete || !hasTwins || run.Plan.NodeBenchmarks.Iterations < 2 {
 		return page.Absent
 	}
 	return page.Number(float64(len(run.SlowNodes())))
@@ -81,7 +80,7 @@ func slowCount(run result.Result) string {
 
 func nodeLabel(s score.Score) string { return cmp.Or(s.Node, "all nodes") }
 
-func suiteScores(run result.Result, tests []suite.Test) (blocks []page.Block) {
+func suiteScores(run record.Result, tests []score.Test) (blocks []page.Block) {
 	var scores []score.Score
 	for _, test := range tests {
 		own := slices.DeleteFunc(slices.Clone(run.Scores), func(s score.Score) bool { return s.Test != test.Name })
@@ -96,7 +95,7 @@ func suiteScores(run result.Result, tests []suite.Test) (blocks []page.Block) {
 	return append(blocks, scoreTable(run, scores))
 }
 
-func scoreBars(run result.Result, test suite.Test, scores []score.Score) page.Bars {
+func scoreBars(run record.Result, test score.Test, scores []score.Score) page.Bars {
 	chart := page.Bars{
 		Title: test.Name, Unit: test.Unit,
 		Caption: fmt.Sprintf("Mean %s, with the lowest and highest iteration; %s is better.", test.Metric, test.Better),
@@ -114,7 +113,7 @@ func scoreBars(run result.Result, test suite.Test, scores []score.Score) page.Ba
 	return chart
 }
 
-func scoreTable(run result.Result, scores []score.Score) page.Table {
+func scoreTable(run record.Result, scores []score.Score) page.Table {
 	priced := slices.ContainsFunc(scores, func(s score.Score) bool { return s.PerDollar != nil })
 	powered := run.Power != nil && slices.ContainsFunc(scores, func(s score.Score) bool { return s.Watts != nil })
 	titles := []string{"Test", "Node", "Unit", "Threads", "Mean", "95% interval", "Min", "Max", "Against " + run.Plan.NodeBenchmarks.BaselineNode}
@@ -156,7 +155,7 @@ func scoreTable(run result.Result, scores []score.Score) page.Table {
 	return table
 }
 
-func nodeSetup(run result.Result) []page.Block {
+func nodeSetup(run record.Result) []page.Block {
 	benchmarks := run.Plan.NodeBenchmarks
 	price := ""
 	if run.Plan.System.PricePerHour > 0 {
@@ -164,7 +163,7 @@ func nodeSetup(run result.Result) []page.Block {
 	}
 	commands := page.Table{Columns: page.Columns(3, "Test", "Iteration", "Command")}
 	for _, test := range benchmarks.Tests {
-		commands.Add(test.Name, plan.Seconds(test.Seconds).String(), strings.Join(test.Command, " "))
+		commands.Add(test.Name, spec.Seconds(test.Seconds).String(), strings.Join(test.Command, " "))
 	}
 	return slices.Concat(
 		[]page.Block{page.Facts{

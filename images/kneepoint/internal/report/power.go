@@ -6,13 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/power"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-func powerUse(run result.Result) []page.Block {
+func powerUse(run record.Result) []page.Block {
 	meter := run.Power
 	if meter == nil {
 		if i := slices.IndexFunc(run.Notes, aboutAbsentPower); i >= 0 {
@@ -28,13 +26,13 @@ func powerUse(run result.Result) []page.Block {
 			page.Number(run.Plan.Power.IdleWatts), page.Number(run.Plan.Power.PeakWatts))
 	case run.PowerIsSimulated():
 		source = fmt.Sprintf("Simulated, not measured: read from the lab's stand-in for %s.", meter.Source)
-	case meter.Scope != power.Machine:
+	case meter.Scope != record.WholeMachine:
 		source += " Power at the wall is higher."
 	}
 	load := page.Plot{
 		Title: estimated(run, "Power against load"), Caption: "Each valid trial's mean." + probeRemark(run),
 		X: page.Axis{Label: offeredAxis, FromZero: true}, Y: page.Axis{Label: estimated(run, "Watts"), FromZero: true},
-		Series: byVerdict(run, result.Trial.Watts),
+		Series: byVerdict(run, record.Trial.Watts),
 	}
 	if meter.Idle != nil {
 		idle := fmt.Sprintf("%s: %s W", estimated(run, "Idle"), page.Number(meter.Idle.Watts))
@@ -46,20 +44,20 @@ func powerUse(run result.Result) []page.Block {
 	efficiency := page.Plot{
 		Title: estimated(run, "Efficiency against load"), Caption: "Passing trials only, with idle power included.",
 		X: load.X, Y: page.Axis{Label: estimated(run, "Requests/s per watt"), FromZero: true},
-		Series: byVerdict(run, result.Trial.RequestsPerWatt),
+		Series: byVerdict(run, record.Trial.RequestsPerWatt),
 	}
 	blocks := []page.Block{page.Text(source), load, efficiency}
-	if missing := result.Where(run.Trials, func(t result.Trial) bool { return t.Verdict != trial.Invalid && t.Power == nil }); len(missing) > 0 {
+	if missing := record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict != record.Invalid && t.Power == nil }); len(missing) > 0 {
 		blocks = append(blocks, page.Note("There is no figure for "+numbered(missing)+"."))
 	}
 	return blocks
 }
 
 // aboutAbsentPower knows the check step's note, which casts no doubt on the knee.
-func aboutAbsentPower(note string) bool { return strings.HasPrefix(note, result.NoPowerNote) }
+func aboutAbsentPower(note string) bool { return strings.HasPrefix(note, record.NoPowerNote) }
 
 // estimated marks the name of a figure that rests on watts that no real sensor gave.
-func estimated(run result.Result, name string) string {
+func estimated(run record.Result, name string) string {
 	switch {
 	case run.PowerIsSimulated():
 		return name + " (simulated)"
@@ -69,9 +67,9 @@ func estimated(run result.Result, name string) string {
 	return name
 }
 
-func scopeName(scope power.Scope) string {
-	return cmp.Or(map[power.Scope]string{
-		power.Machine: "whole server", power.Platform: "platform (RAPL psys)",
-		power.PackageAndDRAM: "CPU packages and DRAM", power.Package: "CPU packages",
+func scopeName(scope record.PowerScope) string {
+	return cmp.Or(map[record.PowerScope]string{
+		record.WholeMachine: "whole server", record.Platform: "platform (RAPL psys)",
+		record.PackageAndDRAM: "CPU packages and DRAM", record.CPUPackage: "CPU packages",
 	}[scope], string(scope))
 }

@@ -7,18 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/observe/diagnosis"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
 // GitHub refuses a longer comment.
 const longestComment = 65536
 
 // HTML returns report.html.
-func HTML(run result.Result) ([]byte, error) { return build(run).HTML() }
+func HTML(run record.Result) ([]byte, error) { return build(run).HTML() }
 
 // Markdown returns report.md, without its longest details if it wouldn't fit a comment.
-func Markdown(run result.Result) ([]byte, error) {
+func Markdown(run record.Result) ([]byte, error) {
 	report := build(run)
 	length := func(s page.Section) int { return len(page.Page{Lead: s.Blocks}.Markdown()) }
 	for range report.Sections {
@@ -32,11 +33,11 @@ func Markdown(run result.Result) ([]byte, error) {
 	return report.Markdown(), nil
 }
 
-func build(run result.Result) page.Page {
+func build(run record.Result) page.Page {
 	if run.IsNodeBenchmarks() {
 		return nodesPage(run)
 	}
-	run.Diagnosis = run.Diagnose()
+	run.Diagnosis = diagnosis.Of(run)
 	return page.Page{
 		Kind:     "Benchmark report",
 		Title:    cmp.Or(run.Plan.System.Name, run.Run),
@@ -56,11 +57,11 @@ func build(run result.Result) page.Page {
 	}
 }
 
-func footer(run result.Result) string {
+func footer(run record.Result) string {
 	return fmt.Sprintf("Run %s, measured by Kneepoint %s. Every figure here comes from its result.json.", run.Run, run.Version)
 }
 
-func subtitle(run result.Result) string {
+func subtitle(run record.Result) string {
 	load := run.Plan.Load
 	application := "Calibration server"
 	if run.Plan.Seeded() {

@@ -9,24 +9,22 @@ import (
 	"strings"
 	"testing"
 
-	"kneepoint/images/kneepoint/internal/analyze"
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/plan"
-	"kneepoint/images/kneepoint/internal/power"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/search"
-	"kneepoint/images/kneepoint/internal/traces"
-	"kneepoint/images/kneepoint/internal/trial"
-	"kneepoint/images/kneepoint/internal/usage"
+	"kneepoint/images/kneepoint/internal/intake"
+	"kneepoint/images/kneepoint/internal/intake/results"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-func saved(t *testing.T, name string) result.Result {
+func saved(t *testing.T, name string) record.Result {
 	t.Helper()
-	text, err := os.ReadFile("../result/testdata/" + name + ".json")
+	text, err := os.ReadFile("../record/testdata/" + name + ".json")
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := result.Parse(text)
+	run, err := results.Parse(text)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,24 +32,24 @@ func saved(t *testing.T, name string) result.Result {
 }
 
 // bracket passed 200 and 400 requests/s, and then stopped early at 800, 566, 476 and 436.
-func bracket(t *testing.T) result.Result { return saved(t, "v1-bracket-k6") }
+func bracket(t *testing.T) record.Result { return saved(t, "v1-bracket-k6") }
 
 // observed is bracket with made-up usage, power and traces.
-func observed(t *testing.T) result.Result {
+func observed(t *testing.T) record.Result {
 	run := bracket(t)
 	run.Nodes.Lab = false
 	run.Plan.Monitoring.GrafanaLink = "https://grafana.example.com"
-	run.Power = &power.Meter{Source: "rapl", Scope: power.Package, Idle: &power.Reading{Watts: 50}}
+	run.Power = &record.Meter{Source: "rapl", Scope: record.CPUPackage, Idle: &record.PowerReading{Watts: 50}}
 	for i := range run.Trials {
 		t := &run.Trials[i]
 		load := float64(t.Rate)
-		t.Power = &power.Reading{Watts: load / 2}
-		t.Usage = &usage.Usage{
+		t.Power = &record.PowerReading{Watts: load / 2}
+		t.Usage = &record.Usage{
 			CPUMSPerRequest: new(2.5),
-			Nodes:           []usage.Node{{Name: "node1", CPUShare: new(load / 1000), AppCores: new(load / 400)}},
-			Services:        []usage.Service{{Name: "text-service", Pods: 1, Figures: usage.Figures{CPUCores: new(load / 400)}}, {Name: "unseen", Pods: 1}},
+			Nodes:           []record.NodeUsage{{Name: "node1", CPUShare: new(load / 1000), AppCores: new(load / 400)}},
+			Services:        []record.ServiceUsage{{Name: "text-service", Pods: 1, UsageFigures: record.UsageFigures{CPUCores: new(load / 400)}}, {Name: "unseen", Pods: 1}},
 		}
-		t.Traces = &traces.Summary{Traces: 40, Requests: []traces.Request{{Name: "compose-post", Traces: 40, MeanMS: load/10 + 1, Path: []traces.OwnTime{
+		t.Traces = &record.Traces{Traces: 40, Requests: []record.TracedRequest{{Name: "compose-post", Traces: 40, MeanMS: load/10 + 1, Path: []record.OwnTime{
 			{Service: "text-service", MeanMS: load / 10}, {Service: "nginx-thrift", MeanMS: 1},
 		}}}}
 	}
@@ -59,7 +57,7 @@ func observed(t *testing.T) result.Result {
 }
 
 // requireText checks both formats. A phrase that starts with "!" must be absent.
-func requireText(t *testing.T, run result.Result, phrases ...string) {
+func requireText(t *testing.T, run record.Result, phrases ...string) {
 	t.Helper()
 	html, err := HTML(run)
 	if err != nil {
@@ -114,23 +112,23 @@ func TestTheLabsWattsAreNotCalledMeasured(t *testing.T) {
 
 func TestRunsWithoutAKneeClaimNone(t *testing.T) {
 	for name, c := range map[string]struct {
-		change  func(*result.Result)
+		change  func(*record.Result)
 		phrases []string
 	}{
-		"nothing passed": {func(r *result.Result) {
-			r.Trials, r.Knee = r.Trials[2:], &search.Knee{RPS: 436, High: new(436.0), Bound: search.Below}
+		"nothing passed": {func(r *record.Result) {
+			r.Trials, r.Knee = r.Trials[2:], &record.Knee{RPS: 436, High: new(436.0), Bound: record.Below}
 		}, []string{"Below 436", "upper bound", "!Near the knee", "!per dollar"}},
-		"nothing failed": {func(r *result.Result) {
-			r.Trials, r.Knee = r.Trials[:2], &search.Knee{RPS: 400, Low: new(400.0), Bound: search.AtLeast}
+		"nothing failed": {func(r *record.Result) {
+			r.Trials, r.Knee = r.Trials[:2], &record.Knee{RPS: 400, Low: new(400.0), Bound: record.AtLeast}
 		}, []string{"At least 400", "lower bound", "per dollar, at least", "!Near the knee"}},
-		"stopped": {func(r *result.Result) {
-			r.Trials, r.Knee, r.Status = r.Trials[:3], nil, result.Incomplete
+		"stopped": {func(r *record.Result) {
+			r.Trials, r.Knee, r.Status = r.Trials[:3], nil, record.Incomplete
 		}, []string{"No knee", "Partial: the run stopped", "passed was 400/s", "failed was 800/s", "!Near the knee", "!per dollar"}},
-		"just started": {func(r *result.Result) {
-			r.Trials, r.Knee, r.Status = nil, nil, result.Running
+		"just started": {func(r *record.Result) {
+			r.Trials, r.Knee, r.Status = nil, nil, record.Running
 		}, []string{"No knee", "still going", "No trial was recorded"}},
-		"only invalid": {func(r *result.Result) {
-			r.Trials, r.Knee = []result.Trial{{Number: 1, Rate: 200, Outcome: trial.Outcome{Verdict: trial.Invalid, Reasons: []string{"evicted"}}}}, nil
+		"only invalid": {func(r *record.Result) {
+			r.Trials, r.Knee = []record.Trial{{Number: 1, Rate: 200, Outcome: record.Outcome{Verdict: record.Invalid, Reasons: []string{"evicted"}}}}, nil
 		}, []string{"none passed, and none failed", "In trial 1, evicted"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -164,7 +162,7 @@ func TestDoubtsDoNotDependOnSavedNotes(t *testing.T) {
 func TestNoFailureIsDrawnInsideTheSLA(t *testing.T) {
 	run := bracket(t)
 	run.Trials[2].SLAPercentileMS, run.Trials[3].SLAPercentileMS = new(3.0), nil
-	run.Trials[4].Verdict = trial.Invalid
+	run.Trials[4].Verdict = record.Invalid
 	want := map[float64]float64{200: 47.487, 400: 311.039, 800: page.OffTop, 566: page.OffTop, 476: page.OffBottom, 436: 718.335}
 	for _, series := range latencyChart(run).Series {
 		for _, point := range series.Points {
@@ -181,11 +179,11 @@ func TestNoFailureIsDrawnInsideTheSLA(t *testing.T) {
 
 func TestASweepShowsItsOwnAggregate(t *testing.T) {
 	run := bracket(t)
-	run.Plan.Search.Strategy, run.Plan.Search.Repeats, run.Plan.Search.Rates = search.Sweep, 2, []int{200, 400, 436}
-	run.Trials = []result.Trial{run.Trials[0], run.Trials[0], run.Trials[1], run.Trials[1], run.Trials[5]}
+	run.Plan.Search.Strategy, run.Plan.Search.Repeats, run.Plan.Search.Rates = spec.Sweep, 2, []int{200, 400, 436}
+	run.Trials = []record.Trial{run.Trials[0], run.Trials[0], run.Trials[1], run.Trials[1], run.Trials[5]}
 	run.Trials[2].SLAPercentileMS = new(100.0)
-	run.Trials[3].SLAPercentileMS, run.Trials[3].Verdict = new(900.0), trial.Fail
-	knee, err := search.Estimate(run.Plan.Search, result.Observations(run.Trials))
+	run.Trials[3].SLAPercentileMS, run.Trials[3].Verdict = new(900.0), record.Fail
+	knee, err := knee.Estimate(run.Plan.Search, knee.Observations(run.Trials))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -208,10 +206,10 @@ func TestAShortenedPathStillAddsUp(t *testing.T) {
 }
 
 func TestTheShellReadsBackTheChangedParameters(t *testing.T) {
-	parameters := plan.Defaults()
+	parameters := params.Defaults()
 	parameters["sla"], parameters["system-name"] = "100ms", "it's $(echo a) `echo b` \"c\" *\nd\\"
 	parameters["graph"], parameters["from-a-newer-release"] = "https://me:pass@example.com/g?access_token=t&v=1", ""
-	output, err := exec.Command("sh", "-c", `argo() { shift 5; printf '%s|' "$@"; }; `+command("benchmark", plan.Parameters(), parameters)).Output()
+	output, err := exec.Command("sh", "-c", `argo() { shift 5; printf '%s|' "$@"; }; `+command("benchmark", params.Parameters(), parameters)).Output()
 	want := "-p|sla=100ms|-p|graph=https://REDACTED@example.com/g?access_token=REDACTED&v=1|-p|system-name=" + parameters["system-name"] + "|-p|from-a-newer-release=|"
 	if err != nil || string(output) != want {
 		t.Errorf("got %s, %v\nwant %s", output, err, want)
@@ -230,7 +228,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 func TestTheCSVHoldsUsageAndPowerAndNoFormula(t *testing.T) {
 	run, folder := observed(t), filepath.Join(t.TempDir(), "new")
 	run.Trials[1].Alerts = []string{"=1+1", "@x"}
-	run.Trials[2].Usage.Nodes = append(run.Trials[2].Usage.Nodes, usage.Node{Name: "unseen"})
+	run.Trials[2].Usage.Nodes = append(run.Trials[2].Usage.Nodes, record.NodeUsage{Name: "unseen"})
 	if err := Write(folder, run); err != nil {
 		t.Fatal(err)
 	}
@@ -250,7 +248,7 @@ func TestTheCSVHoldsUsageAndPowerAndNoFormula(t *testing.T) {
 			t.Errorf("%s holds %q and %q, want %q", column, rows[2][i], rows[3][i], want)
 		}
 	}
-	if again, err := analyze.Analyze(string(text), analyze.Options{}); err != nil || again[0].Knee.RPS != run.Knee.RPS {
+	if again, err := intake.Analyze(string(text), intake.Options{}); err != nil || again[0].Knee.RPS != run.Knee.RPS {
 		t.Errorf("analyze reads it as %v: %v", again, err)
 	}
 }

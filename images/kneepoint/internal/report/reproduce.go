@@ -8,18 +8,18 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/plan"
-	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-func reproduce(run result.Result) []page.Block {
+func reproduce(run record.Result) []page.Block {
 	if len(run.Plan.Parameters) == 0 {
 		return []page.Block{page.Note("The result holds no parameters.")}
 	}
-	template, known := "benchmark", plan.Parameters()
+	template, known := "benchmark", params.Parameters()
 	if run.IsNodeBenchmarks() {
-		template, known = "node-benchmarks", plan.NodeParameters()
+		template, known = "node-benchmarks", params.NodeParameters()
 	}
 	return []page.Block{
 		page.Code(command(template, known, run.Plan.Parameters)),
@@ -29,7 +29,7 @@ func reproduce(run result.Result) []page.Block {
 }
 
 // command lists parameters in the template's order, and then any that this build doesn't know.
-func command(template string, known []plan.Parameter, parameters map[string]string) string {
+func command(template string, known []params.Parameter, parameters map[string]string) string {
 	var names []string
 	for _, parameter := range known {
 		if value, saved := parameters[parameter.Name]; saved && value != parameter.Default {
@@ -37,7 +37,7 @@ func command(template string, known []plan.Parameter, parameters map[string]stri
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		if !slices.ContainsFunc(known, func(p plan.Parameter) bool { return p.Name == name }) {
+		if !slices.ContainsFunc(known, func(p params.Parameter) bool { return p.Name == name }) {
 			names = append(names, name)
 		}
 	}

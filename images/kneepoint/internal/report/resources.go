@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/trial"
-	"kneepoint/images/kneepoint/internal/usage"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
 const (
@@ -17,11 +15,11 @@ const (
 	kilobyte     = 1e3
 )
 
-func resources(run result.Result) []page.Block {
-	why := gaps(run, func(t result.Trial) []string { return used(t).NotMeasured })
-	marks := landmarksAmong(run, func(t result.Trial) bool { return len(busiestServices(t)) > 0 })
+func resources(run record.Result) []page.Block {
+	why := gaps(run, func(t record.Trial) []string { return used(t).NotMeasured })
+	marks := landmarksAmong(run, func(t record.Trial) bool { return len(busiestServices(t)) > 0 })
 	if len(marks) == 0 {
-		marks = landmarksAmong(run, func(t result.Trial) bool { return len(used(t).Nodes) > 0 })
+		marks = landmarksAmong(run, func(t record.Trial) bool { return len(used(t).Nodes) > 0 })
 	}
 	if len(marks) == 0 {
 		return append([]page.Block{page.Note("Not measured: no valid trial has figures for CPU, memory or network.")}, why...)
@@ -34,27 +32,27 @@ func resources(run result.Result) []page.Block {
 	return append([]page.Block{serviceChart(marks), nodeChart(run), serviceTable(shown), nodeTable(shown)}, why...)
 }
 
-func used(t result.Trial) usage.Usage { return *cmp.Or(t.Usage, &usage.Usage{}) }
+func used(t record.Trial) record.Usage { return *cmp.Or(t.Usage, &record.Usage{}) }
 
 // busiestServices returns those whose CPU was measured, the busiest first.
-func busiestServices(t result.Trial) []usage.Service {
-	return slices.DeleteFunc(sortedServices(t), func(s usage.Service) bool { return s.CPUCores == nil })
+func busiestServices(t record.Trial) []record.ServiceUsage {
+	return slices.DeleteFunc(sortedServices(t), func(s record.ServiceUsage) bool { return s.CPUCores == nil })
 }
 
-func sortedServices(t result.Trial) []usage.Service {
-	cores := func(s usage.Service) float64 { return *cmp.Or(s.CPUCores, new(-1.0)) }
-	return slices.SortedStableFunc(slices.Values(used(t).Services), func(a, b usage.Service) int { return cmp.Compare(cores(b), cores(a)) })
+func sortedServices(t record.Trial) []record.ServiceUsage {
+	cores := func(s record.ServiceUsage) float64 { return *cmp.Or(s.CPUCores, new(-1.0)) }
+	return slices.SortedStableFunc(slices.Values(used(t).Services), func(a, b record.ServiceUsage) int { return cmp.Compare(cores(b), cores(a)) })
 }
 
 func serviceChart(marks []landmark) page.Bars {
 	marks = marks[max(0, len(marks)-2):]
 	chart := page.Bars{Title: "CPU per service", Unit: "Cores, all of its pods together"}
-	var all []usage.Service
+	var all []record.ServiceUsage
 	for _, m := range marks {
 		chart.Legend = append(chart.Legend, page.Key{Name: m.String(), Tone: m.tone})
 		all = append(all, busiestServices(m.Trial)...)
 	}
-	slices.SortStableFunc(all, func(a, b usage.Service) int { return cmp.Compare(*b.CPUCores, *a.CPUCores) })
+	slices.SortStableFunc(all, func(a, b record.ServiceUsage) int { return cmp.Compare(*b.CPUCores, *a.CPUCores) })
 	for _, service := range all {
 		if slices.ContainsFunc(chart.Groups, func(g page.Group) bool { return g.Label == service.Name }) {
 			continue
@@ -66,7 +64,7 @@ func serviceChart(marks []landmark) page.Bars {
 		group := page.Group{Label: service.Name}
 		for _, m := range marks {
 			bar := page.Bar{Tone: m.tone}
-			if i := slices.IndexFunc(m.Usage.Services, func(s usage.Service) bool { return s.Name == service.Name }); i >= 0 {
+			if i := slices.IndexFunc(m.Usage.Services, func(s record.ServiceUsage) bool { return s.Name == service.Name }); i >= 0 {
 				bar.Value = m.Usage.Services[i].CPUCores
 			}
 			group.Bars = append(group.Bars, bar)
@@ -76,7 +74,7 @@ func serviceChart(marks []landmark) page.Bars {
 	return chart
 }
 
-func nodeChart(run result.Result) page.Plot {
+func nodeChart(run record.Result) page.Plot {
 	chart := page.Plot{
 		Title: "Node CPU against rate", Caption: "Each valid trial." + probeRemark(run),
 		X: page.Axis{Label: offeredAxis, FromZero: true}, Y: page.Axis{Label: "CPU busy (%)", FromZero: true},
@@ -85,7 +83,7 @@ func nodeChart(run result.Result) page.Plot {
 	if run.Nodes.Lab {
 		chart.Caption += " The lab's nodes share their CPUs with the load and the monitoring, so a low share doesn't show that there was room."
 	}
-	for _, t := range result.Where(run.Trials, func(t result.Trial) bool { return t.Verdict != trial.Invalid }) {
+	for _, t := range record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict != record.Invalid }) {
 		for _, node := range used(t).Nodes {
 			if node.CPUShare == nil {
 				continue

@@ -8,33 +8,30 @@ import (
 	"strings"
 	"time"
 
-	"kneepoint/images/kneepoint/internal/grafana"
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/placement"
-	"kneepoint/images/kneepoint/internal/plan"
-	"kneepoint/images/kneepoint/internal/render"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+	"kneepoint/images/kneepoint/internal/report/publish"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
-func setup(run result.Result) []page.Block {
+func setup(run record.Result) []page.Block {
 	blocks := []page.Block{page.Facts{
 		{Name: "Application", Value: application(run)},
 		{Name: "Data", Value: seeded(run)},
-		{Name: "Load", Value: load(run)},
+		{Name: "Load", Value: loadFacts(run)},
 		{Name: "SLA", Value: slaInFull(run.Plan.Load.SLA)},
 		{Name: "Search", Value: searchPlan(run)},
 		{Name: "Run", Value: runState(run)},
 	}}
 	if run.Plan.Monitoring.GrafanaLink != "" {
-		blocks = append(blocks, page.Links{{Name: "This run in Grafana", URL: grafana.RunLink(run)}})
+		blocks = append(blocks, page.Links{{Name: "This run in Grafana", URL: publish.RunLink(run)}})
 	}
 	blocks = append(blocks, machines(run, "Measured node", run.Nodes.Measured)...)
 	blocks = append(blocks, machines(run, "Load node", run.Nodes.Load)...)
 	return append(blocks, imageList(run)...)
 }
 
-func imageList(run result.Result) (blocks []page.Block) {
+func imageList(run record.Result) (blocks []page.Block) {
 	if len(run.Images) > 0 {
 		var images []string
 		for _, name := range slices.Sorted(maps.Keys(run.Images)) {
@@ -45,19 +42,19 @@ func imageList(run result.Result) (blocks []page.Block) {
 	return blocks
 }
 
-func application(run result.Result) string {
+func application(run record.Result) string {
 	d := run.Plan.Deployment
 	if !run.Plan.Seeded() {
 		return fmt.Sprintf("The calibration server, set to serve %s requests/s", rate(d.CalibrationCapacity))
 	}
 	name := "DeathStarBench's socialNetwork"
-	if d.App != render.AppUpstream {
+	if d.App != spec.AppUpstream {
 		name = "Kneepoint's own socialNetwork, which is not comparable with published figures"
 	}
 	return fmt.Sprintf("%s. Stores (%s): MongoDB %s, Redis %s, Memcached %s", name, d.Stores, d.MongoDB, d.Redis, d.Memcached)
 }
 
-func seeded(run result.Result) string {
+func seeded(run record.Result) string {
 	if run.Data == nil || run.Data.Seeded == nil {
 		return ""
 	}
@@ -66,10 +63,10 @@ func seeded(run result.Result) string {
 		withoutCredentials(run.Plan.Data.Graph))
 }
 
-func load(run result.Result) string {
+func loadFacts(run record.Result) string {
 	config := run.Plan.Load
 	program := string(config.Generator)
-	if ran := result.Where(run.Trials, func(t result.Trial) bool { return t.Generator.Version != "" }); len(ran) > 0 {
+	if ran := record.Where(run.Trials, func(t record.Trial) bool { return t.Generator.Version != "" }); len(ran) > 0 {
 		program += " " + ran[0].Generator.Version
 		if fork := ran[0].Generator.Fork; fork != "" {
 			program += " (" + fork + ")"
@@ -78,7 +75,7 @@ func load(run result.Result) string {
 	return fmt.Sprintf("%s workload, %s arrivals, from %s of %s", config.Workload, config.Distribution, page.Count(config.Pods, "pod"), program)
 }
 
-func slaInFull(sla trial.SLA) string {
+func slaInFull(sla spec.SLA) string {
 	text := fmt.Sprintf("%s: at most %s of requests late, failed or unanswered", sla, page.Percent(sla.Budget()))
 	if sla.ErrorBudget > 0 {
 		text += ", and " + page.Percent(sla.ErrorBudget) + " failed or unanswered"
@@ -86,19 +83,19 @@ func slaInFull(sla trial.SLA) string {
 	return text
 }
 
-func searchPlan(run result.Result) string {
+func searchPlan(run record.Result) string {
 	p := run.Plan
 	warmup, reset := "no warm-up", "no reset"
 	if p.WarmupS > 0 {
-		warmup = fmt.Sprintf("%s of warm-up", plan.Seconds(p.WarmupS))
+		warmup = fmt.Sprintf("%s of warm-up", spec.Seconds(p.WarmupS))
 	}
 	if p.Reset {
 		reset = "new pods and the seeded data for each"
 	}
-	return fmt.Sprintf("%s, with trials of %s; %s; %s", p.Search.Strategy, plan.Seconds(p.Search.DurationS), warmup, reset)
+	return fmt.Sprintf("%s, with trials of %s; %s; %s", p.Search.Strategy, spec.Seconds(p.Search.DurationS), warmup, reset)
 }
 
-func runState(run result.Result) string {
+func runState(run record.Result) string {
 	state := fmt.Sprintf("%s, %s", run.Run, run.Status)
 	if run.Finished.After(run.Started) {
 		state += " after " + run.Finished.Sub(run.Started).Round(time.Second).String()
@@ -107,7 +104,7 @@ func runState(run result.Result) string {
 }
 
 // machines describes alike nodes together.
-func machines(run result.Result, role string, nodes []placement.Node) (blocks []page.Block) {
+func machines(run record.Result, role string, nodes []record.Node) (blocks []page.Block) {
 	var kinds []page.Facts
 	var names [][]string
 	for _, node := range nodes {
@@ -128,7 +125,7 @@ func machines(run result.Result, role string, nodes []placement.Node) (blocks []
 	return blocks
 }
 
-func nodeFacts(run result.Result, node placement.Node) page.Facts {
+func nodeFacts(run record.Result, node record.Node) page.Facts {
 	hardware := run.Hardware[node.Name]
 	count := func(number int, thing string) string {
 		if number == 0 {

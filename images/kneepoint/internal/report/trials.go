@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/search"
-	"kneepoint/images/kneepoint/internal/trial"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-func trialTable(run result.Result) []page.Block {
+func trialTable(run record.Result) []page.Block {
 	if len(run.Trials) == 0 {
 		return []page.Block{page.Note("No trial was recorded.")}
 	}
@@ -22,7 +20,7 @@ func trialTable(run result.Result) []page.Block {
 	starred := false
 	for _, t := range run.Trials {
 		name, latency, missed, seconds := rate(t.Number), page.Maybe(t.SLAPercentileMS), page.Absent, rate(t.DurationS)
-		if t.Phase == search.Probe {
+		if t.Phase == record.Probe {
 			name += "\u00a0probe"
 		}
 		if t.SLAPercentileMS != nil && (t.Lost || t.Aborted || flattering(run, t)) {
@@ -36,12 +34,12 @@ func trialTable(run result.Result) []page.Block {
 		}
 		row := table.Add(name, string(t.Verdict), rate(t.Rate), latency, missed, page.Maybe(t.AchievedRPS), page.Maybe(t.P50MS), seconds,
 			page.Maybe(t.CPUMSPerRequest()), page.Maybe(t.Watts()))
-		if t.Verdict == trial.Invalid {
+		if t.Verdict == record.Invalid {
 			for i := range row.Cells {
 				row.Cells[i].Tone = page.Muted
 			}
 		}
-		row.Cells[1].Tone = map[trial.Verdict]page.Tone{trial.Pass: page.Good, trial.Fail: page.Bad, trial.Invalid: page.Warn}[t.Verdict]
+		row.Cells[1].Tone = map[record.Verdict]page.Tone{record.Pass: page.Good, record.Fail: page.Bad, record.Invalid: page.Warn}[t.Verdict]
 		row.Remark = remarks(t)
 	}
 	if starred {
@@ -50,7 +48,7 @@ func trialTable(run result.Result) []page.Block {
 	return []page.Block{table.WithoutAbsentColumns()}
 }
 
-func remarks(t result.Trial) string {
+func remarks(t record.Trial) string {
 	var parts []string
 	add := func(lead string, items []string) {
 		if len(items) > 0 {

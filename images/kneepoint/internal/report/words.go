@@ -5,17 +5,17 @@ import (
 	"strconv"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/page"
-	"kneepoint/images/kneepoint/internal/result"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
 func rate(rps int) string { return page.Number(float64(rps)) }
 
 // percentile names the SLA's, such as p99.
-func percentile(run result.Result) string { return fmt.Sprintf("p%g", run.Plan.Load.SLA.Percentile) }
+func percentile(run record.Result) string { return fmt.Sprintf("p%g", run.Plan.Load.SLA.Percentile) }
 
 // numbered names trials: "trial 3", "trials 1, 2 and 5", "trials 1 to 9".
-func numbered(trials []result.Trial) string {
+func numbered(trials []record.Trial) string {
 	const most = 12
 	var names []string
 	for i := 0; i < len(trials); i++ {
@@ -46,9 +46,9 @@ func listed(items []string) string {
 }
 
 // byRemark returns a sentence for each different remark, about the trials that share it.
-func byRemark(trials []result.Trial, remarks func(result.Trial) []string, sentence func(remark, trials string) string) []string {
+func byRemark(trials []record.Trial, remarks func(record.Trial) []string, sentence func(remark, trials string) string) []string {
 	var order []string
-	sharing := map[string][]result.Trial{}
+	sharing := map[string][]record.Trial{}
 	for _, t := range trials {
 		for _, remark := range remarks(t) {
 			if sharing[remark] == nil {
@@ -65,7 +65,7 @@ func byRemark(trials []result.Trial, remarks func(result.Trial) []string, senten
 }
 
 // gaps gives the saved reasons why figures are absent.
-func gaps(run result.Result, reasons func(result.Trial) []string) []page.Block {
+func gaps(run record.Result, reasons func(record.Trial) []string) []page.Block {
 	const most = 5
 	sentences := byRemark(run.Trials, reasons, func(reason, trials string) string { return fmt.Sprintf("In %s: %s", trials, reason) })
 	if len(sentences) > most {

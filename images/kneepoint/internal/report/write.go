@@ -6,17 +6,18 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"kneepoint/images/kneepoint/internal/escape"
-	"kneepoint/images/kneepoint/internal/outfile"
-	"kneepoint/images/kneepoint/internal/result"
-	"kneepoint/images/kneepoint/internal/textfile"
+	"kneepoint/images/kneepoint/internal/intake/results"
+	"kneepoint/images/kneepoint/internal/plumbing/escape"
+	"kneepoint/images/kneepoint/internal/plumbing/outfile"
+	"kneepoint/images/kneepoint/internal/plumbing/textfile"
+	"kneepoint/images/kneepoint/internal/record"
 )
 
 // signature finds the run's name in the footer with which every release ends a report, as Markdown or as HTML.
 var signature = regexp.MustCompile(`(?m)(?:^|>)Run (\S+), measured by Kneepoint .*\n(?:</\w+>\n)*\z`)
 
 // Write saves a run's Files.
-func Write(folder string, run result.Result) error {
+func Write(folder string, run record.Result) error {
 	files, err := Files(folder, run)
 	if err != nil {
 		return err
@@ -25,9 +26,9 @@ func Write(folder string, run result.Result) error {
 }
 
 // Files returns result.json, trials.csv, report.html and report.md for a folder. The run need not be complete.
-func Files(folder string, run result.Result) ([]outfile.File, error) {
+func Files(folder string, run record.Result) ([]outfile.File, error) {
 	asJSON, jsonErr := run.JSON()
-	asCSV, csvErr := run.CSV()
+	asCSV, csvErr := CSV(run)
 	asHTML, htmlErr := HTML(run)
 	asMarkdown, markdownErr := Markdown(run)
 	resultPath := filepath.Join(folder, "result.json")
@@ -43,19 +44,19 @@ func Files(folder string, run result.Result) ([]outfile.File, error) {
 		return nil
 	}
 	ownTable := func(earlier string) error {
-		if run.HoldsCSV(earlier) {
+		if HoldsCSV(run, earlier) {
 			return nil
 		}
 		// Scores gain ratios and remarks as a run goes on, so the table may match only the result that was saved with it.
 		text, _ := textfile.Read(resultPath)
-		if beside, err := result.Parse([]byte(text)); err == nil && beside.HoldsCSV(earlier) {
+		if beside, err := results.Parse([]byte(text)); err == nil && HoldsCSV(beside, earlier) {
 			return nil
 		}
 		return errors.New("it is not this run's table, or it has been edited")
 	}
 	return []outfile.File{
-		{Path: resultPath, Content: asJSON, MayReplace: run.MayReplaceJSON},
-		{Path: filepath.Join(folder, run.CSVName()), Content: asCSV, MayReplace: ownTable},
+		{Path: resultPath, Content: asJSON, MayReplace: func(text string) error { return results.MayReplaceJSON(run, text) }},
+		{Path: filepath.Join(folder, CSVName(run)), Content: asCSV, MayReplace: ownTable},
 		{Path: filepath.Join(folder, "report.html"), Content: asHTML, MayReplace: ownReport},
 		{Path: filepath.Join(folder, "report.md"), Content: asMarkdown, MayReplace: ownReport},
 	}, errors.Join(jsonErr, csvErr, htmlErr, markdownErr)

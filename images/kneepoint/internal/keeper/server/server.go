@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"kneepoint/images/kneepoint/internal/gate"
 	"kneepoint/images/kneepoint/internal/keeper"
+	"kneepoint/images/kneepoint/internal/load/barrier"
 	"kneepoint/images/kneepoint/internal/snapshot"
 	"kneepoint/images/kneepoint/internal/stores"
 )
@@ -41,7 +41,7 @@ func NewHandler(config stores.Config, dir string, log *slog.Logger) http.Handler
 	// It waits for a form, so it must not keep one out.
 	mux.Handle("GET "+keeper.ClustersPath, s.handle(s.awaitClusters))
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
-	mux.Handle("/gate/", gate.NewHandler())
+	mux.Handle("/gate/", barrier.NewHandler())
 	return mux
 }
 

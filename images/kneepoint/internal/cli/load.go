@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/load"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/units"
+)
+
+// ConfigVariable names the environment variable that holds the generator.Config as JSON.
+const ConfigVariable = "KNEEPOINT_LOAD"
+
+type loadFlags struct {
+	trial, part             int
+	rate, duration, warmup  string
+	namespace, out, workDir string
+}
+
+// loadCommand returns the command. save stores a pod's trial.Part, as JSON, in the cluster.
+func loadCommand(save func(ctx context.Context, namespace string, trialNumber, part int, data []byte) error) *cobra.Command {
+	var f loadFlags
+	cmd := &cobra.Command{
+		Use:   "load --rate R --duration D (--namespace NS | --out FILE)",
+		Short: "Run wrk2 or k6 for one load pod's part of a trial",
+		Long: "Runs wrk2 or k6 for one load pod's part of a trial, with the settings in " + ConfigVariable + " (JSON).\n" +
+			"What it saw is saved whatever happened, and the exit status is 0 if it was saved.",
+		Example: "  " + ConfigVariable + `='{"generator":"k6","target_url":"http://127.0.0.1:8080","workload":"calibration","pods":1,` +
+			`"sla":{"latency_ms":200,"percentile":99}}' \` + "\n    kneepoint load --rate 190 --duration 20s --out part.json",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if f.out == "" && f.namespace == "" {
+				return errors.New("say where to save the result, with --namespace or --out")
+			}
+			if err := f.checkOut(); err != nil {
+				return err
+			}
+			ctx := cmd.Context()
+			part := f.measure(ctx, cmd.OutOrStdout())
+			data, err := json.Marshal(part)
+			if err != nil {
+				return fmt.Errorf("encoding the result: %w", err)
+			}
+			if f.out != "" {
+				return f.writeOut(part, append(data, '\n'))
+			}
+			saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), cluster.SaveLimit)
+			defer cancel()
+			if err := save(saving, f.namespace, f.trial, f.part, data); err != nil {
+				return fmt.Errorf("saving the result: %w", err)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().IntVar(&f.trial, "trial", 1, "the trial's number")
+	cmd.Flags().IntVar(&f.part, "part", 0, "this pod's index, from 0")
+	cmd.Flags().StringVar(&f.rate, "rate", "", "requests a second, over all pods")
+	cmd.Flags().StringVar(&f.duration, "duration", "", "length of the measured window, such as 30s")
+	cmd.Flags().StringVar(&f.warmup, "warmup", "0s", "load to offer first, unmeasured")
+	cmd.Flags().StringVar(&f.namespace, "namespace", "", "the namespace to save the result in")
+	cmd.Flags().StringVar(&f.out, "out", "", "save the result to this file instead")
+	cmd.Flags().StringVar(&f.workDir, "work-dir", os.TempDir(), "a writable folder for the scripts")
+	cmd.AddCommand(loadInstallCommand())
+	return cmd
+}
+
+func (f loadFlags) measure(ctx context.Context, log io.Writer) record.Part {
+	config, request, err := f.parse()
+	part := record.Part{Index: f.part}
+	if err != nil {
+		part.Problems = []string{err.Error()}
+	} else {
+		request.Progress = log
+		part = load.Run(ctx, config, request)
+	}
+	if len(part.Problems) > 0 {
+		_, _ = fmt.Fprintf(log, "%strial %d, pod %d: invalid: %s\n", part.Log, f.trial, f.part, strings.Join(part.Problems, "; "))
+		return part
+	}
+	alone := part
+	alone.Index = 0
+	outcome := knee.Judge(record.TrialSpec{Rate: part.Rate, DurationS: request.Duration.Seconds(), Pods: 1, SLA: config.SLA}, []record.Part{alone})
+	_, _ = fmt.Fprintf(log, "trial %d, pod %d on its own: %s\n", f.trial, f.part, outcome.Summary())
+	return part
+}
+
+func (f loadFlags) parse() (spec.Load, load.Request, error) {
+	var config spec.Load
+	request := load.Request{Trial: f.trial, Part: f.part, WorkDir: f.workDir}
+	var problems []error
+	note := func(name string, err error) {
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", name, err))
+		}
+	}
+	decoder := json.NewDecoder(strings.NewReader(os.Getenv(ConfigVariable)))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&config)
+	if errors.Is(err, io.EOF) {
+		err = errors.New("is not set; see kneepoint load --help")
+	}
+	note(ConfigVariable, err)
+	request.Rate, err = units.ParseRate(f.rate)
+	note("--rate", err)
+	request.Duration, err = units.ParseDuration(f.duration)
+	note("--duration", err)
+	request.Warmup, err = units.ParseDuration(f.warmup)
+	note("--warmup", err)
+	return config, request, errors.Join(problems...)
+}

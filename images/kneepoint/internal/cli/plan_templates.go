@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/params"
+)
+
+const (
+	benchmark      = "benchmark"
+	scaleOut       = "scale-out"
+	nodeBenchmarks = "node-benchmarks"
+)
+
+// templateFor returns the template that knows more of the names, and scale-out for a list of nodes.
+func templateFor(values map[string]string) string {
+	known := func(parameters []params.Parameter) (count int) {
+		for _, parameter := range parameters {
+			if _, given := values[parameter.Name]; given {
+				count++
+			}
+		}
+		return count
+	}
+	switch {
+	case known(params.NodeParameters()) > known(params.Parameters()):
+		return nodeBenchmarks
+	case strings.ContainsAny(strings.TrimSpace(values["nodes"]), ",; ["):
+		return scaleOut
+	}
+	return benchmark
+}
+
+// checkPlan does as much of a template's first step as needs no cluster.
+func checkPlan(template string, arguments params.Arguments) (description string, notes []string, problems params.Problems) {
+	values := arguments.Values()
+	var p spec.Plan
+	switch id := strings.TrimSpace(values["resume"]); {
+	case template == nodeBenchmarks:
+		if p, problems = params.ParseNodeBenchmarks(values, nil); len(problems) > 0 {
+			return "", nil, problems
+		}
+		return p.NodeBenchmarks.Describe(), arguments.Notes(p), nil
+	case template == scaleOut:
+		var plans spec.ScaleOut
+		if plans, problems = params.ParseScaleOut(values); len(problems) > 0 {
+			return "", nil, problems
+		}
+		p, description = plans[0], plans.Describe()
+	case id != "":
+		return fmt.Sprintf("Resumes      %s, with its saved parameters, which only the cluster has", id), nil, params.CheckResume(values)
+	default:
+		if p, problems = params.Parse(values); len(problems) > 0 {
+			return "", nil, problems
+		}
+		description = p.Describe()
+	}
+	return description, slices.Concat(arguments.Notes(p), localPaths(p), p.Caveats()), nil
+}
+
+// localPaths names the paths that were found on this computer, which the run is not on.
+func localPaths(p spec.Plan) (notes []string) {
+	for _, name := range []string{"overlay", "upstream-source", "charts"} {
+		if value := p.Parameters[name]; value != "" && !strings.Contains(value, "://") {
+			notes = append(notes, name+" is a local path, which the run will refuse unless the steps' image has it too: give a URL.")
+		}
+	}
+	return notes
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kneepoint/images/kneepoint/internal/intake/results"
+	"kneepoint/images/kneepoint/internal/plumbing/outfile"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report"
+)
+
+var reportFormats = map[string]func(record.Result) ([]byte, error){
+	"markdown": report.Markdown, "md": report.Markdown, "html": report.HTML, "csv": report.CSV,
+}
+
+// reportCommand returns `kneepoint report`.
+func reportCommand() *cobra.Command {
+	var folder, output string
+	cmd := &cobra.Command{
+		Use:   "report RESULT",
+		Short: "Make the report of a saved result",
+		Long: `Make the report of a saved result.
+
+RESULT is a result.json or its folder; "-" is standard input. Without --out, one format is printed.`,
+		Example: `  kneepoint report result.json --out report/
+  kneepoint report results/latest | gh pr comment --body-file -`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return writeReport(cmd, args[0], folder, output) },
+	}
+	cmd.Flags().StringVar(&folder, "out", "", "write report.html, report.md, trials.csv and result.json to this folder")
+	cmd.Flags().StringVarP(&output, "output", "o", "markdown", "format to print: markdown, html or csv")
+	cmd.MarkFlagsMutuallyExclusive("out", "output")
+	return cmd
+}
+
+func writeReport(cmd *cobra.Command, path, folder, output string) error {
+	render, known := reportFormats[strings.ToLower(strings.TrimSpace(output))]
+	if !known {
+		return fmt.Errorf("--output: want markdown, html or csv, not %q; a folder is given with --out", output)
+	}
+	saved, err := results.Open(path, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+
+	if folder == "" {
+		content, err := render(saved)
+		if err == nil {
+			_, err = cmd.OutOrStdout().Write(content)
+		}
+		return err
+	}
+	input := outfile.Input{Path: results.FileIn(path)}
+	files, err := report.Files(folder, saved)
+	if err != nil {
+		return err
+	}
+	// A result that is reported in its own folder is left as it is, with any fields of a newer release.
+	files = slices.DeleteFunc(files, func(file outfile.File) bool { return filepath.Base(file.Path) == "result.json" && input.Is(file.Path) })
+	if err := outfile.Write(files...); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), filepath.Join(folder, "report.html"))
+	return err
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"fmt"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/workflow"
+)
+
+// runsCommand returns `kneepoint runs`.
+func runsCommand() *cobra.Command {
+	var namespace string
+	command := &cobra.Command{Use: "runs", Short: "List, fetch and delete the results saved in a cluster"}
+	command.PersistentFlags().StringVarP(&namespace, "namespace", "n", "kneepoint", "namespace of the workflows")
+
+	g := getter{poll: watchPoll, patience: watchPatience}
+	get := &cobra.Command{
+		Use: "get RUN", Short: "Print a run's trials, and its knee or its progress", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if g.cluster, err = cluster.Connect(namespace); err != nil {
+				return err
+			}
+			g.out, g.log = cmd.OutOrStdout(), cmd.ErrOrStderr()
+			return g.get(cmd.Context(), args[0])
+		},
+	}
+	get.Flags().StringVar(&g.folder, "out", "", "also write result.json, trials.csv, the reports, the traces and the generator's output to this folder")
+	get.Flags().StringVarP(&g.format, "output", "o", "text", "text, json or csv")
+	get.Flags().BoolVarP(&g.watch, "watch", "w", false, "print each change until the run ends, and exit with 4 if it is incomplete; RUN may be a workflow's name")
+	command.AddCommand(get,
+		&cobra.Command{
+			Use: "list", Short: "List the saved runs", Args: cobra.NoArgs,
+			RunE: func(cmd *cobra.Command, _ []string) error { return listRuns(cmd, namespace) },
+		},
+		&cobra.Command{
+			Use: "delete RUN", Short: "Delete a run's result for good, with its series and pods", Args: cobra.ExactArgs(1),
+			RunE: func(cmd *cobra.Command, args []string) error { return deleteRuns(cmd, namespace, args[0]) },
+		})
+	return command
+}
+
+func deleteRuns(cmd *cobra.Command, namespace, id string) error {
+	cluster, err := cluster.ConnectFromOutside(namespace)
+	if err != nil {
+		return err
+	}
+	return workflow.Steps{Cluster: cluster, Log: cmd.ErrOrStderr()}.Delete(cmd.Context(), id)
+}
+
+func listRuns(cmd *cobra.Command, namespace string) error {
+	client, err := cluster.Connect(namespace)
+	if err != nil {
+		return err
+	}
+	saved, damaged, err := cluster.NewRuns(client.Client, client.Home).List(cmd.Context(), "")
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "RUN\tSTARTED\tSTATUS\tAPP\tWORKLOAD\tNODES\tKNEE")
+	for _, run := range saved {
+		knee := "-"
+		if run.Knee != nil {
+			knee = run.Knee.String()
+		}
+		app, workload := run.Plan.Deployment.App, run.Plan.Load.Workload
+		if run.IsNodeBenchmarks() {
+			app, workload = "-", "node-benchmarks"
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", run.Run, run.Started.Format(time.RFC3339), run.Status,
+			app, workload, run.Plan.Deployment.Nodes, knee)
+	}
+	for _, record := range damaged {
+		_, _ = fmt.Fprintf(table, "%s\t-\tunreadable\t-\t-\t-\t-\n", record.Run)
+		cmd.PrintErrf("Warning: %v\n", record)
+	}
+	return table.Flush()
+}

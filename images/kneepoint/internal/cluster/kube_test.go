@@ -1,0 +1,117 @@
+package cluster_test
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	dynamicfake "k8s.io/client-go/dynamic/fake"
+	"k8s.io/client-go/kubernetes/fake"
+	"sigs.k8s.io/yaml"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+)
+
+func pod(t *testing.T, name, status string) *corev1.Pod {
+	made := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: "run", UID: "first"}}
+	if err := yaml.UnmarshalStrict([]byte(status), &made.Status); err != nil {
+		t.Fatal(err)
+	}
+	return made
+}
+
+const running = `{conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: main, state: {running: {}}}]}`
+
+func TestARolloutThatTimesOutNamesThePodAndTheReason(t *testing.T) {
+	deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "d", Namespace: "run"}}
+	deployment.Spec.Replicas = new(int32(2))
+	for want, status := range map[string]string{
+		"pod p: ImagePullBackOff: no such tag": `{containerStatuses: [{state: {waiting: {reason: ImagePullBackOff, message: no such tag}}}]}`,
+		"pod p: Unschedulable: no CPU":         `{conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: no CPU}]}`,
+		"pod p: container main crashed (OOMKilled, exit status 137)": `{containerStatuses: [{name: main,
+			state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {reason: OOMKilled, exitCode: 137}}}]}`,
+		"pod p: not ready":       `{containerStatuses: [{state: {waiting: {reason: ContainerCreating}}}]}`,
+		"only 1 of 2 pods exist": running,
+	} {
+		cluster := cluster.Cluster{Client: fake.NewClientset(deployment, pod(t, "p", strings.ReplaceAll(status, "\t", " ")))}
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+		if err := cluster.AwaitReady(ctx, "run"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+		cancel()
+	}
+	cluster := cluster.Cluster{Client: fake.NewClientset(deployment, pod(t, "p", running), pod(t, "q", running))}
+	if err := cluster.AwaitReady(t.Context(), "run"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRestartsAreNamed(t *testing.T) {
+	var before []corev1.Pod
+	for _, name := range []string{"crashed", "replaced", "restarted", "steady", "gone"} {
+		before = append(before, *pod(t, name, running))
+	}
+	lives := cluster.Lives(before)
+	after := before[:4]
+	after[0].Status.ContainerStatuses[0].State.Running = nil
+	after[1].UID = "second"
+	after[2].Status.ContainerStatuses[0].RestartCount++
+	if got := cluster.Restarted(lives, cluster.Lives(after)); !slices.Equal(got, []string{"crashed", "gone", "replaced", "restarted"}) {
+		t.Error(got)
+	}
+	if got := cluster.Gone(lives, cluster.Lives(after)); !slices.Equal(got, []string{"gone", "replaced"}) {
+		t.Error(got)
+	}
+}
+
+func TestAnotherOwnersNamespaceIsNeitherAdoptedNorDeleted(t *testing.T) {
+	cluster := cluster.Cluster{Client: fake.NewClientset(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "theirs"}})}
+	if err := cluster.CreateNamespace(t.Context(), "theirs", "run", "w", "uid", false); err == nil || !strings.Contains(err.Error(), "isn't this run's") {
+		t.Error(err)
+	}
+	for _, step := range []error{
+		cluster.CreateNamespace(t.Context(), "ours", "run", "w", "uid", false), cluster.CreateNamespace(t.Context(), "ours", "run", "w", "uid", false),
+		cluster.DeleteNamespaces(t.Context(), "uid", "theirs", "ours"),
+	} {
+		if step != nil {
+			t.Fatal(step)
+		}
+	}
+	left, err := cluster.Client.CoreV1().Namespaces().List(t.Context(), metav1.ListOptions{})
+	if err != nil || len(left.Items) != 1 || left.Items[0].Name != "theirs" {
+		t.Error(left, err)
+	}
+}
+
+func TestFlagsOverrideTheFileWhichOverridesTheTemplate(t *testing.T) {
+	var object unstructured.Unstructured
+	if err := yaml.Unmarshal([]byte(`
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata: {name: w, namespace: home}
+spec:
+  workflowTemplateRef: {name: benchmark}
+  arguments:
+    parameters: [{name: nodes, value: "3"}, {name: nodes, value: "2"}, {name: sla, value: "{{x}}"}, {name: resume, value: "null"}]
+status:
+  storedWorkflowTemplateSpec:
+    arguments:
+      parameters: [{name: nodes, value: "2"}, {name: sla, value: 2s}, {name: app, value: builtin}]
+`), &object); err != nil {
+		t.Fatal(err)
+	}
+	cluster := cluster.Cluster{Home: "home", Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme(), &object)}
+	workflow, err := cluster.Workflow(t.Context(), "w")
+	if want := map[string]string{"nodes": "3", "sla": "{{x}}", "app": "builtin", "resume": ""}; err != nil ||
+		len(workflow.Arguments) != 4 || !maps.Equal(workflow.Parameters, want) {
+		t.Error(workflow, err)
+	}
+}

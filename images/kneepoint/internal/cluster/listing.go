@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"kneepoint/images/kneepoint/internal/spec/params"
+)
+
+// The annotations that the Argo UI's list shows. The admission policy lets a step change no others.
+const (
+	TitleAnnotation       = "workflows.argoproj.io/title"
+	DescriptionAnnotation = "workflows.argoproj.io/description"
+)
+
+// ReportLabel holds a run's id, on the pod that saves its report as an artifact.
+const ReportLabel = "kneepoint.io/report"
+
+// ListedWorkflow is a workflow as someone who follows it sees it.
+type ListedWorkflow struct {
+	Name, UID          string
+	Ended              bool
+	Title, Description string
+	// Sizes are the node counts of a scale-out that has several.
+	Sizes []int
+}
+
+// FindWorkflow returns a workflow of the home namespace, or nil if there is none. An empty uid matches any.
+func (c *Cluster) FindWorkflow(ctx context.Context, name, uid string) (*ListedWorkflow, error) {
+	found, err := c.Dynamic.Resource(workflowResource).Namespace(c.Home).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) || (err == nil && uid != "" && string(found.GetUID()) != uid) {
+		return nil, nil
+	}
+	var object workflowObject
+	if err == nil {
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &object)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading workflow %s: %w", name, err)
+	}
+	workflow := &ListedWorkflow{
+		Name: name, UID: string(found.GetUID()), Ended: found.GetLabels()["workflows.argoproj.io/completed"] == "true",
+		Title: found.GetAnnotations()[TitleAnnotation], Description: found.GetAnnotations()[DescriptionAnnotation],
+	}
+	parameters := object.Spec.Arguments.Parameters
+	if stored := object.Status.StoredSpec; stored != nil {
+		parameters = append(parameters, stored.Arguments.Parameters...)
+	}
+	if i := slices.IndexFunc(parameters, func(p parameter) bool { return p.Name == "nodes" }); i >= 0 {
+		// A list that can't be read is for the check step to refuse.
+		if sizes, _ := params.ParseSizes(fmt.Sprint(parameters[i].Value)); len(sizes) > 1 {
+			workflow.Sizes = sizes
+		}
+	}
+	return workflow, nil
+}
+
+// Retitle sets a workflow's title and description, or removes an empty one. The controller keeps them: when its own
+// update conflicts with this patch, it applies only what it changed to the newer object.
+func (c *Cluster) Retitle(ctx context.Context, workflow ListedWorkflow, title, description string) error {
+	if title == workflow.Title && description == workflow.Description {
+		return nil
+	}
+	annotations := map[string]any{TitleAnnotation: title, DescriptionAnnotation: description}
+	for name, value := range annotations {
+		if value == "" {
+			annotations[name] = nil
+		}
+	}
+	// A UID can't be changed, so the patch fails on a newer workflow of the same name.
+	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": workflow.UID, "annotations": annotations}})
+	if err == nil {
+		_, err = c.Dynamic.Resource(workflowResource).Namespace(c.Home).Patch(ctx, workflow.Name, types.MergePatchType, patch, metav1.PatchOptions{})
+	}
+	return err
+}
+
+// ReportNodes returns, by run, the id of the workflow's node that has saved the report, or is saving it.
+func (c *Cluster) ReportNodes(ctx context.Context, workflow string) (map[string]string, error) {
+	pods, err := c.Pods(ctx, c.Home, ReportLabel+","+ArgoWorkflowLabel+"="+workflow)
+	// A retried workflow may still have the pod of its partial report.
+	slices.SortFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	nodes := map[string]string{}
+	for _, pod := range pods {
+		if run := pod.Labels[ReportLabel]; PodTrouble(pod) == "" && pod.Status.Phase != corev1.PodFailed {
+			nodes[run] = pod.Annotations["workflows.argoproj.io/node-id"]
+		} else {
+			delete(nodes, run)
+		}
+	}
+	return nodes, err
+}

@@ -1,0 +1,165 @@
+package deploy
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/yaml"
+
+	"kneepoint/images/kneepoint/internal/plumbing/process"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/kustomize"
+)
+
+// largestOverlay is the node count of the last overlay. Larger runs scale that one up.
+const largestOverlay = 3
+
+// buildTree builds the overlay for the node count, with the components that the options choose.
+func buildTree(o spec.Deployment) ([]*unstructured.Unstructured, error) {
+	files, root := filesys.MakeFsInMemory(), "/kustomize"
+	if o.NeedsHelm() {
+		// helm is another process, so it needs real files.
+		defer process.HoldSignals()()
+		dir, err := os.MkdirTemp("", "kneepoint-render-")
+		if err != nil {
+			return nil, fmt.Errorf("stores=bitnami needs a writable temporary directory: %w", err)
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		files, root = filesys.MakeFsOnDisk(), dir
+	}
+	if err := CopyTree(files, root, kustomize.Files); err != nil {
+		return nil, err
+	}
+
+	options := krusty.MakeDefaultOptions()
+	if o.NeedsHelm() {
+		if err := prepareCharts(root, o); err != nil {
+			return nil, err
+		}
+		options.PluginConfig.HelmConfig = types.HelmConfig{Enabled: true, Command: helmProgram}
+	}
+
+	run := types.Kustomization{Namespace: o.Namespace, Resources: []string{"../calibration"}}
+	if o.App != spec.AppCalibration {
+		run.Resources = []string{fmt.Sprintf("../socialnetwork/overlays/%d-node", min(o.Nodes, largestOverlay))}
+	}
+	for _, component := range components(o) {
+		run.Components = append(run.Components, "../socialnetwork/components/"+component)
+	}
+	return build(files, path.Join(root, "run"), run, options)
+}
+
+// components names the directories of socialnetwork/components that the options choose, in the order to apply them.
+func components(o spec.Deployment) []string {
+	if o.App == spec.AppCalibration {
+		return []string{"keeper"}
+	}
+	source := ""
+	if o.Stores == spec.StoresBitnami {
+		source = "bitnami-"
+	}
+	var chosen []string
+	if o.MongoDB == spec.MongoDBSharded {
+		chosen = append(chosen, source+"mongodb-sharded")
+	}
+	switch o.Redis {
+	case spec.RedisCluster, spec.RedisOneCluster:
+		chosen = append(chosen, source+"redis-clusters")
+		if o.RedisClusters() == 1 {
+			chosen = append(chosen, "one-redis-cluster")
+		}
+	case spec.RedisReplicated:
+		chosen = append(chosen, source+"redis-replicated")
+	}
+	if o.Memcached != spec.Standalone {
+		chosen = append(chosen, "memcached-"+o.Memcached)
+	}
+	if o.App == spec.AppUpstream {
+		chosen = append(chosen, "upstream")
+		if o.RedisClusters() > 0 {
+			chosen = append(chosen, "await-redis-clusters")
+		}
+	}
+	return append(chosen, "keeper")
+}
+
+// kustomizeLock guards the schema that kustomize keeps in package variables.
+var kustomizeLock sync.Mutex
+
+// build writes a kustomization into dir and builds it.
+func build(files filesys.FileSystem, dir string, k types.Kustomization, options *krusty.Options) ([]*unstructured.Unstructured, error) {
+	if err := writeKustomization(files, path.Join(dir, konfig.DefaultKustomizationFileName()), k); err != nil {
+		return nil, err
+	}
+	kustomizeLock.Lock()
+	defer kustomizeLock.Unlock()
+	options.Reorder = krusty.ReorderOptionLegacy
+	built, err := krusty.MakeKustomizer(options).Run(files, dir)
+	if err != nil {
+		return nil, fmt.Errorf("kustomize: %w", err)
+	}
+	var objects []*unstructured.Unstructured
+	for _, resource := range built.Resources() {
+		object := &unstructured.Unstructured{}
+		data, err := resource.MarshalJSON()
+		if err == nil {
+			err = object.UnmarshalJSON(data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading %s: %w", resource.CurId(), err)
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+func readKustomization(files filesys.FileSystem, file string) (types.Kustomization, error) {
+	var k types.Kustomization
+	data, err := files.ReadFile(file)
+	if err == nil {
+		err = k.Unmarshal(data)
+	}
+	return k, err
+}
+
+func writeKustomization(files filesys.FileSystem, file string, k types.Kustomization) error {
+	data, err := yaml.Marshal(k)
+	if err != nil {
+		return err
+	}
+	return writeFile(files, file, data)
+}
+
+func writeFile(files filesys.FileSystem, file string, data []byte) error {
+	if err := files.MkdirAll(path.Dir(file)); err != nil {
+		return err
+	}
+	return files.WriteFile(file, data)
+}
+
+// CopyTree copies regular files into dir. It leaves out links, which could lead outside the tree.
+func CopyTree(files filesys.FileSystem, dir string, tree fs.FS) error {
+	return fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		data, err := fs.ReadFile(tree, name)
+		if err != nil {
+			return err
+		}
+		return writeFile(files, path.Join(dir, name), data)
+	})
+}

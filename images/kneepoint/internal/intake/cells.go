@@ -1,0 +1,181 @@
+package intake
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/intake/sheet"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/units"
+)
+
+// rateRounding is the share by which a rate may be off a whole number, as when a tool reports the pace that it kept.
+const rateRounding = 0.01
+
+var verdicts = map[string]record.Verdict{
+	"pass": record.Pass, "passed": record.Pass, "ok": record.Pass, "✅": record.Pass, "✓": record.Pass,
+	"fail": record.Fail, "failed": record.Fail, "❌": record.Fail, "✗": record.Fail, "invalid": record.Invalid,
+}
+
+// rowValues is a row's values. Those that it lacks are nil or empty.
+type rowValues struct {
+	row                  sheet.Row
+	rate                 int
+	verdict              record.Verdict
+	phase                record.Phase
+	aborted              bool
+	latencyMS, durationS *float64
+	judgedLatencyMS      *float64
+	achievedRPS          *float64
+	due, late            *float64
+	// losses has a cell for each column of errors or successes.
+	losses []*amount
+	// table names the part of the file that the row is in, if the file has several.
+	table string
+}
+
+// readRecords reads every row, and settles the measure of each of losses.
+func readRecords(table sheet.Table, losses []loss, options Options) ([]rowValues, error) {
+	_, rank := options.classify(table.Columns[rateColumn])
+	records, err := sheet.Read(table, options.Notation, func(c *sheet.Cells) rowValues {
+		r := readRecord(c, rank)
+		for _, l := range losses {
+			r.losses = append(r.losses, l.read(c))
+		}
+		if r.durationS == nil && options.DurationS > 0 {
+			r.durationS = new(float64(options.DurationS))
+		}
+		return r
+	})
+	if errors.Is(err, sheet.ErrNoUnit) && table.Columns.Has(latencyColumn) && table.Columns[latencyColumn].Unit == 0 {
+		err = fmt.Errorf("%w, or give --latency-unit", err)
+	}
+	for i := range records {
+		records[i].row = table.Rows[i]
+	}
+	for i := range losses {
+		err = cmp.Or(err, losses[i].settleMeasure(i, records))
+	}
+	return records, err
+}
+
+func readRecord(c *sheet.Cells, rank int) rowValues {
+	r := rowValues{rate: readRate(c, rank)}
+	r.verdict = sheet.Choice(c, verdictColumn, "pass, fail or invalid", verdicts)
+	r.aborted = c.Bool(abortedColumn)
+	r.phase = record.Phase(strings.ToLower(c.Text(phaseColumn)))
+	r.latencyMS = c.Figure(latencyColumn, c.Time(latencyColumn, time.Millisecond))
+	r.judgedLatencyMS = c.Figure(judgedColumn, c.Time(judgedColumn, time.Millisecond))
+	r.durationS = c.Figure(durationColumn, c.Time(durationColumn, time.Second))
+	if value(r.durationS) < 1 {
+		r.durationS = nil // No trial is so short, so this is how long a request took.
+	}
+	r.achievedRPS = c.Figure(achievedColumn, func(text string) (float64, error) { return readThroughput(c, achievedColumn, text) })
+	if achieved := c.Columns[achievedColumn]; achieved.Percentage && r.achievedRPS != nil {
+		*r.achievedRPS *= float64(r.rate) / 100
+	}
+	count := func(text string) (float64, error) { return readCount(c, text) }
+	r.due, r.late = c.Figure(dueColumn, count), c.Figure(lateColumn, count)
+	return r
+}
+
+func readRate(c *sheet.Cells, rank int) int {
+	text := c.Text(rateColumn)
+	rate, err := c.Notation.Rate(text)
+	scaled := inThousands.MatchString(c.Columns[rateColumn].Words)
+	if err == nil && !scaled {
+		return rate
+	}
+	switch exact, notNumber := readThroughput(c, rateColumn, text); {
+	case notNumber != nil, errors.Is(err, units.ErrAmbiguous) && !scaled, exact == 0:
+		err = cmp.Or(err, notNumber)
+	case exact > spec.RateLimit:
+		err = fmt.Errorf("%.40q is too large: the limit is %d", text, spec.RateLimit)
+	case rank == unitRank && math.Abs(exact-math.Round(exact)) > knee.Tolerance*exact:
+		err = fmt.Errorf("%.40q looks like a rate that was achieved: name the offered one with --column rate=HEADING", text)
+	case math.Abs(exact-math.Round(exact)) <= rateRounding*exact:
+		return int(math.Round(exact))
+	}
+	c.Check(rateColumn, err)
+	return 0
+}
+
+// readThroughput reads a rate in the unit of its heading, unless the cell has its own.
+func readThroughput(c *sheet.Cells, k sheet.Kind, text string) (float64, error) {
+	number, unit := units.SplitUnit(text)
+	if unit == "%" && c.Columns[k].Percentage {
+		text = number
+	}
+	rate, err := c.Throughput(text)
+	if unit == "" && inThousands.MatchString(c.Columns[k].Words) {
+		rate *= 1000
+	}
+	return rate, err
+}
+
+func readCount(c *sheet.Cells, text string) (float64, error) {
+	if count, err := strconv.ParseUint(text, 10, 53); err == nil {
+		return float64(count), nil // Most cells are plain, and this is far quicker.
+	}
+	if count, err := c.Notation.Count(text); err == nil {
+		return float64(count), nil
+	}
+	// It may be a mean of counts, or more than units.MaxCount.
+	return c.Notation.Number(text)
+}
+
+// adoptByCells settles the columns whose headings alone don't tell what they hold.
+func adoptByCells(table *sheet.Table, options Options) {
+	only := func(c sheet.Column, known func(string) bool) bool {
+		return !slices.ContainsFunc(distinct(table.Rows, c), func(cell string) bool { return !known(cell) })
+	}
+	// Other people's sheets have phases of their own.
+	ownPhase := func(cell string) bool { return cell == string(record.Probe) || cell == string(record.Deciding) }
+	if phase, found := table.Columns[phaseColumn]; found && !only(phase, ownPhase) {
+		delete(table.Columns, phaseColumn)
+	}
+	// A duration with no unit is of use only to weigh counts, and the flag gives one.
+	if duration, found := table.Columns[durationColumn]; found && duration.Unit == 0 && only(duration, isBareNumber) {
+		delete(table.Columns, durationColumn)
+	}
+	// A "result" or "status" of passes and failures is the verdict. One about an SLA only restates the latency.
+	for _, c := range table.Unread() {
+		cells := distinct(table.Rows, c)
+		if !table.Columns.Has(verdictColumn) && !options.setAside(c) && !outcomeWords.MatchString(c.Words) &&
+			slices.ContainsFunc(cells, func(cell string) bool { return verdicts[cell] != record.Pass }) &&
+			only(c, func(cell string) bool { return verdicts[cell] != "" }) {
+			table.Columns[verdictColumn] = c
+		}
+	}
+}
+
+func isBareNumber(cell string) bool { return strings.Trim(cell, "0123456789.,") == "" }
+
+// distinct returns a column's values in lower case, each once, in the order that they come. Blank cells are left out.
+func distinct(rows []sheet.Row, c sheet.Column) (values []string) {
+	seen := map[string]bool{}
+	for _, r := range rows {
+		if cell := strings.ToLower(r.Cell(c)); !seen[cell] {
+			if seen[cell] = true; !sheet.Blank(cell) {
+				values = append(values, cell)
+			}
+		}
+	}
+	return values
+}
+
+// value is for sums in which a figure that is missing adds nothing.
+func value(figure *float64) float64 {
+	if figure == nil {
+		return 0
+	}
+	return *figure
+}

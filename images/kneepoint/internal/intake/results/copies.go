@@ -1,0 +1,53 @@
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+// MayReplaceJSON says what would be lost if r were saved over the text of a result.json.
+func MayReplaceJSON(r record.Result, text string) error {
+	earlier, err := record.Decode([]byte(text))
+	if err != nil {
+		return err
+	}
+	strict := json.NewDecoder(strings.NewReader(text))
+	strict.DisallowUnknownFields()
+	switch {
+	case !sameRunAs(r, earlier):
+		return fmt.Errorf("it holds another run, %q, started at %s", earlier.Run, earlier.Started.Format(time.RFC3339))
+	case poorerThan(r, earlier):
+		return fmt.Errorf("it is a fuller copy of this run: %s, with %d trial(s)", earlier.Status, len(earlier.Trials))
+	case strict.Decode(new(record.Result)) != nil:
+		return errors.New("it has fields that this release doesn't know, and would drop")
+	}
+	return nil
+}
+
+// sameRunAs doesn't go by the name alone, which another cluster may give to another run.
+// A resumed run keeps its start and its trials, and moves to another workflow.
+func sameRunAs(r record.Result, other record.Result) bool {
+	for i, t := range r.Trials[:min(len(r.Trials), len(other.Trials))] {
+		if o := other.Trials[i]; t.Rate != o.Rate || t.Verdict != o.Verdict || !t.Start.Equal(o.Start) {
+			return false
+		}
+	}
+	return r.Run == other.Run && r.Started.Equal(other.Started) &&
+		(r.WorkflowUID == other.WorkflowUID || len(r.Resumptions) != len(other.Resumptions))
+}
+
+func poorerThan(r record.Result, other record.Result) bool {
+	// A saved trial never changes, so a shorter one has been stripped of something, such as its usage.
+	length := func(trials []record.Trial) int {
+		encoded, _ := json.Marshal(trials)
+		return len(encoded)
+	}
+	return len(r.Trials) < len(other.Trials) || len(r.Scores) < len(other.Scores) || len(r.Resumptions) < len(other.Resumptions) ||
+		(len(other.Trials) > 0 && length(r.Trials[:len(other.Trials)]) < length(other.Trials)) ||
+		(other.Status == record.Complete && r.Status != record.Complete) || (other.Knee != nil && r.Knee == nil)
+}

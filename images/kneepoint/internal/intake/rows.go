@@ -1,0 +1,229 @@
+package intake
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"kneepoint/images/kneepoint/internal/intake/sheet"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+// rowJudge judges the rows of a spreadsheet: by their latency if there is an SLA, and else by their own verdicts.
+// Either way a row fails if it had too many errors or wasn't served.
+type rowJudge struct {
+	tally
+	options Options
+	columns sheet.Columns
+	// looser means that the rows were counted under a stricter SLA than this one.
+	looser bool
+	// slowestPass is the highest latency of a row that the file calls a pass.
+	slowestPass float64
+}
+
+func newRowJudge(columns sheet.Columns, losses []loss, options Options) (rowJudge, error) {
+	s := rowJudge{tally: tally{losses, options.SLA}, options: options, columns: columns}
+	s.sla.Percentile = cmp.Or(s.sla.Percentile, columns[latencyColumn].Percentile, knee.DefaultPercentile)
+	switch {
+	case s.sla.LatencyMS > 0 && !columns.Has(latencyColumn):
+		return s, fmt.Errorf("--sla needs a column named p%g_ms, or --column p99=HEADING: without --sla, the file's verdicts are used", s.sla.Percentile)
+	case s.sla.LatencyMS > 0:
+		return s, errors.Join(s.sla.Validate()...)
+	case !columns.Has(verdictColumn):
+		return s, errors.New("the file has no verdict column, so give the latency limit, as in --sla 2s")
+	case options.Aggregate == spec.Geomean, options.SLA != spec.SLA{}:
+		return s, errors.New("--aggregate geomean, --percentile and --error-budget need the latency limit too, as in --sla 2s")
+	}
+	return s, nil
+}
+
+func (s rowJudge) judgeAll(records []rowValues) (evidence, error) {
+	e := evidence{config: s.config(records)}
+	for _, r := range records {
+		if r.verdict == record.Pass && r.phase != record.Probe {
+			s.slowestPass = max(s.slowestPass, value(r.latencyMS))
+		}
+	}
+	s.looser = slices.ContainsFunc(records, func(r rowValues) bool {
+		return s.sla.LatencyMS > 0 && r.verdict == record.Fail && r.latencyMS != nil && !knee.Over(r.latencyMS, s.sla) && s.wasLate(r)
+	})
+	s.achievedFromCounts(records, &e)
+	changed, stood := 0, 0
+	for _, r := range records {
+		t, open, err := s.judge(r)
+		if err != nil {
+			return evidence{}, fmt.Errorf("line %d: %w", r.row.Line, err)
+		}
+		switch {
+		case open:
+			e.leaveOpen(fmt.Sprintf("line %d: the trial was aborted or had requests waiting, too early to tell whether it meets %s", r.row.Line, s.sla.Latency()))
+			changed++
+		case r.verdict != "" && t.Verdict != r.verdict:
+			changed++
+		case r.verdict == record.Fail && r.late == nil && s.sla.LatencyMS > 0 && t.LatencyMS != nil && !knee.Over(t.LatencyMS, s.sla):
+			stood++
+		}
+		e.trials = append(e.trials, t)
+	}
+	if changed > 0 {
+		e.note("%d row(s) get another verdict than the file gives them, from their latency, errors or achieved rate.", changed)
+		e.withoutProbes = true
+	}
+	if stood > 0 {
+		e.note("%d row(s) inside the latency limit are marked as failed, and that stands. To judge them by their figures, give --ignore %.40q.",
+			stood, s.columns[verdictColumn].Heading)
+	}
+	if s.sla.LatencyMS == 0 && s.options.strategy(e.config.Strategy) == spec.Sweep {
+		e.note("With no --sla the file's verdicts are used, and a rate passes only if all its valid trials did.")
+	}
+	// The file doesn't say which percentile its sla_percentile_ms is.
+	if s.columns[latencyColumn].Stem == "slapercentile" {
+		e.config.SLA.Percentile = 0
+	}
+	return e, nil
+}
+
+// achievedFromCounts gives the rows an achieved rate if the file has none, but has counts of requests.
+// Those must fit the offered rate in some row, or they count something else.
+func (s rowJudge) achievedFromCounts(records []rowValues, e *evidence) {
+	counts := s.columns[dueColumn]
+	if s.columns.Has(achievedColumn) || counts.Name == string(dueColumn) {
+		return
+	}
+	var implied *float64
+	fits := func(r rowValues) bool {
+		return math.Abs(value(r.countedRPS(r.durationS))/float64(r.rate)-1) <= 1-knee.ServedShare
+	}
+	if slices.ContainsFunc(records, fits) {
+		e.note("The achieved rate is %.40q divided by the duration.", counts.Heading)
+	} else if implied = impliedDuration(records); implied != nil {
+		e.note("The achieved rate is %.40q divided by %.3g s, the length that the two lowest rates imply.", counts.Heading, *implied)
+	} else {
+		return
+	}
+	for i, r := range records {
+		records[i].achievedRPS = r.countedRPS(cmp.Or(implied, r.durationS))
+	}
+}
+
+// impliedDuration is for rows with no duration. If the counts of the two lowest rates are in proportion to them,
+// the trials were of one length. Otherwise it is nil.
+func impliedDuration(records []rowValues) *float64 {
+	counted := slices.DeleteFunc(slices.Clone(records), func(r rowValues) bool { return value(r.due) == 0 || r.durationS != nil })
+	slices.SortStableFunc(counted, func(a, b rowValues) int { return a.rate - b.rate })
+	counted = slices.CompactFunc(counted, func(a, b rowValues) bool { return a.rate == b.rate })
+	if len(counted) < 2 || *counted[0].due == *counted[1].due {
+		return nil
+	}
+	first, second := *counted[0].due/float64(counted[0].rate), *counted[1].due/float64(counted[1].rate)
+	if math.Abs(second/first-1) > 1-knee.ServedShare {
+		return nil
+	}
+	return new(min(first, second))
+}
+
+func (r rowValues) countedRPS(seconds *float64) *float64 {
+	if r.due == nil || seconds == nil {
+		return nil
+	}
+	return new(*r.due / *seconds)
+}
+
+// config describes the search that the rows came from. Only the adaptive one has probes.
+func (s rowJudge) config(records []rowValues) spec.Search {
+	config := spec.Search{Strategy: spec.Sweep, MaxInvalid: spec.DefaultMaxInvalid, DurationS: 1}
+	if s.sla.LatencyMS > 0 {
+		config.SLA = s.sla
+	} else {
+		config.Aggregate = spec.Worst
+	}
+	valid := 0
+	for _, r := range records {
+		config.DurationS = max(config.DurationS, wholeSeconds(r.durationS))
+		if r.phase == record.Probe {
+			config.Strategy = spec.Adaptive
+		} else if r.verdict != record.Invalid {
+			valid++
+		}
+	}
+	config.DecidingTrials = min(max(valid, 2), spec.TrialLimit)
+	return config
+}
+
+// judge gives a row's verdict. If open, the row can't answer this SLA.
+func (s rowJudge) judge(r rowValues) (t knee.Observation, open bool, err error) {
+	t = knee.Observation{
+		Rate: r.rate, DurationS: wholeSeconds(r.durationS), Verdict: r.verdict, Phase: cmp.Or(r.phase, record.Deciding),
+		LatencyMS: r.latencyMS, AchievedRPS: r.achievedRPS,
+	}
+	// wrk2 prints a latency of zero when nothing was answered.
+	measured := value(r.latencyMS) > 0
+	if !measured || r.aborted {
+		t.LatencyMS = nil
+	}
+	// A verdict beside a count of the late is Kneepoint's own, which has weighed everything under the run's SLA.
+	counted := r.late != nil && r.verdict != ""
+	if r.verdict == record.Invalid || (r.verdict != "" && r.phase == record.Probe) || (counted && (s.sla.LatencyMS == 0 || !measured)) {
+		return t, counted && s.looser && r.verdict == record.Fail && r.phase != record.Probe, nil
+	}
+	lost, doubt := s.lost(r)
+	t.Lost = knee.TooManyLost(lost, s.sla)
+	if counted {
+		t, open = s.judgeCounted(r, t)
+		return t, open, nil
+	}
+
+	t.Verdict = cmp.Or(r.verdict, record.Pass)
+	switch t = t.Checked(s.sla); {
+	case r.verdict == "" && s.sla.LatencyMS == 0:
+		return t, false, errors.New("the verdict is empty: fill it in, or give --sla")
+	case knee.Over(r.latencyMS, s.sla):
+		t.Verdict = record.Fail
+	case t.Verdict == record.Fail:
+	case !measured && s.sla.LatencyMS > 0:
+		return t, false, fmt.Errorf("column %.40q has no latency: fill it in, remove the row, or mark it fail or invalid in a verdict column",
+			s.columns[latencyColumn].Heading)
+	default:
+		return t, r.aborted, doubt
+	}
+	return t, false, nil
+}
+
+// judgeCounted judges a row of trials.csv again. Its counts tell whether it failed for lateness, which another SLA may forgive.
+func (s rowJudge) judgeCounted(r rowValues, t knee.Observation) (_ knee.Observation, open bool) {
+	slow := knee.Over(r.latencyMS, s.sla)
+	// The file's verdict knows of budgets and causes that its columns don't show.
+	if s.options.SLA.ErrorBudget == 0 && (r.judgedLatencyMS == nil || *r.judgedLatencyMS == *r.latencyMS) {
+		t.Lost = r.verdict == record.Fail && (t.Lost || !s.wasLate(r))
+	}
+	t.Verdict = record.Pass
+	if slow || t.Lost {
+		t.Verdict = record.Fail
+	}
+	// Requests that were late, or only waiting when the trial ended, might have met a looser limit.
+	var failed float64
+	waiting := false
+	for i, l := range s.losses {
+		part, _ := s.shareOf(i, r) // A count that can't be weighed shows nothing.
+		if l.class == unsent {
+			waiting = waiting || part > 0
+		} else {
+			failed += part
+		}
+	}
+	undecided := s.looser && !knee.TooManyLost(failed, s.sla) && (r.aborted || (t.Lost && !slow && (waiting || *r.late > 0)))
+	return t, undecided || (r.aborted && t.Verdict == record.Pass)
+}
+
+// wasLate reports that a failed row's late requests alone explain its verdict.
+// The run's percentile may have been higher than this one, and have allowed fewer.
+func (s rowJudge) wasLate(r rowValues) bool {
+	lost, _ := s.lost(r) // A count that can't be weighed shows nothing.
+	return value(r.late) > s.sla.Budget()*value(r.due) || (value(r.late) > 0 && lost == 0 && value(r.latencyMS) > s.slowestPass)
+}
+
+func wholeSeconds(seconds *float64) int { return int(math.Round(min(value(seconds), math.MaxInt32))) }

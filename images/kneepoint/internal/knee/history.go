@@ -1,0 +1,39 @@
+package knee
+
+import "kneepoint/images/kneepoint/internal/record"
+
+// Observations returns the trials as a search would see them, without the disrupted.
+func Observations(trials []record.Trial) []Observation {
+	var observed []Observation
+	for _, t := range trials {
+		if len(t.Disruptions) == 0 {
+			observed = append(observed, Observed(t))
+		}
+	}
+	return observed
+}
+
+// History returns the trials that the search sees.
+func History(r record.Result) (observed []Observation) {
+	for i, t := range r.Trials {
+		if r.Steers(i) {
+			observed = append(observed, Observed(t))
+		}
+	}
+	return observed
+}
+
+// Observed is the trial as the search sees it.
+func Observed(t record.Trial) Observation {
+	// Late and lost requests can exceed the budget together while neither does alone.
+	// The percentile then looks fine, and a sweep must not take it at its word.
+	flattering := t.Verdict == record.Fail && t.SLAPercentileMS != nil && *t.SLAPercentileMS <= t.Spec.SLA.LatencyMS
+	return Observation{
+		Rate:        t.Rate,
+		DurationS:   t.DurationS,
+		Verdict:     t.Verdict,
+		LatencyMS:   t.SLAPercentileMS,
+		AchievedRPS: t.AchievedRPS,
+		Lost:        t.Lost || flattering,
+	}
+}

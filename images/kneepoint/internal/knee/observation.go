@@ -1,0 +1,70 @@
+package knee
+
+import (
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+// Tolerance is the share by which a figure may exceed its limit and still equal it.
+// A geometric mean goes through logarithms, so that of 2000 and 2000 is not exactly 2000.
+const Tolerance = 1e-9
+
+// ServedShare is how much of its rate a trial must achieve. The rest allows for a generator's start and end.
+const ServedShare = 0.95
+
+// DefaultPercentile is taken for an SLA that names none.
+const DefaultPercentile = 99
+
+// Unserved reports that the trial achieved well short of its rate. A generator that drops what it can't send
+// measures a fine latency on the rest. Requests that were queued at the end, for the trial's latency, are no shortfall.
+func (t Observation) Unserved() bool {
+	needed := ServedShare
+	if t.LatencyMS != nil && t.DurationS > 0 {
+		needed -= *t.LatencyMS / 1000 / float64(t.DurationS)
+	}
+	return t.AchievedRPS != nil && *t.AchievedRPS*(1+Tolerance) < needed*float64(t.Rate)
+}
+
+// Checked fails a trial that is called a pass although it was too slow, lost too many requests or wasn't served.
+// A failure always stands.
+func (t Observation) Checked(sla spec.SLA) Observation {
+	if t.Verdict == record.Pass && (t.Lost || t.Unserved() || Over(t.LatencyMS, sla)) {
+		t.Verdict = record.Fail
+	}
+	return t
+}
+
+// Over reports that there are both a latency and a limit, and that the latency is above the limit.
+func Over(latencyMS *float64, sla spec.SLA) bool {
+	return latencyMS != nil && sla.LatencyMS > 0 && *latencyMS > sla.LatencyMS*(1+Tolerance)
+}
+
+// TooManyLost reports that a share of failed and unanswered requests breaks the SLA.
+// They count against the percentile too, however wide the error budget is.
+func TooManyLost(share float64, sla spec.SLA) bool {
+	if sla.Percentile == 0 {
+		sla.Percentile = DefaultPercentile
+	}
+	return share > min(sla.LossBudget(), sla.Budget())*(1+Tolerance)
+}
+
+// noteErrorFloor warns against reading errors that don't go away at a lower rate as a lack of capacity.
+func noteErrorFloor(k *record.Knee, trials []Observation, sla spec.SLA) {
+	lost, quick, lowest := map[int]bool{}, map[int]bool{}, spec.RateLimit
+	for _, t := range trials {
+		if t.Verdict != record.Invalid {
+			lost[t.Rate] = lost[t.Rate] || t.Lost
+			quick[t.Rate] = quick[t.Rate] || (t.LatencyMS != nil && !Over(t.LatencyMS, sla))
+			lowest = min(lowest, t.Rate)
+		}
+	}
+	for _, tooMany := range lost {
+		if !tooMany {
+			return
+		}
+	}
+	if k.Bound == record.Below && len(lost) > 1 && quick[lowest] {
+		note(k, "There are too many errors at every rate, even at the lowest, where replies were quick. "+
+			"That is no sign of saturation: look for a fault in the service or the test that doesn't depend on load.")
+	}
+}

@@ -1,0 +1,91 @@
+package knee
+
+import (
+	"cmp"
+	"math"
+
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+const (
+	// wallClearance keeps later trials clear of a rate that the generator could not offer.
+	wallClearance = 0.9
+)
+
+// offer knows which rates may be offered: multiples of the step, up to the maximum, below any wall.
+// A wall is a rate whose trials were all invalid, most often because the generator saturates there.
+type offer struct {
+	step, limit, maxInvalid int
+
+	wall, walls  int
+	invalidRun   int
+	highestValid int
+	// stuckAt is a rate whose invalid trials ended the search, as a lower rate would not help.
+	stuckAt int
+}
+
+func newOffer(config spec.Search) offer {
+	limit := cmp.Or(config.MaxRPS, spec.RateLimit)
+	return offer{step: config.RateStep, limit: limit - limit%config.RateStep, maxInvalid: config.MaxInvalid}
+}
+
+func (o *offer) record(t Observation) {
+	if t.Verdict != record.Invalid {
+		o.invalidRun, o.stuckAt, o.highestValid = 0, 0, max(o.highestValid, t.Rate)
+		if t.Rate >= o.wall {
+			o.wall = 0
+		}
+		return
+	}
+	if o.invalidRun++; o.invalidRun <= o.maxInvalid {
+		return
+	}
+	o.invalidRun = 0
+	o.walls++
+	o.wall = min(cmp.Or(o.wall, t.Rate), t.Rate)
+	// With nothing valid after two retreats, the fault is not the rate.
+	hopeless := o.highestValid == 0 && o.walls == spec.MaxUnofferableRates-1
+	if t.Rate <= max(o.highestValid, o.step) || o.walls >= spec.MaxUnofferableRates || hopeless {
+		o.stuckAt = t.Rate
+	}
+}
+
+// top is the highest rate that may be offered.
+func (o *offer) top() int {
+	if o.wall == 0 {
+		return o.limit
+	}
+	top := max(int(float64(o.wall)*wallClearance), min(o.highestValid, o.wall-1))
+	return max(o.step, min(o.limit, top-top%o.step))
+}
+
+// snap turns a rate into one that may be offered. round is math.Floor, math.Round or math.Ceil.
+func (o *offer) snap(rate float64, round func(float64) float64) int {
+	return int(max(float64(o.step), min(float64(o.top()), round(rate/float64(o.step))*float64(o.step))))
+}
+
+// above returns rate times factor, but at least one step more if that may be offered.
+func (o *offer) above(rate int, factor float64) int {
+	return max(o.snap(float64(rate)*factor, math.Round), o.snap(float64(rate)+0.5, math.Ceil))
+}
+
+// below returns rate over factor, but at least one step less if that may be offered.
+func (o *offer) below(rate int, factor float64) int {
+	return min(o.snap(float64(rate)/factor, math.Round), o.snap(float64(rate)-0.5, math.Floor))
+}
+
+// explain notes the limits that shaped a knee.
+func (o *offer) explain(knee *record.Knee) {
+	switch {
+	case o.stuckAt != 0:
+		note(knee, "The search ended early because trials at %d requests/s were invalid. See their reasons.", o.stuckAt)
+	case o.wall != 0 && knee.Bound == record.AtLeast:
+		note(knee, "Trials at %d requests/s were invalid, so the search could go no higher. "+
+			"If the generator was saturated, give it more pods or CPU.", o.wall)
+	case knee.Bound == record.AtLeast && o.highestValid >= o.limit:
+		note(knee, "The search reached its maximum rate, %d requests/s.", o.limit)
+	case knee.Bound == record.Below && knee.RPS <= float64(o.step):
+		note(knee, "No rate below %d requests/s can be offered.", o.step)
+	}
+}

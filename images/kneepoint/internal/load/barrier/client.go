@@ -1,0 +1,77 @@
+package barrier
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Ticket identifies one pod of one trial.
+type Ticket struct {
+	Trial int
+	// Part runs from 0 to Pods-1.
+	Part int
+	Pods int
+}
+
+var errRefused = errors.New("the start gate refused this pod")
+
+// Wait returns when every pod of the trial is at the gate, which is mounted at
+// address. It keeps trying a gate that it cannot reach until patience runs out.
+func Wait(ctx context.Context, address string, ticket Ticket, patience time.Duration) error {
+	deadline := time.Now().Add(patience)
+	// The gate itself gives up first, so that it can say who is missing.
+	ctx, cancel := context.WithDeadline(ctx, deadline.Add(5*time.Second))
+	defer cancel()
+	for {
+		reply, err := ask(ctx, address, ticket, time.Until(deadline))
+		switch {
+		case err == nil && reply.Open:
+			return nil
+		case err == nil:
+			return fmt.Errorf("load pods %v did not reach the start gate within %s; see whether they could be scheduled", reply.Missing, patience)
+		case errors.Is(err, errRefused):
+			return err
+		case ctx.Err() != nil || time.Now().After(deadline):
+			return fmt.Errorf("cannot reach the start gate: %w", err)
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
+}
+
+func ask(ctx context.Context, address string, ticket Ticket, patience time.Duration) (answer, error) {
+	query := url.Values{
+		"trial": {strconv.Itoa(ticket.Trial)},
+		"part":  {strconv.Itoa(ticket.Part)},
+		"pods":  {strconv.Itoa(ticket.Pods)},
+		"wait":  {patience.String()},
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(address, "/")+"/?"+query.Encode(), nil)
+	if err != nil {
+		return answer{}, fmt.Errorf("%w: %w", errRefused, err)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return answer{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<14))
+	if err != nil {
+		return answer{}, err
+	}
+	if response.StatusCode != http.StatusOK {
+		return answer{}, fmt.Errorf("%w: %s: %s", errRefused, response.Status, strings.TrimSpace(string(body)))
+	}
+	var reply answer
+	if err := json.Unmarshal(body, &reply); err != nil {
+		return answer{}, fmt.Errorf("%w: its answer is not JSON: %w", errRefused, err)
+	}
+	return reply, nil
+}

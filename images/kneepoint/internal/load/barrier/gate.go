@@ -1,0 +1,107 @@
+package barrier
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// mostPods bounds what a caller can make the gate remember.
+const mostPods = 1000
+
+// answer is the gate's reply to a pod that has waited.
+type answer struct {
+	Open bool `json:"open"`
+	// Missing lists the pods that are not waiting, if the gate is still shut.
+	Missing []int `json:"missing,omitempty"`
+}
+
+// round is one meeting of a trial's pods.
+type round struct {
+	pods    int
+	waiting map[int]int // the open requests of each pod
+	opened  chan struct{}
+}
+
+type handler struct {
+	mu     sync.Mutex
+	rounds map[string]*round
+}
+
+// NewHandler returns the gate, which can be mounted at any path. A round is
+// forgotten once it opens or empties, so a repeated trial meets afresh.
+func NewHandler() http.Handler { return &handler{rounds: map[string]*round{}} }
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		http.Error(w, "the gate takes POST", http.StatusMethodNotAllowed)
+		return
+	}
+	query := r.URL.Query()
+	name := query.Get("trial")
+	part, partErr := strconv.Atoi(query.Get("part"))
+	pods, podsErr := strconv.Atoi(query.Get("pods"))
+	patience, waitErr := time.ParseDuration(query.Get("wait"))
+	if name == "" || partErr != nil || podsErr != nil || waitErr != nil || part < 0 || part >= pods || pods > mostPods {
+		http.Error(w, fmt.Sprintf("the gate needs trial, pods (at most %d), part (from 0, below pods) and wait (a duration)", mostPods), http.StatusBadRequest)
+		return
+	}
+	meeting, err := h.arrive(name, part, pods)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusConflict)
+		return
+	}
+	select {
+	case <-meeting.opened:
+	case <-time.After(patience):
+	case <-r.Context().Done():
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(h.leave(name, meeting, part))
+}
+
+func (h *handler) arrive(name string, part, pods int) (*round, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	meeting := h.rounds[name]
+	if meeting == nil {
+		meeting = &round{pods: pods, waiting: map[int]int{}, opened: make(chan struct{})}
+		h.rounds[name] = meeting
+	}
+	if meeting.pods != pods {
+		return nil, fmt.Errorf("trial %s is waiting for %d pods, not %d", name, meeting.pods, pods)
+	}
+	meeting.waiting[part]++
+	if len(meeting.waiting) == pods {
+		close(meeting.opened)
+		delete(h.rounds, name)
+	}
+	return meeting, nil
+}
+
+func (h *handler) leave(name string, meeting *round, part int) answer {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	select {
+	case <-meeting.opened:
+		return answer{Open: true}
+	default:
+	}
+	var reply answer
+	for other := range meeting.pods {
+		if meeting.waiting[other] == 0 {
+			reply.Missing = append(reply.Missing, other)
+		}
+	}
+	if meeting.waiting[part]--; meeting.waiting[part] == 0 {
+		delete(meeting.waiting, part)
+	}
+	if len(meeting.waiting) == 0 {
+		delete(h.rounds, name)
+	}
+	return reply
+}

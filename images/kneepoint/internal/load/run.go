@@ -1,0 +1,158 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"strings"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/load/barrier"
+	"kneepoint/images/kneepoint/internal/plumbing/process"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/load"
+)
+
+// pageSettings is empty for upstream's draw.
+func pageSettings(c spec.Load) map[string]any {
+	if c.PageDraw() != spec.ExistingPages {
+		return map[string]any{}
+	}
+	return map[string]any{"KNEEPOINT_POSTS_PER_USER": c.PostsPerUser, "KNEEPOINT_HOME_POSTS": c.HomePosts}
+}
+
+// driver is one generator, set up for one pod's part of a trial.
+type driver interface {
+	warmUp(ctx context.Context) error
+	// measure fills in part, as far as it got even if it returns an error.
+	// released is when the start gate opened.
+	measure(ctx context.Context, released time.Time, part *record.Part) error
+}
+
+// job is one pod's part of a trial.
+type job struct {
+	spec.Load
+	request Request
+	// rate is this pod's share.
+	rate int
+	// scripts is the folder that holds the unpacked scripts.
+	scripts string
+}
+
+// Run warms up, waits for the other pods and measures. Whatever goes wrong is in the part's Problems.
+func Run(ctx context.Context, config spec.Load, request Request) record.Part {
+	part := record.Part{Index: request.Part, Generator: record.Generator{Name: config.Generator}}
+	err := job{Load: config, request: request}.run(ctx, &part)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		part.Problems = append(part.Problems, fmt.Sprintf("the load pod was stopped before the trial ended (%v): it was evicted or deleted, or its deadline passed", context.Cause(ctx)))
+	case err != nil:
+		part.Problems = append(part.Problems, err.Error())
+	}
+	return part
+}
+
+func (j job) run(ctx context.Context, part *record.Part) error {
+	if err := j.validate(); err != nil {
+		return err
+	}
+	j.rate = j.PodRate(j.request.Rate, j.request.Part)
+	part.Rate = j.rate
+	part.Spec = record.TrialSpec{Rate: j.request.Rate, DurationS: j.request.Duration.Seconds(), Pods: j.Pods, SLA: j.SLA}
+
+	var err error
+	if j.scripts, err = os.MkdirTemp(j.request.WorkDir, "kneepoint-load-"); err != nil {
+		return fmt.Errorf("--work-dir must be a writable folder: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(j.scripts) }()
+	if err := os.CopyFS(j.scripts, load.Scripts); err != nil {
+		return fmt.Errorf("unpacking the scripts: %w", err)
+	}
+	_ = process.Raise() // A limit that stays low is allowed for by each driver.
+
+	newDriver := newK6
+	if j.Generator == spec.WRK2 {
+		newDriver = newWrk2
+	}
+	generator, err := newDriver(ctx, j, part)
+	if err != nil {
+		return err
+	}
+	if err := generator.warmUp(ctx); err != nil {
+		return fmt.Errorf("warm-up: %w", err)
+	}
+	warning, err := j.settle(ctx)
+	if err != nil {
+		return err
+	}
+	if warning != "" {
+		part.Warnings = append(part.Warnings, warning)
+	}
+	if err := j.waitForOtherPods(ctx); err != nil {
+		return err
+	}
+	j.say("measuring %d/s for %s with %s", j.rate, j.request.Duration, j.Generator)
+	released := time.Now()
+	err = generator.measure(ctx, released, part)
+	if !part.Start.IsZero() {
+		part.StartLagMS = float64(part.Start.Sub(released).Milliseconds())
+	}
+	return err
+}
+
+func (j job) validate() error {
+	problems := j.Validate()
+	if len(problems) > 0 {
+		return errors.Join(problems...)
+	}
+	r := j.request
+	if r.Part < 0 || r.Part >= j.Pods {
+		problems = append(problems, fmt.Errorf("part: must be from 0 to %d, not %d", j.Pods-1, r.Part))
+	} else if j.PodRate(r.Rate, r.Part) < 1 {
+		problems = append(problems, fmt.Errorf("rate: %d/s leaves load pod %d nothing to send; the lowest is %d/s", r.Rate, r.Part, j.MinRate()))
+	}
+	if r.Rate > spec.MaxLoadRate {
+		problems = append(problems, fmt.Errorf("rate: the limit is %d requests a second, not %d", spec.MaxLoadRate, r.Rate))
+	}
+	if r.Duration <= 0 || r.Warmup < 0 {
+		problems = append(problems, fmt.Errorf("the duration (%s) must be above zero, and the warm-up (%s) not below", r.Duration, r.Warmup))
+	}
+	return errors.Join(problems...)
+}
+
+func (j job) waitForOtherPods(ctx context.Context) error {
+	if j.Pods == 1 {
+		return nil
+	}
+	patience := 3 * time.Minute
+	if j.GateTimeoutS > 0 {
+		patience = seconds(j.GateTimeoutS)
+	}
+	j.say("waiting for all %d load pods", j.Pods)
+	return barrier.Wait(ctx, j.GateURL, barrier.Ticket{Trial: j.request.Trial, Part: j.request.Part, Pods: j.Pods}, patience)
+}
+
+// scriptSettings is the environment that the scripts of both generators read.
+// Each trial, pod and stage gets its own seed, the same on every replay.
+func (j job) scriptSettings(stage string) map[string]any {
+	hash := fnv.New32a()
+	_, _ = fmt.Fprint(hash, j.Seed, j.request.Trial, j.request.Part, stage)
+	settings := pageSettings(j.Load)
+	settings["KNEEPOINT_WORKLOAD"], settings["KNEEPOINT_USERS"], settings["KNEEPOINT_SEED"] = j.Workload, j.Users, hash.Sum32()
+	return settings
+}
+
+func (j job) target() string { return strings.TrimRight(j.TargetURL, "/") }
+
+func (j job) say(format string, args ...any) {
+	if j.request.Progress != nil {
+		_, _ = fmt.Fprintf(j.request.Progress, format+"\n", args...)
+	}
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+func milliseconds(ms float64) time.Duration { return seconds(ms / 1000) }

@@ -1,0 +1,71 @@
+package load
+
+import (
+	"sync"
+	"time"
+)
+
+// schedulerWatch stands in for the record of sending times that wrk2 lacks. It
+// shares wrk2's cgroup and node, so a pause that stops one stops the other.
+type schedulerWatch struct {
+	stopping, stopped chan struct{}
+
+	mu   sync.Mutex
+	pids []int
+
+	// overdue adds up the part of each pause that was beyond the limit.
+	overdue, longest time.Duration
+	runnable         runnableTimes
+	// sampled is the time that runnable covers.
+	sampled time.Duration
+}
+
+func watchScheduler(limit time.Duration) *schedulerWatch {
+	w := &schedulerWatch{stopping: make(chan struct{}), stopped: make(chan struct{}), runnable: runnableTimes{}}
+	go func() {
+		defer close(w.stopped)
+		const nap = 10 * time.Millisecond
+		for began := time.Now(); ; {
+			slept := time.Now()
+			select {
+			case <-w.stopping:
+				return
+			case <-time.After(nap):
+			}
+			pause := time.Since(slept) - nap
+			w.overdue, w.longest = w.overdue+max(0, pause-limit), max(w.longest, pause)
+			if time.Since(began) > w.sampled+time.Second {
+				w.sampled = time.Since(began)
+				w.sample()
+			}
+		}
+	}()
+	return w
+}
+
+func (w *schedulerWatch) follow(pid int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pids = append(w.pids, pid)
+}
+
+func (w *schedulerWatch) sample() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, pid := range w.pids {
+		w.runnable.sample(systemRoot, pid)
+	}
+}
+
+func (w *schedulerWatch) stop() {
+	close(w.stopping)
+	<-w.stopped
+}
+
+// runnableShare is for after stop. It is nil on a kernel that keeps no such times.
+func (w *schedulerWatch) runnableShare(threads int) *float64 {
+	if w.runnable.total() == 0 {
+		return nil
+	}
+	return rounded(w.runnable.total().Seconds() / w.sampled.Seconds() / float64(threads))
+}

@@ -1,0 +1,70 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"kneepoint/images/load"
+)
+
+// settle waits for the backlog of the warm-up or of an earlier trial to drain.
+// A request waits behind that backlog, so it is gone once replies are quick or
+// have stopped getting quicker. An application that is down is left for the trial to fail.
+func (j job) settle(ctx context.Context) (warning string, err error) {
+	patience := min(max(2*j.request.Warmup, j.request.Duration, 2*time.Second), 30*time.Second)
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	client := &http.Client{Transport: &http.Transport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	defer client.CloseIdleConnections()
+
+	quick := min(j.SLA.Latency()/4, 100*time.Millisecond)
+	var previous time.Duration
+	for quickInARow, steadyInARow := 0, 0; quickInARow < 2 && steadyInARow < 4; {
+		took, err := j.timeOneRequest(waiting, client)
+		var dnsError *net.DNSError
+		switch {
+		case ctx.Err() != nil:
+			return "", ctx.Err()
+		case errors.As(err, &dnsError):
+			return "", fmt.Errorf("the load pod cannot resolve the application's name: %w", dnsError)
+		case waiting.Err() != nil:
+			return fmt.Sprintf("the application was still slow to answer after %s without load", patience), nil
+		case err != nil:
+			return fmt.Sprintf("the application was not answering before the trial: %v", err), nil
+		}
+		quickInARow, steadyInARow = quickInARow+1, steadyInARow+1
+		if took > quick {
+			quickInARow = 0
+		}
+		if took < previous*9/10 {
+			steadyInARow = 0
+		}
+		previous = took
+	}
+	return "", nil
+}
+
+func (j job) timeOneRequest(ctx context.Context, client *http.Client) (time.Duration, error) {
+	path := "/wrk2-api/home-timeline/read?user_id=0&start=0&stop=1"
+	if j.Workload == load.Calibration {
+		path = "/"
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, j.target()+path, nil)
+	if err != nil {
+		return 0, err
+	}
+	request.Header.Set("User-Agent", "kneepoint-settle")
+	began := time.Now()
+	response, err := client.Do(request)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	_, err = io.Copy(io.Discard, response.Body)
+	return time.Since(began), err
+}

@@ -1,0 +1,86 @@
+package suite
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+)
+
+const (
+	longestIterationS = 6 * 60 * 60
+	// A server that shares its node takes a port for each thread, from its own upwards.
+	highestPort = 60_000
+)
+
+var (
+	// Names become labels, parts of host names, and arguments that Argo substitutes.
+	testName   = regexp.MustCompile(`^[a-z]([a-z0-9-]{0,46}[a-z0-9])?$`)
+	serverName = regexp.MustCompile(`^[a-z]([a-z0-9-]{0,22}[a-z0-9])?$`)
+	fileName   = regexp.MustCompile(`^\w[\w.-]*$`)
+)
+
+var sampleValues = score.Values{Threads: 2, Seconds: 1, Nodes: 1, Host: "host", Port: 1, Peers: []string{"host"}, Backends: []string{"host"}}
+
+type checker []error
+
+func (c *checker) require(holds bool, format string, args ...any) {
+	if !holds {
+		*c = append(*c, fmt.Errorf(format, args...))
+	}
+}
+
+func (c *checker) templates(field string, files map[string]string, commands ...[]string) {
+	_, commandErr := sampleValues.Command(slices.Concat(commands...))
+	_, filesErr := sampleValues.Each(files)
+	err := errors.Join(commandErr, filesErr)
+	c.require(err == nil, "%s: %v", field, err)
+	for name := range files {
+		c.require(fileName.MatchString(name), "files: %q is not a plain file name", name)
+	}
+}
+
+func validate(t score.Test) []error {
+	var c checker
+	c.require(testName.MatchString(t.Name), "name: must be up to 48 lower-case letters, digits and hyphens")
+	c.require(testName.MatchString(t.Suite), "suite: must be up to 48 lower-case letters, digits and hyphens")
+	c.require(slices.Contains([]score.Scope{score.OnNode, score.OverNetwork, score.OnCluster}, t.Scope), "scope: must be node, network or cluster, not %q", t.Scope)
+	c.require(t.Image != "", "image: is missing")
+	c.require(len(t.Command) > 0, "command: is missing")
+	c.require(t.Seconds >= 1 && t.Seconds <= longestIterationS, "seconds: must be from 1 to %d", longestIterationS)
+	c.require(t.Metric != "" && t.Unit != "", "metric, unit: both are needed")
+	c.require(t.Better == score.More || t.Better == score.Less, "better: must be more or less, not %q", t.Better)
+	c.require(!t.ProcessPerThread || (t.Scope == score.OnNode && t.Better == score.More), "process_per_thread: needs scope: node and better: more")
+	c.templates("command", t.Files, t.Command, t.Prepare)
+	validateParser(t, &c)
+	validateServers(t, &c)
+	return c
+}
+
+func validateParser(t score.Test, c *checker) {
+	c.require((t.Parser == "") != (t.Pattern == ""), "parser, pattern: give one of them")
+	c.require(t.Parser == "" || parsers[t.Parser] != nil, "parser: %q is not one of %s", t.Parser, strings.Join(slices.Sorted(maps.Keys(parsers)), ", "))
+	pattern, err := regexp.Compile(t.Pattern)
+	c.require(err == nil, "pattern: %v", err)
+	c.require(err != nil || t.Pattern == "" || pattern.NumSubexp() == 1, "pattern: needs exactly one group, around the figure")
+	_, err = regexp.Compile(t.Reject)
+	c.require(err == nil, "reject: %v", err)
+}
+
+func validateServers(t score.Test, c *checker) {
+	c.require(t.Scope == score.OnNode || slices.ContainsFunc(t.Servers, func(s score.Server) bool { return !s.BesideClient }),
+		"servers: a test across the network needs one on the measured nodes")
+	c.require(t.Scope != score.OnNode || len(t.Servers) <= 1, "servers: a test on one node can have only one")
+	names := map[string]bool{}
+	for _, s := range t.Servers {
+		c.require(serverName.MatchString(s.Name) && !names[s.Name], "servers: each needs its own name, of up to 24 lower-case letters, digits and hyphens")
+		names[s.Name] = true
+		c.require(s.Image != "" && len(s.Command) > 0, "servers: %s needs an image and a command", s.Name)
+		c.require(s.Port >= 1024 && s.Port <= highestPort, "servers: %s needs a port from 1024 to %d", s.Name, highestPort)
+		c.templates("servers", s.Files, s.Command, slices.Collect(maps.Values(s.Env)))
+	}
+}

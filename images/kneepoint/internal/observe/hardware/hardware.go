@@ -1,0 +1,85 @@
+// Package hardware reads, from inside a pod, the facts of a node that are known to spoil a comparison.
+package hardware
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+const cpuFolder = "sys/devices/system/cpu/"
+
+// Read takes the facts from the proc and sys folders of root. It needs no privilege, and so never looks in
+// /sys/firmware, which container runtimes mask.
+func Read(root fs.FS) record.Hardware {
+	node := tree{root}
+	cpus := node.cpuInfo()
+	facts := record.Hardware{
+		Machine:    node.machine(),
+		CPUModel:   cpus.model(),
+		Governor:   strings.Join(node.distinct(cpuFolder+"cpufreq/policy*/scaling_governor"), ", "),
+		Boost:      node.boost(),
+		Hypervisor: node.hypervisor(cpus),
+		IdleDriver: node.text(cpuFolder + "cpuidle/current_driver"),
+		MTU:        node.mtu(),
+		Lacks:      cpus.lacks(),
+	}
+	node.countTopology(&facts)
+	return facts
+}
+
+// tree reads files that may well be missing.
+type tree struct{ fs.FS }
+
+func (t tree) text(path string) string {
+	data, _ := fs.ReadFile(t.FS, path)
+	return strings.TrimSpace(string(data))
+}
+
+func (t tree) glob(pattern string) []string {
+	paths, _ := fs.Glob(t.FS, pattern)
+	return paths
+}
+
+// distinct returns the different contents of the files that match.
+func (t tree) distinct(pattern string) []string {
+	var values []string
+	for _, path := range t.glob(pattern) {
+		values = append(values, t.text(path))
+	}
+	return distinct(values)
+}
+
+// distinct sorts values, and drops repeats and empty ones.
+func distinct(values []string) []string {
+	slices.Sort(values)
+	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return value == "" })
+}
+
+func (t tree) boost() string {
+	if noTurbo := t.text(cpuFolder + "intel_pstate/no_turbo"); noTurbo != "" {
+		return map[string]string{"0": "on", "1": "off"}[noTurbo]
+	}
+	enabled := t.text(cpuFolder + "cpufreq/boost")
+	if policies := t.distinct(cpuFolder + "cpufreq/policy*/boost"); enabled == "" && len(policies) > 0 {
+		enabled = slices.Max(policies)
+	}
+	return map[string]string{"0": "off", "1": "on"}[enabled]
+}
+
+// mtu is that of the default route's interface. A pod with only IPv6 has no such route in this table.
+func (t tree) mtu() int {
+	device := ""
+	for line := range strings.Lines(t.text("proc/net/route")) {
+		const destination, mask = 1, 7
+		if route := strings.Fields(line); len(route) > mask && route[destination] == "00000000" && route[mask] == "00000000" {
+			device = cmp.Or(device, route[0])
+		}
+	}
+	mtu, _ := strconv.Atoi(t.text("sys/class/net/" + cmp.Or(device, "eth0") + "/mtu"))
+	return mtu
+}

@@ -1,0 +1,62 @@
+// Package traces finds where requests spend their time, from the critical paths of a sample of traces.
+package traces
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+// Summarise averages critical paths by request type, the commonest first.
+func Summarise(paths []Path, partial int) record.Traces {
+	byRequest, calls := map[string][]Path{}, map[Call]bool{}
+	for _, path := range paths {
+		byRequest[path.Request] = append(byRequest[path.Request], path)
+		for _, call := range path.Calls {
+			calls[call] = true
+		}
+	}
+	summary := record.Traces{Traces: len(paths), Partial: partial, Calls: callGraph(calls)}
+	for name, ofType := range byRequest {
+		summary.Requests = append(summary.Requests, meanPath(name, ofType))
+	}
+	slices.SortFunc(summary.Requests, func(a, b record.TracedRequest) int { return cmp.Or(b.Traces-a.Traces, cmp.Compare(a.Name, b.Name)) })
+	return summary
+}
+
+func meanPath(name string, paths []Path) record.TracedRequest {
+	var total time.Duration
+	own, queued := map[string]time.Duration{}, map[string]time.Duration{}
+	for _, path := range paths {
+		for _, part := range path.Parts {
+			total += part.Own
+			own[part.Service] += part.Own
+			queued[part.Service] += part.Queued
+		}
+	}
+	meanMS := func(sum time.Duration) float64 { return math.Round(float64(sum)/float64(len(paths))/1e3) / 1e3 }
+	request := record.TracedRequest{Name: name, Traces: len(paths), MeanMS: meanMS(total), Path: []record.OwnTime{}}
+	for _, service := range slices.Sorted(maps.Keys(own)) {
+		request.Path = append(request.Path, record.OwnTime{service, meanMS(own[service]), meanMS(queued[service])})
+	}
+	slices.SortStableFunc(request.Path, func(a, b record.OwnTime) int { return cmp.Compare(b.MeanMS, a.MeanMS) })
+	return request
+}
+
+func callGraph(calls map[Call]bool) map[string][]string {
+	if len(calls) == 0 {
+		return nil
+	}
+	graph := map[string][]string{}
+	for call := range calls {
+		graph[call.From] = append(graph[call.From], call.To)
+	}
+	for _, callees := range graph {
+		slices.Sort(callees)
+	}
+	return graph
+}

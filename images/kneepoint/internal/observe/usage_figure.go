@@ -1,0 +1,112 @@
+package observe
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+// figure is a number, or the reason why there is none.
+type figure struct {
+	number float64
+	err    error
+}
+
+func figureOf(number float64, err error) figure { return figure{number, err} }
+
+func (f figure) plus(other figure) figure {
+	return figure{f.number + other.number, cmp.Or(f.err, other.err)}
+}
+
+// or falls back on another source's figure.
+func (f figure) or(other figure) figure {
+	if f.err != nil {
+		return other
+	}
+	return f
+}
+
+func (f figure) value() *float64 {
+	if f.err != nil {
+		return nil
+	}
+	return &f.number
+}
+
+// kind indexes what both nodes and pods have.
+type kind int
+
+const (
+	cpu kind = iota
+	memory
+	received
+	transmitted
+	drops
+	diskRead
+	diskWritten
+	kinds
+)
+
+type figures [kinds]figure
+
+func (f figures) saved(subject string, absent *absences) record.UsageFigures {
+	return record.UsageFigures{
+		CPUCores:           absent.check("CPU", subject, f[cpu]),
+		MemoryBytes:        absent.check("memory", subject, f[memory]),
+		ReceiveBytesPerS:   absent.check("network", subject, f[received]),
+		TransmitBytesPerS:  absent.check("network", subject, f[transmitted]),
+		DropsPerS:          absent.check("drops", subject, f[drops]),
+		DiskReadBytesPerS:  absent.check("disk I/O", subject, f[diskRead]),
+		DiskWriteBytesPerS: absent.check("disk I/O", subject, f[diskWritten]),
+	}
+}
+
+// absences gathers what wasn't measured, to say it in a few sentences however many services there are.
+type absences []absence
+
+type absence struct {
+	what, reason string
+	subjects     []string
+}
+
+func (a *absences) check(what, subject string, f figure) *float64 {
+	if f.err == nil {
+		return f.value()
+	}
+	i := slices.IndexFunc(*a, func(known absence) bool { return known.what == what && known.reason == f.err.Error() })
+	if i < 0 {
+		i, *a = len(*a), append(*a, absence{what: what, reason: f.err.Error()})
+	}
+	if known := &(*a)[i]; !slices.Contains(known.subjects, subject) {
+		known.subjects = append(known.subjects, subject)
+	}
+	return nil
+}
+
+func (a absences) sentences() []string {
+	var sentences []string
+	said := make([]bool, len(a))
+	for i, first := range a {
+		var whats []string
+		for j, other := range a[i:] {
+			if !said[i+j] && other.reason == first.reason && slices.Equal(other.subjects, first.subjects) {
+				said[i+j], whats = true, append(whats, other.what)
+			}
+		}
+		if len(whats) > 0 {
+			sentences = append(sentences, fmt.Sprintf("Not measured for %s: %s, as %s.", someOf(first.subjects), strings.Join(whats, ", "), first.reason))
+		}
+	}
+	return sentences
+}
+
+func someOf(names []string) string {
+	const shown = 3
+	if len(names) <= shown+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}

@@ -1,0 +1,88 @@
+package observe
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+// Target is what a run measures.
+type Target struct {
+	Namespace string
+	Machines  []Machine
+	Pods      []Pod
+	// Lab means that the nodes share one computer, which is what node-exporter describes on each.
+	Lab bool
+}
+
+// Machine is a measured node.
+type Machine struct {
+	Host
+	CPUs float64
+	// PodCPUCap is the CPUs that a lab node's pods may use together, or 0.
+	PodCPUCap float64
+}
+
+// Pod is a measured pod.
+type Pod struct {
+	Name, UID, Service, Node string
+	// LimitCores has each container's CPU limit, or 0 for one that has none.
+	LimitCores []float64
+}
+
+// Hosts returns the measured nodes as exporters know them.
+func (t Target) Hosts() []Host {
+	var hosts []Host
+	for _, machine := range t.Machines {
+		hosts = append(hosts, machine.Host)
+	}
+	return hosts
+}
+
+// MeasureUsage returns what the target used in a window, during which it gave repliesPerS, or 0 if that is unknown.
+func MeasureUsage(ctx context.Context, prometheus Prometheus, target Target, w Window, repliesPerS float64) (record.Usage, error) {
+	got, err := readUsage(ctx, prometheus, target, w)
+	if err != nil {
+		return record.Usage{}, err
+	}
+	var (
+		measured  record.Usage
+		absent    absences
+		all       []podUsage
+		byService = map[string][]podUsage{}
+		byNode    = map[string][]podUsage{}
+	)
+	for _, pod := range target.Pods {
+		used := got.pod(pod)
+		all = append(all, used)
+		byService[pod.Service] = append(byService[pod.Service], used)
+		byNode[pod.Node] = append(byNode[pod.Node], used)
+	}
+	for _, machine := range target.Machines {
+		node := got.node(machine, target.Lab, &absent)
+		node.AppCores = total(byNode[machine.Name], cpu).value()
+		measured.Nodes = append(measured.Nodes, node)
+	}
+	if target.Lab && len(target.Machines) > 0 {
+		measured.HostCPUShare = got.busyShare(target.Machines[0]).value()
+	}
+	for _, name := range slices.Sorted(maps.Keys(byService)) {
+		service := serviceOf(name, byService[name], &absent)
+		service.CPUMSPerRequest = msPerRequest(service.CPUCores, repliesPerS)
+		measured.Services = append(measured.Services, service)
+	}
+	if len(all) > 0 {
+		measured.CPUMSPerRequest = msPerRequest(total(all, cpu).value(), repliesPerS)
+	}
+	measured.NotMeasured = absent.sentences()
+	return measured, nil
+}
+
+func msPerRequest(cores *float64, repliesPerS float64) *float64 {
+	if cores == nil || repliesPerS <= 0 {
+		return nil
+	}
+	return new(*cores * 1000 / repliesPerS)
+}

@@ -1,0 +1,187 @@
+package record
+
+import (
+	"slices"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/graph"
+	"kneepoint/images/kneepoint/internal/keeper"
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/seed"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/stores/inventory"
+)
+
+// SchemaVersion is the format that this build writes. Adding a field keeps it; any other change needs a
+// new version and a migration in Parse, since every saved result must stay readable.
+const SchemaVersion = 1
+
+// Status is how far a run got.
+type Status string
+
+// The statuses.
+const (
+	Running  Status = "running"
+	Complete Status = "complete"
+	// Incomplete means that the workflow ended before it had a knee. Its trials are kept.
+	Incomplete Status = "incomplete"
+)
+
+// Result is one run.
+type Result struct {
+	SchemaVersion int       `json:"schema_version"`
+	Run           string    `json:"run"`
+	Workflow      string    `json:"workflow"`
+	WorkflowUID   string    `json:"workflow_uid"`
+	Version       string    `json:"kneepoint_version"`
+	Status        Status    `json:"status"`
+	Started       time.Time `json:"started"`
+	Finished      time.Time `json:"finished,omitzero"`
+	// Interruption is why an incomplete run ended.
+	Interruption string       `json:"interruption,omitempty"`
+	Resumptions  []Resumption `json:"resumptions,omitempty"`
+
+	// Knee is what the trials give, and Queries gave the same from Prometheus. It is nil until the run is complete.
+	Knee    *Knee             `json:"knee"`
+	Queries map[string]string `json:"queries,omitempty"`
+	// Unconfirmed is why PromQL could not be asked. The knee is then from the saved trials alone.
+	Unconfirmed string `json:"unconfirmed,omitempty"`
+	// Diagnosis says what limits throughput.
+	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
+	// Notes are what a reader of the knee should know about the run.
+	Notes []string `json:"notes,omitempty"`
+
+	Plan  spec.Plan `json:"plan"`
+	Nodes Placement `json:"nodes"`
+	// Hardware is by node name.
+	Hardware map[string]Hardware `json:"hardware,omitempty"`
+	// Power is nil when the nodes have no sensor and no estimate was asked for.
+	Power *Meter `json:"power,omitempty"`
+	// Images are those that the measured pods ran, with the digests that the nodes resolved.
+	Images map[string]string `json:"images,omitempty"`
+	// Pods holds each measured pod's identity and restart count, as last seen.
+	Pods   map[string]string `json:"pods,omitempty"`
+	Resets []Reset           `json:"resets,omitempty"`
+	Data   *Data             `json:"data,omitempty"`
+	Trials []Trial           `json:"trials"`
+
+	// Scores and Slow are what a run of node benchmarks has, in place of trials and a knee.
+	Scores []score.Score `json:"scores,omitempty"`
+	Slow   []score.Slow  `json:"slow,omitempty"`
+}
+
+// Data is what the stores held.
+type Data struct {
+	Graph    graph.Stats      `json:"graph"`
+	Seeded   *seed.Summary    `json:"seeded,omitempty"`
+	Verified *seed.Verified   `json:"verified,omitempty"`
+	Snapshot *keeper.Transfer `json:"snapshot,omitempty"`
+	// Stores shows how data and reads were spread when the last trial ended.
+	Stores *inventory.Inventory `json:"stores,omitempty"`
+}
+
+// Reset is one return to new pods and the seeded data.
+type Reset struct {
+	BeforeTrial int     `json:"before_trial"`
+	Seconds     float64 `json:"seconds"`
+}
+
+// Resumption is one time that the run went on after an interruption, on a new deployment.
+type Resumption struct {
+	BeforeTrial int       `json:"before_trial"`
+	At          time.Time `json:"at"`
+	// Workflow had the run until then.
+	Workflow string `json:"workflow"`
+	// After is the interruption.
+	After string `json:"after,omitempty"`
+}
+
+// Trial is one rate offered for one duration.
+type Trial struct {
+	// Number counts from 1, invalid trials included.
+	Number    int   `json:"trial"`
+	Phase     Phase `json:"phase"`
+	Rate      int   `json:"rate"`
+	DurationS int   `json:"duration_s"`
+	WarmupS   int   `json:"warmup_s"`
+	// Restarts names the application's pods that restarted or went since the previous trial or reset.
+	Restarts []string `json:"restarts,omitempty"`
+	// Disruptions are what happened to the measured pods or nodes, and made the trial invalid. The search never sees such a trial.
+	Disruptions []string  `json:"disruptions,omitempty"`
+	Recorded    time.Time `json:"recorded"`
+	// Doubts are the kinds of trouble in the trial that the rate, as well as the cluster, could have caused.
+	Doubts []Doubt `json:"doubts,omitempty"`
+	// DataLoss is what reads through the front end found missing after the trial.
+	DataLoss []string `json:"data_loss,omitempty"`
+	// ComposesSeen counts the posts, beyond the seeded ones, that the best-connected user's home timeline then held.
+	ComposesSeen *int `json:"composes_seen,omitempty"`
+	Outcome
+
+	Usage  *Usage        `json:"usage,omitempty"`
+	Power  *PowerReading `json:"power,omitempty"`
+	Traces *Traces       `json:"traces,omitempty"`
+	// Alerts names those that fired during the trial.
+	Alerts []string `json:"alerts,omitempty"`
+}
+
+// Doubt is a kind of trouble that makes a trial invalid once, and is blamed on the rate if its repeat has it too.
+type Doubt string
+
+// The doubts.
+const (
+	// Breakage is a crash, or lost data.
+	Breakage Doubt = "breakage"
+	// Outage is a node that didn't answer Prometheus.
+	Outage Doubt = "outage"
+)
+
+// Note adds sentences to the notes, each once.
+func (r *Result) Note(notes ...string) {
+	for _, note := range notes {
+		if !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+}
+
+// SinceResumption returns the trials of the latest deployment.
+func (r Result) SinceResumption() []Trial {
+	if len(r.Resumptions) == 0 {
+		return r.Trials
+	}
+	return r.Trials[min(r.Resumptions[len(r.Resumptions)-1].BeforeTrial-1, len(r.Trials)):]
+}
+
+// PowerIsSimulated reports whether the watts come from the lab's stand-in for a sensor.
+func (r Result) PowerIsSimulated() bool { return r.Nodes.Lab && r.Power != nil && !r.Power.Estimated }
+
+// ShownMeter is the run's meter as its figures are labelled, so that simulated watts never pass for measured ones.
+func (r Result) ShownMeter() *Meter {
+	if !r.PowerIsSimulated() {
+		return r.Power
+	}
+	meter := *r.Power
+	meter.Source, meter.Estimated = "simulated "+meter.Source, true
+	return &meter
+}
+
+// AllNotes returns the knee's notes and then the run's.
+func (r Result) AllNotes() []string {
+	if r.Knee == nil {
+		return r.Notes
+	}
+	return slices.Concat(r.Knee.Notes, r.Notes)
+}
+
+// SetAside reports whether the trial is invalid for a reason that has nothing to do with its rate, such as a lost pod.
+func (t Trial) SetAside() bool {
+	return t.Verdict == Invalid && (len(t.Disruptions) > 0 || !t.GeneratorWasTheLimit())
+}
+
+// Steers reports whether the search sees the trial at an index. The search takes a series of invalid trials for a rate
+// that can't be offered, so it sees only those in which the generator ran out. A resumed run may have better load
+// nodes, and tries those rates again.
+func (r Result) Steers(index int) bool {
+	t, recent := r.Trials[index], index >= len(r.Trials)-len(r.SinceResumption())
+	return t.Verdict != Invalid || (recent && !t.SetAside())
+}

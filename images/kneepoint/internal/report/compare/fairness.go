@@ -1,0 +1,270 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/plumbing/escape"
+	"kneepoint/images/kneepoint/internal/plumbing/process"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+// The kinds of Contrast.
+const (
+	// KindMethod makes knees mean different things, and is refused unless forced.
+	KindMethod   = "method"
+	KindHardware = "hardware"
+	KindSetting  = "setting"
+)
+
+// Contrast is a way in which the runs differ.
+type Contrast struct {
+	What string `json:"what"`
+	Kind string `json:"kind"`
+	// Values are by system, and lack those that didn't record this.
+	Values map[string]string `json:"values"`
+	// Effect is set if the difference is known to mislead.
+	Effect string `json:"effect,omitempty"`
+}
+
+var methods = []struct {
+	what string
+	of   func(record.Result) string
+}{
+	{"application", func(r record.Result) string { return r.Plan.Deployment.App }},
+	{"workload", func(r record.Result) string { return r.Plan.Load.Workload }},
+	{"SLA", func(r record.Result) string { return describeSLA(r.Plan.Load.SLA) }},
+	{"trial length", func(r record.Result) string { return (time.Duration(r.Plan.Search.DurationS) * time.Second).String() }},
+	{"generator", func(r record.Result) string { return r.Plan.Load.Generator }},
+	{"pages read", func(r record.Result) string { return r.Plan.Load.PageDraw() }},
+}
+
+// node is all that a run knows of one.
+type node struct {
+	record.Node
+	record.Hardware
+}
+
+// The sizes of the effects are from Ampere and Uber's study of Redis and Cassandra on OCI (2024).
+var nodeFacts = []struct {
+	what, effect string
+	of           func(node) string
+}{
+	{"architecture", "", func(n node) string { return n.Architecture }},
+	{"machine", "", func(n node) string { return cmp.Or(n.InstanceType, n.Machine) }},
+	{"CPU model", "", func(n node) string { return n.CPUModel }},
+	{"CPUs", "", func(n node) string { return count(int(n.CPUs)) }},
+	{"cores", "", func(n node) string { return count(n.Cores) }},
+	{"sockets", "", func(n node) string { return count(n.Sockets) }},
+	{"threads per core", "With SMT a CPU is half a core. Idle or busy siblings moved Redis's throughput by 35% in one study.",
+		func(n node) string { return count(n.ThreadsPerCore) }},
+	{"L3 domains", "Cores on one L3 domain or across two moved Redis's throughput by 30% in one study.",
+		func(n node) string { return count(n.L3Domains) }},
+	{"NUMA nodes", "Memory on another NUMA node is slower to reach.", func(n node) string { return count(n.NUMANodes) }},
+	{"hypervisor", "Bare metal against a virtual machine moved Redis's throughput by 15% in one study.",
+		func(n node) string { return n.Hypervisor }},
+	{"idle driver", "It sets the time to wake. Guest polling (haltpoll) moved Redis's throughput by 30% in one study.",
+		func(n node) string { return n.IdleDriver }},
+	{"boost", "Boost flatters a lightly loaded CPU, and so latency at low rates.", func(n node) string { return n.Boost }},
+	{"governor", "It sets the clock speed under partial load, and so both latency and watts.", func(n node) string { return n.Governor }},
+	{"MTU", "1500 against 9000 showed in Cassandra's latency even at low load in one study.", func(n node) string { return count(n.MTU) }},
+	{"memory (GiB)", "", func(n node) string { return count(int((n.MemoryBytes + 1<<29) >> 30)) }},
+	{"operating system", "", func(n node) string { return n.OS }},
+	{"kernel", "", func(n node) string { return n.Kernel }},
+	{"container runtime", "", func(n node) string { return n.Runtime }},
+	{"Kubernetes", "", func(n node) string { return n.Kubelet }},
+}
+
+// settings are the workflow's other parameters that can move a knee.
+var settings = []string{
+	"search", "aggregate", "rule", "reset", "warmup", "load-pods", "threads", "connections", "arrivals", "graph", "users", "posts-per-user",
+	"stores", "mongodb", "redis", "redis-replicas", "memcached", "memcached-count", "replicas", "nginx-workers", "resources", "overlay",
+	"trace-sampling", "calibration-capacity", "socialnetwork-image", "wrk2-image", "k6-image", "images", "share-nodes",
+}
+
+func (c *Comparison) findContrasts() {
+	runs := c.runs()
+	unrecorded := map[*System][]string{}
+	add := func(contrast Contrast, of func(record.Result) []string) {
+		contrast.Values = map[string]string{}
+		var all []string
+		for _, s := range runs {
+			// A run whose own nodes differ has several values.
+			if values := distinct(of(*s.saved)); len(values) > 0 {
+				slices.Sort(values)
+				contrast.Values[s.Name], all = strings.Join(values, " / "), append(all, values...)
+			}
+		}
+		if len(distinct(all)) > 1 {
+			c.Contrasts = append(c.Contrasts, contrast)
+		}
+		for _, s := range runs {
+			if contrast.Effect != "" && len(all) > 0 && contrast.Values[s.Name] == "" {
+				unrecorded[s] = append(unrecorded[s], contrast.What)
+			}
+		}
+	}
+	for _, method := range methods {
+		add(Contrast{What: method.what, Kind: KindMethod}, func(r record.Result) []string { return []string{method.of(r)} })
+	}
+	// The dsb fork times a request from its sending, and the others from when it was due.
+	add(Contrast{What: "wrk2's fork", Kind: KindMethod}, describeGenerators(forkOf))
+	for _, fact := range nodeFacts {
+		add(Contrast{What: fact.what, Kind: KindHardware, Effect: fact.effect}, func(r record.Result) []string {
+			return describeNodes(r, r.Nodes.Measured, fact.of)
+		})
+	}
+	add(Contrast{What: "load nodes", Kind: KindHardware}, func(r record.Result) []string { return describeNodes(r, r.Nodes.Load, node.shape) })
+	add(Contrast{What: "generator's version", Kind: KindSetting}, describeGenerators(func(g record.Generator) string { return g.Version }))
+	add(Contrast{What: "tracing", Kind: KindSetting}, func(r record.Result) []string {
+		if r.IsNodeBenchmarks() {
+			return nil
+		}
+		return []string{map[bool]string{true: "on", false: "off"}[r.Plan.Deployment.OTLPEndpoint != ""]}
+	})
+	for _, name := range settings {
+		add(Contrast{What: name, Kind: KindSetting}, func(r record.Result) []string {
+			if value, saved := r.Plan.Parameters[name]; saved {
+				return []string{cmp.Or(value, "(empty)")}
+			}
+			return nil
+		})
+	}
+	for _, s := range runs {
+		if len(s.saved.Hardware) == 0 && len(runs) > 1 {
+			s.note("The run didn't record its CPUs, so differences in SMT, caches, hypervisor and the like can't be seen.")
+		} else if len(unrecorded[s]) > 0 {
+			s.note("These may differ too, as the nodes didn't show them: %s.", strings.Join(unrecorded[s], ", "))
+		}
+	}
+}
+
+// checkFairness refuses runs that were not measured alike, or marks the comparison if it is forced.
+func (c *Comparison) checkFairness(options Options) error {
+	gated := options.AllowedLoss != nil
+	marked := slices.IndexFunc(c.Systems, func(s System) bool { return s.forced })
+	// Runs alone have been checked fact by fact, and the rows of a forced comparison are known to differ.
+	if marked < 0 && c.some(func(s System) bool { return s.saved == nil && s.method != "" }) {
+		c.contrastSystems("method", func(s System) string { return s.method })
+	}
+	if gated {
+		// To compare sizes or data sets is fair, but under a gate either could hide a loss.
+		c.contrastSystems("number of nodes", func(s System) string { return count(s.Servers) })
+		c.contrastSystems("data set", func(s System) string { return s.dataSet })
+	}
+	var lines []string
+	for _, contrast := range c.Contrasts {
+		if contrast.Kind != KindMethod {
+			continue
+		}
+		var values []string
+		for _, s := range c.Systems {
+			if value := contrast.Values[s.Name]; value != "" {
+				values = append(values, s.Name+" has "+value)
+			}
+		}
+		lines = append(lines, "\n  - "+escape.Line(contrast.What+": "+strings.Join(values, "; ")))
+	}
+	if marked >= 0 && gated {
+		lines = append(lines, "\n  - "+escape.Line(c.Systems[marked].File)+" comes from a forced comparison")
+	}
+	if c.Forced = len(lines) > 0 || marked >= 0; len(lines) == 0 || options.Force {
+		return nil
+	}
+	return process.Invalid.Errorf("the runs were not measured alike, so their knees mean different things (--force compares them anyway):%s", strings.Join(lines, ""))
+}
+
+// contrastSystems adds a difference of method if the systems that have a knee, rows too, differ in a fact that they know.
+func (c *Comparison) contrastSystems(what string, of func(System) string) {
+	contrast := Contrast{What: what, Kind: KindMethod, Values: map[string]string{}}
+	for s := range c.withKnees {
+		if value := of(*s); value != "" {
+			contrast.Values[s.Name] = value
+		}
+	}
+	if len(distinct(slices.Collect(maps.Values(contrast.Values)))) > 1 {
+		c.Contrasts = append(c.Contrasts, contrast)
+	}
+}
+
+// describeMethod is all that must be alike in two runs, in one line.
+func describeMethod(run record.Result) string {
+	var parts []string
+	for _, method := range methods {
+		parts = append(parts, method.what+" "+method.of(run))
+	}
+	for _, fork := range distinct(describeGenerators(forkOf)(run)) {
+		parts = append(parts, "fork "+fork)
+	}
+	return escape.Line(strings.Join(parts, "; "))
+}
+
+func forkOf(g record.Generator) string { return g.Fork }
+
+// describeData is empty for an application that has none. The graph goes by its digest, as a file may move or change.
+func describeData(run record.Result) string {
+	const digestLength = len("sha256:") + 12
+	if run.Data == nil {
+		return ""
+	}
+	graph := run.Data.Graph
+	return escape.Line(fmt.Sprintf("%d users with %d posts each in graph %.*s", graph.Users, run.Plan.Data.PostsPerUser, digestLength, graph.Digest))
+}
+
+// describeGenerators gives a fact about the generator of each valid trial of a run.
+func describeGenerators(describe func(record.Generator) string) func(record.Result) []string {
+	return func(run record.Result) (values []string) {
+		for _, t := range run.Trials {
+			if t.Verdict != record.Invalid {
+				values = append(values, escape.Line(describe(t.Generator)))
+			}
+		}
+		return values
+	}
+}
+
+func describeNodes(run record.Result, nodes []record.Node, describe func(node) string) (values []string) {
+	for _, n := range nodes {
+		values = append(values, describe(node{n, run.Hardware[n.Name]}))
+	}
+	return values
+}
+
+func (n node) shape() string {
+	return strings.Join(distinct([]string{n.InstanceType, cmp.Or(n.CPUModel, n.Architecture), fmt.Sprintf("%d CPUs", n.CPUs)}), ", ")
+}
+
+// nodeShape is empty for a CSV row.
+func (s System) nodeShape() string {
+	if s.saved == nil {
+		return ""
+	}
+	shapes := distinct(describeNodes(*s.saved, s.saved.Nodes.Measured, node.shape))
+	slices.Sort(shapes)
+	return strings.Join(shapes, " / ")
+}
+
+// describeSLA names the error budget only if it isn't the percentile's own, which may also have been written out.
+func describeSLA(sla spec.SLA) string {
+	share := func(budget float64) string { return strconv.FormatFloat(100*budget, 'g', 6, 64) + "%" }
+	switch {
+	case sla.ErrorBudget == spec.NoErrors:
+		return sla.String() + " and no errors"
+	case share(sla.LossBudget()) != share(sla.Budget()):
+		return sla.String() + " and errors under " + share(sla.LossBudget())
+	}
+	return sla.String()
+}
+
+func count(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
+}

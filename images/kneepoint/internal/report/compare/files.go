@@ -1,0 +1,156 @@
+package compare
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"strconv"
+
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/plumbing/escape"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+)
+
+// Format is a form of output.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	CSV      Format = "csv"
+	Markdown Format = "markdown"
+	HTML     Format = "html"
+)
+
+// document is a comparison of either kind.
+type document interface {
+	Page() page.Page
+	csv() ([]byte, error)
+}
+
+// Render returns the comparison in one format.
+func (c Comparison) Render(format Format) ([]byte, error) { return render(c, format) }
+
+func render(c document, format Format) ([]byte, error) {
+	switch format {
+	case JSON:
+		data, err := json.MarshalIndent(c, "", "  ")
+		return append(data, '\n'), err
+	case CSV:
+		return c.csv()
+	case Markdown:
+		return c.Page().Markdown(), nil
+	case HTML:
+		return c.Page().HTML()
+	}
+	return []byte(plainText(c.Page())), nil
+}
+
+// csv has a row for each system. Its first columns are those that Read takes, so it can be edited and compared again.
+func (c Comparison) csv() ([]byte, error) {
+	var rows [][]string
+	for _, s := range c.Systems {
+		var header, row []string
+		for _, field := range c.fields(s) {
+			header, row = append(header, field[0]), append(row, field[1])
+		}
+		if rows == nil {
+			rows = append(rows, header)
+		}
+		rows = append(rows, row)
+	}
+	return encodeCSV(rows)
+}
+
+func (c Comparison) fields(s System) [][2]string {
+	knee, drawn, v, rack := cmp.Or(s.Knee, &record.Knee{}), cmp.Or(s.Power, &Power{}), s.VsBaseline, s.Rack
+	var interval Range
+	var failed *float64
+	if s.exact() && knee.Confidence != nil {
+		interval = Range{Low: knee.Low, High: knee.High}
+	} else if s.exact() {
+		failed = knee.High
+	}
+	price := "price_per_hour"
+	if c.Currency != dollar {
+		price += " (" + c.Currency + ")"
+	}
+	// Read divides one row's p99_ms by another's, which is fair for runs only at one rate.
+	alike := s.AtKnee
+	if s.saved != nil {
+		alike = s.AtCommonRate
+	}
+	target := cmp.Or(s.Target, &Target{})
+	fields := [][2]string{
+		{"name", escape.Cell(s.Name)}, {"rps", cell(positive(knee.RPS))}, {"rps_low", cell(interval.Low)}, {"rps_high", cell(interval.High)},
+		{"bound", string(knee.Bound)}, {"p99_ms", cell(cmp.Or(alike, &Latency{}).P99MS)},
+		{"watts", cell(positive(drawn.Watts))}, {"watts_at_rps", cell(positive(drawn.RPS))},
+		{"power_scope", escape.Cell(string(drawn.Scope))}, {"power_estimated", flag(drawn.Estimated)},
+		{price, cell(s.PricePerHour)}, {"servers", count(s.Servers)}, {"units_per_server", cell(s.UnitsPerServer)},
+		{"common_rate", count(cmp.Or(s.AtCommonRate, &Latency{}).Rate)}, {"common_rate_p99_ms", cell(cmp.Or(s.AtCommonRate, &Latency{}).P99MS)},
+		{"requests_per_watt", cell(positive(drawn.RequestsPerWatt))}, {"requests_per_dollar", cell(s.RequestsPerDollar)},
+		{"throughput_ratio", cell(v.Throughput.Value)}, {"throughput_ratio_low", cell(v.Throughput.Range.Low)},
+		{"throughput_ratio_high", cell(v.Throughput.Range.High)}, {"throughput_ratio_confidence", cell(v.Throughput.Range.Confidence)},
+		{"difference", string(v.Difference)}, {"latency_ratio", cell(v.Latency.Value)}, {"price_ratio", cell(v.Price.Value)},
+		{"per_watt_ratio", cell(v.PerWatt.Value)}, {"per_watt_estimated", flag(v.PerWattEstimated)},
+		{"throughput_value", cell(v.ThroughputValue.Value)}, {"latency_value", cell(v.LatencyValue.Value)},
+		{"servers_per_rack", cell(rack.ServersPerRack)}, {"servers_to_match", cell(rack.ServersToMatch)},
+		{"racks_to_match", cell(rack.RacksToMatch)}, {"kw_to_match", cell(rack.KWToMatch)}, {"rack_estimated", flag(rack.Estimated)},
+		{"forced", flag(c.Forced)}, {"knee_p99_ms", cell(cmp.Or(s.AtKnee, &Latency{}).P99MS)},
+	}
+	if c.TargetRPS > 0 {
+		fields = append(fields, [][2]string{
+			{"target_servers", cell(positive(target.Servers))}, {"target_racks", cell(target.Racks)},
+			{"target_kw", cell(target.KW)}, {"target_price_per_hour", cell(target.PricePerHour)},
+		}...)
+	}
+	return append(fields, [][2]string{
+		{"safe_rps", cell(knee.SafeRPS)}, {"failed_rps", cell(failed)},
+		{"watts_low", cell(drawn.WattsRange.Low)}, {"watts_high", cell(drawn.WattsRange.High)},
+		{"per_watt_ratio_low", cell(v.PerWatt.Range.Low)}, {"per_watt_ratio_high", cell(v.PerWatt.Range.High)},
+		{"throughput_value_low", cell(v.ThroughputValue.Range.Low)}, {"throughput_value_high", cell(v.ThroughputValue.Range.High)},
+		{"measured_by", escape.Cell(s.method)}, {"data_set", escape.Cell(s.dataSet)}, {"bottleneck", escape.Cell(s.Bottleneck)},
+	}...)
+}
+
+func (c NodeComparison) csv() ([]byte, error) {
+	rows := [][]string{{
+		"name", "test", "mode", "unit", "better", "mean", "min", "max", "low", "high", "ratio", "ratio_low", "ratio_high", "difference",
+		"per_dollar", "per_dollar_ratio", "per_watt", "per_watt_ratio", "per_watt_estimated", "remark", "forced",
+	}}
+	for _, s := range c.Systems {
+		for _, f := range s.Scores {
+			all := cmp.Or(f.Summary, &score.Summary{})
+			rows = append(rows, []string{
+				escape.Cell(s.Name), escape.Cell(f.Test), escape.Cell(f.Mode), escape.Cell(f.Unit), escape.Cell(f.Better),
+				cell(positive(all.Mean)), cell(positive(all.Min)), cell(positive(all.Max)), cell(all.Low), cell(all.High),
+				cell(f.Ratio), cell(f.Range.Low), cell(f.Range.High), string(f.Difference), cell(f.PerDollar), cell(f.PerDollarRatio),
+				cell(f.PerWatt), cell(f.PerWattRatio), strconv.FormatBool(f.Estimated || f.RatioEstimated), escape.Cell(f.Remark), flag(c.Forced),
+			})
+		}
+	}
+	return encodeCSV(rows)
+}
+
+// encodeCSV ends each row with a checksum, by which --out knows a file that someone has since edited.
+func encodeCSV(rows [][]string) ([]byte, error) {
+	rows[0] = append(rows[0], checksumHeading)
+	for i, row := range rows[1:] {
+		rows[i+1] = append(row, checksum(row))
+	}
+	var out bytes.Buffer
+	err := csv.NewWriter(&out).WriteAll(rows)
+	return out.Bytes(), err
+}
+
+func cell(value *float64) string {
+	if value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*value, 'g', 10, 64)
+}
+
+func flag(is bool) string { return map[bool]string{true: "true"}[is] }

@@ -1,0 +1,181 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/plumbing/escape"
+	"kneepoint/images/kneepoint/internal/spec/units"
+)
+
+// Overrides replace what the files say. Each is SYSTEM=VALUE, or a bare value for every system.
+// As in the workflow's parameters, a price is one node's.
+type Overrides struct{ Names, Prices, Units []string }
+
+func (o Overrides) apply(systems []System) error {
+	var problems []error
+	// Names go first, so that the other overrides can use the new ones.
+	for _, override := range []struct {
+		flag   string
+		values []string
+		set    func(*System, string) error
+	}{
+		{"system-name", o.Names, (*System).rename},
+		{"price-per-hour", o.Prices, (*System).setPrice},
+		{"units-per-server", o.Units, (*System).setUnits},
+	} {
+		for _, text := range override.values {
+			chosen, value, err := choose(systems, text)
+			for _, s := range chosen {
+				err = override.set(s, strings.TrimSpace(value))
+			}
+			if err != nil {
+				problems = append(problems, fmt.Errorf("--%s: %w", override.flag, err))
+			}
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (s *System) rename(name string) error {
+	if name = escape.Line(name); name == "" {
+		return errors.New("the name is empty")
+	}
+	s.Name, s.givenName = name, name
+	return nil
+}
+
+func (s *System) setPrice(text string) error {
+	amount, currency := splitPrice(text)
+	price, err := sized(units.ParsePrice)(amount)
+	s.PricePerHour, s.currency = new(price*float64(s.Servers)), currency
+	return err
+}
+
+func (s *System) setUnits(text string) error {
+	height, err := sized(ParseRackUnits)(text)
+	s.UnitsPerServer = &height
+	return err
+}
+
+// choose splits an override at the first equals sign that follows a system's name, as names may hold one too.
+func choose(systems []System, text string) (chosen []*System, value string, err error) {
+	for i, r := range text {
+		if r != '=' {
+			continue
+		}
+		if chosen = matching(systems, text[:i]); len(chosen) > 0 {
+			return chosen, text[i+1:], nil
+		}
+	}
+	if name, _, found := strings.Cut(text, "="); found {
+		return nil, "", noSuchSystem(systems, name)
+	}
+	for i := range systems {
+		chosen = append(chosen, &systems[i])
+	}
+	return chosen, text, nil
+}
+
+// matching returns the systems that text stands for, by the closest kind of match that finds any.
+func matching(systems []System, text string) (found []*System) {
+	name := escape.Line(text)
+	if name == "" {
+		return nil
+	}
+	path := filepath.Clean(text)
+	for _, matches := range []func(System) bool{
+		func(s System) bool { return s.Name == name },
+		func(s System) bool { return s.givenName == name || s.Run == name },
+		func(s System) bool {
+			return slices.Contains([]string{path, filepath.Join(path, "result.json")}, filepath.Clean(s.File))
+		},
+		func(s System) bool { return strings.EqualFold(s.Name, name) },
+	} {
+		for i, s := range systems {
+			if matches(s) {
+				found = append(found, &systems[i])
+			}
+		}
+		if len(found) > 0 {
+			break
+		}
+	}
+	return found
+}
+
+func findBaseline(systems []System, name string) (*System, error) {
+	if name == "" {
+		return &systems[0], nil
+	}
+	switch found := matching(systems, name); len(found) {
+	case 0:
+		return nil, fmt.Errorf("--baseline: %w", noSuchSystem(systems, name))
+	case 1:
+		return found[0], nil
+	default:
+		return nil, fmt.Errorf("--baseline: %q fits %d systems: choose one of %q", name, len(found), namesOf(systems))
+	}
+}
+
+func noSuchSystem(systems []System, name string) error {
+	return fmt.Errorf("no system, run or file is called %q: there are %q", name, namesOf(systems))
+}
+
+// makeNamesUnique adds to a shared name the first thing that tells its systems apart.
+func makeNamesUnique(systems []System) {
+	for i := range systems {
+		var twins []*System
+		for j := range systems {
+			if systems[j].Name == systems[i].Name {
+				twins = append(twins, &systems[j])
+			}
+		}
+		if len(twins) == 1 {
+			continue
+		}
+		for n, suffix := range distinguish(twins) {
+			twins[n].Name += " (" + suffix + ")"
+		}
+	}
+}
+
+func distinguish(twins []*System) (suffixes []string) {
+	for _, describe := range []func(int, *System) string{
+		func(_ int, s *System) string { return strconv.Itoa(s.Servers) + "-node" },
+		func(_ int, s *System) string { return s.Run },
+		func(_ int, s *System) string { return s.File },
+		func(_ int, s *System) string { return fmt.Sprintf("%s, %d-node", s.File, s.Servers) },
+		func(n int, _ *System) string { return strconv.Itoa(n + 1) },
+	} {
+		suffixes = nil
+		for n, s := range twins {
+			suffixes = append(suffixes, describe(n, s))
+		}
+		if len(distinct(suffixes)) == len(twins) {
+			break
+		}
+	}
+	return suffixes
+}
+
+func namesOf(systems []System) (names []string) {
+	for _, s := range systems {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+// distinct drops repeats and empty values, and keeps the order.
+func distinct(values []string) (kept []string) {
+	for _, value := range values {
+		if value != "" && !slices.Contains(kept, value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,119 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+// NodeFigure is one system's result in one test and mode.
+type NodeFigure struct {
+	Test   string `json:"test"`
+	Mode   string `json:"mode,omitempty"`
+	Unit   string `json:"unit"`
+	Better string `json:"better"`
+	// Summary has the mean of the nodes' means, and the widest of their extremes and intervals. It is nil if none has one.
+	Summary *score.Summary `json:"summary"`
+	// Remark names the nodes that were left out, and why.
+	Remark    string   `json:"remark,omitempty"`
+	PerDollar *float64 `json:"per_dollar"`
+	PerWatt   *float64 `json:"per_watt"`
+	// Estimated marks PerWatt, and RatioEstimated marks PerWattRatio.
+	Estimated bool `json:"per_watt_estimated,omitempty"`
+
+	// The ratios are against the baseline, and above 1 is better.
+	Ratio          *float64   `json:"ratio"`
+	Range          Range      `json:"ratio_range"`
+	Difference     Difference `json:"difference"`
+	PerDollarRatio *float64   `json:"per_dollar_ratio"`
+	PerWattRatio   *float64   `json:"per_watt_ratio"`
+	RatioEstimated bool       `json:"per_watt_ratio_estimated,omitempty"`
+
+	title string
+	scope record.PowerScope
+}
+
+// figureOf leaves out a node that is slower than its twins, as a faulty server doesn't describe its kind.
+// If most are slow, they do.
+func figureOf(s System, like score.Score) NodeFigure {
+	f := NodeFigure{Test: like.Test, Mode: like.Mode, Unit: like.Unit, Better: like.Better, title: like.Title()}
+	var sound []score.Score
+	var remarks []string
+	slowCount := len(slices.DeleteFunc(slices.Clone(s.saved.Slow), func(slow score.Slow) bool {
+		return slow.Test != like.Test || slow.Mode != like.Mode || len(s.saved.Nodes.Named(slow.Node)) == 0
+	}))
+	for _, own := range s.saved.Scores {
+		switch {
+		case own.Test != like.Test || own.Mode != like.Mode:
+		case own.Summary == nil:
+			remarks = append(remarks, strings.TrimSpace(own.Node+" "+string(own.Status)))
+		case score.SlowIn(s.saved.Slow, own) != nil && 2*slowCount <= s.Servers:
+			remarks = append(remarks, own.Node+" is slow and left out")
+		default:
+			sound = append(sound, own)
+		}
+	}
+	if f.Remark = strings.Join(remarks, ", "); len(sound) == 0 {
+		return f
+	}
+
+	f.Summary = combined(sound)
+	if s.PricePerHour != nil && f.Better == score.More {
+		price := *s.PricePerHour
+		if sound[0].Node != "" {
+			price /= float64(s.Servers)
+		}
+		f.PerDollar = new(f.Summary.Mean / price)
+	}
+	if meter := s.saved.ShownMeter(); meter != nil && !slices.ContainsFunc(sound, func(s score.Score) bool { return s.PerWatt == nil }) {
+		f.PerWatt, f.Estimated, f.scope = new(0.0), meter.Estimated, meter.Scope
+		for _, own := range sound {
+			*f.PerWatt += *own.PerWatt / float64(len(sound))
+		}
+	}
+	return f
+}
+
+func combined(scores []score.Score) *score.Summary {
+	all := *scores[0].Summary
+	for _, s := range scores[1:] {
+		all.Mean, all.Min, all.Max = all.Mean+s.Summary.Mean, min(all.Min, s.Summary.Min), max(all.Max, s.Summary.Max)
+		if all.HasInterval() && s.Summary.HasInterval() {
+			all.Low, all.High = new(min(*all.Low, *s.Summary.Low)), new(max(*all.High, *s.Summary.High))
+		} else {
+			all.Low, all.High = nil, nil
+		}
+	}
+	all.Mean /= float64(len(scores))
+	return &all
+}
+
+// setAgainst takes the ratio's range from the ends of the two intervals, which errs on the wide side.
+func (f *NodeFigure) setAgainst(base NodeFigure, isBase bool) {
+	if f.Difference = Unknown; f.Summary == nil || base.Summary == nil {
+		return
+	}
+	over, under := f.Summary, base.Summary
+	if f.Better == score.Less {
+		over, under = under, over
+	}
+	f.Ratio, f.PerDollarRatio = quotient(&over.Mean, &under.Mean), quotient(f.PerDollar, base.PerDollar)
+	if f.scope == base.scope {
+		f.PerWattRatio = quotient(f.PerWatt, base.PerWatt)
+		f.RatioEstimated = f.PerWattRatio != nil && (f.Estimated || base.Estimated)
+	}
+	switch {
+	case isBase:
+		f.Difference = Same
+	case over.HasInterval() && under.HasInterval():
+		f.Range = Range{Low: quotient(over.Low, under.High), High: quotient(over.High, under.Low)}
+		f.Difference = WithinNoise
+		if *over.Low > *under.High {
+			f.Difference = Higher
+		} else if *over.High < *under.Low {
+			f.Difference = Lower
+		}
+	}
+}

@@ -1,0 +1,67 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+)
+
+// String gives the ratio with its range. Square brackets mark a range that is no confidence interval.
+func (r Ratio) String() string {
+	switch low, high := r.Range.Low, r.Range.High; {
+	case r.Value != nil && (low == nil || high == nil):
+		return page.Number(*r.Value)
+	case r.Value != nil && r.Range.Confidence != nil:
+		return fmt.Sprintf("%s (%s to %s)", page.Number(*r.Value), page.Number(*low), page.Number(*high))
+	case r.Value != nil:
+		return fmt.Sprintf("%s [%s to %s]", page.Number(*r.Value), page.Number(*low), page.Number(*high))
+	case low != nil:
+		return "at least " + page.Number(*low)
+	case high != nil:
+		return "at most " + page.Number(*high)
+	}
+	return page.Absent
+}
+
+func kneeText(knee *record.Knee) string {
+	if knee != nil && knee.Bound == record.Below {
+		return "below " + page.Number(knee.RPS)
+	}
+	return asRatio(knee).String()
+}
+
+func withRange(value *float64, doubt *Range) string {
+	return Ratio{value, *cmp.Or(doubt, &Range{})}.String()
+}
+
+func estimated(text string, is bool) string {
+	if is && text != page.Absent {
+		return text + " (estimate)"
+	}
+	return text
+}
+
+// allNotes gives each sentence once, with the systems that it is about unless it is about all.
+func (c Comparison) allNotes() []string {
+	var order []string
+	about := map[string][]string{}
+	for _, s := range c.Systems {
+		for _, note := range distinct(s.Notes) {
+			if about[note] = append(about[note], s.Name); len(about[note]) == 1 {
+				order = append(order, note)
+			}
+		}
+	}
+	notes := slices.Clone(c.Notes)
+	for _, note := range order {
+		if len(about[note]) < len(c.Systems) {
+			note = strings.Join(about[note], ", ") + ": " + note
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}

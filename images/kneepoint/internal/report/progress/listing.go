@@ -1,0 +1,140 @@
+package progress
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kneepoint/images/kneepoint/internal/plumbing/escape"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/publish"
+	"kneepoint/images/kneepoint/internal/spec/params"
+)
+
+const (
+	// The list cuts off a line at about 20 characters on a laptop, and turns a newline into a space. It does break at this entity.
+	lineBreak = "&#10;"
+	// longestReason is in characters. `kneepoint runs get` has the rest.
+	longestReason = 200
+)
+
+// The list puts a backslash of its own before "* " and "- ", which would undo ours, and Argo substitutes {{...}}
+// wherever a template quotes the annotations. Entities escape both.
+var forArgo = strings.NewReplacer(`\\`, `\\`, `\*`, "&#42;", `\-`, "&#45;", "{", "&#123;", "}", "&#125;")
+
+// narrower shortens and breaks lines, as a number that the list cut off would be misread.
+var narrower = strings.NewReplacer(" requests/s (", "/s\n", " requests/s", "/s", "% interval ", "% interval:\n", "; not a confidence interval", "",
+	"probe, ", "probe\n", "deciding, ", "deciding\n", "passed, ", "passed\n", "trials, ", "trials\n", "trial, ", "trial\n",
+	"knee: ", "knee:\n", "Knee at least ", "Knee at least\n", leftLabel+"about ", "Est. left:\n", leftLabel, "Est. left:\n")
+
+// Listing is a workflow as the Argo UI's list shows it. Its texts are Markdown, and empty if it has no run.
+type Listing struct {
+	Namespace string
+	// Sizes are the node counts of a scale-out.
+	Sizes []int
+	// Runs are in the order they started.
+	Runs []Listed
+}
+
+// Listed is one run of a workflow.
+type Listed struct {
+	record.Result
+	// Progress is that of a run that is going.
+	Progress Progress
+	// ReportNode is the id of the workflow's node that has the report as an artifact, if one does.
+	ReportNode string
+}
+
+// Title names the system, and then the workflow, whose name it replaces in the list.
+func (l Listing) Title() string {
+	if len(l.Runs) == 0 {
+		return ""
+	}
+	run := l.Runs[0]
+	measured, nodes := run.Plan.Deployment.App, count(run.Plan.Deployment.Nodes, "node")
+	if run.IsNodeBenchmarks() {
+		measured = "Benchmarks"
+	}
+	if len(l.Sizes) > 0 {
+		nodes = strings.ReplaceAll(strings.Trim(fmt.Sprint(l.Sizes), "[]"), " ", ", ") + " nodes"
+	}
+	return text(cmp.Or(run.Plan.System.Name, fmt.Sprintf("%s on %s", measured, nodes)) + " · " + run.Workflow)
+}
+
+// Description gives each run's progress or outcome, and then the links.
+func (l Listing) Description() string {
+	var lines, reports, dashboards []string
+	unreported := ""
+	for _, run := range l.Runs {
+		state, report, dashboard := run.state(), "Report", "Dashboard"
+		if len(l.Sizes) > 0 {
+			report = strconv.Itoa(run.Plan.Deployment.Nodes)
+			dashboard = report
+			state = slices.Insert(state, 0, count(run.Plan.Deployment.Nodes, "node")+":")
+		}
+		for _, line := range state {
+			lines = append(lines, text(line))
+		}
+		dashboards = append(dashboards, link(dashboard, publish.RunLink(run.Result)))
+		if run.ReportNode != "" {
+			reports = append(reports, link(report, l.reportURL(run)))
+		} else if run.Status != record.Running {
+			unreported = run.Run
+		}
+	}
+	if len(l.Sizes) == 0 {
+		lines = append(lines, linkLine("", slices.Concat(reports, dashboards))...)
+	} else {
+		lines = slices.Concat(lines, linkLine("Reports: ", reports), linkLine("Dashboards: ", dashboards))
+	}
+	if unreported != "" {
+		lines = append(lines, "`kneepoint runs get "+unreported+"`")
+	}
+	return strings.Join(lines, lineBreak)
+}
+
+func (r Listed) state() []string {
+	switch {
+	case r.Status == record.Running:
+		return narrow(r.Progress.Lines()...)
+	case r.Status == record.Incomplete:
+		saved := count(len(r.Trials), "trial")
+		if r.IsNodeBenchmarks() {
+			saved = count(len(r.Scores), "score")
+		}
+		why := []rune(escape.Line(r.Interruption))
+		if len(why) > longestReason {
+			why = append(why[:longestReason], '…')
+		}
+		return []string{"Cut short after " + saved + ":", string(why)}
+	case r.Knee == nil:
+		return strings.Split(r.Result.Summary(), "; ")
+	case r.Unconfirmed != "":
+		return narrow("Knee "+r.Knee.String(), "Not confirmed by PromQL")
+	}
+	return narrow("Knee " + r.Knee.String())
+}
+
+func narrow(lines ...string) []string {
+	return strings.Split(strings.ReplaceAll(narrower.Replace(strings.Join(lines, "\n")), ")", ""), "\n")
+}
+
+// reportURL names a node, as Argo's server has no address for an artifact of the whole workflow.
+func (l Listing) reportURL(run Listed) string {
+	return fmt.Sprintf("%s/artifact-files/%s/workflows/%s/%s/outputs/report",
+		cmp.Or(run.Plan.Monitoring.ArgoLink, params.Defaults()["argo-link"]), l.Namespace, run.Workflow, run.ReportNode)
+}
+
+func text(plain string) string { return forArgo.Replace(escape.Markdown(plain)) }
+
+// link relies on the plan, whose addresses have no spaces, braces or angle brackets.
+func link(label, address string) string { return "[" + label + "](<" + address + ">)" }
+
+func linkLine(label string, links []string) []string {
+	if len(links) == 0 {
+		return nil
+	}
+	return []string{label + strings.Join(links, " · ")}
+}

@@ -1,0 +1,116 @@
+// Package progress says how far a run has got, from what is saved of it. Its functions are pure, and what they give is
+// only ever shown: no result or comparison holds it.
+package progress
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+const leftLabel = "Left (estimate): "
+
+// Place is a run's place in the queue for nodes.
+type Place struct {
+	Queued bool
+	// Behind names the runs that must end first.
+	Behind []string
+}
+
+// Progress is the state of a run that is going.
+type Progress struct {
+	// Stage is what the run is doing, such as a trial.
+	Stage string
+	// Left is nil where the trials to come are unknown.
+	Left *Left
+	// Provisional is the knee so far, or nil if the trials are too few.
+	Provisional *record.Knee
+}
+
+// Of returns the progress of a run whose workflow is going.
+func Of(run record.Result, place Place, now time.Time) Progress {
+	if run.IsNodeBenchmarks() {
+		if stage := place.stage(); stage != "" {
+			return Progress{Stage: stage}
+		}
+		return Progress{Stage: fmt.Sprintf("Running %s on %s", count(testsToRun(run), "test"), count(len(run.Nodes.Measured), "node"))}
+	}
+	next, err := knee.Next(run.Plan.Search, knee.History(run))
+	switch {
+	case err != nil:
+		return Progress{Stage: "Ending: " + err.Error()}
+	case next.Done:
+		return Progress{Stage: "Computing the knee", Provisional: knee.Provisional(run)}
+	}
+	return Progress{Stage: stage(run, place, next), Left: left(run, next, now), Provisional: knee.Provisional(run)}
+}
+
+// Lines gives the progress as text, leaving out what is unknown.
+func (p Progress) Lines() []string {
+	lines := []string{p.Stage}
+	if p.Left != nil {
+		lines = append(lines, leftLabel+p.Left.String())
+	}
+	if p.Provisional != nil {
+		lines = append(lines, "Provisional knee: "+p.Provisional.String())
+	}
+	return lines
+}
+
+// stage is empty once the run has its nodes.
+func (p Place) stage() string {
+	switch {
+	case len(p.Behind) > 0:
+		return "Waiting for nodes, behind " + strings.Join(p.Behind, ", ")
+	case !p.Queued:
+		return "Starting"
+	}
+	return ""
+}
+
+func stage(run record.Result, place Place, next knee.Step) string {
+	trial := fmt.Sprintf("Trial %d, %s, %d requests/s", len(run.Trials)+1, next.Phase, next.Rate)
+	switch {
+	case len(run.SinceResumption()) > 0:
+		return trial
+	case len(run.Pods) == 0 && place.stage() != "":
+		return place.stage()
+	case len(run.Pods) == 0:
+		return "Deploying"
+	case run.Data != nil && run.Data.Seeded == nil:
+		return "Seeding"
+	case run.Data != nil && run.Data.Verified == nil:
+		return "Verifying the seeded data"
+	case run.Data != nil && len(run.Resumptions) > 0:
+		// The record still has the first deployment's seeding, so it can't tell when this one's ends.
+		return trial + ", after seeding again"
+	case awaitsIdlePower(run):
+		return "Reading idle power"
+	}
+	return trial
+}
+
+func awaitsIdlePower(run record.Result) bool {
+	return run.Power != nil && !run.Power.Estimated && run.Plan.Power.IdleS > 0 && run.Power.Idle == nil &&
+		!slices.ContainsFunc(run.Notes, func(note string) bool { return strings.HasPrefix(note, record.NoIdlePowerNote) })
+}
+
+func testsToRun(run record.Result) (tests int) {
+	for _, test := range run.Plan.NodeBenchmarks.Tests {
+		if test.Skip == "" {
+			tests++
+		}
+	}
+	return tests
+}
+
+func count(number int, noun string) string {
+	if number == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", number, noun)
+}

@@ -1,0 +1,73 @@
+package spec
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Rough costs beyond the load, for the estimate of a run's length only.
+const (
+	setUpTime = 3 * time.Minute
+	stepsTime = 20 * time.Second
+	resetTime = 45 * time.Second
+)
+
+// Describe returns the plan and its length, for a person.
+func (p Plan) Describe() string { return ScaleOut{p}.Describe() }
+
+// Describe returns the sizes' plans, which differ only in their nodes, and their whole length.
+func (s ScaleOut) Describe() string {
+	p, d := s[0], s[0].Deployment
+	nodes := strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Sizes()), "[]"), " ", ", then ")
+	application := fmt.Sprintf("calibration on %s node(s), which serves %d requests/s", nodes, d.CalibrationCapacity)
+	if p.Seeded() {
+		application = fmt.Sprintf("%s on %s node(s); %s stores: MongoDB %s, Redis %s, Memcached %s",
+			d.App, nodes, d.Stores, d.MongoDB, d.Redis, d.Memcached)
+	}
+	between := "nothing is reset"
+	if p.Reset {
+		between = "new pods and the seeded data for each full-length trial"
+	}
+	workload := p.Load.Workload
+	if draw := p.Load.PageDraw(); draw != "" {
+		workload += fmt.Sprintf(" with %s pages", draw)
+	}
+	lines := []string{
+		"Application  " + application,
+		fmt.Sprintf("Load         %s, from %d %s pod(s)", workload, p.Load.Pods, p.Load.Generator),
+		fmt.Sprintf("SLA          %s", p.Load.SLA),
+		fmt.Sprintf("Search       %s, with trials of %s; %s", p.Search.Strategy, Seconds(p.Search.DurationS), between),
+		"Rates        " + p.describeRates(),
+	}
+	if price := p.System.PricePerHour; price > 0 {
+		lines = append(lines, fmt.Sprintf("Price        $%g an hour for each node", price))
+	}
+	effort := SearchLength(p.Search)
+	length := (time.Duration(len(s)) * p.length(effort)).Round(time.Minute)
+	lines = append(lines, fmt.Sprintf("Length       about %d trials and %s", len(s)*effort.ExpectedTrials, strings.TrimSuffix(length.String(), "0s")))
+	return strings.Join(lines, "\n")
+}
+
+func (p Plan) describeRates() string {
+	text := fmt.Sprintf("starting at %d requests/s", p.Search.StartRPS)
+	if rates := p.Search.Rates; p.Search.Strategy == Sweep {
+		text = fmt.Sprintf("%d, from %d to %d requests/s", len(rates), rates[0], rates[len(rates)-1])
+	}
+	if p.Search.MaxRPS < MaxRate {
+		text += fmt.Sprintf("; none above %d is offered", p.Search.MaxRPS)
+	}
+	return text
+}
+
+func (p Plan) length(effort Effort) time.Duration {
+	total := setUpTime + Seconds(effort.ExpectedLoadS) + time.Duration(effort.ExpectedTrials)*stepsTime
+	preparation := Seconds(p.WarmupS)
+	if p.Reset {
+		preparation += resetTime
+	}
+	return total + time.Duration(effort.ExpectedTrials-effort.ExpectedProbes)*preparation
+}
+
+// Seconds converts one of the plan's lengths.
+func Seconds(seconds int) time.Duration { return time.Duration(seconds) * time.Second }

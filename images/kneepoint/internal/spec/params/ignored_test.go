@@ -1,0 +1,31 @@
+package params
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestConditionalParametersAreTheTemplates(t *testing.T) {
+	for _, use := range conditionalParameters {
+		for _, name := range use.parameters {
+			if _, known := Defaults()[name]; !known {
+				t.Errorf("there is no parameter %s", name)
+			}
+		}
+		chooser := Parameters()[slices.IndexFunc(Parameters(), func(p Parameter) bool { return p.Name == use.chooser })]
+		for _, value := range use.values {
+			if value != chooser.Default && !slices.Contains(chooser.Enum, value) {
+				t.Errorf("%s can't be %s", use.chooser, value)
+			}
+		}
+	}
+}
+
+func TestOfAWholeFormOnlyChangedParametersAreNamed(t *testing.T) {
+	form := defaultsOf(Form())
+	form["repeats"] = "5"
+	p, _ := Parse(form)
+	if got, want := ignored(p, form), []string{"search=adaptive ignores repeats, which only search=sweep uses."}; !slices.Equal(got, want) {
+		t.Error(got)
+	}
+}

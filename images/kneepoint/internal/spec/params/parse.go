@@ -1,0 +1,142 @@
+package params
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/deploy"
+	"kneepoint/images/kneepoint/internal/graph"
+	"kneepoint/images/kneepoint/internal/seed"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/units"
+	"kneepoint/images/load"
+)
+
+// Parse reads parameters, with the template's defaults for those not given. It names every problem, not the first.
+func Parse(given map[string]string) (spec.Plan, Problems) {
+	values, problems := complete(Parameters(), given)
+	r := &reader{values: values, problems: problems}
+	p := spec.Plan{
+		Parameters:       values,
+		Reset:            r.flag("reset"),
+		WarmupS:          r.seconds("warmup", 0),
+		Keep:             r.flag("keep"),
+		RolloutTimeoutS:  r.seconds("rollout-timeout", time.Second),
+		NodeSelector:     r.selector("node-selector"),
+		LoadNodeSelector: r.selector("load-node-selector"),
+		ShareNodes:       r.flag("share-nodes"),
+		Data:             r.data(),
+		Monitoring:       r.monitoring(),
+		Power:            r.power(),
+		System:           r.system(),
+		MinKneeRPS:       r.rate("min-knee"),
+		Deployment:       r.deployment(),
+	}
+	if id := values["resume"]; id != "" {
+		if err := CheckRunID(id); err != nil {
+			r.report(fmt.Errorf("resume: %w", err))
+		}
+	}
+	p.Load = r.load(p)
+	p.Search = r.search(p.Load)
+	p.LoadImage = deploy.Image(p.Deployment, r.image(p.Load.Generator+"-image"))
+	p.DeployImage = p.Deployment.KneepointImage
+	if p.Deployment.NeedsHelm() {
+		p.DeployImage = deploy.Image(p.Deployment, r.image("helm-image"))
+	}
+
+	p.Assign("run")
+	// What couldn't be read has been reported, and would now be reported as missing too.
+	unreadable := slices.Clone(r.problems)
+	for _, problem := range slices.Concat(deploy.Validate(p.Deployment), p.Load.Validate(), p.Search.Validate()) {
+		if !slices.ContainsFunc(unreadable, func(known error) bool { return parameterOf(known) == parameterOf(problem) }) {
+			r.report(problem)
+		}
+	}
+	if len(r.problems) == 0 {
+		r.report(checkSoundness(p)...)
+	}
+	return p, r.problems
+}
+
+func parameterOf(problem error) string {
+	name, _, _ := strings.Cut(problem.Error(), ":")
+	return name
+}
+
+func (r *reader) data() spec.Data {
+	return spec.Data{
+		Graph:        read(r, "graph", parseGraph),
+		Users:        r.count("users", graph.MinUsers, graph.MaxUsers),
+		PostsPerUser: r.count("posts-per-user", 0, seed.MaxPostsPerUser),
+		Concurrency:  r.count("seed-concurrency", 1, seed.MaxConcurrency),
+		Seed:         uint64(r.count("seed", 0, units.MaxCount)),
+	}
+}
+
+func (r *reader) deployment() spec.Deployment {
+	options, problems := deploy.FromParameters(r.values)
+	r.report(problems...)
+	r.checkImages()
+	options.KneepointImage, options.SocialNetworkImage = r.image("kneepoint-image"), r.image("socialnetwork-image")
+	return options
+}
+
+func (r *reader) load(p spec.Plan) spec.Load {
+	config := spec.Load{
+		Generator:    r.values["generator"],
+		Workload:     r.values["workload"],
+		Users:        p.Data.Users,
+		Seed:         p.Data.Seed,
+		Pages:        r.values["pages"],
+		PostsPerUser: p.Data.PostsPerUser,
+		Threads:      r.count("threads", 1, units.MaxCount),
+		Distribution: r.values["arrivals"],
+		Pods:         r.count("load-pods", 1, spec.MaxLoadPods),
+		// A sweep aggregates percentiles, which a trial that was cut short doesn't have.
+		Abort: r.flag("abort") && spec.Strategy(r.values["search"]) != spec.Sweep,
+		SLA: spec.SLA{
+			LatencyMS:   float64(read(r, "sla", units.ParseDuration)) / float64(time.Millisecond),
+			Percentile:  read(r, "sla-percentile", units.ParsePercentile),
+			ErrorBudget: read(r, "error-budget", spec.ParseErrorBudget),
+		},
+	}
+	if !p.Seeded() {
+		config.Workload = load.Calibration
+	}
+	if strings.HasSuffix(r.values["connections"], "%") {
+		config.ConnectionShare = read(r, "connections", units.ParseShare)
+	} else {
+		config.Connections = r.count("connections", 1, units.MaxCount)
+	}
+	return config
+}
+
+func (r *reader) search(load spec.Load) spec.Search {
+	config := spec.Search{
+		Strategy:          spec.Strategy(r.values["search"]),
+		StartRPS:          r.rate("start-rate"),
+		MaxRPS:            r.rate("max-rate"),
+		RateStep:          load.RateStep(),
+		DurationS:         r.seconds("duration", time.Second),
+		MaxInvalid:        r.count("invalid-repeats", 0, 10),
+		DecidingTrials:    r.count("deciding-trials", 2, spec.MaxTrials),
+		MaxTrials:         r.count("bracket-trials", 1, spec.MaxTrials),
+		Rates:             read(r, "rates", ParseRates),
+		Repeats:           r.count("repeats", 1, spec.MaxTrials),
+		Aggregate:         spec.Aggregate(r.values["aggregate"]),
+		Rule:              spec.Rule(r.values["rule"]),
+		StopAfterFailures: r.count("stop-after-failures", 0, spec.MaxTrials),
+		SLA:               load.SLA,
+	}
+	config.ProbeDurationS = min(r.seconds("probe-duration", time.Second), config.DurationS)
+	if config.MaxRPS == 0 {
+		config.MaxRPS = spec.MaxRate
+		if slices.ContainsFunc(config.Rates, func(rate int) bool { return rate > spec.MaxRate }) {
+			r.report(fmt.Errorf("rates: the limit is %d requests a second", spec.MaxRate))
+		}
+	}
+	return config
+}

@@ -1,0 +1,71 @@
+package params
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+// mayChangeOnResume lists the parameters that don't bear on what a trial measures.
+var mayChangeOnResume = []string{
+	"keep", "rollout-timeout", "invalid-repeats", "load-node-selector", "min-knee", "system-name", "price-per-hour", "units-per-server",
+	"prometheus-url", "prometheus-secret", "pushgateway-url", "grafana-url", "grafana-secret", "grafana-link", "jaeger-url", "jaeger-link",
+	"argo-link", "kneepoint-image", "pull-secret",
+}
+
+// CheckRunID refuses what can't be the id of a run.
+func CheckRunID(id string) error {
+	if len(validation.IsDNS1123Label(id)) > 0 {
+		return fmt.Errorf("%q is not the id of a run; `kneepoint runs list` shows them", id)
+	}
+	return nil
+}
+
+// CheckResume is the part of Resume's checks that needs no saved run.
+func CheckResume(submitted map[string]string) Problems {
+	given, problems := complete(Parameters(), submitted)
+	if err := CheckRunID(given["resume"]); err != nil {
+		problems = append(problems, fmt.Errorf("resume: %w", err))
+	}
+	return problems
+}
+
+// Resume returns the plan with which a saved run goes on. Of a workflow's parameters, submitted are those that its
+// user gave, and all has the template's defaults too.
+func Resume(saved spec.Plan, submitted, all map[string]string) (spec.Plan, Problems) {
+	given, problems := complete(Parameters(), submitted)
+	values, defaults := maps.Clone(saved.Parameters), Defaults()
+	if values["pages"] == "" {
+		return saved, Problems{errors.New("resume: the run was begun by a release that neither checked replies nor raised the limit " +
+			"on open files, so its trials and new ones would measure different things: start a new run")}
+	}
+	// Argo's UI submits every parameter, so there a default is no wish for a change.
+	wholeForm := fillsIn(Form(), submitted)
+	for _, name := range slices.Sorted(maps.Keys(submitted)) {
+		value, known := given[name]
+		was, wasSaved := values[name]
+		if !wasSaved {
+			was = defaults[name]
+		}
+		switch {
+		case !known || name == "resume" || value == was || (wholeForm && !IsSetting(name) && value == defaults[name]):
+		case slices.Contains(mayChangeOnResume, name):
+			values[name] = value
+		default:
+			problems = append(problems, fmt.Errorf("%s: the run has %q, and a resumed run can't change it: leave it out, or give that value", name, was))
+		}
+	}
+	// Argo takes the steps' pull secret from the workflow, and not from the plan.
+	if secret := values["pull-secret"]; secret != "" && all["pull-secret"] == "" {
+		problems = append(problems, fmt.Errorf("pull-secret: the run has %q, which a resumed run must be given again", secret))
+	}
+	// The steps run in the workflow's image, whatever the plan says.
+	values["kneepoint-image"] = all["kneepoint-image"]
+	p, found := Parse(values)
+	return p, append(problems, found...)
+}

@@ -1,0 +1,125 @@
+package spec
+
+import (
+	"fmt"
+
+	"kneepoint/images/kneepoint/internal/graph"
+)
+
+// FitToGraph gives the load what it must know of the graph that will be seeded.
+func (p *Plan) FitToGraph(social graph.Graph) {
+	friends := make([]int, social.Users)
+	for _, edge := range social.Edges {
+		friends[edge.A]++
+		friends[edge.B]++
+	}
+	p.Load.FitToFriends(friends)
+}
+
+// Plan is everything that the parameters decide. It is saved with the result.
+type Plan struct {
+	// Parameters are the values that the rest was read from, defaults included.
+	Parameters map[string]string `json:"parameters"`
+
+	Deployment Deployment `json:"deployment"`
+	Data       Data       `json:"data"`
+	Load       Load       `json:"load"`
+	Search     Search     `json:"search"`
+	Monitoring Monitoring `json:"monitoring"`
+	Power      Power      `json:"power,omitzero"`
+	System     System     `json:"system,omitzero"`
+	// MinKneeRPS is the lowest knee with which the workflow succeeds, or 0 for any.
+	MinKneeRPS int `json:"min_knee_rps,omitempty"`
+	// NodeBenchmarks is set in a run of that template, which has no data, load or search.
+	NodeBenchmarks *NodeBenchmarks `json:"node_benchmarks,omitempty"`
+
+	Reset           bool `json:"reset"`
+	WarmupS         int  `json:"warmup_s"`
+	Keep            bool `json:"keep"`
+	RolloutTimeoutS int  `json:"rollout_timeout_s"`
+
+	NodeSelector     string `json:"node_selector,omitempty"`
+	LoadNodeSelector string `json:"load_node_selector,omitempty"`
+	ShareNodes       bool   `json:"share_nodes,omitempty"`
+	LoadImage        string `json:"load_image"`
+	DeployImage      string `json:"deploy_image"`
+}
+
+// Sources of a graph, other than a URL.
+const (
+	SyntheticGraph  = "synthetic"
+	ConfigMapPrefix = "configmap:"
+)
+
+// Data is what is seeded.
+type Data struct {
+	Graph string `json:"graph"`
+	// Users is the size of a synthetic graph.
+	Users        int    `json:"users"`
+	PostsPerUser int    `json:"posts_per_user"`
+	Concurrency  int    `json:"concurrency"`
+	Seed         uint64 `json:"seed"`
+}
+
+// Monitoring is where figures are sent and read. Secrets are named, never held.
+type Monitoring struct {
+	PrometheusURL    string `json:"prometheus_url"`
+	PrometheusSecret string `json:"prometheus_secret,omitempty"`
+	PushgatewayURL   string `json:"pushgateway_url"`
+	GrafanaURL       string `json:"grafana_url,omitempty"`
+	GrafanaSecret    string `json:"grafana_secret,omitempty"`
+	// GrafanaLink is Grafana's address in a browser.
+	GrafanaLink string `json:"grafana_link,omitempty"`
+	// JaegerURL is empty when no traces are to be read.
+	JaegerURL      string `json:"jaeger_url,omitempty"`
+	JaegerLink     string `json:"jaeger_link,omitempty"`
+	ArgoLink       string `json:"argo_link,omitempty"`
+	TracesPerTrial int    `json:"traces_per_trial,omitempty"`
+}
+
+// Power is how watts are to be had.
+type Power struct {
+	// Source is auto, none, or one kind of sensor.
+	Source string `json:"source"`
+	IdleS  int    `json:"idle_s"`
+	// IdleWatts and PeakWatts are one node's, for an estimate. Both are given, or both are 0.
+	IdleWatts float64 `json:"idle_watts,omitempty"`
+	PeakWatts float64 `json:"peak_watts,omitempty"`
+}
+
+// System is what a comparison needs to know and can't measure. What wasn't given is zero.
+type System struct {
+	Name string `json:"name,omitempty"`
+	// PricePerHour and UnitsPerServer are one node's.
+	PricePerHour   float64 `json:"price_per_hour,omitempty"`
+	UnitsPerServer float64 `json:"units_per_server,omitempty"`
+}
+
+// Seeded reports whether the application has data.
+func (p Plan) Seeded() bool { return p.Deployment.App != AppCalibration }
+
+// NamespaceOf names a run's namespace.
+func NamespaceOf(run string) string { return "kp-" + run }
+
+// Assign gives the plan its run, and with it the namespace that is the only target of its load.
+func (p *Plan) Assign(run string) {
+	p.Deployment.RunID = run
+	p.Deployment.Namespace = NamespaceOf(run)
+	if p.NodeBenchmarks != nil {
+		return
+	}
+	front := "nginx-thrift"
+	if !p.Seeded() {
+		front = "calibration"
+	}
+	p.Load.TargetURL = p.serviceURL(front)
+	p.Load.GateURL = p.KeeperURL() + "/gate/"
+}
+
+// KeeperURL is the address of the run's keeper.
+func (p Plan) KeeperURL() string { return p.serviceURL("keeper") }
+
+// serviceURL leaves the domain to the pod's own resolver, so that cluster-domain can't aim the load at other hosts.
+func (p Plan) serviceURL(service string) string {
+	return fmt.Sprintf("http://%s.%s.svc:8080", service, p.Deployment.Namespace)
+}

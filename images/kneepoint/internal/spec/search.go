@@ -1,0 +1,199 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"kneepoint/images/kneepoint/internal/spec/units"
+)
+
+// Strategy is a way of choosing rates.
+type Strategy string
+
+// The strategies.
+const (
+	// Adaptive locates the knee with short probes, then places full trials by a Bayesian fit.
+	Adaptive Strategy = "adaptive"
+	// Bracket doubles or halves, then bisects. It is quick and gives no confidence interval.
+	Bracket Strategy = "bracket"
+	// Sweep runs listed rates in rising order, as the published studies did.
+	Sweep Strategy = "sweep"
+)
+
+// Aggregate is how a sweep combines the latencies of one rate's repeats.
+type Aggregate string
+
+// The aggregates.
+const (
+	Geomean Aggregate = "geomean"
+	Worst   Aggregate = "worst"
+)
+
+// Rule is how a sweep picks its knee among the rates that passed.
+type Rule string
+
+// The rules.
+const (
+	// FirstBreak takes the highest passing rate below the lowest failing one.
+	FirstBreak Rule = "first-break"
+	// HighestPass takes the highest passing rate, whatever failed below it.
+	HighestPass Rule = "highest-pass"
+)
+
+// Defaults for the fields of Config that are left zero.
+const (
+	DefaultProbeDurationS = 20
+	DefaultDecidingTrials = 16
+	DefaultMaxTrials      = 6
+)
+
+// DefaultMaxInvalid is the usual Config.MaxInvalid. Callers set it, as zero means no repeats.
+const DefaultMaxInvalid = 2
+
+// Limits on a Config.
+const (
+	// RateLimit caps every rate when MaxRPS is not set.
+	RateLimit = units.MaxCount
+	// TrialLimit caps the trials that a Config may plan.
+	TrialLimit = 1000
+	// HistoryLimit caps the trials that a file may hold.
+	HistoryLimit = 10_000
+
+	DurationLimitS = 7 * 24 * 3600
+	invalidLimit   = 20
+)
+
+// Search describes a search. A strategy ignores the fields of the others.
+type Search struct {
+	// Strategy defaults to Adaptive.
+	Strategy Strategy `json:"strategy,omitempty"`
+	// StartRPS is the first rate of an adaptive or bracket search.
+	StartRPS int `json:"start_rps,omitempty"`
+	// MaxRPS caps every rate offered; a sweep skips rates above it. Zero sets no cap.
+	MaxRPS int `json:"max_rps,omitempty"`
+	// RateStep divides every rate offered. It defaults to 1.
+	RateStep int `json:"rate_step,omitempty"`
+	// DurationS is the length of a deciding trial.
+	DurationS int `json:"duration_s,omitempty"`
+	// MaxInvalid is how many times an invalid trial is repeated at one rate. Zero never repeats.
+	MaxInvalid int `json:"max_invalid"`
+
+	// ProbeDurationS is the length of an adaptive search's probes, at most DurationS.
+	ProbeDurationS int `json:"probe_duration_s,omitempty"`
+	// DecidingTrials is how many valid full-length trials an adaptive search runs after its probes.
+	DecidingTrials int `json:"deciding_trials,omitempty"`
+
+	// MaxTrials is how many valid trials a bracket search runs at most.
+	MaxTrials int `json:"max_trials,omitempty"`
+
+	// Rates are a sweep's rates, in rising order.
+	Rates []int `json:"rates,omitempty"`
+	// Repeats is how many valid trials a sweep runs at each rate. It defaults to 1.
+	Repeats int `json:"repeats,omitempty"`
+	// Aggregate defaults to Geomean.
+	Aggregate Aggregate `json:"aggregate,omitempty"`
+	// Rule defaults to FirstBreak.
+	Rule Rule `json:"rule,omitempty"`
+	// StopAfterFailures ends a sweep once this many rates in a row have failed. Zero never does.
+	StopAfterFailures int `json:"stop_after_failures,omitempty"`
+	// SLA gives a sweep its latency limit. The other strategies use each trial's verdict.
+	SLA SLA `json:"sla,omitzero"`
+}
+
+// WithDefaults returns c with its zero fields filled in.
+func (c Search) WithDefaults() Search {
+	c.Strategy = cmp.Or(c.Strategy, Adaptive)
+	c.RateStep = cmp.Or(c.RateStep, 1)
+	switch c.Strategy {
+	case Adaptive:
+		c.ProbeDurationS = min(cmp.Or(c.ProbeDurationS, DefaultProbeDurationS), c.DurationS)
+		c.DecidingTrials = cmp.Or(c.DecidingTrials, DefaultDecidingTrials)
+	case Bracket:
+		c.MaxTrials = cmp.Or(c.MaxTrials, DefaultMaxTrials)
+	case Sweep:
+		c.Repeats = cmp.Or(c.Repeats, 1)
+		c.Aggregate = cmp.Or(c.Aggregate, Geomean)
+		c.Rule = cmp.Or(c.Rule, FirstBreak)
+	}
+	return c
+}
+
+// Validate returns every problem with c, each starting with the name of its workflow parameter.
+func (c Search) Validate() []error {
+	var p Problems
+	p.within("duration", c.DurationS, 1, DurationLimitS)
+	p.within("max-rate", c.MaxRPS, 0, RateLimit)
+	p.within("rate-step", c.RateStep, 0, RateLimit)
+	p.within("invalid-repeats", c.MaxInvalid, 0, invalidLimit)
+	if c.MaxRPS > 0 && c.MaxRPS < c.RateStep {
+		p.Add("max-rate: %d is below the rate step %d, so no rate can be offered", c.MaxRPS, c.RateStep)
+	}
+	switch filled := c.WithDefaults(); filled.Strategy {
+	case Adaptive:
+		p.within("start-rate", c.StartRPS, 1, RateLimit)
+		p.within("probe-duration", c.ProbeDurationS, 0, DurationLimitS)
+		p.within("deciding-trials", filled.DecidingTrials, 2, TrialLimit)
+	case Bracket:
+		p.within("start-rate", c.StartRPS, 1, RateLimit)
+		p.within("bracket-trials", filled.MaxTrials, 1, TrialLimit)
+	case Sweep:
+		p = append(p, filled.validateSweepPlan()...)
+		p = append(p, filled.ValidateSweepRule()...)
+	default:
+		p.Add("search: unknown strategy %q: use adaptive, bracket or sweep", c.Strategy)
+	}
+	return p
+}
+
+func (c Search) validateSweepPlan() Problems {
+	var p Problems
+	p.within("repeats", c.Repeats, 1, TrialLimit)
+	p.within("stop-after-failures", c.StopAfterFailures, 0, TrialLimit)
+	if len(c.Rates) == 0 {
+		p.Add("rates: a sweep needs some, such as 5000..18000/500 or 1k,2k")
+		return p
+	}
+	p.within("rates", slices.Min(c.Rates), 1, RateLimit)
+	if c.MaxRPS > 0 && slices.Min(c.Rates) > c.MaxRPS {
+		p.Add("max-rate: every rate of the sweep is above %d", c.MaxRPS)
+	}
+	if len(c.Rates)*c.Repeats > TrialLimit {
+		p.Add("repeats: %d rates with %d repeats are more than %d trials", len(c.Rates), c.Repeats, TrialLimit)
+	}
+	for i := 1; i < len(c.Rates); i++ {
+		if c.Rates[i] <= c.Rates[i-1] {
+			p.Add("rates: must rise, but %d follows %d", c.Rates[i], c.Rates[i-1])
+			break
+		}
+	}
+	if i := slices.IndexFunc(c.Rates, func(rate int) bool { return rate%c.RateStep != 0 }); i >= 0 {
+		p.Add("rates: %d is not a multiple of the rate step %d, so the generator would round it", c.Rates[i], c.RateStep)
+	}
+	return p
+}
+
+func (c Search) ValidateSweepRule() Problems {
+	var p Problems
+	if c.Aggregate != Geomean && c.Aggregate != Worst {
+		p.Add("aggregate: use geomean or worst, not %q", c.Aggregate)
+	}
+	if c.Rule != FirstBreak && c.Rule != HighestPass {
+		p.Add("rule: use first-break or highest-pass, not %q", c.Rule)
+	}
+	if !(c.SLA.LatencyMS >= 0 && c.SLA.LatencyMS <= math.MaxFloat64) || (c.SLA.LatencyMS == 0 && c.Aggregate != Worst) {
+		p.Add("sla: a sweep needs a latency limit above zero")
+	}
+	return p
+}
+
+type Problems []error
+
+func (p *Problems) Add(format string, args ...any) { *p = append(*p, fmt.Errorf(format, args...)) }
+
+func (p *Problems) within(name string, value, low, high int) {
+	if value < low || value > high {
+		p.Add("%s: must be from %d to %d, not %d", name, low, high, value)
+	}
+}

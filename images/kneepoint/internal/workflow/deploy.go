@@ -1,0 +1,158 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/deploy"
+	"kneepoint/images/kneepoint/internal/keeper"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+// Deploy renders the application, checks it against the policies, and runs it in a namespace of the run's own.
+func (s Steps) Deploy(ctx context.Context, run record.Result) error {
+	started, options := time.Now(), run.Plan.Deployment
+	if err := checkCPUs(run); err != nil {
+		return err
+	}
+	objects, err := s.manifests(ctx, options)
+	if err != nil {
+		return err
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
+	defer cancel()
+	if err := s.makeNamespace(ctx, run); err != nil {
+		return err
+	}
+	if err := s.Cluster.Apply(ctx, options.Namespace, objects); err != nil {
+		return err
+	}
+	s.say("Applied %d objects to namespace %s; waiting for the pods", len(objects), options.Namespace)
+	if err := s.awaitApplication(ctx, run.Plan); err != nil {
+		ctx := context.WithoutCancel(ctx)
+		return cmp.Or(s.checkNamespace(ctx, run), s.blameNodes(ctx, run, err))
+	}
+
+	s.say("Every pod is ready after %s", time.Since(started).Round(time.Second))
+	return s.notePods(ctx, run, func(*record.Result) {})
+}
+
+func (s Steps) manifests(ctx context.Context, options spec.Deployment) ([]*unstructured.Unstructured, error) {
+	options.WorkflowNamespace = s.Cluster.Home
+	objects, err := deploy.Render(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return objects, deploy.CheckPolicies(ctx, objects)
+}
+
+func (s Steps) makeNamespace(ctx context.Context, run record.Result) error {
+	options := run.Plan.Deployment
+	err := s.Cluster.CreateNamespace(ctx, options.Namespace, run.Run, run.Workflow, run.WorkflowUID, run.Plan.Keep)
+	if err != nil || options.PullSecret == "" {
+		return err
+	}
+	if err := s.Cluster.CopySecret(ctx, options.PullSecret, options.Namespace); err != nil {
+		return fmt.Errorf("pull-secret: %w", err)
+	}
+	return nil
+}
+
+// notePods saves the measured pods as they are now, with any other change, so that record can tell which restarted.
+func (s Steps) notePods(ctx context.Context, run record.Result, change func(*record.Result)) error {
+	pods, err := s.Cluster.Pods(ctx, run.Plan.Deployment.Namespace, cluster.MeasuredPods)
+	if err != nil {
+		return err
+	}
+	return s.store().Update(ctx, run.Run, func(saved *record.Result) {
+		images := cluster.Images(pods)
+		for _, image := range slices.Sorted(maps.Keys(images)) {
+			if was, is := saved.Images[image], images[image]; was != "" && is != "" && was != is && len(run.Resumptions) > 0 {
+				saved.Note(fmt.Sprintf("The image %s is not the one that the run began with, %s.", image, was))
+			}
+		}
+		saved.Images, saved.Pods = images, cluster.Lives(pods)
+		change(saved)
+	})
+}
+
+// Reset gives the next trial the state that the first had: new pods, and the seeded data.
+func (s Steps) Reset(ctx context.Context, run record.Result) error {
+	started := time.Now()
+	rollout, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
+	defer cancel()
+	// A new service must not take the old stores for formed ones.
+	err := keeperOf(run.Plan).Retire(rollout)
+	if err == nil {
+		err = s.Cluster.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
+	}
+	if err == nil {
+		err = s.awaitApplication(rollout, run.Plan)
+	}
+	if err != nil {
+		return s.blameNodes(ctx, run, err)
+	}
+	podsReady := time.Since(started)
+	if run.Plan.Seeded() {
+		if err := s.restore(ctx, run); err != nil {
+			return fmt.Errorf("restoring the seeded data: %w", err)
+		}
+	}
+	s.say("Reset in %.1f s, of which new pods took %.1f s", time.Since(started).Seconds(), podsReady.Seconds())
+	reset := record.Reset{BeforeTrial: len(run.Trials) + 1, Seconds: time.Since(started).Seconds()}
+	return s.notePods(ctx, run, func(saved *record.Result) { saved.Resets = append(saved.Resets, reset) })
+}
+
+func (s Steps) restore(ctx context.Context, run record.Result) error {
+	restoring, cancel := context.WithTimeout(ctx, restoreTimeout)
+	defer cancel()
+	_, err := keeperOf(run.Plan).Restore(restoring)
+	if err == nil {
+		return checkDataAfterReset(ctx, run)
+	}
+	if !errors.Is(err, keeper.ErrNoSnapshot) {
+		return err
+	}
+	s.say("Warning: %v; seeding again", err)
+	if err := s.Seed(ctx, run); err != nil {
+		return err
+	}
+	return s.Verify(ctx, run)
+}
+
+// awaitApplication forms the stores, without which the services never become ready, and then waits for every pod.
+func (s Steps) awaitApplication(ctx context.Context, p spec.Plan) error {
+	namespace := p.Deployment.Namespace
+	err := keeperOf(p).Form(ctx)
+	if err == nil {
+		err = s.Cluster.AwaitReady(ctx, namespace)
+	} else if unready := s.Cluster.Unready(context.WithoutCancel(ctx), namespace); unready != nil {
+		// A store that can't be formed is usually a pod that can't start.
+		err = errors.Join(unready, err)
+	}
+	if err != nil {
+		return fmt.Errorf("the application is not ready (rollout-timeout is %s): %w", spec.Seconds(p.RolloutTimeoutS), err)
+	}
+	return nil
+}
+
+// blameNodes puts the trouble of any measured node before a failure that it would explain.
+func (s Steps) blameNodes(ctx context.Context, run record.Result, failure error) error {
+	if troubles, _ := s.Cluster.NodeTroubles(ctx, record.NodeNames(run.Nodes.Measured), time.Time{}); len(troubles) > 0 {
+		return fmt.Errorf("%s\n%w", strings.Join(troubles, "\n"), failure)
+	}
+	return failure
+}
+
+func keeperOf(p spec.Plan) keeper.Client { return keeper.Client{BaseURL: p.KeeperURL()} }

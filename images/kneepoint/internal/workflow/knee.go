@@ -1,0 +1,111 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/observe"
+	"kneepoint/images/kneepoint/internal/observe/diagnosis"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report"
+	"kneepoint/images/kneepoint/internal/report/publish"
+)
+
+const inventoryTimeout = 30 * time.Second
+
+// Knee computes the knee from Prometheus, or else from the saved trials, and makes it the workflow's output.
+func (s Steps) Knee(ctx context.Context, run record.Result) error {
+	knee, err := knee.Estimate(run.Plan.Search, knee.History(run))
+	if err != nil {
+		return err
+	}
+	switch queried, err := s.queryKnee(ctx, run); {
+	case err == nil:
+		knee, run.Queries = queried, observe.Queries(run.Run, run.Plan.Search)
+	case errors.Is(err, observe.ErrDisagreement) || errors.Is(ctx.Err(), context.Canceled):
+		return fmt.Errorf("%w\n%s", err, howToGoOn(run))
+	default:
+		run.Unconfirmed = err.Error()
+		run.Note(fmt.Sprintf("The knee is from the saved trials, and PromQL did not confirm it: %v.", err))
+	}
+
+	run.Knee = &knee
+	deployed := run.Status == record.Running && len(run.Pods) > 0
+	run.Status, run.Finished, run.Interruption = record.Complete, time.Now().UTC(), ""
+	run.Note(generatorLimit(run)...)
+	run.Diagnosis = cmp.Or(diagnosis.Of(run), &record.Diagnosis{
+		Cause: record.CauseUnclear, Sentence: "The bottleneck is unclear: the trials have no CPU figures or traces.",
+	})
+	if deployed {
+		s.takeInventory(ctx, &run)
+	}
+	if err := s.store().Update(ctx, run.Run, func(saved *record.Result) { *saved = run }); err != nil {
+		return err
+	}
+	s.publish(ctx, run)
+	s.say("%s", report.Table(run))
+	if doubt := run.Diagnosis.Doubt; doubt != "" {
+		s.say("Note: %s", doubt)
+	}
+	return s.output(map[string]any{
+		"run":        run.Run,
+		"knee-rps":   rateOutput(&knee.RPS),
+		"knee-low":   rateOutput(knee.Low),
+		"knee-high":  rateOutput(knee.High),
+		"knee-bound": string(knee.Bound),
+		"summary":    run.Summary(),
+		"diagnosis":  run.Diagnosis.Sentence,
+		"dashboard":  publish.RunLink(run),
+	})
+}
+
+// generatorLimit gives the reason, with its remedy, of the trial that kept a search from going higher.
+func generatorLimit(run record.Result) []string {
+	for i, t := range slices.Backward(run.Trials) {
+		if run.Knee.Bound == record.AtLeast && t.Verdict == record.Invalid && run.Steers(i) && float64(t.Rate) >= run.Knee.RPS {
+			return []string{fmt.Sprintf("The generator ran out at %d requests/s: %s.", t.Rate, strings.Join(t.Reasons, "; "))}
+		}
+	}
+	return nil
+}
+
+// queryKnee pushes the saved trials again first, as the Pushgateway may have lost them.
+func (s Steps) queryKnee(ctx context.Context, run record.Result) (record.Knee, error) {
+	prometheus, err := s.prometheus(ctx, run.Plan.Monitoring)
+	if err == nil {
+		err = s.publishAndAwait(ctx, run)
+	}
+	if err != nil {
+		return record.Knee{}, err
+	}
+	return prometheus.Knee(ctx, run)
+}
+
+func (s Steps) takeInventory(ctx context.Context, run *record.Result) {
+	if run.Data == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, inventoryTimeout)
+	defer cancel()
+	stores, err := keeperOf(run.Plan).Inspect(ctx)
+	if err != nil {
+		s.say("Warning: the stores could not be counted: %v", err)
+		return
+	}
+	run.Data.Stores = &stores
+}
+
+// rateOutput is empty for a rate that the trials don't give.
+func rateOutput(rate *float64) string {
+	if rate == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*rate, 'f', -1, 64)
+}

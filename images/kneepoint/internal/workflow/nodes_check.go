@@ -1,0 +1,141 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/deploy/placement"
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/plumbing/textfile"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/params"
+)
+
+// makersImages names, by a part of the image's name, the tools that the lab has only if it is given a program.
+var makersImages = map[string]string{
+	"redis/memtier_benchmark": "memtier", "fortio/fortio": "fortio", "deathstarbench/wrk2-client": "wrk2", "library/cassandra": "cassandra",
+}
+
+// CheckNodes is Check for the node-benchmarks template.
+func (s Steps) CheckNodes(ctx context.Context, workflowName string) error {
+	workflow, err := s.submission(ctx, workflowName)
+	if err != nil {
+		return err
+	}
+	run := s.newRun(workflow)
+	var problems params.Problems
+	run.Plan, problems = params.ParseNodeBenchmarks(workflow.Parameters, func(configMap string) (string, error) {
+		content, err := s.Cluster.File(ctx, configMap)
+		if err != nil {
+			return "", err
+		}
+		return textfile.Decode(content)
+	})
+	problems = slices.Concat(problems, s.chooseEachNode(ctx, &run), s.checkPullSecret(ctx, run.Plan), checkArtifacts(workflow, &run))
+	unreachable := s.checkMonitoring(ctx, run.Plan.Monitoring)
+	if len(unreachable) == 0 && len(run.Nodes.Measured) > 0 {
+		prometheus, target, err := s.observed(ctx, run)
+		if err == nil {
+			err = s.chooseMeter(ctx, prometheus, target.Hosts(), &run)
+		}
+		if err != nil {
+			problems = append(problems, err)
+		}
+	}
+	if problems = append(problems, unreachable...); len(problems) > 0 {
+		return problems
+	}
+
+	if err := s.create(ctx, &run, runIDs(workflow.Name, "", workflow)); err != nil {
+		return err
+	}
+	s.sayNodePlan(run)
+	for _, note := range slices.Concat(workflow.Arguments.Notes(run.Plan), run.Notes) {
+		s.say("Note: %s", note)
+	}
+	if err := s.publishAndAwait(ctx, run); err != nil {
+		return err
+	}
+	handover, err := nodeSetupOf(run, workflow)
+	if err != nil {
+		return err
+	}
+	surveys := record.Hostnames(surveyedNodes(run.Nodes))
+	return s.output(map[string]any{"setup": handover, "surveys": surveys, "pulls": pullsOf(run)})
+}
+
+func (s Steps) chooseEachNode(ctx context.Context, run *record.Result) (problems []error) {
+	p, benchmarks := &run.Plan, run.Plan.NodeBenchmarks
+	nodes, err := s.Cluster.Nodes(ctx)
+	if err != nil {
+		return []error{err}
+	}
+	request := placement.Request{Count: benchmarks.NodeCount, Measured: p.NodeSelector, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations}
+	chosen, notes, err := placement.ChooseEach(nodes, request, slices.ContainsFunc(benchmarks.Tests, func(t score.Test) bool { return t.Scope != score.OnNode }))
+	if err != nil {
+		return []error{err}
+	}
+	run.Nodes, p.Deployment.Nodes = chosen, len(chosen.Measured)
+	run.Note(notes...)
+	if benchmarks.Iterations == 1 {
+		run.Note("One iteration gives no interval, and can't show that a node is slower than its twins.")
+	}
+	for i, test := range benchmarks.Tests {
+		benchmarks.Tests[i].Skip = whySkipped(test, chosen)
+	}
+
+	names := record.NodeNames(chosen.Measured)
+	if benchmarks.BaselineNode == "" {
+		benchmarks.BaselineNode = names[0]
+	} else if !slices.Contains(names, benchmarks.BaselineNode) {
+		problems = append(problems, fmt.Errorf("baseline-node: %q is not one of the measured nodes, %s", benchmarks.BaselineNode, strings.Join(names, ", ")))
+	}
+	if count := len(benchmarks.Tests) * len(names); count > params.MaxNodeTests {
+		problems = append(problems, fmt.Errorf("suites: %d tests on %d nodes are over the limit of %d for one workflow: choose fewer suites or nodes",
+			len(benchmarks.Tests), len(names), params.MaxNodeTests))
+	}
+	if len(benchmarks.Tests) > 0 && !slices.ContainsFunc(benchmarks.Tests, func(t score.Test) bool { return t.Skip == "" }) {
+		problems = append(problems, fmt.Errorf("suites: every test would be skipped; for %s, %s", benchmarks.Tests[0].Name, benchmarks.Tests[0].Skip))
+	}
+	return problems
+}
+
+func whySkipped(test score.Test, nodes record.Placement) string {
+	if test.Scope != score.OnNode && len(nodes.Load) == 0 {
+		return "the cluster has no node to spare for the client"
+	}
+	for _, image := range test.Images() {
+		for part, tool := range makersImages {
+			switch {
+			case !strings.Contains(image, part):
+			case nodes.Lab:
+				return fmt.Sprintf("the lab has no %s: pack the program with scripts/lab.sh pack, and give %s-image", tool, tool)
+			case tool == "wrk2" && len(nodes.Load) > 0 && nodes.Load[0].Architecture != "amd64":
+				return "the published wrk2 image is amd64 only: give a wrk2-image for the client node"
+			}
+		}
+	}
+	return test.Skip
+}
+
+func (s Steps) sayNodePlan(run record.Result) {
+	s.say("Run          %s\nMeasured     %s\nClient       %s", run.Run, listNodes(run.Nodes.Measured), listNodes(run.Nodes.Load))
+	var length time.Duration
+	for _, job := range run.Jobs() {
+		if job.Test.Skip != "" {
+			s.say("Skipped      %s: %s", job.Test.Name, job.Test.Skip)
+			continue
+		}
+		turns := len(job.ThreadModes())
+		if job.Test.Scope == score.OverNetwork {
+			turns = job.Nodes
+		}
+		length += spec.Seconds(turns * job.Iterations * job.Test.Seconds)
+		s.say("Test         %s: %d iterations of %d s", job.Test.Name, job.Iterations, job.Test.Seconds)
+	}
+	s.say("Length       about %s of load, or less on nodes with one thread a core", length)
+}

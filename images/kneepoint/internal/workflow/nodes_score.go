@@ -1,0 +1,210 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/observe"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report"
+	"kneepoint/images/kneepoint/internal/report/publish"
+)
+
+const (
+	costingTimeout = 4 * time.Minute
+	testLabel      = "kneepoint.io/test"
+	nodeAnnotation = "kneepoint.io/node"
+	noPowerNote    = "Some scores have no watts: "
+)
+
+// Score saves a score for every test, flags the nodes that are slower than their twins, and publishes the result.
+// It fails only if nothing at all was measured.
+func (s Steps) Score(ctx context.Context, run record.Result) error {
+	// Argo may repeat the step after it has completed the run.
+	if run.Status != record.Complete {
+		var err error
+		if run, err = s.completeScores(ctx, run); err != nil {
+			return err
+		}
+	}
+	s.publish(ctx, run)
+	s.say("%s", report.Table(run))
+	if run.CountScores(score.Measured) == 0 {
+		return fmt.Errorf("no test gave a figure: see `kneepoint runs get %s`", run.Run)
+	}
+	return s.output(map[string]any{
+		"run": run.Run, "summary": run.Summary(), "dashboard": publish.RunLink(run),
+		"slow-nodes": strings.Join(run.SlowNodes(), ","), "failed": strconv.Itoa(run.CountScores(score.Failed)),
+	})
+}
+
+func (s Steps) completeScores(ctx context.Context, run record.Result) (record.Result, error) {
+	if err := checkOpen(run); err != nil {
+		return run, err
+	}
+	if err := s.collectScores(ctx, run); err != nil {
+		return run, err
+	}
+	run, err := s.store().Get(ctx, run.Run)
+	if err == nil {
+		err = s.settleMissing(ctx, run)
+	}
+	if err == nil {
+		run.Scores, err = s.store().Scores(ctx, run.Run)
+	}
+	if err != nil {
+		return run, err
+	}
+
+	run.Status, run.Finished = record.Complete, time.Now().UTC()
+	run.Slow = run.FindSlow()
+	noteLimits(&run)
+	if len(run.Twins()) > 1 {
+		run.Note("The nodes differ in architecture, CPU model, CPU count or instance type. Each is checked only against its own kind, " +
+			"and price-per-hour, idle-watts and peak-watts, which describe one kind, are not used.")
+	}
+	return run, s.store().Update(ctx, run.Run, func(saved *record.Result) { *saved = run })
+}
+
+// noteLimits says which nodes could not be checked, and which figures may not be the nodes' own.
+func noteLimits(run *record.Result) {
+	for _, twins := range run.Twins() {
+		if len(twins) == 1 && len(run.Nodes.Measured) > 1 {
+			run.Note(fmt.Sprintf("Node %s has no twin, so it can't be flagged as slow.", run.Nodes.Named(twins[0])[0]))
+		}
+	}
+	for _, test := range run.Plan.NodeBenchmarks.Tests {
+		measured := slices.ContainsFunc(run.Scores, func(s score.Score) bool { return s.Test == test.Name && s.Status == score.Measured })
+		if measured && test.Caveat != "" {
+			run.Note(test.Name + ": " + test.Caveat)
+		}
+	}
+}
+
+func keyOf(s score.Score) string { return score.Key(s.Test, s.Node) }
+
+func keysOf(scores []score.Score) map[string]bool {
+	keys := map[string]bool{}
+	for _, s := range scores {
+		keys[keyOf(s)] = true
+	}
+	return keys
+}
+
+// settleMissing saves the reason for each test that left no scores.
+func (s Steps) settleMissing(ctx context.Context, run record.Result) error {
+	pods, failure := s.Cluster.Pods(ctx, s.Cluster.Home, testLabel+","+labels.Set{cluster.RunLabel: run.Run}.String())
+	saved := keysOf(run.Scores)
+	for _, t := range turnsOf(run) {
+		switch {
+		case saved[t.key()]:
+		case t.job.Test.Skip != "":
+			failure = errors.Join(failure, s.saveUnmeasured(ctx, t, score.Skipped, t.job.Test.Skip))
+		default:
+			failure = errors.Join(failure, s.saveUnmeasured(ctx, t, score.Failed, "its pod saved no scores: "+fateOf(t, pods)))
+		}
+	}
+	return failure
+}
+
+func fateOf(t turn, pods []corev1.Pod) string {
+	for _, pod := range pods {
+		if pod.Labels[testLabel] == t.job.Test.Name && pod.Annotations[nodeAnnotation] == t.node {
+			return cmp.Or(cluster.PodTrouble(pod), "it is "+string(pod.Status.Phase))
+		}
+	}
+	return "it never started, or was deleted"
+}
+
+// collectScores copies new scores out of the run's namespace, which will be torn down, and adds their costs.
+func (s Steps) collectScores(ctx context.Context, run record.Result) error {
+	fresh, err := cluster.NewRuns(s.Cluster.Client, run.Plan.Deployment.Namespace).Scores(ctx, run.Run)
+	if err != nil {
+		return err
+	}
+	saved := keysOf(run.Scores)
+	fresh = slices.DeleteFunc(fresh, func(s score.Score) bool { return saved[keyOf(s)] })
+	if unpowered := s.addCosts(ctx, run, fresh); unpowered != nil {
+		err = s.store().Update(ctx, run.Run, func(saved *record.Result) {
+			if !slices.ContainsFunc(saved.Notes, func(note string) bool { return strings.HasPrefix(note, noPowerNote) }) {
+				saved.Note(noPowerNote + unpowered.Error() + ".")
+			}
+		})
+	}
+	for _, scores := range score.GroupBy(fresh, keyOf) {
+		err = errors.Join(err, s.store().SaveScores(ctx, run.Run, scores))
+	}
+	return err
+}
+
+// addCosts returns the first reason for which watts could not be read.
+func (s Steps) addCosts(ctx context.Context, run record.Result, scores []score.Score) (unpowered error) {
+	ctx, cancel := context.WithTimeout(ctx, costingTimeout)
+	defer cancel()
+	alike := len(run.Twins()) == 1
+	watts := func(score.Score) (float64, error) { return 0, nil }
+	if run.Power != nil && (alike || !run.Power.Estimated) {
+		prometheus, target, err := s.observed(ctx, run)
+		if unpowered = err; err == nil {
+			watts = func(of score.Score) (float64, error) { return wattsOf(ctx, prometheus, target, run, of) }
+		}
+	}
+	for i, measured := range scores {
+		if measured.Status != score.Measured {
+			continue
+		}
+		price := 0.0
+		if alike {
+			price = run.Plan.System.PricePerHour * float64(len(run.Nodes.Named(measured.Node)))
+		}
+		drawn, err := watts(measured)
+		unpowered = cmp.Or(unpowered, err)
+		scores[i].Cost(drawn, price)
+	}
+	return unpowered
+}
+
+// wattsOf is the mean power of a score's own nodes while its iterations ran.
+func wattsOf(ctx context.Context, prometheus observe.Prometheus, target observe.Target, run record.Result, of score.Score) (float64, error) {
+	target.Machines = slices.DeleteFunc(slices.Clone(target.Machines), func(m observe.Machine) bool { return of.Node != "" && m.Name != of.Node })
+	during := observe.Window{Start: of.Start, End: of.End}
+	var reading *record.PowerReading
+	var err error
+	if run.Power.Estimated {
+		var used record.Usage
+		if used, err = observe.MeasureUsage(ctx, prometheus, target, during, 0); err == nil {
+			reading, err = estimateOf(run.Plan.Power).Read(used.Nodes)
+		}
+	} else {
+		reading, err = observe.ReadPower(*run.Power, ctx, prometheus, target.Hosts(), during)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("for %s, %w", of.Title(), err)
+	}
+	return reading.Watts, nil
+}
+
+// rescueScores keeps what a run of node benchmarks that ended early had measured.
+func (s Steps) rescueScores(ctx context.Context, run record.Result) {
+	if !run.IsNodeBenchmarks() {
+		return
+	}
+	run, err := s.store().Get(ctx, run.Run)
+	if err == nil {
+		err = s.collectScores(ctx, run)
+	}
+	if err != nil {
+		s.say("Warning: no further scores could be saved: %v", err)
+	}
+}

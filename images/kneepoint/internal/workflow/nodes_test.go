@@ -1,0 +1,211 @@
+package workflow
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report"
+	"kneepoint/images/kneepoint/internal/spec/params"
+)
+
+// nodeRun saves a run on the nodes a and b. Nothing listens on the discard port, so pushes fail at once.
+func nodeRun(t *testing.T, s Steps, lab bool, suites string) record.Result {
+	t.Helper()
+	p, problems := params.ParseNodeBenchmarks(map[string]string{
+		"suites": suites, "thread-modes": "all", "price-per-hour": "2", "baseline-node": "a", "pushgateway-url": "http://127.0.0.1:9",
+	}, nil)
+	if len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	node := func(name string) record.Node {
+		return record.Node{Name: name, Hostname: "host-" + name, Architecture: "amd64", CPUs: 8}
+	}
+	run := record.Result{
+		SchemaVersion: record.SchemaVersion, WorkflowUID: "uid", Status: record.Running, Plan: p,
+		Nodes: record.Placement{Measured: []record.Node{node("a"), node("b")}, Load: []record.Node{node("client")}, Lab: lab},
+	}
+	for i, test := range p.NodeBenchmarks.Tests {
+		p.NodeBenchmarks.Tests[i].Skip = whySkipped(test, run.Nodes)
+	}
+	if err := s.create(t.Context(), &run, []string{"run"}); err != nil {
+		t.Fatal(err)
+	}
+	return run
+}
+
+// leaveScores does what a test's pod does.
+func leaveScores(t *testing.T, s Steps, run record.Result, test, node string, values ...float64) {
+	t.Helper()
+	for _, job := range run.Jobs() {
+		if job.Test.Name != test {
+			continue
+		}
+		measured := score.New(job.Test, job.ThreadModes()[0], node)
+		measured.Measure(values)
+		if err := cluster.NewRuns(s.Cluster.Client, job.Namespace).SaveScores(t.Context(), run.Run, []score.Score{measured}); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func addPod(t *testing.T, s Steps, pod corev1.Pod) {
+	t.Helper()
+	if _, err := s.Cluster.Client.CoreV1().Pods(s.Cluster.Home).Create(t.Context(), &pod, metav1.CreateOptions{}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func savedNodeRun(t *testing.T, s Steps) record.Result {
+	t.Helper()
+	run, err := s.store().Get(t.Context(), "run")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run
+}
+
+func TestScoreAccountsForEveryTestOfEveryNode(t *testing.T) {
+	s := newSteps(t)
+	run := nodeRun(t, s, true, "sysbench-cpu ab redis-benchmark-twemproxy fortio-http")
+	leaveScores(t, s, run, "sysbench-cpu", "a", 99, 100, 101)
+	leaveScores(t, s, run, "sysbench-cpu", "b", 49, 50, 51)
+	leaveScores(t, s, run, "ab", "a", 10, 10)
+	leaveScores(t, s, run, "redis-benchmark-twemproxy", "", 40, 40)
+	addPod(t, s, corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Name: "lost", Labels: map[string]string{cluster.RunLabel: "run", testLabel: "ab"}, Annotations: map[string]string{nodeAnnotation: "b"},
+		},
+		Status: corev1.PodStatus{Reason: "Evicted", Message: "out of\n\tmemory"},
+	})
+	// Argo may repeat the step.
+	for range 2 {
+		if err := s.Score(t.Context(), savedNodeRun(t, s)); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	run = savedNodeRun(t, s)
+	if !strings.Contains(report.Table(run), "Evicted: out of memory\n") {
+		t.Errorf("a message of two lines breaks its row:\n%s", report.Table(run))
+	}
+	table := strings.Join(strings.Fields(report.Table(run)), " ")
+	for _, want := range []string{
+		"sysbench-cpu all b 50.00 49.00 51.00 events/s 0.50 slow: 50% of the speed of its twin a",
+		"ab - b - - - requests/s - failed: its pod saved no scores: Evicted",
+		"fortio-http - a - - - ms - skipped: the lab has no fortio",
+		"4 scores of 2 node(s) measured, 1 failed, 2 skipped; slower than their twins: b",
+	} {
+		if !strings.Contains(table, want) {
+			t.Errorf("no %q in\n%s", want, report.Table(run))
+		}
+	}
+	folder := t.TempDir()
+	if err := report.Write(folder, run); err != nil {
+		t.Fatal(err)
+	}
+	for file, wanted := range map[string][]string{
+		// A test of both nodes costs twice one node's price.
+		"scores.csv":  {"sysbench-cpu,all,a,measured,events/s,more,3,100,99,101,", ",1,50,,,,\n", "twemproxy,,,measured,requests/s,more,2,40,40,40,40,40,,10,"},
+		"report.html": {"Failed tests", "ab on b: its pod saved no scores: Evicted", "sysbench-cpu, all threads on b: 50% of the speed of a", "<svg"},
+		"report.md":   {"Skipped tests", "workflowtemplate/node-benchmarks"},
+	} {
+		content, err := os.ReadFile(filepath.Join(folder, file))
+		for _, want := range wanted {
+			if !strings.Contains(string(content), want) {
+				t.Errorf("%s lacks %q (%v)", file, want, err)
+			}
+		}
+	}
+}
+
+func TestARunWithNoFigureFails(t *testing.T) {
+	s := newSteps(t)
+	nodeRun(t, s, false, "ab")
+	// Argo repeats the step, and shows the second message.
+	for range 2 {
+		err := s.Score(t.Context(), savedNodeRun(t, s))
+		if err == nil || !strings.Contains(err.Error(), "no test gave a figure") || savedNodeRun(t, s).CountScores(score.Failed) != 2 {
+			t.Error(err)
+		}
+	}
+}
+
+func TestAStoppedRunKeepsItsScores(t *testing.T) {
+	s := newSteps(t)
+	leaveScores(t, s, nodeRun(t, s, false, "sysbench"), "sysbench-cpu", "a", 1, 2)
+	if err := s.Finish(t.Context(), "uid"); err != nil {
+		t.Fatal(err)
+	}
+	if run := savedNodeRun(t, s); run.Status != record.Incomplete || len(run.Scores) != 1 || !strings.Contains(run.Summary(), "incomplete") {
+		t.Error(report.Table(run))
+	}
+	if err := s.Score(t.Context(), savedNodeRun(t, s)); err == nil || savedNodeRun(t, s).Status != record.Incomplete {
+		t.Errorf("a retry after the tear-down gave %v", err)
+	}
+}
+
+func TestAnImageThatWontStartCostsOnlyItsTestsOnThatNode(t *testing.T) {
+	s := newSteps(t)
+	run := nodeRun(t, s, false, "sysbench-cpu memtier-redis ab fortio-http")
+	pulls := pullsOf(run)
+	if len(pulls) != 6 {
+		t.Errorf("two images on each of three nodes are %v", pulls)
+	}
+	for i, p := range pulls {
+		pod := corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("pull-", i), Labels: map[string]string{cluster.RunLabel: "run", pullLabel: "uid"}},
+			Spec:       corev1.PodSpec{NodeSelector: map[string]string{corev1.LabelHostname: p.Host}, Containers: []corev1.Container{{Name: "main", Image: p.Image}}},
+		}
+		if strings.Contains(p.Image, "fortio") || (strings.Contains(p.Image, "memtier") && p.Host == "host-b") {
+			pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull"}}}}
+		}
+		addPod(t, s, pod)
+	}
+	if err := s.Schedule(t.Context(), run); err != nil {
+		t.Fatal(err)
+	}
+
+	listed := func(name string) (items string) {
+		var all []struct{ Test, Node, Except string }
+		content, _ := os.ReadFile(filepath.Join(s.OutputFolder, name))
+		if err := json.Unmarshal(content, &all); err != nil {
+			t.Fatal(err)
+		}
+		return fmt.Sprint(all)
+	}
+	if local, network := listed("local"), listed("network"); local != "[{memtier-redis  b,} {sysbench-cpu  }]" || network != "[{ab a } {ab b }]" {
+		t.Errorf("%s, and then %s", local, network)
+	}
+	if run = savedNodeRun(t, s); run.CountScores(score.Failed) != 3 || !strings.Contains(run.Scores[0].Reason, "ErrImagePull") {
+		t.Error(report.Table(run))
+	}
+}
+
+func TestTheLabSkipsAMakersImageUnlessItIsGivenAnother(t *testing.T) {
+	run := nodeRun(t, newSteps(t), true, "all")
+	var skipped []string
+	for _, test := range run.Plan.NodeBenchmarks.Tests {
+		if test.Skip == "" {
+			continue
+		}
+		skipped = append(skipped, test.Name)
+		test = test.WithImages(func(string) string { return "kneepoint.local/tool:1" })
+		if test.Skip = ""; whySkipped(test, run.Nodes) != "" {
+			t.Errorf("%s is skipped though it has an image", test.Name)
+		}
+	}
+	want := "cassandra-write cassandra-read cassandra-latency fortio-http fortio-grpc memtier-memcached memtier-redis wrk2 memtier-twemproxy"
+	if got := strings.Join(skipped, " "); got != want {
+		t.Error(got)
+	}
+}

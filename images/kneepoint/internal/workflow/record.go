@@ -1,0 +1,167 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+// drainTime lets an overloaded application work off its backlog before its data is given up for lost.
+const drainTime = 90 * time.Second
+
+// Record judges and saves a trial, publishes it, and chooses the next. Run again, it leaves the saved trial as it is.
+func (s Steps) Record(ctx context.Context, run record.Result, number int) error {
+	if number == len(run.Trials)+1 {
+		judged, parts, err := s.judge(ctx, run, drainTime)
+		if err != nil {
+			return err
+		}
+		if err := s.observeAndSave(ctx, run, &judged, parts); err != nil {
+			return err
+		}
+		run.Trials = append(run.Trials, judged)
+	}
+	if number != len(run.Trials) {
+		return fmt.Errorf("trial %d can't be recorded, as run %s has %d saved", number, run.Run, len(run.Trials))
+	}
+	latest := run.Trials[number-1]
+	s.sayTrial(latest)
+	if len(latest.Restarts) > 0 {
+		note := fmt.Sprintf("Pods restarted in trial %d: %s.", number, strings.Join(latest.Restarts, ", "))
+		if err := s.notePods(ctx, run, func(saved *record.Result) { saved.Note(note) }); err != nil {
+			return err
+		}
+	}
+	s.publish(ctx, run)
+
+	if err := checkSetAside(run); err != nil {
+		return err
+	}
+	coming, err := upcomingTrial(run)
+	if err != nil && latest.Verdict == record.Invalid {
+		return fmt.Errorf("%w; the last trial was invalid because: %s", err, strings.Join(latest.Reasons, "; "))
+	}
+	if err != nil {
+		return err
+	}
+	return s.output(map[string]any{"next": coming.handoverInRound(run.Plan), "verdict": latest.Summary(), "label": verdictLabel(latest)})
+}
+
+func (s Steps) observeAndSave(ctx context.Context, run record.Result, t *record.Trial, parts []record.Part) error {
+	s.observe(ctx, run, t)
+	if err := s.store().SaveGeneratorOutput(ctx, run.Run, t.Number, parts); err != nil {
+		t.Warnings = append(t.Warnings, "the generator's output was not saved: "+err.Error())
+	}
+	return s.store().SaveTrial(ctx, run.Run, *t)
+}
+
+// judge gives the verdict on the trial that has just run. The application has patience to show its data.
+func (s Steps) judge(ctx context.Context, run record.Result, patience time.Duration) (record.Trial, []record.Part, error) {
+	p := run.Plan
+	asked, err := upcomingTrial(run)
+	if err != nil {
+		return record.Trial{}, nil, err
+	}
+	parts, err := cluster.NewRuns(s.Cluster.Client, p.Deployment.Namespace).Parts(ctx, asked.Number)
+	if err != nil {
+		return record.Trial{}, nil, err
+	}
+	pods, err := s.Cluster.Pods(ctx, p.Deployment.Namespace, cluster.MeasuredPods)
+	if err != nil {
+		return record.Trial{}, nil, err
+	}
+
+	outcome := knee.Judge(record.TrialSpec{
+		Rate: asked.Rate, DurationS: float64(asked.DurationS), Pods: p.Load.Pods, SLA: p.Load.SLA, Probe: asked.Phase == record.Probe,
+	}, parts)
+	if len(parts) < p.Load.Pods {
+		outcome.Reasons = append(outcome.Reasons, s.loadPodTroubles(ctx, run, asked.Number)...)
+	}
+	lives := cluster.Lives(pods)
+	judged := record.Trial{
+		Number:    asked.Number,
+		Phase:     asked.Phase,
+		Rate:      asked.Rate,
+		DurationS: asked.DurationS,
+		WarmupS:   asked.WarmupS,
+		Restarts:  cluster.Restarted(run.Pods, lives),
+		Recorded:  time.Now().UTC(),
+		Outcome:   outcome,
+	}
+	// A store that restarted has lost its data anyway.
+	if outcome.Verdict != record.Invalid && len(judged.Restarts) == 0 {
+		checkDataAfter(ctx, run, &judged, patience)
+	}
+	err = s.excuseDisruption(ctx, run, &judged, lives)
+	return judged, parts, err
+}
+
+// rescueTrial saves a trial whose load had ended, but not been recorded, when its workflow was cut short.
+func (s Steps) rescueTrial(ctx context.Context, run record.Result) {
+	if run.IsNodeBenchmarks() || len(run.Pods) == 0 {
+		return
+	}
+	run, err := s.store().Get(ctx, run.Run)
+	if err != nil {
+		return
+	}
+	// From outside the cluster, as `kneepoint cleanup` runs, the data can't be checked.
+	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" && len(witnessesOf(run)) > 0 {
+		return
+	}
+	// Most often there is no such trial, and the namespace may have gone.
+	judged, parts, err := s.judge(ctx, run, drainTime)
+	if err != nil || judged.Verdict == record.Invalid {
+		return
+	}
+	if err := s.observeAndSave(ctx, run, &judged, parts); err != nil {
+		s.say("Warning: trial %d could not be saved: %v", judged.Number, err)
+	}
+}
+
+func (s Steps) loadPods(ctx context.Context, run string, number int) ([]corev1.Pod, error) {
+	return s.Cluster.Pods(ctx, s.Cluster.Home, labels.Set{cluster.RunLabel: run, cluster.TrialLabel: strconv.Itoa(number)}.String())
+}
+
+// loadPodTroubles says what became of the load pods that saved nothing, as far as Kubernetes still knows.
+func (s Steps) loadPodTroubles(ctx context.Context, run record.Result, number int) []string {
+	pods, err := s.loadPods(ctx, run.Run, number)
+	if err != nil {
+		return []string{"the load pods could not be listed: " + err.Error()}
+	}
+	var troubles []string
+	if len(pods) < run.Plan.Load.Pods {
+		if refusal := s.Cluster.Refusal(ctx, run.Workflow, run.WorkflowUID); refusal != "" {
+			troubles = append(troubles, refusal)
+		}
+	}
+	for _, pod := range pods {
+		if trouble := cluster.PodTrouble(pod); trouble != "" {
+			troubles = append(troubles, fmt.Sprintf("load pod %s: %s", pod.Name, trouble))
+		}
+	}
+	return troubles
+}
+
+func (s Steps) sayTrial(t record.Trial) {
+	s.say("Trial %d (%s): %s", t.Number, t.Phase, t.Summary())
+	for _, warning := range t.Warnings {
+		s.say("  Warning: %s", warning)
+	}
+	if len(t.Alerts) > 0 {
+		s.say("  Alerts: %s", strings.Join(t.Alerts, ", "))
+	}
+	if len(t.Restarts) > 0 {
+		s.say("  Restarted: %s", strings.Join(t.Restarts, ", "))
+	}
+}

@@ -1,0 +1,78 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"kneepoint/images/kneepoint/internal/record"
+)
+
+// failStep gives workflow "a" a failed step whose pod has gone. With no node, the pod was refused.
+func failStep(t *testing.T, s Steps, step, node string) {
+	patch := fmt.Sprintf(`{"status": {"nodes": {"n": {"name": "a.step", "type": "Pod", "phase": "Error", "templateName": %q, "hostNodeName": %q}}}}`, step, node)
+	_, err := s.Cluster.Dynamic.Resource(workflows).Namespace("home").Patch(t.Context(), "a", types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	must(t, err)
+}
+
+func TestALostPodCostsADeploymentAndNoTrialButIsNotRepeatedForEver(t *testing.T) {
+	s := newSteps(t)
+	offerLoad(t, s, deployed(t, s, "a", "node", "load"), 1)
+	failStep(t, s, "record", "load")
+	for range mostFruitlessResumptions {
+		must(t, s.Reopen(t.Context(), saved(t, s, "a")))
+	}
+	const why = "the pod of the step record was deleted or evicted"
+	if run := saved(t, s, "a"); run.Status != record.Running || len(run.Trials) != 1 || len(run.Pods) > 0 || run.Resumptions[0].After != why {
+		t.Errorf("the run goes on as %+v", run)
+	}
+	if err := s.Reopen(t.Context(), saved(t, s, "a")); err == nil || !strings.Contains(err.Error(), why) {
+		t.Errorf("after one more loss, reopen gave %v", err)
+	}
+}
+
+func TestACompleteRunRepeatsItsLastStepsUnlessTheyFailByThemselves(t *testing.T) {
+	s := newSteps(t)
+	deployed(t, s, "a", "node", "load", "rates=100")
+	_, err := recordNext(t, s, "a")
+	must(t, err)
+	must(t, s.store().Update(t.Context(), "a", func(run *record.Result) { run.Status = record.Complete }))
+
+	failStep(t, s, "annotate", "load")
+	must(t, s.Reopen(t.Context(), saved(t, s, "a")))
+	s.OutputFolder = t.TempDir()
+	must(t, s.Claim(t.Context(), saved(t, s, "a")))
+	if next, _ := os.ReadFile(filepath.Join(s.OutputFolder, "next")); !strings.Contains(string(next), `"target":"annotate"`) {
+		t.Errorf("claim hands on %s", next)
+	}
+	if run := saved(t, s, "a"); run.Status != record.Complete || len(run.Resumptions) > 0 {
+		t.Errorf("the run is now %+v", run)
+	}
+
+	failStep(t, s, "annotate", "")
+	if err := s.Reopen(t.Context(), saved(t, s, "a")); err == nil || !strings.Contains(err.Error(), "the knee is saved") {
+		t.Errorf("after a refused pod, reopen gave %v", err)
+	}
+}
+
+func TestAStepIsTriedOnceMoreWhileItsRunIsOpen(t *testing.T) {
+	s := newSteps(t)
+	run := deployed(t, s, "a", "node", "load")
+	tries := 0
+	err := TryTwice(func(Steps, context.Context, record.Result) error {
+		if tries++; tries == 1 {
+			return errors.New("away for a moment")
+		}
+		return nil
+	})(s, t.Context(), run)
+	if err != nil || tries != 2 {
+		t.Errorf("%d tries gave %v", tries, err)
+	}
+}

@@ -1,0 +1,40 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/compare"
+)
+
+// Report writes the run's files where Argo takes its artifacts from, and links the report from the Argo UI's list.
+func (s Steps) Report(ctx context.Context, run record.Result) error {
+	if err := s.store().Export(ctx, run, s.OutputFolder); err != nil {
+		return err
+	}
+	s.retitle(ctx, run.Workflow, run.WorkflowUID)
+	return nil
+}
+
+// Gate fails if a run of the workflow doesn't reach min-knee.
+func (s Steps) Gate(ctx context.Context, workflowUID string) error {
+	if workflowUID == "" {
+		return errors.New("the workflow's UID is empty")
+	}
+	finished, damaged, failure := s.store().List(ctx, workflowUID)
+	for _, record := range damaged {
+		failure = errors.Join(failure, record)
+	}
+	for _, run := range finished {
+		if run.Plan.MinKneeRPS == 0 {
+			s.say("Run %s has no min-knee to reach", run.Run)
+		} else if err := compare.CheckMinimum(run); err != nil {
+			failure = errors.Join(failure, fmt.Errorf("run %s: %w", run.Run, err))
+		} else {
+			s.say("Run %s reaches min-knee, %d requests/s", run.Run, run.Plan.MinKneeRPS)
+		}
+	}
+	return failure
+}

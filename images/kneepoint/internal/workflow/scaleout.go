@@ -1,0 +1,50 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/spec/params"
+)
+
+// Sizes checks a scale-out's parameters for each of its node counts, and outputs the counts.
+// Whether the cluster has the nodes is for each size's own check, so that one failing doesn't lose the others.
+func (s Steps) Sizes(ctx context.Context, workflowName string) error {
+	workflow, err := s.submission(ctx, workflowName)
+	if err != nil {
+		return err
+	}
+	plans, problems := params.ParseScaleOut(workflow.Parameters)
+	if len(problems) > 0 {
+		return problems
+	}
+	sizes := plans.Sizes()
+	s.say("Measuring on %v nodes, in turn", sizes)
+	return s.output(map[string]any{"sizes": sizes})
+}
+
+// Scaling reports speed-up and efficiency over a scale-out's sizes. It fails, after reporting, if one has no knee.
+func (s Steps) Scaling(ctx context.Context, workflowName string) error {
+	workflow, err := s.Cluster.Workflow(ctx, workflowName)
+	if err != nil {
+		return err
+	}
+	sizes, err := params.ParseSizes(workflow.Parameters["nodes"])
+	if err != nil {
+		return err
+	}
+	finished, _, err := s.store().List(ctx, workflow.UID)
+	if err != nil {
+		return err
+	}
+	report := knee.CompareSizes(sizes, finished)
+	s.say("%s", report.Table())
+	if err := s.output(map[string]any{"scaling": report, "summary": report.Summary()}); err != nil {
+		return err
+	}
+	if missing := report.Missing(); len(missing) > 0 {
+		return fmt.Errorf("no knee on %v nodes: see that size's failed step. The other sizes are saved", missing)
+	}
+	return nil
+}

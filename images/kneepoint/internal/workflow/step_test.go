@@ -1,0 +1,201 @@
+package workflow
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	dynamicfake "k8s.io/client-go/dynamic/fake"
+	"k8s.io/client-go/kubernetes/fake"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/params"
+)
+
+func planOf(t *testing.T, assignments ...string) spec.Plan {
+	t.Helper()
+	// Nothing listens on the discard port, so pushes fail at once.
+	assignments = append(slices.Clone(assignments), "pushgateway-url=http://127.0.0.1:9")
+	// A test's own values come after its helpers', and override them.
+	slices.Reverse(assignments)
+	values, err := params.ParseAssignments(assignments)
+	parsed, problems := params.Parse(values)
+	if err != nil || len(problems) > 0 {
+		t.Fatal(err, problems)
+	}
+	return parsed
+}
+
+// play runs a plan against a server that passes up to a capacity, and returns what the templates were told.
+func play(t *testing.T, p spec.Plan, capacity int) []next {
+	var past []record.Trial
+	var told []next
+	for {
+		coming, err := upcomingTrial(record.Result{Plan: p, Trials: past})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if ending := coming.handoverInRound(p); len(past) > 0 && ending.Target == toPause {
+			told = append(told, ending)
+		}
+		if told = append(told, coming.handover(p)); coming.Done {
+			return told
+		}
+		outcome := record.Outcome{Verdict: record.Pass, SLAPercentileMS: new(1.0)}
+		if coming.Rate > capacity {
+			outcome.Verdict, outcome.Lost = record.Fail, true
+		}
+		past = append(past, record.Trial{Rate: coming.Rate, DurationS: coming.DurationS, Outcome: outcome})
+	}
+}
+
+func TestTheLongestSweepStaysInsideArgosRecursionLimit(t *testing.T) {
+	told := play(t, planOf(t, "search=sweep", "rates=1000..100000/1000", "repeats=5"), 1e6)
+	rounds, inRound, deepest := 1, 0, 0
+	for _, n := range told {
+		inRound++
+		deepest = max(deepest, rounds+inRound)
+		if n.Target == toPause {
+			rounds, inRound = rounds+1, 0
+		}
+	}
+	// The rest of the 100 is for a scale-out's sizes, and for resumptions.
+	if len(told) != spec.MaxTrials+rounds || told[len(told)-1].Target != toResult || deepest > 60 {
+		t.Errorf("%d handovers in %d rounds, at a depth of up to %d", len(told), rounds, deepest)
+	}
+}
+
+func TestTheGraphsNamesSayWhatWasTriedAndFound(t *testing.T) {
+	for capacity, want := range map[int]string{
+		50:   "trial-1.deciding.100-rps trial-2.deciding.1000000-rps knee.below.100-rps",
+		1000: "trial-1.deciding.100-rps trial-2.deciding.1000000-rps knee.100-rps",
+		1e6:  "trial-1.deciding.100-rps trial-2.deciding.1000000-rps knee.at-least.1000000-rps",
+	} {
+		var names []string
+		for _, n := range play(t, planOf(t, "search=sweep", "rates=100,1000000"), capacity) {
+			names = append(names, n.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("a capacity of %d gives %s", capacity, got)
+		}
+	}
+	for verdict, want := range map[record.Verdict]string{record.Pass: "pass.70-rps", record.Fail: "FAIL.70-rps", record.Invalid: "INVALID.70-rps"} {
+		if got := verdictLabel(record.Trial{Rate: 70, Outcome: record.Outcome{Verdict: verdict}}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestDecidingTrialsAndProbesAfterAFailureStartAfresh(t *testing.T) {
+	told := play(t, planOf(t, "generator=k6", "start-rate=1000", "deciding-trials=4"), 2500)
+	var start []string
+	for _, n := range told[:4] {
+		start = append(start, fmt.Sprintf("%s/%t/%s", n.Rate, n.Reset, n.Warmup))
+	}
+	if got := strings.Join(start, " "); !strings.HasPrefix(got, "1000/false/30s 2000/false/0s 4000/false/0s ") || !strings.HasSuffix(got, "/true/30s") {
+		t.Errorf("the search starts with %s", got)
+	}
+	for _, n := range told {
+		if n.Duration == "300s" && (!n.Reset || n.Warmup != "30s") {
+			t.Errorf("a deciding trial is %+v", n)
+		}
+	}
+	for _, n := range play(t, planOf(t, "reset=false"), 2500) {
+		if n.Reset || (n.Duration == "300s" && n.Warmup != "30s") {
+			t.Errorf("with reset=false: %+v", n)
+		}
+	}
+}
+
+func TestArmNodesRefuseAMD64ImagesAndNameTheAlternative(t *testing.T) {
+	arm, x86 := record.Node{Name: "a", Architecture: "arm64"}, record.Node{Name: "x", Architecture: "amd64"}
+	allArm := record.Placement{Measured: []record.Node{arm}, Load: []record.Node{arm}}
+	_, problems := checkArchitecture(planOf(t, "app=upstream"), allArm)
+	if text := params.Problems(problems).Error(); !strings.Contains(text, "app=builtin") || !strings.Contains(text, "generator=k6") {
+		t.Error(text)
+	}
+	if _, problems := checkArchitecture(planOf(t, "generator=k6"), allArm); len(problems) > 0 {
+		t.Error(problems)
+	}
+	allArm.Load = append(allArm.Load, x86)
+	if chosen, problems := checkArchitecture(planOf(t), allArm); len(problems) > 0 || len(chosen.Load) != 1 || chosen.Load[0] != x86 {
+		t.Error(chosen, problems)
+	}
+}
+
+func newSteps(t *testing.T) Steps {
+	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: params.SettingsName, Namespace: "home"}}
+	cluster := &cluster.Cluster{Client: fake.NewClientset(settings), Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme()), Home: "home"}
+	return Steps{Cluster: cluster, Log: io.Discard, OutputFolder: t.TempDir()}
+}
+
+func create(t *testing.T, s Steps, p spec.Plan, uid string) record.Result {
+	run := record.Result{SchemaVersion: record.SchemaVersion, WorkflowUID: uid, Plan: p, Status: record.Running}
+	if err := s.create(t.Context(), &run, runIDs("nightly.v2", "", cluster.Workflow{UID: uid})); err != nil {
+		t.Fatal(err)
+	}
+	return run
+}
+
+func TestAReusedWorkflowNameKeepsTheEarlierResult(t *testing.T) {
+	s := newSteps(t)
+	first, second := create(t, s, planOf(t), "aaaaaaaa"), create(t, s, planOf(t), "bbbbbbbb")
+	if first.Run != "nightly-v2" || second.Run != "nightly-v2-bbbbb" || second.Plan.Deployment.Namespace != "kp-"+second.Run {
+		t.Errorf("the runs are %s and %s", first.Run, second.Run)
+	}
+	if err := s.tearDown(t.Context(), []record.Result{second}, leaveKept); err != nil {
+		t.Fatal(err)
+	}
+	saved, _, err := s.store().List(t.Context(), "")
+	if err != nil || len(saved) != 2 || saved[0].Status != record.Running || saved[1].Status != record.Incomplete {
+		t.Errorf("%+v %v", saved, err)
+	}
+}
+
+func TestAMissingLoadPodIsInvalidAndRecordCanBeRepeated(t *testing.T) {
+	s := newSteps(t)
+	id := create(t, s, planOf(t, "generator=k6", "search=sweep", "rates=100,200", "duration=10s", "load-pods=2"), "aaaaaaaa").Run
+	histogram := knee.NewHistogram()
+	histogram.Record(time.Millisecond, 500)
+	encoded, _ := histogram.Encode()
+
+	for _, c := range []struct {
+		number, parts int
+		verdict       record.Verdict
+		nextRate      string
+	}{{1, 1, record.Invalid, "100"}, {1, 2, record.Invalid, "100"}, {2, 2, record.Pass, "200"}} {
+		for index := range c.parts {
+			now := time.Now()
+			part, _ := json.Marshal(record.Part{
+				Index: index, Rate: 50, Start: now, End: now.Add(10 * time.Second), Counts: record.Counts{Due: 500}, Replies: 500, Histogram: encoded,
+			})
+			if err := cluster.NewRuns(s.Cluster.Client, "kp-"+id).SavePart(t.Context(), c.number, index, part); err != nil {
+				t.Fatal(err)
+			}
+		}
+		run, err := s.store().Get(t.Context(), id)
+		if err == nil {
+			err = s.Record(t.Context(), run, c.number)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		run, _ = s.store().Get(t.Context(), id)
+		output, _ := os.ReadFile(filepath.Join(s.OutputFolder, "next"))
+		if len(run.Trials) != c.number || run.Trials[c.number-1].Verdict != c.verdict || !strings.Contains(string(output), `"rate":"`+c.nextRate+`"`) {
+			t.Fatalf("%+v saved %+v and output %s", c, run.Trials, output)
+		}
+	}
+}
