@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
@@ -58,7 +59,11 @@ func checkPlan(template string, arguments params.Arguments) (description string,
 		}
 		description = p.Describe()
 	}
-	return description, slices.Concat(arguments.Notes(p), localPaths(p), p.Caveats()), nil
+	notes = slices.Concat(arguments.Notes(p), localPaths(p))
+	for _, caveat := range knee.Caveats(p) {
+		notes = append(notes, caveat.Text)
+	}
+	return description, notes, nil
 }
 
 // localPaths names the paths that were found on this computer, which the run is not on.

@@ -94,7 +94,7 @@ func (in trialInput) judge(options summary.Options, slaFor func(saved spec.SLA) 
 		return outcome, err
 	}
 	if outcome, err = knee.Rejudge(outcome, slaFor(outcome.Spec.SLA)); err == nil && options.Rate != 0 && options.Rate != outcome.Spec.Rate {
-		outcome.Invalidate(fmt.Sprintf("the load in the file is %d/s, not the %d/s given; leave --rate out", outcome.Spec.Rate, options.Rate))
+		outcome.Invalidate(record.ReasonUndecided, fmt.Sprintf("the load in the file is %d/s, not the %d/s given; leave --rate out", outcome.Spec.Rate, options.Rate))
 	}
 	return outcome, err
 }

@@ -37,6 +37,9 @@ func trialName(run string, number int) string {
 
 func (s Runs) trials(ctx context.Context, run string) ([]record.Trial, error) {
 	trials, err := load[record.Trial](ctx, s, labels.Set{RecordLabel: "trial", RunLabel: run})
+	for i := range trials {
+		trials[i].Migrate()
+	}
 	slices.SortFunc(trials, func(a, b record.Trial) int { return a.Number - b.Number })
 	return trials, err
 }

@@ -212,7 +212,7 @@ func (a *adaptive) knee() (record.Knee, error) {
 	knee := a.decide()
 	knee.Method, knee.Trials = spec.Adaptive, len(a.deciding)
 	if a.strays > 0 {
-		note(&knee, "%d trials after the probes were shorter than %d s, and are left out.", a.strays, a.config.DurationS)
+		knee.Notef(record.NoteSearch, "%d trials after the probes were shorter than %d s, and are left out.", a.strays, a.config.DurationS)
 	}
 	a.offer.explain(&knee)
 	return knee, nil
@@ -236,12 +236,12 @@ func (a *adaptive) decide() record.Knee {
 	median := belief.quantile(0.5)
 	if median > float64(highest) {
 		knee := between(max(1, min(highestPass, int(belief.quantile(1-confidence)))), 0)
-		note(&knee, "Some trials failed, but the highest rate tried passes more often than not.")
+		knee.Notef(record.NoteSearch, "Some trials failed, but the highest rate tried passes more often than not.")
 		return knee
 	}
 	if median < float64(lowest) {
 		knee := between(0, max(lowestFail, int(math.Ceil(belief.quantile(confidence)))))
-		note(&knee, "Some trials passed, but the lowest rate tried fails more often than not.")
+		knee.Notef(record.NoteSearch, "Some trials passed, but the lowest rate tried fails more often than not.")
 		return knee
 	}
 
@@ -252,16 +252,16 @@ func (a *adaptive) decide() record.Knee {
 		// A server with no noise could have its knee anywhere in the gap.
 		low, high = min(low, float64(highestPass)), max(high, float64(lowestFail))
 		safe = min(safe, float64(highestPass))
-		note(&knee, "Every pass was below every failure, so these trials cannot measure the noise.")
+		knee.Notef(record.NoteSearch, "Every pass was below every failure, so these trials cannot measure the noise.")
 	} else {
 		knee.Noise = new(significant(belief.noise(), 2))
 	}
 	knee.Low, knee.High, knee.SafeRPS = new(significant(low, 5)), new(significant(high, 5)), new(significant(safe, 5))
 	if top := a.top(); high > float64(top) {
-		note(&knee, "The interval reaches past %d requests/s, the highest rate that could be offered, so its upper end is a guess.", top)
+		knee.Notef(record.NoteSearch, "The interval reaches past %d requests/s, the highest rate that could be offered, so its upper end is a guess.", top)
 	}
 	if len(a.deciding) < a.config.DecidingTrials {
-		note(&knee, "Only %d of the %d deciding trials gave a verdict.", len(a.deciding), a.config.DecidingTrials)
+		knee.Notef(record.NoteSearch, "Only %d of the %d deciding trials gave a verdict.", len(a.deciding), a.config.DecidingTrials)
 	}
 	return knee
 }

@@ -14,9 +14,6 @@ const (
 	wallRetreat = 4
 )
 
-// BracketNote is among the notes of a bracket search's exact knee.
-const BracketNote = "Low and high are the highest pass and the lowest failure. They are not a confidence interval: the adaptive search gives one."
-
 // ends returns the lowest failing rate and the highest passing rate below it, or zero for one that is missing.
 func ends(trials []Observation) (pass, fail int) {
 	for _, t := range trials {
@@ -89,7 +86,8 @@ func (b *bracket) knee() (record.Knee, error) {
 	knee := between(ends(b.valid))
 	knee.Method, knee.Trials = spec.Bracket, len(b.valid)
 	if knee.Bound == record.Exact {
-		note(&knee, BracketNote)
+		knee.Notef(record.NoteNoInterval, "Low and high are the highest pass and the lowest failure. "+
+			"They are not a confidence interval: the adaptive search gives one.")
 	}
 	b.offer.explain(&knee)
 	return knee, nil

@@ -23,19 +23,21 @@ func Judge(asked record.TrialSpec, parts []record.Part) record.Outcome {
 	problems = append(problems, merge(&outcome, parts)...)
 
 	Decide(&outcome)
-	outcome.Invalidate(problems...)
+	outcome.Invalidate(record.ReasonLoadPod, problems...)
 	if outcome.Verdict == record.Invalid {
 		return outcome
 	}
 	problems = coverageProblems(asked, parts)
-	for _, short := range shortages(outcome, parts) {
-		problems, outcome.RanOut = append(problems, short.reason), record.AppendNew(outcome.RanOut, short.of)
-	}
+	shortages := shortages(outcome, parts)
 	outcome.Warnings = record.AppendNew(outcome.Warnings, generatorWarnings(outcome, parts)...)
-	if len(problems) == 0 {
+	if len(problems)+len(shortages) == 0 {
 		RequireSamples(&outcome, outcome.Due)
 	}
-	outcome.Invalidate(problems...)
+	outcome.Invalidate(record.ReasonLoadPod, problems...)
+	for _, short := range shortages {
+		outcome.Invalidate(record.ReasonGenerator, short.reason)
+		outcome.RanOut = record.AppendNew(outcome.RanOut, short.of)
+	}
 	if hidden := asked.SLA.HiddenOverload(asked.DurationS); outcome.Verdict == record.Pass && !asked.Probe && hidden > spec.TolerableOverload {
 		outcome.Warnings = append(outcome.Warnings, fmt.Sprintf("a trial of %g s can hide an overload of %.0f%% inside a limit of %s",
 			asked.DurationS, 100*hidden, asked.SLA.Latency()))

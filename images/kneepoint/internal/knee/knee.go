@@ -1,15 +1,10 @@
 package knee
 
 import (
-	"fmt"
 	"math"
 
 	"kneepoint/images/kneepoint/internal/record"
 )
-
-func note(k *record.Knee, format string, args ...any) {
-	k.Notes = append(k.Notes, fmt.Sprintf(format, args...))
-}
 
 // between is the knee shown by a passing rate and a higher failing one, either of which may be missing (zero).
 func between(pass, fail int) record.Knee {

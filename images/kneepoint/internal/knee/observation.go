@@ -64,7 +64,7 @@ func noteErrorFloor(k *record.Knee, trials []Observation, sla spec.SLA) {
 		}
 	}
 	if k.Bound == record.Below && len(lost) > 1 && quick[lowest] {
-		note(k, "There are too many errors at every rate, even at the lowest, where replies were quick. "+
+		k.Notef(record.NoteErrorFloor, "There are too many errors at every rate, even at the lowest, where replies were quick. "+
 			"That is no sign of saturation: look for a fault in the service or the test that doesn't depend on load.")
 	}
 }

@@ -79,13 +79,13 @@ func (o *offer) below(rate int, factor float64) int {
 func (o *offer) explain(knee *record.Knee) {
 	switch {
 	case o.stuckAt != 0:
-		note(knee, "The search ended early because trials at %d requests/s were invalid. See their reasons.", o.stuckAt)
+		knee.Notef(record.NoteSearch, "The search ended early because trials at %d requests/s were invalid. See their reasons.", o.stuckAt)
 	case o.wall != 0 && knee.Bound == record.AtLeast:
-		note(knee, "Trials at %d requests/s were invalid, so the search could go no higher. "+
+		knee.Notef(record.NoteSearch, "Trials at %d requests/s were invalid, so the search could go no higher. "+
 			"If the generator was saturated, give it more pods or CPU.", o.wall)
 	case knee.Bound == record.AtLeast && o.highestValid >= o.limit:
-		note(knee, "The search reached its maximum rate, %d requests/s.", o.limit)
+		knee.Notef(record.NoteSearch, "The search reached its maximum rate, %d requests/s.", o.limit)
 	case knee.Bound == record.Below && knee.RPS <= float64(o.step):
-		note(knee, "No rate below %d requests/s can be offered.", o.step)
+		knee.Notef(record.NoteSearch, "No rate below %d requests/s can be offered.", o.step)
 	}
 }

@@ -32,7 +32,7 @@ func Rejudge(saved record.Outcome, sla spec.SLA) (record.Outcome, error) {
 	}
 	notLost := o.Due - o.Failed - o.Unanswered
 	if latencies.Count() == 0 && notLost > 0 {
-		o.Invalidate("the trial has no histogram, so it cannot be judged under another SLA")
+		o.Invalidate(record.ReasonUndecided, "the trial has no histogram, so it cannot be judged under another SLA")
 		return o, nil
 	}
 	if sla.LatencyMS != saved.Spec.SLA.LatencyMS {
@@ -48,9 +48,9 @@ func Rejudge(saved record.Outcome, sla spec.SLA) (record.Outcome, error) {
 	worst := withoutYoungerThan(o, min(sla.LatencyMS, slowestMS), saved.Spec.SLA)
 	switch planned := int64(float64(o.Spec.Rate) * o.Spec.DurationS); {
 	case o.Aborted && !Hopeless(best.Counts, record.Pacing{}, planned, sla):
-		worst.Invalidate(fmt.Sprintf("the trial was aborted under %s, too early to tell whether it meets %s", saved.Spec.SLA, sla))
+		worst.Invalidate(record.ReasonUndecided, fmt.Sprintf("the trial was aborted under %s, too early to tell whether it meets %s", saved.Spec.SLA, sla))
 	case best.Verdict != worst.Verdict:
-		worst.Invalidate(fmt.Sprintf("%d requests had no reply when the trial ended, too early to tell whether it meets %s", saved.Unanswered, sla))
+		worst.Invalidate(record.ReasonUndecided, fmt.Sprintf("%d requests had no reply when the trial ended, too early to tell whether it meets %s", saved.Unanswered, sla))
 	default:
 		RequireSamples(&worst, saved.Due)
 	}

@@ -10,7 +10,9 @@ import (
 )
 
 func runOn(nodes int, rps float64, bound record.Bound) record.Result {
-	run := record.Result{Knee: &record.Knee{RPS: rps, Bound: bound, Notes: []string{"few trials"}}, Notes: []string{"shared"}}
+	run := record.Result{Knee: &record.Knee{RPS: rps, Bound: bound}}
+	run.Knee.Note(record.NoteSearch, "few trials")
+	run.Note(record.NoteNodes, "shared")
 	run.Plan.Deployment.Nodes = nodes
 	return run
 }

@@ -167,7 +167,7 @@ func (s sweep) knee() (record.Knee, error) {
 	knee := between(best.Rate, failAbove)
 	knee.Method, knee.Trials, knee.LatencyMS, knee.AchievedRPS = spec.Sweep, valid, best.LatencyMS, best.AchievedRPS
 	if lowestFail != 0 && lowestFail < highestPass {
-		note(&knee, "%d requests/s failed although %d passed, so first-break and highest-pass disagree.", lowestFail, highestPass)
+		knee.Notef(record.NoteSearch, "%d requests/s failed although %d passed, so first-break and highest-pass disagree.", lowestFail, highestPass)
 	}
 	for _, point := range s.points {
 		if point.Rate == failAbove {
@@ -175,13 +175,13 @@ func (s sweep) knee() (record.Knee, error) {
 		}
 		switch {
 		case point.Valid == 0:
-			note(&knee, "No trial at %d requests/s was valid, so that rate is left out.", point.Rate)
+			knee.Notef(record.NoteSearch, "No trial at %d requests/s was valid, so that rate is left out.", point.Rate)
 		case point.Valid < s.config.Repeats:
-			note(&knee, "Only %d of %d repeats at %d requests/s gave a valid trial.", point.Valid, s.config.Repeats, point.Rate)
+			knee.Notef(record.NoteSearch, "Only %d of %d repeats at %d requests/s gave a valid trial.", point.Valid, s.config.Repeats, point.Rate)
 		}
 	}
 	if knee.Bound == record.AtLeast && len(s.config.OfferedRates()) < len(s.config.Rates) {
-		note(&knee, "Rates above the maximum of %d requests/s were not offered.", s.config.MaxRPS)
+		knee.Notef(record.NoteSearch, "Rates above the maximum of %d requests/s were not offered.", s.config.MaxRPS)
 	}
 	return knee, nil
 }
@@ -192,11 +192,11 @@ func (s sweep) explainFailure(knee *record.Knee, point Point) {
 	switch {
 	case s.config.SLA.LatencyMS == 0 || point.LatencyMS == nil || Over(point.LatencyMS, s.config.SLA):
 	case point.unserved > 0:
-		note(knee, quick+"achieved under %g%% of it. Either the service or the generator could not keep up.",
+		knee.Notef(record.NoteSearch, quick+"achieved under %g%% of it. Either the service or the generator could not keep up.",
 			point.Rate, point.unserved, point.Valid, 100*ServedShare)
 	case point.Lost > 0:
-		note(knee, quick+"had too many errors or were marked as failed.", point.Rate, point.Lost, point.Valid)
+		knee.Notef(record.NoteSearch, quick+"had too many errors or were marked as failed.", point.Rate, point.Lost, point.Valid)
 	default:
-		note(knee, quick+"missed the limit, which the geometric mean hides.", point.Rate, point.Missed, point.Valid)
+		knee.Notef(record.NoteSearch, quick+"missed the limit, which the geometric mean hides.", point.Rate, point.Missed, point.Valid)
 	}
 }

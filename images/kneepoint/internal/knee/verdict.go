@@ -12,19 +12,19 @@ func Decide(o *record.Outcome) {
 	sla := o.Spec.SLA
 	o.Allowed, o.AllowedLost = sla.Allowed(o.Due), sla.AllowedLost(o.Due)
 	o.Lost = o.Failed+o.Unanswered > o.AllowedLost
-	o.Verdict, o.Reasons = record.Fail, []string{}
+	o.Overrule(record.Fail)
 	switch {
 	case o.Missed() > o.Allowed:
-		o.Reasons = append(o.Reasons, fmt.Sprintf("%s of %d requests missed the SLA (%d late, %d failed, %d unanswered); %s allows %d",
+		o.Because(record.ReasonMissedSLA, fmt.Sprintf("%s of %d requests missed the SLA (%d late, %d failed, %d unanswered); %s allows %d",
 			percent(o.Missed(), o.Due), o.Due, o.Late, o.Failed, o.Unanswered, sla, o.Allowed))
 	case o.Lost:
-		o.Reasons = append(o.Reasons, fmt.Sprintf("%s of %d requests were lost (%d failed, %d unanswered); the error budget allows %d",
+		o.Because(record.ReasonLost, fmt.Sprintf("%s of %d requests were lost (%d failed, %d unanswered); the error budget allows %d",
 			percent(o.Failed+o.Unanswered, o.Due), o.Due, o.Failed, o.Unanswered, o.AllowedLost))
 	case o.Spec.Probe && o.Unserved > o.Allowed:
-		o.Reasons = append(o.Reasons, fmt.Sprintf("the probe left a backlog of %d requests, where %d are allowed: the application is not keeping up",
+		o.Because(record.ReasonBacklog, fmt.Sprintf("the probe left a backlog of %d requests, where %d are allowed: the application is not keeping up",
 			o.Unserved, o.Allowed))
 	case o.Broken:
-		o.Reasons = append(o.Reasons, "the application crashed or lost data at this rate, twice in a row")
+		o.Because(record.ReasonBroken, "the application crashed or lost data at this rate, twice in a row")
 	default:
 		o.Verdict = record.Pass
 	}
@@ -42,7 +42,7 @@ func RequireSamples(o *record.Outcome, samples int64) {
 	}
 	switch needed := sla.MinSamples(); {
 	case samples < needed:
-		o.Invalidate(fmt.Sprintf("too few samples: %d, where p%g needs at least %d; lengthen the trial or raise the rate", samples, sla.Percentile, needed))
+		o.Invalidate(record.ReasonFewSamples, fmt.Sprintf("too few samples: %d, where p%g needs at least %d; lengthen the trial or raise the rate", samples, sla.Percentile, needed))
 	case samples < 2*needed:
 		o.Warnings = record.AppendNew(o.Warnings, fmt.Sprintf("with only %d samples, p%g is the slowest request", samples, sla.Percentile))
 	}

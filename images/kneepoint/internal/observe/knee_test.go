@@ -117,7 +117,8 @@ func randomRun(seed uint64) record.Result {
 			run.Trials[i].AchievedRPS = new(float64(run.Trials[i].Rate) * []float64{0.9, 0.9499}[kind-6])
 		}
 		if kind > 22 {
-			run.Trials[i].Invalidate("the generator was saturated")
+			run.Trials[i].Invalidate(record.ReasonGenerator, "the generator was saturated")
+			run.Trials[i].RanOut = []record.Resource{record.CPU}
 		}
 	}
 	return run

@@ -32,5 +32,6 @@ func Decode(data []byte) (Result, error) {
 	if err := json.Unmarshal(data, &parsed); err != nil {
 		return parsed, fmt.Errorf("the result is damaged: %w", err)
 	}
+	parsed.migrate()
 	return parsed, nil
 }

@@ -40,8 +40,7 @@ type Knee struct {
 	AchievedRPS *float64 `json:"achieved_rps,omitempty"`
 	// Trials counts the valid trials that the figures rest on.
 	Trials int `json:"trials"`
-	// Notes are sentences that a reader of the figures should see.
-	Notes []string `json:"notes,omitempty"`
+	Noted
 }
 
 // String gives the knee in one line, with its bound or interval.

@@ -72,9 +72,6 @@ func (p Placement) LoadIsShared() bool {
 	return slices.ContainsFunc(p.Load, func(node Node) bool { return slices.Contains(p.Measured, node) })
 }
 
-// LabNote is among the notes of every run in the lab.
-const LabNote = "This ran in the lab, whose nodes share one machine: the figures say nothing about hardware."
-
 // IsNodeBenchmarks reports whether the run has scores, in place of trials and a knee.
 func (r Result) IsNodeBenchmarks() bool { return r.Plan.NodeBenchmarks != nil }
 

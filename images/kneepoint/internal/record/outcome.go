@@ -36,10 +36,12 @@ type TrialSpec struct {
 // Missed() <= Allowed, Failed+Unanswered <= AllowedLost and, for a probe,
 // Unserved <= Allowed. Figures that were not measured are nil.
 type Outcome struct {
-	Verdict  Verdict   `json:"verdict"`
-	Reasons  []string  `json:"reasons"`
-	Warnings []string  `json:"warnings,omitempty"`
-	Spec     TrialSpec `json:"spec"`
+	Verdict Verdict  `json:"verdict"`
+	Reasons []string `json:"reasons"`
+	// ReasonCodes has the code of each reason.
+	ReasonCodes []Code    `json:"reason_codes,omitempty"`
+	Warnings    []string  `json:"warnings,omitempty"`
+	Spec        TrialSpec `json:"spec"`
 	// RanOut is what the generator ran out of, where that made the trial invalid.
 	RanOut []Resource `json:"ran_out,omitempty"`
 
@@ -92,17 +94,6 @@ func (o Outcome) Summary() string {
 	return line
 }
 
-// Invalidate overrules the verdict, if there are reasons to.
-func (o *Outcome) Invalidate(reasons ...string) {
-	if len(reasons) == 0 {
-		return
-	}
-	if o.Verdict != Invalid {
-		o.Verdict, o.Reasons = Invalid, nil
-	}
-	o.Reasons = AppendNew(o.Reasons, reasons...)
-}
-
 func AppendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
@@ -110,4 +101,26 @@ func AppendNew[T comparable](list []T, items ...T) []T {
 		}
 	}
 	return list
+}
+
+// Overrule sets a verdict, and drops the reasons for another.
+func (o *Outcome) Overrule(verdict Verdict) {
+	o.Verdict, o.Reasons, o.ReasonCodes = verdict, []string{}, nil
+}
+
+// Because adds reasons of one code to the verdict, each once.
+func (o *Outcome) Because(code Code, reasons ...string) {
+	for _, reason := range reasons {
+		if !slices.Contains(o.Reasons, reason) {
+			o.Reasons, o.ReasonCodes = append(o.Reasons, reason), append(o.ReasonCodes, code)
+		}
+	}
+}
+
+// Invalidate overrules the verdict, if there are reasons to.
+func (o *Outcome) Invalidate(code Code, reasons ...string) {
+	if len(reasons) > 0 && o.Verdict != Invalid {
+		o.Overrule(Invalid)
+	}
+	o.Because(code, reasons...)
 }

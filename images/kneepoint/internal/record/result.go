@@ -48,8 +48,7 @@ type Result struct {
 	Unconfirmed string `json:"unconfirmed,omitempty"`
 	// Diagnosis says what limits throughput.
 	Diagnosis *Diagnosis `json:"diagnosis,omitempty"`
-	// Notes are what a reader of the knee should know about the run.
-	Notes []string `json:"notes,omitempty"`
+	Noted
 
 	Plan  spec.Plan `json:"plan"`
 	Nodes Placement `json:"nodes"`
@@ -134,15 +133,6 @@ const (
 	// Outage is a node that didn't answer Prometheus.
 	Outage Doubt = "outage"
 )
-
-// Note adds sentences to the notes, each once.
-func (r *Result) Note(notes ...string) {
-	for _, note := range notes {
-		if !slices.Contains(r.Notes, note) {
-			r.Notes = append(r.Notes, note)
-		}
-	}
-}
 
 // SinceResumption returns the trials of the latest deployment.
 func (r Result) SinceResumption() []Trial {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -19,11 +18,14 @@ const (
 
 // doubts lists the run's saved notes, and what its fields show that no note says.
 func doubts(run record.Result) page.Block {
-	notes := slices.DeleteFunc(slices.Clone(run.AllNotes()), aboutAbsentPower)
+	notes := run.CodedNotes()
+	if run.Knee != nil {
+		notes = append(run.Knee.CodedNotes(), notes...)
+	}
 	var items []string
-	unlessNoted := func(opening, rest string) {
-		if !slices.ContainsFunc(notes, func(note string) bool { return strings.HasPrefix(note, opening) }) {
-			items = append(items, opening+rest)
+	unlessNoted := func(note record.Note) {
+		if run.NoteOf(note.Code) == "" {
+			items = append(items, note.Text)
 		}
 	}
 
@@ -40,7 +42,7 @@ func doubts(run record.Result) page.Block {
 		items = append(items, "This is an upper bound, not the knee. The SLA may not be met at any rate.")
 	case found.Confidence == nil:
 		// The search's own note says this in the words of result.json.
-		notes = slices.DeleteFunc(notes, func(note string) bool { return note == knee.BracketNote })
+		notes = slices.DeleteFunc(notes, func(note record.Note) bool { return note.Code == record.NoteNoInterval })
 		items = append(items, fmt.Sprintf("There is no confidence interval: a %s doesn't show how far a repeat may differ. search=adaptive does.",
 			methodName(found.Method)))
 		if found.Low != nil && found.High != nil && *found.High > coarseStep**found.Low {
@@ -49,24 +51,29 @@ func doubts(run record.Result) page.Block {
 		}
 	}
 	if run.Nodes.Lab {
-		unlessNoted(record.LabNote, "")
+		unlessNoted(record.LabNote)
 	}
 	if d := run.Diagnosis; d != nil && d.Doubt != "" {
 		items = append(items, d.Doubt)
 	}
 	if !run.Plan.Reset {
-		unlessNoted(spec.NoResetNote, "")
+		unlessNoted(record.NoResetNote)
 	}
-	items = append(items, notes...)
+	for _, note := range notes {
+		// Absent power casts no doubt on the knee.
+		if note.Code != record.NoteNoPower {
+			items = append(items, note.Text)
+		}
+	}
 	if run.Power != nil && run.Power.Estimated {
-		unlessNoted(record.EstimatedPowerNote, " from CPU use and the idle and peak watts that were given. No sensor was read.")
+		unlessNoted(record.Notef(record.NoteEstimatedPower, "Power is an estimate from CPU use and the idle and peak watts that were given. No sensor was read."))
 	}
 	if run.PowerIsSimulated() {
 		items = append(items, "Power is simulated: the lab's sensors are files that a test sets.")
 	}
 	for _, t := range run.Trials {
-		if len(t.Restarts) > 0 {
-			unlessNoted(t.RestartNote(), "")
+		if len(t.Restarts) > 0 && !slices.Contains(notes, t.RestartNote()) {
+			items = append(items, t.RestartNote().Text)
 		}
 	}
 	items = append(items, trialDoubts(run)...)

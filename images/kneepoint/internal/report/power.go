@@ -3,8 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
@@ -13,8 +11,8 @@ import (
 func powerUse(run record.Result) []page.Block {
 	meter := run.Power
 	if meter == nil {
-		if i := slices.IndexFunc(run.Notes, aboutAbsentPower); i >= 0 {
-			return []page.Block{page.Note(run.Notes[i])}
+		if why := run.NoteOf(record.NoteNoPower); why != "" {
+			return []page.Block{page.Note(why)}
 		}
 		return []page.Block{page.Note("Not measured: the run read no sensor, and made no estimate.")}
 	}
@@ -52,9 +50,6 @@ func powerUse(run record.Result) []page.Block {
 	}
 	return blocks
 }
-
-// aboutAbsentPower knows the check step's note, which casts no doubt on the knee.
-func aboutAbsentPower(note string) bool { return strings.HasPrefix(note, record.NoPowerNote) }
 
 // estimated marks the name of a figure that rests on watts that no real sensor gave.
 func estimated(run record.Result, name string) string {

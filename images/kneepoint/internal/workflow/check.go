@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/publish"
 	"kneepoint/images/kneepoint/internal/spec/params"
@@ -90,7 +91,7 @@ func (s Steps) begin(ctx context.Context, workflow cluster.Workflow, nodes strin
 	if err := s.checkOverlay(ctx, &run.Plan); err != nil {
 		return run, params.Problems{err}
 	}
-	run.Note(run.Plan.Caveats()...)
+	run.AddNotes(knee.Caveats(run.Plan)...)
 	err := s.create(ctx, &run, runIDs(id, nodes, workflow))
 	return run, err
 }

@@ -79,7 +79,7 @@ func (s Steps) notePods(ctx context.Context, run record.Result, change func(*rec
 		images := cluster.Images(pods)
 		for _, image := range slices.Sorted(maps.Keys(images)) {
 			if was, is := saved.Images[image], images[image]; was != "" && is != "" && was != is && len(run.Resumptions) > 0 {
-				saved.Note(fmt.Sprintf("The image %s is not the one that the run began with, %s.", image, was))
+				saved.Notef(record.NoteResumed, "The image %s is not the one that the run began with, %s.", image, was)
 			}
 		}
 		saved.Images, saved.Pods = images, cluster.Lives(pods)

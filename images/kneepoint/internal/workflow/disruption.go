@@ -49,7 +49,7 @@ func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *recor
 
 	if len(t.Disruptions) > 0 || !seenJustBefore(run, t.Doubts) {
 		t.Disruptions = slices.Concat(t.Disruptions, broken, outages)
-		t.Invalidate(t.Disruptions...)
+		t.Invalidate(record.ReasonDisrupted, t.Disruptions...)
 		return nil
 	}
 	for _, doubt := range slices.Concat(broken, outages) {

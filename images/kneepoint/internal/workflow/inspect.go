@@ -75,7 +75,7 @@ func checkArtifacts(workflow cluster.Workflow, run *record.Result) []error {
 	case repository.Problem != nil && repository.ArchivesLogs:
 		return []error{fmt.Errorf("no step could start, as Argo archives logs: %w", repository.Problem)}
 	case repository.Problem != nil:
-		run.Note(fmt.Sprintf("The workflow has no artifacts, and `kneepoint runs get` has the same files. %v.", repository.Problem))
+		run.Notef(record.NoteNoArtifacts, "The workflow has no artifacts, and `kneepoint runs get` has the same files. %v.", repository.Problem)
 	}
 	return nil
 }
@@ -107,7 +107,7 @@ func (s Steps) chooseNodes(ctx context.Context, run *record.Result) []error {
 	}
 	chosen, problems := checkArchitecture(*p, chosen)
 	run.Nodes = chosen
-	run.Note(notes...)
+	run.AddNotes(notes...)
 	p.Deployment.NodeNames, p.Deployment.LoadNodeNames = record.Hostnames(chosen.Measured), record.Hostnames(chosen.Load)
 	return problems
 }
@@ -117,7 +117,7 @@ func (s Steps) monitoringPods(ctx context.Context, run *record.Result) map[strin
 	namespace := monitoringNamespace(run.Plan.Monitoring)
 	pods, err := s.Cluster.Pods(ctx, namespace, "app.kubernetes.io/name in (jaeger, prometheus)")
 	if err != nil {
-		run.Note("The pods of the namespace " + namespace + " can't be listed, so Jaeger or Prometheus may run on a measured node.")
+		run.Note(record.NoteMonitoring, "The pods of the namespace "+namespace+" can't be listed, so Jaeger or Prometheus may run on a measured node.")
 	}
 	byNode := map[string][]string{}
 	for _, pod := range pods {

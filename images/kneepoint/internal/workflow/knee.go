@@ -33,13 +33,13 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 		return fmt.Errorf("%w\n%s", err, howToGoOn(run))
 	default:
 		run.Unconfirmed = err.Error()
-		run.Note(fmt.Sprintf("The knee is from the saved trials, and PromQL did not confirm it: %v.", err))
+		run.Notef(record.NoteUnconfirmed, "The knee is from the saved trials, and PromQL did not confirm it: %v.", err)
 	}
 
 	run.Knee = &knee
 	deployed := run.Status == record.Running && len(run.Pods) > 0
 	run.Status, run.Finished, run.Interruption = record.Complete, time.Now().UTC(), ""
-	run.Note(generatorLimit(run)...)
+	run.Note(record.NoteGeneratorLimit, generatorLimit(run)...)
 	run.Diagnosis = cmp.Or(diagnosis.Of(run), &record.Diagnosis{
 		Cause: record.CauseUnclear, Sentence: "The bottleneck is unclear: the trials have no CPU figures or traces.",
 	})

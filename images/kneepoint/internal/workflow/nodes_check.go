@@ -80,9 +80,9 @@ func (s Steps) chooseEachNode(ctx context.Context, run *record.Result) (problems
 		return []error{err}
 	}
 	run.Nodes, p.Deployment.Nodes = chosen, len(chosen.Measured)
-	run.Note(notes...)
+	run.AddNotes(notes...)
 	if benchmarks.Iterations == 1 {
-		run.Note("One iteration gives no interval, and can't show that a node is slower than its twins.")
+		run.Note(record.NoteNoInterval, "One iteration gives no interval, and can't show that a node is slower than its twins.")
 	}
 	for i, test := range benchmarks.Tests {
 		benchmarks.Tests[i].Skip = whySkipped(test, chosen)

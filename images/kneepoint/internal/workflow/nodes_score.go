@@ -25,7 +25,6 @@ const (
 	costingTimeout = 4 * time.Minute
 	testLabel      = "kneepoint.io/test"
 	nodeAnnotation = "kneepoint.io/node"
-	noPowerNote    = "Some scores have no watts: "
 )
 
 // Score saves a score for every test, flags the nodes that are slower than their twins, and publishes the result.
@@ -71,7 +70,7 @@ func (s Steps) completeScores(ctx context.Context, run record.Result) (record.Re
 	run.Slow = run.FindSlow()
 	noteLimits(&run)
 	if len(run.Twins()) > 1 {
-		run.Note("The nodes differ in architecture, CPU model, CPU count or instance type. Each is checked only against its own kind, " +
+		run.Note(record.NoteNodes, "The nodes differ in architecture, CPU model, CPU count or instance type. Each is checked only against its own kind, "+
 			"and price-per-hour, idle-watts and peak-watts, which describe one kind, are not used.")
 	}
 	return run, s.store().Update(ctx, run.Run, func(saved *record.Result) { *saved = run })
@@ -81,13 +80,13 @@ func (s Steps) completeScores(ctx context.Context, run record.Result) (record.Re
 func noteLimits(run *record.Result) {
 	for _, twins := range run.Twins() {
 		if len(twins) == 1 && len(run.Nodes.Measured) > 1 {
-			run.Note(fmt.Sprintf("Node %s has no twin, so it can't be flagged as slow.", run.Nodes.Named(twins[0])[0]))
+			run.Notef(record.NoteNodes, "Node %s has no twin, so it can't be flagged as slow.", run.Nodes.Named(twins[0])[0])
 		}
 	}
 	for _, test := range run.Plan.NodeBenchmarks.Tests {
 		measured := slices.ContainsFunc(run.Scores, func(s score.Score) bool { return s.Test == test.Name && s.Status == score.Measured })
 		if measured && test.Caveat != "" {
-			run.Note(test.Name + ": " + test.Caveat)
+			run.Note(record.NoteTest, test.Name+": "+test.Caveat)
 		}
 	}
 }
@@ -137,8 +136,8 @@ func (s Steps) collectScores(ctx context.Context, run record.Result) error {
 	fresh = slices.DeleteFunc(fresh, func(s score.Score) bool { return saved[keyOf(s)] })
 	if unpowered := s.addCosts(ctx, run, fresh); unpowered != nil {
 		err = s.store().Update(ctx, run.Run, func(saved *record.Result) {
-			if !slices.ContainsFunc(saved.Notes, func(note string) bool { return strings.HasPrefix(note, noPowerNote) }) {
-				saved.Note(noPowerNote + unpowered.Error() + ".")
+			if saved.NoteOf(record.NoteNoPower) == "" {
+				saved.Note(record.NoteNoPower, "Some scores have no watts: "+unpowered.Error()+".")
 			}
 		})
 	}

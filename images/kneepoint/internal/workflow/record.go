@@ -37,8 +37,7 @@ func (s Steps) Record(ctx context.Context, run record.Result, number int) error 
 	latest := run.Trials[number-1]
 	s.sayTrial(latest)
 	if len(latest.Restarts) > 0 {
-		note := fmt.Sprintf("Pods restarted in trial %d: %s.", number, strings.Join(latest.Restarts, ", "))
-		if err := s.notePods(ctx, run, func(saved *record.Result) { saved.Note(note) }); err != nil {
+		if err := s.notePods(ctx, run, func(saved *record.Result) { saved.AddNotes(latest.RestartNote()) }); err != nil {
 			return err
 		}
 	}
@@ -85,7 +84,7 @@ func (s Steps) judge(ctx context.Context, run record.Result, patience time.Durat
 		Rate: asked.Rate, DurationS: float64(asked.DurationS), Pods: p.Load.Pods, SLA: p.Load.SLA, Probe: asked.Phase == record.Probe,
 	}, parts)
 	if len(parts) < p.Load.Pods {
-		outcome.Reasons = append(outcome.Reasons, s.loadPodTroubles(ctx, run, asked.Number)...)
+		outcome.Because(record.ReasonLoadPod, s.loadPodTroubles(ctx, run, asked.Number)...)
 	}
 	lives := cluster.Lives(pods)
 	judged := record.Trial{

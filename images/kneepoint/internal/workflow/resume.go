@@ -47,9 +47,9 @@ func (s Steps) resume(ctx context.Context, workflow cluster.Workflow, id string)
 	return s.takeOver(ctx, earlier, func(saved *record.Result) {
 		saved.Workflow, saved.WorkflowUID = workflow.Name, workflow.UID
 		saved.Plan, saved.Nodes.Load = now.Plan, now.Nodes.Load
-		saved.Note(now.Notes...)
+		saved.AddNotes(now.CodedNotes()...)
 		if saved.Version != s.Version {
-			saved.Note(fmt.Sprintf("Kneepoint %s began the run, and %s resumed it.", saved.Version, s.Version))
+			saved.Notef(record.NoteResumed, "Kneepoint %s began the run, and %s resumed it.", saved.Version, s.Version)
 		}
 	})
 }
@@ -153,8 +153,8 @@ func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(
 		saved.Status, saved.Finished, saved.Interruption, saved.Pods = record.Running, time.Time{}, "", nil
 		saved.Resumptions = append(saved.Resumptions, resumption)
 		if len(closed.Trials) > 0 {
-			saved.Note(fmt.Sprintf("The run was resumed on a new deployment, %s after trial %d.",
-				time.Since(closed.Trials[len(closed.Trials)-1].Recorded).Round(time.Second), len(closed.Trials)))
+			saved.Notef(record.NoteResumed, "The run was resumed on a new deployment, %s after trial %d.",
+				time.Since(closed.Trials[len(closed.Trials)-1].Recorded).Round(time.Second), len(closed.Trials))
 		}
 		change(saved)
 	})

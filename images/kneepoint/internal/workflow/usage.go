@@ -43,10 +43,10 @@ func (s Steps) checkSeries(ctx context.Context, run *record.Result) []error {
 	if err != nil {
 		missing = []string{fmt.Sprintf("Whether Prometheus has the nodes' series is unknown: %v.", err)}
 	}
-	run.Note(missing...)
+	run.Note(record.NoteMonitoring, missing...)
 	if skew := clockSkew(ctx, prometheus); skew > allowedClockSkew {
-		run.Note(fmt.Sprintf("Prometheus's clock is at least %s from this node's, which shifts the window of each trial's CPU and power.",
-			skew.Truncate(time.Second)))
+		run.Notef(record.NoteMonitoring, "Prometheus's clock is at least %s from this node's, which shifts the window of each trial's CPU and power.",
+			skew.Truncate(time.Second))
 	}
 	if err := s.chooseMeter(ctx, prometheus, target.Hosts(), run); err != nil {
 		return []error{err}
@@ -68,7 +68,7 @@ func clockSkew(ctx context.Context, prometheus observe.Prometheus) time.Duration
 func (s Steps) chooseMeter(ctx context.Context, prometheus observe.Prometheus, hosts []observe.Host, run *record.Result) error {
 	asked := run.Plan.Power
 	if run.Nodes.SharedMachine && !run.Nodes.Lab {
-		run.Note("Power is not measured, as nodes that share a machine would each count all of its watts.")
+		run.Note(record.NoteNoPower, "Power is not measured, as nodes that share a machine would each count all of its watts.")
 		return nil
 	}
 	reason := errors.New("the parameter power is none")
@@ -77,7 +77,7 @@ func (s Steps) chooseMeter(ctx context.Context, prometheus observe.Prometheus, h
 		if meter, reason = observe.FindMeter(ctx, prometheus, asked.Source, hosts, time.Time{}); reason == nil {
 			run.Power = &meter
 			if asked.PeakWatts > 0 {
-				run.Note(fmt.Sprintf("idle-watts and peak-watts are not used, as the nodes have a sensor (%s); power=none gives the estimate.", meter.Source))
+				run.Notef(record.NoteUnusedEstimate, "idle-watts and peak-watts are not used, as the nodes have a sensor (%s); power=none gives the estimate.", meter.Source)
 			}
 			return nil
 		}
@@ -98,9 +98,9 @@ func (s Steps) chooseMeter(ctx context.Context, prometheus observe.Prometheus, h
 			names = append(names, host.Name)
 		}
 		run.Power = new(estimateOf(asked).Meter(names))
-		run.Note(fmt.Sprintf("Power is an estimate from CPU use, between %g W and %g W a node, as %v.", asked.IdleWatts, asked.PeakWatts, reason))
+		run.Notef(record.NoteEstimatedPower, "Power is an estimate from CPU use, between %g W and %g W a node, as %v.", asked.IdleWatts, asked.PeakWatts, reason)
 	case asked.Source != observe.NoPower:
-		run.Note(fmt.Sprintf("Power is not measured, as %v. idle-watts and peak-watts give an estimate.", reason))
+		run.Notef(record.NoteNoPower, "Power is not measured, as %v. idle-watts and peak-watts give an estimate.", reason)
 	}
 	return nil
 }
@@ -130,9 +130,9 @@ func (s Steps) Idle(ctx context.Context, run record.Result) error {
 		reading, err = observe.ReadPower(*run.Power, ctx, prometheus, target.Hosts(), idle)
 	}
 	if err != nil {
-		note := fmt.Sprintf("%s: %v.", record.NoIdlePowerNote, err)
+		note := fmt.Sprintf("Idle power is not measured: %v.", err)
 		s.say("Note: %s", note)
-		return s.store().Update(ctx, run.Run, func(saved *record.Result) { saved.Note(note) })
+		return s.store().Update(ctx, run.Run, func(saved *record.Result) { saved.Note(record.NoteNoIdlePower, note) })
 	}
 	s.say("Idle: %.1f W (%s, %s)", reading.Watts, run.Power.Source, run.Power.Scope)
 	meter := *run.Power

@@ -13,7 +13,7 @@ import (
 // ChooseEach picks the nodes of node benchmarks: every one that matches, or the first Count, and one client node
 // that is never measured. Load is empty if the cluster has no node to spare. A client that no label or selector
 // names is taken from the matching nodes only if needsClient is set.
-func ChooseEach(nodes []corev1.Node, request Request, needsClient bool) (chosen record.Placement, notes []string, err error) {
+func ChooseEach(nodes []corev1.Node, request Request, needsClient bool) (chosen record.Placement, notes []record.Note, err error) {
 	found, err := request.sortOut(nodes)
 	if err != nil {
 		return chosen, nil, err
@@ -30,7 +30,7 @@ func ChooseEach(nodes []corev1.Node, request Request, needsClient bool) (chosen 
 	}
 	if last := len(measured) - 1; len(clients) == 0 && needsClient && request.Count == 0 && last > 0 {
 		measured, clients = measured[:last], measured[last:]
-		notes = append(notes, fmt.Sprintf("No node is labelled %s=load, so %s is the client and is not measured.", roleLabel, clients[0].Name))
+		notes = append(notes, record.Notef(record.NoteNodes, "No node is labelled %s=load, so %s is the client and is not measured.", roleLabel, clients[0].Name))
 	}
 
 	chosen = record.Placement{Measured: describe(measured), Load: describe(clients[:min(len(clients), 1)]), Lab: measured[0].Labels[labLabel] == "true"}

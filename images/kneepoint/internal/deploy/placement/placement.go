@@ -47,7 +47,7 @@ type Request struct {
 }
 
 // Choose picks a run's nodes, by name so that repeated runs get the same ones. The notes say what may bias its figures.
-func Choose(nodes []corev1.Node, request Request) (chosen record.Placement, notes []string, err error) {
+func Choose(nodes []corev1.Node, request Request) (chosen record.Placement, notes []record.Note, err error) {
 	found, err := request.sortOut(nodes)
 	if err != nil {
 		return chosen, nil, err
@@ -61,7 +61,7 @@ func Choose(nodes []corev1.Node, request Request) (chosen record.Placement, note
 	measured := candidates[:request.Count]
 	for _, node := range measured {
 		if pods := request.Monitoring[node.Name]; len(pods) > 0 {
-			notes = append(notes, fmt.Sprintf("The measured node %s also runs %s, which lowers the knee.", node.Name, strings.Join(pods, " and ")))
+			notes = append(notes, record.Notef(record.NoteNodes, "The measured node %s also runs %s, which lowers the knee.", node.Name, strings.Join(pods, " and ")))
 		}
 	}
 
@@ -74,14 +74,14 @@ func Choose(nodes []corev1.Node, request Request) (chosen record.Placement, note
 	case len(spare) > 0:
 		load = spare
 	case request.Share:
-		notes = append(notes, fmt.Sprintf("The cluster is too small: the load ran on a measured node, which lowers the knee "+
+		notes = append(notes, record.Notef(record.NoteNodes, "The cluster is too small: the load ran on a measured node, which lowers the knee "+
 			"and adds to the watts. Measuring %d nodes needs %d.", request.Count, request.Count+1))
 	default:
 		return chosen, nil, fmt.Errorf("nodes: measuring %d leaves no node for the load%s. Add a load node or measure fewer; "+
 			"share-nodes=true runs the load on a measured node, which lowers the knee", request.Count, found.unusable)
 	}
 	if zones := zonesOf(slices.Concat(measured, load)); len(zones) > 1 {
-		notes = append(notes, fmt.Sprintf("The run's nodes lie in several zones (%s), which adds to each request's latency. "+
+		notes = append(notes, record.Notef(record.NoteNodes, "The run's nodes lie in several zones (%s), which adds to each request's latency. "+
 			"node-selector and load-node-selector can keep them in one.", strings.Join(zones, ", ")))
 	}
 
@@ -90,10 +90,10 @@ func Choose(nodes []corev1.Node, request Request) (chosen record.Placement, note
 	if chosen.Lab {
 		notes = append(notes, record.LabNote)
 	} else if chosen.SharedMachine {
-		notes = append(notes, "Several of the run's nodes are one machine, so they compete for its CPUs, and each node's figures may be the whole machine's.")
+		notes = append(notes, record.Notef(record.NoteNodes, "Several of the run's nodes are one machine, so they compete for its CPUs, and each node's figures may be the whole machine's."))
 	}
 	if slices.ContainsFunc(chosen.Measured, func(n record.Node) bool { return n.Shape() != chosen.Measured[0].Shape() }) {
-		notes = append(notes, "The measured nodes differ in architecture, CPU count or instance type. Set node-selector to choose alike ones.")
+		notes = append(notes, record.Notef(record.NoteNodes, "The measured nodes differ in architecture, CPU count or instance type. Set node-selector to choose alike ones."))
 	}
 	return chosen, notes, nil
 }

@@ -75,9 +75,9 @@ func TestChoose(t *testing.T) {
 	} {
 		chosen, notes, err := placement.Choose(cluster(c.nodes), c.request)
 		if err != nil {
-			notes = append(notes, err.Error())
+			notes = append(notes, record.Note{Text: err.Error()})
 		}
-		got, remarks := fmt.Sprint(record.Hostnames(chosen.Measured), record.Hostnames(chosen.Load)), strings.Join(notes, " ")
+		got, remarks := fmt.Sprint(record.Hostnames(chosen.Measured), record.Hostnames(chosen.Load)), strings.Trim(fmt.Sprint(notes), "[]")
 		if got != c.want || !strings.Contains(remarks, c.remark) || (c.remark == "" && remarks != "") {
 			t.Errorf("%s, %+v: got %s %q, want %s %q", c.nodes, c.request, got, remarks, c.want, c.remark)
 		}

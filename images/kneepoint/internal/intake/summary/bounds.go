@@ -48,7 +48,7 @@ func (t tally) decide(o *record.Outcome) {
 			reasons = append(reasons, count.remedy)
 		}
 	}
-	o.Invalidate(strings.Join(reasons, "; "))
+	o.Invalidate(record.ReasonUndecided, strings.Join(reasons, "; "))
 }
 
 func (t tally) counts(failed, late, unanswered int64) record.Counts {

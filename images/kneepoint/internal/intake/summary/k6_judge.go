@@ -15,7 +15,7 @@ func (r *k6Run) judge(o *record.Outcome, options Options) {
 	o.Generator = record.Generator{Name: "k6"}
 	for name, values := range r.metrics {
 		if len(values) > maxK6Values {
-			o.Invalidate(fmt.Sprintf("the metric %s has over %d values, which is the limit", clip(name), maxK6Values))
+			o.Invalidate(record.ReasonUndecided, fmt.Sprintf("the metric %s has over %d values, which is the limit", clip(name), maxK6Values))
 			return
 		}
 	}
@@ -26,11 +26,11 @@ func (r *k6Run) judge(o *record.Outcome, options Options) {
 	if perSecond := r.metrics["http_reqs"]["rate"]; r.durationS == 0 && perSecond > 0 {
 		r.durationS = requests / perSecond
 	}
-	if o.Invalidate(r.gaps()...); o.Verdict == record.Invalid {
+	if o.Invalidate(record.ReasonUndecided, r.gaps()...); o.Verdict == record.Invalid {
 		return
 	}
 	o.Spec.DurationS, o.AchievedRPS = r.durationS, new(requests/r.durationS)
-	if o.Invalidate(r.whyNotTheRate(options.Rate)...); o.Verdict == record.Invalid {
+	if o.Invalidate(record.ReasonUndecided, r.whyNotTheRate(options.Rate)...); o.Verdict == record.Invalid {
 		return
 	}
 
@@ -45,7 +45,7 @@ func (r *k6Run) judge(o *record.Outcome, options Options) {
 	switch o.Verdict {
 	case record.Pass:
 		if !errorsKnown {
-			o.Invalidate("the summary has no http_req_failed, so errors cannot be counted; give the whole of it")
+			o.Invalidate(record.ReasonUndecided, "the summary has no http_req_failed, so errors cannot be counted; give the whole of it")
 		}
 		if len(r.scenarios) == 0 {
 			o.Warnings = append(o.Warnings, "the file lacks k6's banner, so the run is taken to be one constant-arrival-rate scenario")
@@ -86,7 +86,7 @@ func (r *k6Run) weighDropped(o *record.Outcome, latency k6Latency) {
 	sla, quickestMS := o.Spec.SLA, latency.replies.quickestMS()
 	heldMS := math.Max(quickestMS, latency.iterations.quickestMS())
 	if quickestMS < sla.LatencyMS && knee.Crowded(vus, o.OfferedRPS/r.perIteration(), heldMS) {
-		o.Invalidate(fmt.Sprintf("k6 dropped %.0f requests for want of VUs: %d cannot carry %d/s when the quickest iteration takes %.0f ms; raise preAllocatedVUs",
+		o.Invalidate(record.ReasonGenerator, fmt.Sprintf("k6 dropped %.0f requests for want of VUs: %d cannot carry %d/s when the quickest iteration takes %.0f ms; raise preAllocatedVUs",
 			r.dropped(), vus, o.Spec.Rate, heldMS))
 		return
 	}

@@ -66,11 +66,11 @@ func Read(text string, options Options) (record.Outcome, error) {
 	case options.Rate == 0:
 		return record.Outcome{}, ErrNoRate
 	case len(runs) == 0:
-		outcome.Invalidate(whyNoReport(lines))
+		outcome.Invalidate(record.ReasonUndecided, whyNoReport(lines))
 	case options.Run < 0 || options.Run > len(runs):
 		return record.Outcome{}, fmt.Errorf("run: the file holds runs 1 to %d, not %d", len(runs), options.Run)
 	case options.Run == 0 && len(runs) > 1:
-		outcome.Invalidate(fmt.Sprintf("the file holds %d runs, starting at lines %s; choose one with --run N", len(runs), firstLines(runs)))
+		outcome.Invalidate(record.ReasonUndecided, fmt.Sprintf("the file holds %d runs, starting at lines %s; choose one with --run N", len(runs), firstLines(runs)))
 	default:
 		runs[max(options.Run, 1)-1].judge(&outcome, options)
 	}

@@ -21,10 +21,11 @@ func (r *wrk2Run) judge(o *record.Outcome, options Options) {
 	problems := r.problems(options)
 	if ms := o.SLAPercentileMS; len(problems) == 1 && r.completed == nil && ms != nil && *ms > options.SLA.LatencyMS {
 		// An excerpt cannot show a pass, but no count could undo this.
-		o.Verdict, o.Reasons = record.Fail, []string{fmt.Sprintf("p%g was %g ms, over the limit of %s", options.SLA.Percentile, *ms, options.SLA.Latency())}
+		o.Overrule(record.Fail)
+		o.Because(record.ReasonMissedSLA, fmt.Sprintf("p%g was %g ms, over the limit of %s", options.SLA.Percentile, *ms, options.SLA.Latency()))
 		return
 	}
-	if o.Invalidate(problems...); o.Verdict == record.Invalid {
+	if o.Invalidate(record.ReasonUndecided, problems...); o.Verdict == record.Invalid {
 		return
 	}
 	completed, runS := *r.completed, r.runS()
@@ -37,7 +38,7 @@ func (r *wrk2Run) judge(o *record.Outcome, options Options) {
 	broken := wrk2.Broken(r.socketErrors, unanswered.least, options.SLA.AllowedLost(completed+unanswered.least), completed)
 	tally{replies: completed, failed: exactly(r.statusErrors + broken), late: r.late(options.SLA), unanswered: unanswered}.decide(o)
 	if o.Verdict == record.Pass {
-		o.Invalidate(doubts...)
+		o.Invalidate(record.ReasonUndecided, doubts...)
 	}
 	switch {
 	case r.samples != nil:

@@ -124,7 +124,7 @@ func TestDiagnose(t *testing.T) {
 	spread := traced(queue(timeline, 30), queue(posts, 40), work(mongo, 20), work(front, 10))
 	slowStore, slowPosts := traced(work(mongo, 710), work(front, 290)), traced(queue(posts, 900))
 	invalid := func(rate int, reason string) Trial {
-		return ran(record.Invalid, rate, []option{func(t *Trial) { t.Reasons = []string{reason} }})
+		return ran(record.Invalid, rate, []option{func(t *Trial) { t.Reasons = []string{reason}; t.Migrate() }})
 	}
 	for name, c := range map[string]struct {
 		run                   Run

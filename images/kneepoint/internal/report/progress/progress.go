@@ -4,7 +4,6 @@ package progress
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -96,7 +95,7 @@ func stage(run record.Result, place Place, next knee.Step) string {
 
 func awaitsIdlePower(run record.Result) bool {
 	return run.Power != nil && !run.Power.Estimated && run.Plan.Power.IdleS > 0 && run.Power.Idle == nil &&
-		!slices.ContainsFunc(run.Notes, func(note string) bool { return strings.HasPrefix(note, record.NoIdlePowerNote) })
+		run.NoteOf(record.NoteNoIdlePower) == ""
 }
 
 func testsToRun(run record.Result) (tests int) {

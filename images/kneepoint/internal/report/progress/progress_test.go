@@ -94,7 +94,7 @@ func TestTheStageBeforeTheFirstTrial(t *testing.T) {
 		{"Seeding", hasNodes, func(r *record.Result) { r.Data = &record.Data{} }},
 		{"Verifying the seeded data", hasNodes, func(r *record.Result) { r.Data = &record.Data{Seeded: &seed.Summary{}} }},
 		{"Reading idle power", hasNodes, metered},
-		{first, hasNodes, func(r *record.Result) { metered(r); r.Note(record.NoIdlePowerNote + ": no samples.") }},
+		{first, hasNodes, func(r *record.Result) { metered(r); r.Note(record.NoteNoIdlePower, "No samples.") }},
 		{first, hasNodes, seeded},
 		{first + ", after seeding again", hasNodes, func(r *record.Result) { seeded(r); r.Resumptions = []record.Resumption{{BeforeTrial: 1}} }},
 		{"Running 1 test on 2 nodes", hasNodes, func(r *record.Result) {

@@ -2,6 +2,7 @@ package params_test
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"maps"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/graph"
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/seed"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
@@ -114,10 +116,10 @@ func TestTheLoadIsFittedToTheGraph(t *testing.T) {
 }
 
 func TestCaveats(t *testing.T) {
-	if notes := mustParse(t, nil).Caveats(); len(notes) > 0 {
+	if notes := knee.Caveats(mustParse(t, nil)); len(notes) > 0 {
 		t.Errorf("the defaults have the caveats %v", notes)
 	}
-	notes := strings.Join(mustParse(t, map[string]string{"reset": "false", "duration": "10s", "pages": "upstream"}).Caveats(), " ")
+	notes := fmt.Sprint(knee.Caveats(mustParse(t, map[string]string{"reset": "false", "duration": "10s", "pages": "upstream"})))
 	for _, want := range []string{"no reset", "overload of 20%", "90% of reads"} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("%q lacks %q", notes, want)

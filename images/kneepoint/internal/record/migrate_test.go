@@ -17,6 +17,7 @@ func TestTheReasonsInSavedResultsAreRecognised(t *testing.T) {
 		"too few samples: 9, where p99 needs at least 50":                                                                  {false, false},
 	} {
 		o := Outcome{Verdict: Invalid, Reasons: []string{"another reason", reason}}
+		o.Migrate()
 		if got := [2]bool{o.GeneratorLackedCPU(), o.GeneratorWasTheLimit()}; got != want {
 			t.Errorf("%q gives %v", reason, got)
 		}
