@@ -1,5 +1,5 @@
 # All of Kneepoint but its namespace, for a cluster with Argo and kube-prometheus. `make dist` renders it as install.yaml.
-# `make install` takes the same parts, and fits them to any Prometheus. See docs/running.md.
+# `make install` takes the same parts, and fits them to any Prometheus. See docs/install.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

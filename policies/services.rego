@@ -1,4 +1,5 @@
 # Load is sent to a Service's name, so a Service may lead only to the pods of its own namespace.
+# This can't see through a proxy that an overlay runs in the namespace.
 package main
 
 deny contains message if {

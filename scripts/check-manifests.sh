@@ -3,6 +3,8 @@
 #   offline   the kustomize trees, and each topology of the builtin application on the official images
 #   external  each topology that needs Bitnami's charts or upstream's Lua, with a server-side dry run as well
 #   kube-prometheus  only renders kustomize/monitoring, with a server-side dry run
+# Offline, external needs CHARTS, a folder of the three unpacked charts (each with common 2.31.4 in its charts/), and
+# UPSTREAM, a checkout or archive of DeathStarBench's pinned commit.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Builds the project's images into dist/, and pushes them if REGISTRY is set. ARCHES lists the architectures.
 # Usage: images.sh [--no-push], with which REGISTRY only names them.
+# The same source and Go version give the same digests. REPRODUCIBLE=false gives that up to reuse what is already compiled.
+# The toolbox image is made of the host's Debian packages, so it is built only where apt is present.
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs the templates, their rights and the monitors on the cluster of the current kubeconfig.
 # Usage: install.sh [NAME=VALUE...], which become this cluster's settings, and its defaults for other parameters.
-# docs/monitoring.md explains PROMETHEUS and MOUNT_DASHBOARDS.
+# docs/install.md explains REGISTRY, PROMETHEUS and MOUNT_DASHBOARDS.
+# An add-on that an earlier install put in another namespace stays there until uninstall.sh removes it.
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "$0")/lib/common.sh"

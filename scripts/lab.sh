@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A real multi-node Kubernetes on this machine, with no route out. See docs/lab.md.
+# A real multi-node Kubernetes on this machine, with no route out. See docs/try-it.md.
 set -euo pipefail
 shopt -s inherit_errexit
 # shellcheck source=scripts/lib/common.sh

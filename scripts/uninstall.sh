@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Removes Kneepoint, however it was installed, from the cluster of the current kubeconfig.
 # The namespace kneepoint holds the results, and stays unless RESULTS=delete.
+# `kubectl delete -f install.yaml` does less: it leaves runs' namespaces, the dashboards' mount and network-policies.yaml.
 # A release ships this beside bin/kneepoint, so it sources nothing and keeps to what macOS has.
 set -euo pipefail
 

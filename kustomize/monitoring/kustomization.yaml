@@ -1,5 +1,5 @@
 # All the monitoring for a cluster that has none: kube-prometheus, fitted to benchmarks, and the add-on.
-# Beside an existing Prometheus use `make install`, which applies only addon/. See docs/monitoring.md.
+# Beside an existing Prometheus use `make install`, which applies only addon/. See docs/install.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

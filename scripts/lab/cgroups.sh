@@ -42,6 +42,7 @@ remove_cgroups() {
 cpu_quota() { LC_ALL=C awk -v cpus="$1" -v period="$cpu_period_us" 'BEGIN { printf "%.0f", cpus * period }'; }
 
 # cap_cpus CPUS|none [NODE] limits each application node's pods together, and leaves its kubelet and runtime free.
+# On cgroup v1, Linux refuses a pod whose own CPU limit is above the cap. On v2 the lower of the two applies.
 cap_cpus() {
   local node quota=-1 label=kneepoint.io/lab-cpus-
   if [[ $1 != none ]]; then

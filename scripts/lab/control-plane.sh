@@ -56,6 +56,7 @@ END
   mv kubeconfig.new "$KUBECONFIG"
 }
 
+# The registry speaks plain HTTP and asks for no password, so the lab tries neither TLS nor pull secrets.
 start_registry() {
   cat >registry.yaml <<END
 version: 0.1

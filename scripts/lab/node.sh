@@ -147,6 +147,9 @@ END
 }
 
 enforce_network_policies() {
+  # kube-router needs the kernel's ipset, and the iptables modules NFLOG, physdev and set. It refuses a blocked connection
+  # at once, where some enforcers drop it. It rewrites every rule whenever a pod comes or goes, which cost four nodes
+  # 58 CPU seconds in a run of one trial on two busy cores. So time the pipeline with FULL=false.
   # kube-router exits unless its node is registered.
   kubectl --kubeconfig "$admin" wait "node/$name" --for create --timeout 10m
   daemon "$name-kube-router" kube-router --kubeconfig "$admin" --hostname-override "$name" \

@@ -1,5 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # common.sh and images.sh set the paths.
 # The images that the lab packs in place of published ones, which it cannot pull.
+# A stand-in holds the program, its libraries and, if the published image has a shell, dash. It skips the entrypoint script.
+# When you change an image's pin, check its line in traits against that image's Dockerfile.
 
 # traits IMAGE prints the packer's flags for what the published image sets, by its Dockerfile at the version in the comment.
 # Variables that only say what the build downloads are left out.

@@ -3,6 +3,7 @@
 
 state=$cache/lab
 # Every node's power exporter reads this in place of /sys. It is empty until a test fills it.
+# Empty it afterwards, but don't remove it. A `make install` by hand restores the real /sys until the next lab-up.
 power_sysfs=$state/power-sysfs
 export KUBECONFIG=$state/kubeconfig KUBECACHEDIR=$state/kubectl-cache
 

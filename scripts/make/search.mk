@@ -1,3 +1,3 @@
 .PHONY: bench-search
-bench-search: ## Measure the knee searches against simulated servers, and check their targets
+bench-search: ## Measure the knee searches against simulated servers, and check their targets [BENCH_FLAGS='-seed 2']
 	go run ./images/kneepoint/internal/search/bench $(BENCH_FLAGS)

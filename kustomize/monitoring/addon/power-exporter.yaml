@@ -1,5 +1,6 @@
 # kube-prometheus's own node-exporter gives no watts: it has no hwmon collector, and only root may read RAPL.
 # This one is on the pod network and has a job of its own, so it shares no port or series with that.
+# It reads its sensors whether or not a run wants power. If you delete it, KneepointExporterMissing fires during runs.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

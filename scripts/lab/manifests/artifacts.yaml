@@ -1,4 +1,6 @@
 # SeaweedFS, as the artifact repository that argo/controller-config.yaml names.
+# Argo's server hands out its files, given a bearer token from `kubectl create token kneepoint-step --namespace kneepoint`,
+# at $ARGO_URL/artifact-files/kneepoint/workflows/WORKFLOW/NODE-ID/outputs/ARTIFACT.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
