@@ -16,9 +16,9 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-const schemaPath = "../../../../docs/result.schema.json"
+const schemaPath = "../../../../docs/reference/result.schema.json"
 
-var updateSchema = flag.Bool("update", false, "rewrite docs/result.schema.json")
+var updateSchema = flag.Bool("update", false, "rewrite docs/reference/result.schema.json")
 
 // inferSchema describes exactly what this build writes.
 func inferSchema(t *testing.T) *jsonschema.Schema {
@@ -109,7 +109,7 @@ func TestTheSchemaIsUpToDate(t *testing.T) {
 		t.Fatal(err)
 	}
 	if fileText(t, schemaPath) != string(data) {
-		t.Error("docs/result.schema.json is out of date: run `make docs`")
+		t.Error("docs/reference/result.schema.json is out of date: run `make docs`")
 	}
 }
 

@@ -145,7 +145,7 @@ func TestRunsWithoutAKneeClaimNone(t *testing.T) {
 
 func TestDoubtsDoNotDependOnSavedNotes(t *testing.T) {
 	run := bracket(t)
-	run.Notes, run.Knee.Notes, run.Plan.MinKneeRPS = nil, nil, 900
+	run.Noted, run.Knee.Notes, run.Plan.MinKneeRPS = record.Noted{}, nil, 900
 	run.Trials[0].Restarts, run.Trials[1].Warnings = []string{"redis-0"}, []string{"few samples"}
 	for _, i := range []int{0, 2, 3, 4} {
 		run.Trials[i].Alerts = []string{"NodeBusy"}
