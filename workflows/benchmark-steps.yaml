@@ -57,12 +57,12 @@ spec:
             withParam: "{{inputs.parameters.surveys}}"
             arguments: {parameters: [*setup-given, {name: hostname, value: "{{item}}"}]}
           - {name: deploy, template: deploy, depends: "!node.Omitted", when: *undeployed, arguments: *same-run}
-          - name: seed
-            template: seed
+          - name: prepare
+            template: prepare
             depends: deploy
-            when: &has-data "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.seed')}}"
+            when: &has-data "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.prepare')}}"
             arguments: *same-run
-          - {name: verify, template: verify, depends: seed, when: *has-data, arguments: *same-run}
+          - {name: verify, template: verify, depends: prepare, when: *has-data, arguments: *same-run}
           - name: idle
             template: idle
             depends: verify
@@ -238,11 +238,11 @@ spec:
           - {name: HOME, value: /tmp}
         <<: *confined
 
-    - name: seed
+    - name: prepare
       inputs: *setup
       timeout: 3h
       <<: *placed
-      container: {args: [step, seed, *run, *uid], <<: *kneepoint}
+      container: {args: [step, prepare, *run, *uid], <<: *kneepoint}
 
     - name: verify
       inputs: *setup

@@ -59,5 +59,6 @@ func newCommand() *cobra.Command {
 			},
 		})
 	}
+	root.AddCommand(hookCommands()...)
 	return root
 }

@@ -16,7 +16,7 @@ import (
 // releaseRegistry is the REGISTRY with which `make test-install` builds the release.
 const releaseRegistry = "release.kneepoint.local"
 
-// siteKustomization is that of docs/running.md. It takes a git URL and a registry.
+// siteKustomization is that of docs/install.md. It takes a git URL and a registry.
 const siteKustomization = `
 resources:
   - %s

@@ -17,7 +17,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/name, operator: In, values: [nginx-thrift, calibration, keeper]}
+      - {key: app.kubernetes.io/name, operator: In, values: [nginx-thrift, calibration, keeper, barrier]}
   policyTypes: [Ingress]
   ingress:
     - from:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
@@ -58,6 +59,9 @@ func checkPlan(template string, arguments params.Arguments) (description string,
 			return "", nil, problems
 		}
 		description = p.Describe()
+	}
+	if problems = deploy.CheckWorkloads(p.Deployment); len(problems) > 0 {
+		return "", nil, problems
 	}
 	notes = slices.Concat(arguments.Notes(p), localPaths(p))
 	for _, caveat := range knee.Caveats(p) {

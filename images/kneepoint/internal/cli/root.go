@@ -40,7 +40,7 @@ func NewCommand(version string) *cobra.Command {
 		runsCommand(), reportCommand(), compareCommand(), analyzeCommand(), publishCommand(), trialCommand(), searchCommand(),
 		planCommand(), renderCommand(), manifestsCommand(), cleanupCommand())
 	addGroup(command, "pods", "For the workflow's pods:",
-		stepCommand(), loadCommand(savePart), nodeTestCommand(), keeperCommand(), calibrationCommand(), cpuExporterCommand(),
+		stepCommand(), loadCommand(savePart), nodeTestCommand(), barrierCommand(), calibrationCommand(), cpuExporterCommand(),
 		launchCommand())
 	for _, pod := range command.Commands() {
 		if pod.GroupID == "pods" {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/record"
@@ -35,7 +36,7 @@ func stepCommand() *cobra.Command {
 		command.AddCommand(&cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
 			cluster, err := cluster.Connect("")
 			if err == nil {
-				err = do(cmd.Context(), workflow.Steps{Cluster: cluster, Log: cmd.OutOrStdout(), OutputFolder: outputs, Version: cmd.Root().Version})
+				err = do(cmd.Context(), workflow.Steps{Hooks: hook.Call, Cluster: cluster, Log: cmd.OutOrStdout(), OutputFolder: outputs, Version: cmd.Root().Version})
 			}
 			showInArgo(err)
 			return err
@@ -68,7 +69,7 @@ func stepCommand() *cobra.Command {
 			return s.Survey(ctx, run, hostname, os.DirFS("/"))
 		})
 	addForOpenRun("deploy", "Render, check and apply the application", workflow.Steps.Deploy)
-	addForOpenRun("seed", "Register users, follows and posts", workflow.Steps.Seed)
+	addForOpenRun("prepare", "Have the application write its data", workflow.Steps.Prepare)
 	addForOpenRun("verify", "Read the seeded data back, and take its snapshot", workflow.Steps.Verify)
 	addForOpenRun("idle", "Read the power of the idle nodes", workflow.Steps.Idle)
 	addForOpenRun("reset", "Replace the measured pods, and restore the snapshot", workflow.TryTwice(workflow.Steps.Reset))

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -17,24 +18,20 @@ const helmProgram = "helm"
 
 // prepareCharts gives each chart entry beneath root the values that can't be changed once it has been rendered,
 // because the chart writes them into host names.
-func prepareCharts(root string, o spec.Deployment) error {
+func prepareCharts(root string, o spec.Deployment, manifests spec.Manifests) error {
 	if _, err := exec.LookPath(helmProgram); err != nil {
-		return fmt.Errorf("stores=bitnami needs the helm program: %w", err)
+		return fmt.Errorf("stores=%s needs the helm program: %w", o.Stores, err)
 	}
 	disk := filesys.MakeFsOnDisk()
-	for _, component := range components(o) {
-		// A component's charts are in the workload directory of the same name.
-		dir := filepath.Join(root, "socialnetwork", "workloads", component)
+	for _, folder := range manifests.Charts {
+		dir := filepath.Join(root, manifests.Folder, folder)
 		file := filepath.Join(dir, "kustomization.yaml")
-		if !disk.Exists(file) {
-			continue
-		}
 		k, err := readKustomization(disk, file)
 		if err != nil {
 			return err
 		}
 		for i := range k.HelmCharts {
-			if err := prepareChart(&k.HelmCharts[i], dir, o); err != nil {
+			if err := prepareChart(&k.HelmCharts[i], dir, o, manifests); err != nil {
 				return fmt.Errorf("charts: %w", err)
 			}
 		}
@@ -45,16 +42,18 @@ func prepareCharts(root string, o spec.Deployment) error {
 	return nil
 }
 
-func prepareChart(chart *types.HelmChart, dir string, o spec.Deployment) error {
+func prepareChart(chart *types.HelmChart, dir string, o spec.Deployment, manifests spec.Manifests) error {
 	chart.Namespace = o.Namespace
-	chart.ValuesInline["clusterDomain"] = o.ClusterDomain
-	if _, sharded := chart.ValuesInline["shards"]; sharded {
-		chart.ValuesInline["shards"] = o.Nodes
+	for key, text := range valuesFor("Chart/"+chart.Name, o, manifests, nil) {
+		chart.ValuesInline[key] = text
+		if number, err := strconv.Atoi(text); err == nil {
+			chart.ValuesInline[key] = number
+		}
 	}
 	switch {
 	case o.Charts == "":
 		return nil
-	case isURL(o.Charts):
+	case spec.IsURL(o.Charts):
 		chart.Repo = o.Charts
 		return nil
 	}

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
-	"strings"
 
 	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -17,7 +15,6 @@ import (
 	"github.com/go-git/go-git/v5/storage/memory"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -26,10 +23,9 @@ const maxOverlayFile = 8 << 20
 
 var commitHash = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 
-// gitSource is a directory of a repository at a branch, tag or commit. It is fetched by library, since the step's
-// image has no git program.
+// gitSource is fetched by library, since the step's image has no git program.
 type gitSource struct {
-	repository, dir, ref string
+	spec.GitSource
 	// commit, if set, is what the ref named when it was pinned.
 	commit string
 }
@@ -37,36 +33,19 @@ type gitSource struct {
 // PinOverlay sets OverlayCommit to the commit that a git overlay's ref names now. Any other overlay has none.
 func PinOverlay(ctx context.Context, o *spec.Deployment) error {
 	o.OverlayCommit = ""
-	if !isURL(o.Overlay) {
+	if !spec.IsURL(o.Overlay) {
 		return nil
 	}
-	source, err := parseGitURL(o.Overlay)
+	source, err := spec.ParseGitURL(o.Overlay)
 	if err != nil {
 		return fmt.Errorf("overlay: %w", err)
 	}
-	commit, err := source.fetch(ctx)
+	commit, err := gitSource{GitSource: source}.fetch(ctx)
 	if err != nil {
 		return fmt.Errorf("overlay: %w", err)
 	}
 	o.OverlayCommit = commit.Hash.String()
 	return nil
-}
-
-// parseGitURL reads kustomize's form of a remote directory: https://host/repo.git//dir?ref=REF.
-func parseGitURL(text string) (gitSource, error) {
-	parsed, err := endpoint.Download(text)
-	if err != nil {
-		return gitSource{}, err
-	}
-	query := parsed.Query()
-	source := gitSource{ref: query.Get("ref")}
-	if query.Del("ref"); len(query) > 0 {
-		return gitSource{}, errors.New("the only setting after the ? is ref")
-	}
-	repository, dir, _ := strings.Cut(parsed.Path, "//")
-	source.repository = (&url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: repository}).String()
-	source.dir = path.Clean("/" + dir)
-	return source, nil
 }
 
 // checkOut writes the whole repository beneath dir, as a component may refer to its neighbours.
@@ -93,14 +72,14 @@ func (s gitSource) checkOut(ctx context.Context, files filesys.FileSystem, dir s
 
 // fetch gets the ref's commit, or else the pinned one from the whole history.
 func (s gitSource) fetch(ctx context.Context) (*object.Commit, error) {
-	wanted := cmp.Or(s.ref, "the default branch")
+	wanted := cmp.Or(s.Ref, "the default branch")
 	commit, err := s.fetchRef(ctx)
 	if s.commit != "" && (err != nil || commit.Hash.String() != s.commit) {
 		wanted = "the run's commit " + s.commit
-		commit, err = clone(ctx, &git.CloneOptions{URL: s.repository}, s.commit)
+		commit, err = clone(ctx, &git.CloneOptions{URL: s.Repository}, s.commit)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("fetching %s of %s: %w", wanted, s.repository, err)
+		return nil, fmt.Errorf("fetching %s of %s: %w", wanted, s.Repository, err)
 	}
 	return commit, nil
 }
@@ -108,19 +87,19 @@ func (s gitSource) fetch(ctx context.Context) (*object.Commit, error) {
 // fetchRef tries the ref as a branch, then as a tag, then as a commit, which alone needs the whole history.
 func (s gitSource) fetchRef(ctx context.Context) (*object.Commit, error) {
 	names := []plumbing.ReferenceName{plumbing.HEAD}
-	if s.ref != "" {
-		names = []plumbing.ReferenceName{plumbing.NewBranchReferenceName(s.ref), plumbing.NewTagReferenceName(s.ref)}
+	if s.Ref != "" {
+		names = []plumbing.ReferenceName{plumbing.NewBranchReferenceName(s.Ref), plumbing.NewTagReferenceName(s.Ref)}
 	}
 	for _, name := range names {
-		commit, err := clone(ctx, &git.CloneOptions{URL: s.repository, ReferenceName: name, SingleBranch: true, Depth: 1, Tags: git.NoTags}, "HEAD")
+		commit, err := clone(ctx, &git.CloneOptions{URL: s.Repository, ReferenceName: name, SingleBranch: true, Depth: 1, Tags: git.NoTags}, "HEAD")
 		if !errors.Is(err, git.NoMatchingRefSpecError{}) {
 			return commit, err
 		}
 	}
-	if !commitHash.MatchString(s.ref) {
+	if !commitHash.MatchString(s.Ref) {
 		return nil, errors.New("no such branch or tag")
 	}
-	return clone(ctx, &git.CloneOptions{URL: s.repository}, s.ref)
+	return clone(ctx, &git.CloneOptions{URL: s.Repository}, s.Ref)
 }
 
 func clone(ctx context.Context, options *git.CloneOptions, revision string) (*object.Commit, error) {

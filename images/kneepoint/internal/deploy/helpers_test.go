@@ -20,10 +20,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
 // sampleLua has the layout of upstream's Lua, which the tests can't download.
-var sampleLua = luaFiles{
+var sampleLua = archivedFiles{
 	"socialNetwork/gen-lua/stub.lua":                                       []byte("return 'stub'\n"),
 	"socialNetwork/nginx-web-server/lua-scripts/wrk2-api/post/compose.lua": []byte("return 'compose'\n"),
 	"socialNetwork/docker/openresty-thrift/lua-thrift/Thrift.lua":          []byte("return 'thrift'\n"),
@@ -63,7 +64,7 @@ func parameters(text string) map[string]string {
 
 func options(t *testing.T, text string) spec.Deployment {
 	t.Helper()
-	o, problems := FromParameters(parameters(text))
+	o, problems := params.ParseDeployment(parameters(text))
 	must(t, errors.Join(problems...))
 	o.Namespace = "run-7"
 	return o
@@ -78,7 +79,7 @@ func writeFiles(t *testing.T, dir string, files map[string]string) string {
 	return dir
 }
 
-func archive(t *testing.T, prefix string, files luaFiles) []byte {
+func archive(t *testing.T, prefix string, files archivedFiles) []byte {
 	t.Helper()
 	var buffer bytes.Buffer
 	zipped := gzip.NewWriter(&buffer)
@@ -114,10 +115,10 @@ type rendering struct {
 
 func mustRender(t *testing.T, o spec.Deployment) rendering {
 	t.Helper()
-	if o.App == spec.AppUpstream {
+	if o.App == "upstream" {
 		o.UpstreamSource = serve(t, http.StatusOK, archive(t, "DeathStarBench-6ecb097/", sampleLua))
 	}
-	objects, err := render(t.Context(), o, sampleLua.checksum())
+	objects, err := render(t.Context(), o, sampleManifests(o))
 	must(t, err)
 	return index(t, objects)
 }
@@ -176,4 +177,12 @@ func (r rendering) env(workload, name string) string {
 
 func (r rendering) affinity(name string) []corev1.NodeSelectorRequirement {
 	return r.pod(name).Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchExpressions
+}
+
+const frontend, keeper = "nginx-thrift", "keeper"
+
+func sampleManifests(o spec.Deployment) spec.Manifests {
+	manifests := o.Application().Deploy
+	manifests.Archive.Checksum = sampleLua.checksum()
+	return manifests
 }

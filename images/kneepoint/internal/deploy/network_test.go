@@ -12,7 +12,7 @@ import (
 
 func TestOtherNamespacesReachOnlyTheEntrancesAndTheMetrics(t *testing.T) {
 	o := options(t, "")
-	o.WorkflowNamespace = "bench"
+	o.WorkflowNamespace, o.Barrier = "bench", true
 	r := mustRender(t, o)
 	equal(t, "first object", r.objects[0].GetKind(), "NetworkPolicy")
 	for _, c := range []struct {
@@ -22,6 +22,7 @@ func TestOtherNamespacesReachOnlyTheEntrancesAndTheMetrics(t *testing.T) {
 	}{
 		{o.Namespace, "user-mongodb", 27017, true},
 		{"bench", frontend, 8080, true},
+		{"bench", "barrier", 8080, true},
 		{"bench", keeper, 8080, true},
 		{"bench", "user-mongodb", 27017, false},
 		{"bench", "media-frontend", 8080, false},

@@ -2,7 +2,6 @@ package deploy
 
 import (
 	"bytes"
-	"encoding/base64"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,29 +21,6 @@ func YAML(objects []*unstructured.Unstructured) ([]byte, error) {
 		documents[i] = document
 	}
 	return bytes.Join(documents, []byte("---\n")), nil
-}
-
-// dataOf returns the data of a ConfigMap or a Secret, to read or to change in place.
-func dataOf(objects []*unstructured.Unstructured, kind, name string) (map[string]any, error) {
-	for _, object := range objects {
-		if data, ok := object.Object["data"].(map[string]any); ok && object.GetKind() == kind && object.GetName() == name {
-			return data, nil
-		}
-	}
-	return nil, fmt.Errorf("the manifests have no %s %s", kind, name)
-}
-
-func newDataObject(kind, namespace, name string, data map[string]any) *unstructured.Unstructured {
-	return &unstructured.Unstructured{Object: map[string]any{
-		"apiVersion": "v1",
-		"kind":       kind,
-		"metadata":   map[string]any{"namespace": namespace, "name": name},
-		"data":       data,
-	}}
-}
-
-func secretValue(value []byte) string {
-	return base64.StdEncoding.EncodeToString(value)
 }
 
 func isWorkload(object *unstructured.Unstructured) bool {

@@ -22,16 +22,15 @@ func applyOverlay(ctx context.Context, objects []*unstructured.Unstructured, o s
 	const checkout = "/overlay"
 	files := filesys.MakeFsInMemory()
 	dir := checkout
-	if isURL(o.Overlay) {
-		source, err := parseGitURL(o.Overlay)
+	if spec.IsURL(o.Overlay) {
+		source, err := spec.ParseGitURL(o.Overlay)
 		if err != nil {
 			return nil, err
 		}
-		source.commit = o.OverlayCommit
-		if err := source.checkOut(ctx, files, checkout); err != nil {
+		if err := (gitSource{source, o.OverlayCommit}).checkOut(ctx, files, checkout); err != nil {
 			return nil, err
 		}
-		dir = path.Join(checkout, source.dir)
+		dir = path.Join(checkout, source.Dir)
 	} else if err := CopyTree(files, checkout, os.DirFS(o.Overlay)); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", o.Overlay, err)
 	}

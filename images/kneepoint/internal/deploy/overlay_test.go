@@ -35,7 +35,7 @@ func TestOverlayCanMergeIntoTheStoresConfigMap(t *testing.T) {
 	o := withOverlay(t, map[string]string{
 		"kustomization.yaml": "configMapGenerator: [{name: stores, behavior: merge, literals: [REQUEST_TIMEOUT=3s]}]",
 	})
-	o.App = spec.AppBuiltin
+	o.App = "builtin"
 	settings := mustRender(t, o).data["ConfigMap/stores"]
 	equal(t, "added setting", settings["REQUEST_TIMEOUT"], "3s")
 	equal(t, "kept setting", settings["USER_MONGODB_URI"], "mongodb://user-mongodb:27017")

@@ -2,7 +2,6 @@ package deploy
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -18,20 +17,16 @@ import (
 )
 
 var (
-	// storeVariable matches the settings that name stores. SERVERS is mcrouter's, which passes a flush on to them.
-	storeVariable = regexp.MustCompile(`_(MONGODB_URI|REDIS_URL|REDIS_REPLICAS|MEMCACHED_ADDR)$|^(REDIS_CLUSTERS|MONGODB_SHARDS|MONGODB_CONFIG_SERVER|SERVERS)$`)
-	// upstreamStore matches the entries of upstream's service-config.json that do.
-	upstreamStore = regexp.MustCompile(`-(mongodb|redis|memcached)$|^redis-`)
 	// aroundHosts matches what a setting holds besides its hosts: a URL's scheme and credentials, a port with what follows
 	// it, and the punctuation of a list.
-	aroundHosts = regexp.MustCompile(`^[a-z+-]+://([^/?#]*@)?|^[^/?#]*@|:\d+([/?].*|\b)|--SERVER=|[][",]`)
+	aroundHosts = regexp.MustCompile(`^[a-z+-]+://([^/?#]*@)?|^[^/?#]*@|:\d+([/?].*|\b)|[][",]`)
 	// replicaSetName matches the first half of set/host:port.
 	replicaSetName = regexp.MustCompile(`(^|[, ])[\w-]+/`)
 )
 
 // checkOwnStores refuses a store that is not behind one of the objects' Services, and pods that would look its name up
 // elsewhere. The policy on Services makes sure that those lead only to the namespace's own pods.
-func checkOwnStores(objects []*unstructured.Unstructured, o spec.Deployment) error {
+func checkOwnStores(objects []*unstructured.Unstructured, o spec.Deployment, variables spec.Pattern) error {
 	own := ownHosts(objects, o)
 	var problems []string
 	check := func(setting, value string) {
@@ -47,11 +42,11 @@ func checkOwnStores(objects []*unstructured.Unstructured, o spec.Deployment) err
 		}
 		err := editPod(object.DeepCopy(), func(pod *corev1.PodTemplateSpec) {
 			for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-				settings := storeSettings(objects, container)
+				settings := storeSettings(objects, container, variables)
 				for name, value := range settings {
 					check(name, value)
 				}
-				if way := otherResolver(pod.Spec, container); way != "" && (len(settings) > 0 || pod.Labels["kneepoint.io/measured"] == "true") {
+				if way := otherResolver(pod.Spec, container); way != "" && (len(settings) > 0 || pod.Labels[measuredLabel] == "true") {
 					problems = append(problems, fmt.Sprintf("%s has %s, which could lead a store's name elsewhere", object.GetName(), way))
 				}
 			}
@@ -61,14 +56,6 @@ func checkOwnStores(objects []*unstructured.Unstructured, o spec.Deployment) err
 		}
 	}
 
-	var peers map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(valuesOf(objects, "Secret", "upstream-config")["service-config.json"]), &peers) // Only app=upstream has it.
-	for name, entry := range peers {
-		var peer struct{ Addr string }
-		if upstreamStore.MatchString(name) && json.Unmarshal(entry, &peer) == nil {
-			check(name+" in service-config.json", peer.Addr)
-		}
-	}
 	if len(problems) == 0 {
 		return nil
 	}
@@ -92,7 +79,7 @@ func ownHosts(objects []*unstructured.Unstructured, o spec.Deployment) map[strin
 	for _, object := range objects {
 		service, _, _ := unstructured.NestedString(object.Object, "spec", "serviceName")
 		replicas, _, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
-		for ordinal := range min(max(replicas, 1), maxCount) {
+		for ordinal := range min(max(replicas, 1), spec.MaxReplicas) {
 			if own[service] {
 				add(object.GetName() + "-" + strconv.FormatInt(ordinal, 10) + "." + service)
 			}
@@ -102,10 +89,10 @@ func ownHosts(objects []*unstructured.Unstructured, o spec.Deployment) map[strin
 }
 
 // storeSettings returns a container's variables that name stores, as the kubelet would gather them.
-func storeSettings(objects []*unstructured.Unstructured, container corev1.Container) map[string]string {
+func storeSettings(objects []*unstructured.Unstructured, container corev1.Container, variables spec.Pattern) map[string]string {
 	settings := map[string]string{}
 	set := func(name, value string) {
-		if storeVariable.MatchString(name) {
+		if variables.Matches(name) {
 			settings[name] = value
 		}
 	}

@@ -3,10 +3,6 @@ package deploy
 import (
 	"strings"
 	"testing"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 func TestOverlayCannotNameAStoreOutsideTheRun(t *testing.T) {
@@ -32,7 +28,7 @@ patches:
           {name: POST_STORAGE_MEMCACHED_ADDR, value: "$(HOST):11211"}]}]}}}}
   - patch: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: user-service}, spec: {template: {spec: {dnsPolicy: Default}}}}"
 `})
-	o.App = spec.AppBuiltin
+	o.App = "builtin"
 	_, err := Render(t.Context(), o)
 	refused := []string{
 		"USER_MONGODB_URI names db.shop,", "names 192.0.2.1,", "names cache.social-graph-redis,", "names cache.example,", "names shard.shop.svc,",
@@ -44,12 +40,4 @@ patches:
 	if err != nil && (strings.Count(err.Error(), "\n") != len(refused) || strings.Contains(err.Error(), "hidden")) {
 		t.Errorf("it refuses an own store, or shows a password: %v", err)
 	}
-}
-
-func TestUpstreamsOwnSettingsCannotNameAStoreOutsideTheRun(t *testing.T) {
-	o := options(t, "")
-	config := newDataObject("Secret", o.Namespace, "upstream-config", map[string]any{
-		"service-config.json": secretValue([]byte(`{"secret": "a", "user-mongodb": {"addr": "root:hidden@db.example"}}`)),
-	})
-	wantError(t, checkOwnStores([]*unstructured.Unstructured{config}, o), "user-mongodb in service-config.json names db.example,")
 }

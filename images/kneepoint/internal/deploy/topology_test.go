@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -16,7 +17,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"kneepoint/images/kneepoint/internal/spec"
-	"kneepoint/images/kneepoint/internal/stores"
 	"kneepoint/kustomize"
 )
 
@@ -30,9 +30,9 @@ func topologies() []string {
 		"nodes=4 mongodb=sharded redis=cluster memcached=spread",
 		"app=upstream nodes=3 mongodb=sharded redis=one-cluster",
 	}
-	for _, mongodb := range []string{spec.Standalone, spec.MongoDBSharded} {
-		for _, redis := range []string{spec.Standalone, spec.RedisCluster, spec.RedisReplicated} {
-			for _, memcached := range []string{spec.Standalone, spec.MemcachedSpread, spec.MemcachedMcrouter} {
+	for _, mongodb := range []string{"standalone", "sharded"} {
+		for _, redis := range []string{"standalone", "cluster", "replicated"} {
+			for _, memcached := range []string{"standalone", "spread", "mcrouter"} {
 				choices = append(choices, fmt.Sprintf("app=upstream mongodb=%s redis=%s memcached=%s nodes=%d",
 					mongodb, redis, memcached, 1+len(choices)%5))
 			}
@@ -50,27 +50,31 @@ func TestTopologiesAreCompleteAndKeepThePolicies(t *testing.T) {
 			checkWorkloads(t, o, r)
 			checkReferences(t, r)
 			checkStores(t, r)
-			must(t, checkOwnStores(r.objects, o))
+			must(t, checkOwnStores(r.objects, o, o.Application().Deploy.StoreVariables))
 			checkPods(t, o, r)
 		})
 	}
 }
 
-// checkWorkloads holds the names that Validate accepts to the ones that are rendered.
+// checkWorkloads requires a replica on each node of what scales out, and a rule against scaling each store that can't.
 func checkWorkloads(t *testing.T, o spec.Deployment, r rendering) {
 	t.Helper()
-	got, want := map[string]int{}, map[string]int{}
 	for name, rendered := range r.workloads {
-		if rendered.Spec.Template.Labels["kneepoint.io/measured"] == "true" {
-			got[name] = r.replicas(name)
-		} else {
+		if rendered.Spec.Template.Labels[measuredLabel] != "true" {
 			equal(t, "unmeasured workload", name, keeper)
+			continue
+		}
+		o.Replicas = map[string]int{name: 7}
+		_, refusals := countReplicas(r.objects, o, o.Application().Deploy.Replicas)
+		switch component := rendered.Labels["app.kubernetes.io/component"]; {
+		case component == "memcached" || name == "media-frontend":
+			equal(t, "refusals to scale "+name, len(refusals), 0)
+		case slices.Contains([]string{"frontend", "service", "mcrouter"}, component) || name == "mongos":
+			equal(t, "replicas of, and refusals to scale, "+name, []int{r.replicas(name), len(refusals)}, []int{o.Nodes, 0})
+		default:
+			equal(t, "refusals to scale "+name, len(refusals), 1)
 		}
 	}
-	for name, known := range workloads(o) {
-		want[name] = known.replicas
-	}
-	equal(t, "measured workloads", got, want)
 	for _, object := range r.objects {
 		equal(t, "namespace of "+object.GetName(), object.GetNamespace(), o.Namespace)
 	}
@@ -86,8 +90,8 @@ func checkPods(t *testing.T, o spec.Deployment, r rendering) {
 		if pod.Labels["app.kubernetes.io/component"] == "mongodb" {
 			equal(t, name+" on new kernels", r.env(name, "GLIBC_TUNABLES"), "glibc.pthread.rseq=1")
 		}
-		usesCluster := strings.HasSuffix(o.Redis, "cluster") && slices.Contains(keyspaces, strings.TrimSuffix(name, "-service"))
-		equal(t, name+" awaits the cluster", len(pod.Spec.InitContainers) == 1, o.App == spec.AppUpstream && usesCluster)
+		usesCluster := strings.HasSuffix(o.Redis, "cluster") && slices.Contains([]string{"home-timeline", "social-graph", "user-timeline"}, strings.TrimSuffix(name, "-service"))
+		equal(t, name+" awaits the cluster", len(pod.Spec.InitContainers) == 2, o.App == "upstream" && usesCluster)
 	}
 }
 
@@ -128,8 +132,6 @@ var storeAddress = regexp.MustCompile(`(?:([a-z0-9-]+)-(\d+)\.)?([a-z-]+):(\d{4,
 func checkStores(t *testing.T, r rendering) {
 	t.Helper()
 	settings := r.data["ConfigMap/stores"]
-	_, err := stores.FromEnv(func(name string) string { return settings[name] })
-	must(t, err)
 	for name, value := range settings {
 		for _, match := range storeAddress.FindAllStringSubmatch(value, -1) {
 			set, ordinal, host, port := match[1], match[2], match[3], match[4]
@@ -141,7 +143,7 @@ func checkStores(t *testing.T, r rendering) {
 			if everyAddress && service.Spec.ClusterIP != corev1.ClusterIPNone {
 				t.Errorf("%s needs the Service %s to be headless", name, host)
 			}
-			if pod, _ := asWhole(ordinal); set != "" && (r.workloads[set].Kind != "StatefulSet" || pod >= r.replicas(set)) {
+			if pod, _ := strconv.Atoi(ordinal); set != "" && (r.workloads[set].Kind != "StatefulSet" || pod >= r.replicas(set)) {
 				t.Errorf("%s names %s, which is no StatefulSet's pod", name, match[0])
 			}
 		}
@@ -151,12 +153,12 @@ func checkStores(t *testing.T, r rendering) {
 func TestPlainOverlaysMatchARun(t *testing.T) {
 	files := filesys.MakeFsInMemory()
 	must(t, CopyTree(files, "/k", kustomize.Files))
-	for nodes := 1; nodes <= largestOverlay; nodes++ {
+	for nodes := 1; nodes <= 3; nodes++ {
 		overlay := types.Kustomization{Resources: []string{fmt.Sprintf("../socialnetwork/overlays/%d-node", nodes)}}
 		objects, err := build(files, "/k/plain", overlay, krusty.MakeDefaultOptions())
 		must(t, err)
 		plain := index(t, objects)
-		o := spec.DefaultDeployment()
+		o := options(t, "")
 		o.Nodes = nodes
 		run := mustRender(t, o)
 		delete(run.workloads, keeper)
@@ -181,9 +183,9 @@ func TestShardsAndRoutersFollowTheNodeCount(t *testing.T) {
 
 func TestReadReplicas(t *testing.T) {
 	r := mustRender(t, options(t, "redis=replicated redis-replicas=6"))
-	equal(t, "replicas", r.replicas(redisReplicas), 6)
+	equal(t, "replicas", r.replicas("home-timeline-redis-replicas"), 6)
 	equal(t, "replicas that the keeper expects", r.data["ConfigMap/stores"]["REDIS_REPLICA_COUNT"], "6")
-	equal(t, "arguments", r.pod(redisReplicas).Containers[0].Args, []string{"--replicaof", "home-timeline-redis", "6379"})
+	equal(t, "arguments", r.pod("home-timeline-redis-replicas").Containers[0].Args, []string{"--replicaof", "home-timeline-redis", "6379"})
 }
 
 func TestMcrouterListsEveryServerOfItsCache(t *testing.T) {
@@ -203,7 +205,7 @@ func TestMcrouterListsEveryServerOfItsCache(t *testing.T) {
 func TestOurImagesHaveTheProjectsVersion(t *testing.T) {
 	version, err := os.ReadFile("../../../../VERSION")
 	must(t, err)
-	for _, app := range []string{spec.AppBuiltin, spec.AppCalibration} {
+	for _, app := range []string{"builtin", "calibration"} {
 		r := mustRender(t, options(t, "app="+app))
 		for name := range r.workloads {
 			for _, container := range r.pod(name).Containers {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,18 +20,15 @@ import (
 	"kneepoint/kustomize"
 )
 
-// largestOverlay is the node count of the last overlay. Larger runs scale that one up.
-const largestOverlay = 3
-
-// buildTree builds the overlay for the node count, with the components that the options choose.
-func buildTree(o spec.Deployment) ([]*unstructured.Unstructured, error) {
+// buildTree builds the application's kustomization with its components, and leaves out the Namespace.
+func buildTree(o spec.Deployment, manifests spec.Manifests) ([]*unstructured.Unstructured, error) {
 	files, root := filesys.MakeFsInMemory(), "/kustomize"
-	if o.NeedsHelm() {
+	if len(manifests.Charts) > 0 {
 		// helm is another process, so it needs real files.
 		defer process.HoldSignals()()
 		dir, err := os.MkdirTemp("", "kneepoint-render-")
 		if err != nil {
-			return nil, fmt.Errorf("stores=bitnami needs a writable temporary directory: %w", err)
+			return nil, fmt.Errorf("charts need a writable temporary directory: %w", err)
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
 		files, root = filesys.MakeFsOnDisk(), dir
@@ -40,55 +38,22 @@ func buildTree(o spec.Deployment) ([]*unstructured.Unstructured, error) {
 	}
 
 	options := krusty.MakeDefaultOptions()
-	if o.NeedsHelm() {
-		if err := prepareCharts(root, o); err != nil {
+	if len(manifests.Charts) > 0 {
+		if err := prepareCharts(root, o, manifests); err != nil {
 			return nil, err
 		}
 		options.PluginConfig.HelmConfig = types.HelmConfig{Enabled: true, Command: helmProgram}
 	}
 
-	run := types.Kustomization{Namespace: o.Namespace, Resources: []string{"../calibration"}}
-	if o.App != spec.AppCalibration {
-		run.Resources = []string{fmt.Sprintf("../socialnetwork/overlays/%d-node", min(o.Nodes, largestOverlay))}
+	run := types.Kustomization{Namespace: o.Namespace, Resources: []string{path.Join("..", manifests.Folder, manifests.Kustomize)}}
+	for _, component := range manifests.Components {
+		run.Components = append(run.Components, path.Join("..", manifests.Folder, component))
 	}
-	for _, component := range components(o) {
-		run.Components = append(run.Components, "../socialnetwork/components/"+component)
+	if o.Barrier {
+		run.Components = append(run.Components, "../barrier")
 	}
-	return build(files, path.Join(root, "run"), run, options)
-}
-
-// components names the directories of socialnetwork/components that the options choose, in the order to apply them.
-func components(o spec.Deployment) []string {
-	if o.App == spec.AppCalibration {
-		return []string{"keeper"}
-	}
-	source := ""
-	if o.Stores == spec.StoresBitnami {
-		source = "bitnami-"
-	}
-	var chosen []string
-	if o.MongoDB == spec.MongoDBSharded {
-		chosen = append(chosen, source+"mongodb-sharded")
-	}
-	switch o.Redis {
-	case spec.RedisCluster, spec.RedisOneCluster:
-		chosen = append(chosen, source+"redis-clusters")
-		if o.RedisClusters() == 1 {
-			chosen = append(chosen, "one-redis-cluster")
-		}
-	case spec.RedisReplicated:
-		chosen = append(chosen, source+"redis-replicated")
-	}
-	if o.Memcached != spec.Standalone {
-		chosen = append(chosen, "memcached-"+o.Memcached)
-	}
-	if o.App == spec.AppUpstream {
-		chosen = append(chosen, "upstream")
-		if o.RedisClusters() > 0 {
-			chosen = append(chosen, "await-redis-clusters")
-		}
-	}
-	return append(chosen, "keeper")
+	objects, err := build(files, path.Join(root, "run"), run, options)
+	return slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool { return object.GetKind() == "Namespace" }), err
 }
 
 // kustomizeLock guards the schema that kustomize keeps in package variables.

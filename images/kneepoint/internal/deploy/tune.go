@@ -2,11 +2,10 @@ package deploy
 
 import (
 	"cmp"
-	"encoding/json"
+	"encoding/base64"
+	"errors"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,54 +17,72 @@ import (
 // cpuLimitAnnotation tells the policies that a measured pod's CPU limit was asked for.
 const cpuLimitAnnotation = "kneepoint.io/cpu-limit"
 
-// tune applies the run's counts, placement, resources and images to every workload.
-func tune(objects []*unstructured.Unstructured, o spec.Deployment) error {
-	workloads := workloads(o)
-	homes := homeNodes(objects, o)
+// tune applies the run's counts, values, placement, resources and images. replicas has the measured workloads' counts.
+func tune(objects []*unstructured.Unstructured, d spec.Deployment, manifests spec.Manifests, replicas map[string]int) (failure error) {
+	homes := homeNodes(objects, d, replicas)
 	for _, object := range objects {
+		name := object.GetName()
+		values := valuesFor(object.GetKind()+"/"+name, d, manifests, replicas)
 		if !isWorkload(object) {
+			setData(object, values)
 			continue
 		}
-		name := object.GetName()
-		nodes := o.LoadNodeNames
-		if known, measured := workloads[name]; measured {
-			if err := unstructured.SetNestedField(object.Object, int64(known.replicas), "spec", "replicas"); err != nil {
-				return err
-			}
-			nodes = o.NodeNames
+		nodes := d.LoadNodeNames
+		if count, measured := replicas[name]; measured {
+			failure = errors.Join(failure, unstructured.SetNestedField(object.Object, int64(count), "spec", "replicas"))
+			nodes = d.NodeNames
 			if home, single := homes[name]; single {
 				nodes = []string{home}
 			}
 		}
-		env, err := environment(o, name)
-		if err != nil {
-			return err
-		}
-		err = editPod(object, func(pod *corev1.PodTemplateSpec) {
-			place(&pod.Spec, nodes, o.Tolerations)
-			setImages(&pod.Spec, o)
-			setEnvironment(&pod.Spec.Containers[0], env)
-			setResources(pod, &pod.Spec.Containers[0], o.Resources[name])
-			if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == gateway }); i > 0 {
-				setResources(pod, &pod.Spec.Containers[i], o.Resources[gateway])
+		failure = errors.Join(failure, editPod(object, func(pod *corev1.PodTemplateSpec) {
+			place(&pod.Spec, nodes, d.Tolerations)
+			setImages(&pod.Spec, d)
+			setEnvironment(&pod.Spec.Containers[0], values)
+			for i := range pod.Spec.Containers {
+				setResources(pod, &pod.Spec.Containers[i], d.Resources[resourceName(name, &pod.Spec, i)])
 			}
-		})
-		if err != nil {
-			return err
+		}))
+	}
+	return failure
+}
+
+// valuesFor fills in the values that the application's document gives a KIND/NAME.
+func valuesFor(object string, d spec.Deployment, manifests spec.Manifests, replicas map[string]int) map[string]string {
+	values := map[string]string{}
+	for _, pattern := range sortedKeys(manifests.Values) {
+		for key, text := range manifests.Values[pattern] {
+			if pattern.Matches(object) {
+				values[key] = d.Fill(text, replicas)
+			}
 		}
 	}
-	return nil
+	return values
+}
+
+// setData sets keys of a ConfigMap or a Secret, and removes those whose value is empty.
+func setData(object *unstructured.Unstructured, values map[string]string) {
+	data, _ := object.Object["data"].(map[string]any)
+	for key, value := range values {
+		switch {
+		case value == "":
+			delete(data, key)
+		case object.GetKind() == "Secret":
+			data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+		default:
+			data[key] = value
+		}
+	}
 }
 
 // homeNodes deals the workloads of one replica out over the nodes, one kind of store after another. Left to the
 // scheduler they would move at each reset, and trials would differ in which stores share a node.
-func homeNodes(objects []*unstructured.Unstructured, o spec.Deployment) map[string]string {
+func homeNodes(objects []*unstructured.Unstructured, o spec.Deployment, replicas map[string]int) map[string]string {
 	if len(o.NodeNames) == 0 {
 		return nil
 	}
-	workloads := workloads(o)
 	singles := slices.DeleteFunc(slices.Clone(objects), func(object *unstructured.Unstructured) bool {
-		return !isWorkload(object) || workloads[object.GetName()].replicas != 1
+		return !isWorkload(object) || replicas[object.GetName()] != 1
 	})
 	slices.SortFunc(singles, func(a, b *unstructured.Unstructured) int {
 		const component = "app.kubernetes.io/component"
@@ -99,28 +116,12 @@ func place(pod *corev1.PodSpec, nodes []string, tolerations []corev1.Toleration)
 func setImages(pod *corev1.PodSpec, o spec.Deployment) {
 	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
 		for i := range containers {
-			containers[i].Image = Image(o, containers[i].Image)
+			containers[i].Image = o.Image(containers[i].Image)
 		}
 	}
 	if o.PullSecret != "" {
 		pod.ImagePullSecrets = append(pod.ImagePullSecrets, corev1.LocalObjectReference{Name: o.PullSecret})
 	}
-}
-
-// environment returns the run's values for the variables that the manifests declare as settings.
-func environment(o spec.Deployment, workload string) (map[string]string, error) {
-	env := map[string]string{"CAPACITY": strconv.Itoa(o.CalibrationCapacity), "CLUSTER_DOMAIN": o.ClusterDomain}
-	if o.NginxWorkers > 0 {
-		env["NGINX_WORKERS"] = strconv.Itoa(o.NginxWorkers)
-	}
-	if cache, isRouter := strings.CutSuffix(workload, "-mcrouter"); isRouter {
-		servers, err := json.Marshal(memcachedServers(o, cache))
-		if err != nil {
-			return nil, err
-		}
-		env["SERVERS"] = string(servers)
-	}
-	return env, nil
 }
 
 // setEnvironment changes the variables that a container has, and adds none.

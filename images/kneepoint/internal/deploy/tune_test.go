@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
+	"kneepoint/images/kneepoint/internal/record"
 
-	"kneepoint/images/kneepoint/internal/spec"
+	corev1 "k8s.io/api/core/v1"
 )
 
 func TestTuning(t *testing.T) {
@@ -83,7 +83,7 @@ func TestOneNodeCanCarryTheLoadToo(t *testing.T) {
 }
 
 func TestTracingOffAndAFreshKey(t *testing.T) {
-	first, second := mustRender(t, options(t, "otlp-endpoint=none")), mustRender(t, spec.DefaultDeployment())
+	first, second := mustRender(t, options(t, "otlp-endpoint=none")), mustRender(t, options(t, ""))
 	equal(t, "tracing settings", len(first.data["ConfigMap/tracing"]), 0)
 	if key := first.data["Secret/jwt"]["JWT_SECRET"]; len(key) < 32 || key == second.data["Secret/jwt"]["JWT_SECRET"] {
 		t.Errorf("the key %q is short, or the same in two runs", key)
@@ -98,15 +98,15 @@ func TestAMD64Only(t *testing.T) {
 		"memcached=mcrouter images=mcrouter=arm/mc:1":    nil,
 		"app=upstream images=openresty-thrift=arm/or:1":  {"builds of social-network-microservices, media-frontend in"},
 		"app=upstream stores=bitnami mongodb=sharded memcached=mcrouter": {
-			"use app=builtin", "use stores=official", "use memcached=spread",
+			"use stores=official", "use memcached=spread", "use app=builtin",
 		},
 	} {
-		got := AMD64Only(options(t, choice))
+		got := CheckArchitecture(options(t, choice), []record.Node{{Name: "a", Architecture: "arm64"}})
 		if len(got) != len(want) {
 			t.Fatalf("%s: got %q, want %d messages", choice, got, len(want))
 		}
 		for i, words := range want {
-			if !strings.Contains(got[i], words) {
+			if !strings.Contains(got[i].Error(), words) {
 				t.Errorf("%s: %q lacks %q", choice, got[i], words)
 			}
 		}
@@ -122,6 +122,6 @@ func TestImage(t *testing.T) {
 		"quay.io/evryfs/docker-mcrouter:0.40.0-8": "own/mcrouter:1",
 		"kneepoint.local/kneepoint:0.1.0":         "kneepoint.local/kneepoint:0.1.0",
 	} {
-		equal(t, image, Image(o, image), want)
+		equal(t, image, o.Image(image), want)
 	}
 }

@@ -3,6 +3,7 @@ package deploy
 import (
 	"io/fs"
 	"os"
+	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -27,8 +28,8 @@ func TestEveryCopyOfAVersionAgrees(t *testing.T) {
 		}))
 	}
 	for pattern, want := range map[string]string{
-		`kneepoint\.local/\w+:([\w.-]+)`:  strings.TrimSpace(string(version)),
-		`delimitrou/DeathStarBench/(\w+)`: upstreamCommit,
+		`kneepoint\.local/\w+:([\w.-]+)`:               strings.TrimSpace(string(version)),
+		`delimitrou/DeathStarBench/(?:archive/)?(\w+)`: path.Base(strings.TrimSuffix(options(t, "app=upstream").Application().Deploy.Archive.URL, ".tar.gz")),
 	} {
 		copies := regexp.MustCompile(pattern).FindAllSubmatch(all, -1)
 		if len(copies) == 0 {

@@ -4,12 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"kneepoint/images/kneepoint/internal/graph"
-	"kneepoint/images/kneepoint/internal/keeper"
 	"kneepoint/images/kneepoint/internal/nodebench/score"
-	"kneepoint/images/kneepoint/internal/seed"
 	"kneepoint/images/kneepoint/internal/spec"
-	"kneepoint/images/kneepoint/internal/stores/inventory"
 )
 
 // SchemaVersion is the format that this build writes. Adding a field keeps it; any other change needs a
@@ -69,16 +65,6 @@ type Result struct {
 	Slow   []score.Slow  `json:"slow,omitempty"`
 }
 
-// Data is what the stores held.
-type Data struct {
-	Graph    graph.Stats      `json:"graph"`
-	Seeded   *seed.Summary    `json:"seeded,omitempty"`
-	Verified *seed.Verified   `json:"verified,omitempty"`
-	Snapshot *keeper.Transfer `json:"snapshot,omitempty"`
-	// Stores shows how data and reads were spread when the last trial ended.
-	Stores *inventory.Inventory `json:"stores,omitempty"`
-}
-
 // Reset is one return to new pods and the seeded data.
 type Reset struct {
 	BeforeTrial int     `json:"before_trial"`
@@ -112,8 +98,8 @@ type Trial struct {
 	Doubts []Doubt `json:"doubts,omitempty"`
 	// DataLoss is what reads through the front end found missing after the trial.
 	DataLoss []string `json:"data_loss,omitempty"`
-	// ComposesSeen counts the posts, beyond the seeded ones, that the best-connected user's home timeline then held.
-	ComposesSeen *int `json:"composes_seen,omitempty"`
+	// WritesSeen is the application's count of the writes that it then held, beyond the data that it began with.
+	WritesSeen *int `json:"composes_seen,omitempty"`
 	Outcome
 
 	Usage  *Usage        `json:"usage,omitempty"`

@@ -26,6 +26,7 @@ func inferSchema(t *testing.T) *jsonschema.Schema {
 	oneOf := func(values ...any) *jsonschema.Schema { return &jsonschema.Schema{Type: "string", Enum: values} }
 	schema, err := jsonschema.For[record.Result](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[resource.Quantity](): {Type: "string"},
+		reflect.TypeFor[json.RawMessage]():   {Type: "object"},
 		reflect.TypeFor[record.Status]():     oneOf(string(record.Running), string(record.Complete), string(record.Incomplete)),
 		reflect.TypeFor[record.Bound]():      oneOf(string(record.Exact), string(record.AtLeast), string(record.Below)),
 		reflect.TypeFor[record.Verdict]():    oneOf(string(record.Pass), string(record.Fail), string(record.Invalid)),

@@ -64,7 +64,7 @@ func footer(run record.Result) string {
 func subtitle(run record.Result) string {
 	load := run.Plan.Load
 	application := "Calibration server"
-	if run.Plan.Seeded() {
+	if run.Plan.Deployment.Application().HasData() {
 		application = fmt.Sprintf("socialNetwork (%s), %s workload", run.Plan.Deployment.App, load.Workload)
 	}
 	parts := []string{application, page.Count(run.Plan.Deployment.Nodes, "node"), string(load.Generator)}

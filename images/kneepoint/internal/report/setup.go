@@ -44,14 +44,7 @@ func imageList(run record.Result) (blocks []page.Block) {
 
 func application(run record.Result) string {
 	d := run.Plan.Deployment
-	if !run.Plan.Seeded() {
-		return fmt.Sprintf("The calibration server, set to serve %s requests/s", rate(d.CalibrationCapacity))
-	}
-	name := "DeathStarBench's socialNetwork"
-	if d.App != spec.AppUpstream {
-		name = "Kneepoint's own socialNetwork, which is not comparable with published figures"
-	}
-	return fmt.Sprintf("%s. Stores (%s): MongoDB %s, Redis %s, Memcached %s", name, d.Stores, d.MongoDB, d.Redis, d.Memcached)
+	return d.Fill(d.Application().Description, nil)
 }
 
 func seeded(run record.Result) string {

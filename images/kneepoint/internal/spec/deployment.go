@@ -1,37 +1,22 @@
 package spec
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	"path"
+	"strconv"
+	"strings"
 
-// Values of Options.App.
-const (
-	AppBuiltin     = "builtin"
-	AppUpstream    = "upstream"
-	AppCalibration = "calibration"
+	"github.com/distribution/reference"
+	corev1 "k8s.io/api/core/v1"
 )
 
-// Values of Options.Stores.
-const (
-	StoresOfficial = "official"
-	StoresBitnami  = "bitnami"
-)
-
-// Topologies: values of Options.MongoDB, Options.Redis and Options.Memcached.
-const (
-	Standalone        = "standalone"
-	MongoDBSharded    = "sharded"
-	RedisCluster      = "cluster"
-	RedisOneCluster   = "one-cluster"
-	RedisReplicated   = "replicated"
-	MemcachedSpread   = "spread"
-	MemcachedMcrouter = "mcrouter"
-)
-
-// Deployment are the choices that shape a deployment. Start from Defaults or FromParameters.
+// Deployment is the choices that shape what is deployed.
 type Deployment struct {
 	Namespace string `json:"namespace"`
 	RunID     string `json:"run_id,omitempty"`
-	// WorkflowNamespace is the only other namespace whose pods may call the front end and the keeper. Empty means kneepoint.
+	// WorkflowNamespace is the only other namespace whose pods may call the application. Empty means kneepoint.
 	WorkflowNamespace string `json:"-"`
+	// Barrier adds the start barrier, which several load pods need.
+	Barrier bool `json:"-"`
 
 	App                 string `json:"app"`
 	CalibrationCapacity int    `json:"calibration_capacity"`
@@ -40,7 +25,7 @@ type Deployment struct {
 	Nodes int `json:"nodes"`
 	// NodeNames are the kubernetes.io/hostname values that measured pods are pinned to: none, or Nodes of them.
 	NodeNames []string `json:"node_names,omitempty"`
-	// LoadNodeNames are where the keeper runs. On a cluster that is too small they may overlap NodeNames.
+	// LoadNodeNames are where the unmeasured pods run. On a cluster that is too small they may overlap NodeNames.
 	LoadNodeNames []string            `json:"load_node_names,omitempty"`
 	Tolerations   []corev1.Toleration `json:"tolerations,omitempty"`
 
@@ -61,7 +46,7 @@ type Deployment struct {
 	// KneepointImage and SocialNetworkImage name this project's images; empty keeps the manifests' names.
 	KneepointImage     string `json:"kneepoint_image,omitempty"`
 	SocialNetworkImage string `json:"socialnetwork_image,omitempty"`
-	// Images replaces images, by the last part of their name (mongo, redis, openresty-thrift).
+	// Images replaces images, by the last part of their name .
 	Images map[string]string `json:"images,omitempty"`
 	// Registry takes the place of the registry host of every third-party image that Images doesn't replace.
 	Registry   string `json:"registry,omitempty"`
@@ -83,41 +68,43 @@ type Deployment struct {
 	Charts string `json:"charts,omitempty"`
 }
 
-// DefaultDeployment returns the options of the builtin application on one node, with standalone stores.
-func DefaultDeployment() Deployment {
-	return Deployment{
-		Namespace:           "socialnetwork",
-		App:                 AppBuiltin,
-		CalibrationCapacity: 1000,
-		Nodes:               1,
-		Stores:              StoresOfficial,
-		MongoDB:             Standalone,
-		Redis:               Standalone,
-		RedisReplicas:       2,
-		Memcached:           Standalone,
-		MemcachedCount:      3,
-		ClusterDomain:       "cluster.local",
-		TraceSampling:       0.01,
-		OTLPEndpoint:        "http://jaeger.monitoring.svc:4318",
+// TopologyParameters are the parameters that arrange the stores.
+var TopologyParameters = []string{"stores", "mongodb", "redis", "redis-replicas", "memcached", "memcached-count"}
+
+// choices has the parameters on which an application's choices may depend.
+func (d Deployment) choices() map[string]string {
+	return map[string]string{
+		"app": d.App, "nodes": strconv.Itoa(d.Nodes), "stores": d.Stores, "mongodb": d.MongoDB, "redis": d.Redis, "memcached": d.Memcached,
 	}
 }
 
-// NeedsHelm reports whether Render will run the helm program, which it looks for on PATH.
-func (o Deployment) NeedsHelm() bool {
-	return o.App != AppCalibration && o.Stores == StoresBitnami
-}
+// NeedsHelm reports whether rendering runs the helm program.
+func (d Deployment) NeedsHelm() bool { return len(d.Application().Deploy.Charts) > 0 }
 
-// MergesTimelines reports whether a user's home and own timelines are one set in Redis, so that each shows both.
-func (o Deployment) MergesTimelines() bool { return o.App == AppUpstream && o.Redis == RedisOneCluster }
-
-// RedisClusters is the number of Redis clusters. Upstream gives both timelines the same key, so it takes two to keep
-// them apart.
-func (o Deployment) RedisClusters() int {
+// Image returns the image to run in place of one that a manifest names, after the replacements and the mirror.
+func (d Deployment) Image(image string) string {
+	named, err := reference.ParseNormalizedNamed(image)
+	if err != nil {
+		return image
+	}
+	name := shortName(named)
 	switch {
-	case o.Redis == RedisCluster && o.App == AppUpstream:
-		return 2
-	case o.Redis == RedisCluster || o.Redis == RedisOneCluster:
-		return 1
+	case d.Images[name] != "":
+		return d.Images[name]
+	case name == "kneepoint" && d.KneepointImage != "":
+		return d.KneepointImage
+	case name == "socialnetwork" && d.SocialNetworkImage != "":
+		return d.SocialNetworkImage
+	case name == "kneepoint" || name == "socialnetwork" || d.Registry == "":
+		return image
 	}
-	return 0
+	return strings.TrimSuffix(d.Registry, "/") + strings.TrimPrefix(named.String(), reference.Domain(named))
+}
+
+func shortName(named reference.Named) string {
+	owner, name := path.Split(reference.Path(named))
+	if owner == "bitnamilegacy/" {
+		return "bitnami-" + name
+	}
+	return strings.TrimPrefix(name, "docker-")
 }

@@ -20,11 +20,7 @@ func (p Plan) Describe() string { return ScaleOut{p}.Describe() }
 func (s ScaleOut) Describe() string {
 	p, d := s[0], s[0].Deployment
 	nodes := strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Sizes()), "[]"), " ", ", then ")
-	application := fmt.Sprintf("calibration on %s node(s), which serves %d requests/s", nodes, d.CalibrationCapacity)
-	if p.Seeded() {
-		application = fmt.Sprintf("%s on %s node(s); %s stores: MongoDB %s, Redis %s, Memcached %s",
-			d.App, nodes, d.Stores, d.MongoDB, d.Redis, d.Memcached)
-	}
+	application := fmt.Sprintf("%s on %s node(s); %s", d.App, nodes, d.Fill(d.Application().Summary, nil))
 	between := "nothing is reset"
 	if p.Reset {
 		between = "new pods and the seeded data for each full-length trial"

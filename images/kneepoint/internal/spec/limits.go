@@ -2,9 +2,6 @@ package spec
 
 import "time"
 
-// MaxCalibrationCapacity keeps the service time, in whole nanoseconds, within 0.1% of the true one.
-const MaxCalibrationCapacity = 1_000_000
-
 // Limits on a run.
 const (
 	MaxRate = MaxLoadRate
@@ -12,4 +9,16 @@ const (
 	MaxTrials   = 500
 	MaxLoadPods = 64
 	MaxTime     = 6 * time.Hour
+	// MaxReplicas bounds node, replica and worker counts, to catch a typing slip before it reaches the scheduler.
+	MaxReplicas = 1000
+	// MaxCalibrationCapacity keeps the service time, in whole nanoseconds, within 0.1% of the true one.
+	MaxCalibrationCapacity = 1_000_000
+)
+
+// Limits on the data that is written.
+const (
+	MinUsers        = 2
+	MaxUsers        = 500_000
+	MaxPostsPerUser = 1000
+	MaxConcurrency  = 1024
 )

@@ -22,9 +22,9 @@ const MaxLoadRate = 1_000_000
 // Load is what stays the same for every trial of a run.
 type Load struct {
 	Generator string `json:"generator"`
-	// TargetURL is the front end, without a path: http://nginx-thrift.NAMESPACE:8080.
+	// TargetURL is the front end, without a path: http://SERVICE.NAMESPACE:8080.
 	TargetURL string `json:"target_url"`
-	// GateURL is where the start gate is mounted: http://keeper.NAMESPACE:8080/gate/. One pod needs none.
+	// GateURL is where the start barrier is mounted: http://barrier.NAMESPACE:8080/gate/. One pod needs none.
 	GateURL  string `json:"gate_url,omitempty"`
 	Workload string `json:"workload"`
 	// Users is the number of seeded users, whose ids start at 0.

@@ -1,21 +1,5 @@
 package spec
 
-import (
-	"fmt"
-
-	"kneepoint/images/kneepoint/internal/graph"
-)
-
-// FitToGraph gives the load what it must know of the graph that will be seeded.
-func (p *Plan) FitToGraph(social graph.Graph) {
-	friends := make([]int, social.Users)
-	for _, edge := range social.Edges {
-		friends[edge.A]++
-		friends[edge.B]++
-	}
-	p.Load.FitToFriends(friends)
-}
-
 // Plan is everything that the parameters decide. It is saved with the result.
 type Plan struct {
 	// Parameters are the values that the rest was read from, defaults included.
@@ -95,9 +79,6 @@ type System struct {
 	UnitsPerServer float64 `json:"units_per_server,omitempty"`
 }
 
-// Seeded reports whether the application has data.
-func (p Plan) Seeded() bool { return p.Deployment.App != AppCalibration }
-
 // NamespaceOf names a run's namespace.
 func NamespaceOf(run string) string { return "kp-" + run }
 
@@ -108,18 +89,6 @@ func (p *Plan) Assign(run string) {
 	if p.NodeBenchmarks != nil {
 		return
 	}
-	front := "nginx-thrift"
-	if !p.Seeded() {
-		front = "calibration"
-	}
-	p.Load.TargetURL = p.serviceURL(front)
-	p.Load.GateURL = p.KeeperURL() + "/gate/"
-}
-
-// KeeperURL is the address of the run's keeper.
-func (p Plan) KeeperURL() string { return p.serviceURL("keeper") }
-
-// serviceURL leaves the domain to the pod's own resolver, so that cluster-domain can't aim the load at other hosts.
-func (p Plan) serviceURL(service string) string {
-	return fmt.Sprintf("http://%s.%s.svc:8080", service, p.Deployment.Namespace)
+	p.Load.TargetURL = p.Deployment.Application().Target.URL(p.Deployment.Namespace)
+	p.Load.GateURL = Service{"barrier", 8080}.URL(p.Deployment.Namespace) + "/gate/"
 }

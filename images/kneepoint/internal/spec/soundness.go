@@ -12,8 +12,8 @@ func (p Plan) HighestKnownRate() (rate int, parameter string) {
 		parameter, highest = "rates", slices.Min(p.Search.Rates) // It may stop before the others.
 	case p.Search.Strategy == Sweep:
 		parameter, highest = "rates", slices.Max(p.Search.Rates)
-	case !p.Seeded() && p.Deployment.CalibrationCapacity > highest:
-		parameter, highest = "calibration-capacity", p.Deployment.CalibrationCapacity
+	case p.Deployment.KnownCapacity() > highest:
+		parameter, highest = "calibration-capacity", p.Deployment.KnownCapacity()
 	}
 	return min(highest, p.Search.MaxRPS), parameter
 }

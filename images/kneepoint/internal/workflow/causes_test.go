@@ -15,6 +15,7 @@ import (
 	clienttesting "k8s.io/client-go/testing"
 
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -44,10 +45,10 @@ func TestACPUThatCantRunMongoDBIsRefusedBeforeAnythingIsDeployed(t *testing.T) {
 	requireError(t, Steps{}.Deploy(t.Context(), run), "node node lacks AVX")
 	for _, parameter := range []string{"app=calibration", "images=mongo=example.com/mongo:4.4.6"} {
 		run.Plan = planOf(t, parameter)
-		must(t, checkCPUs(run))
+		must(t, deploy.CheckCPUs(run))
 	}
 	run.Plan = planOf(t, "images=mongo=example.com/mongo:7.0.14")
-	requireError(t, checkCPUs(run), "lacks AVX")
+	requireError(t, deploy.CheckCPUs(run), "lacks AVX")
 }
 
 func TestAMissingArtifactSecretStopsOnlyARunWhoseLogsAreArchived(t *testing.T) {
@@ -160,6 +161,6 @@ func (a allTo) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func TestWhatNeedsIPv4IsRefusedOnAnIPv6Cluster(t *testing.T) {
 	upstream := planOf(t, "app=upstream")
-	requireError(t, errors.Join(checkAddressFamily(upstream, "fd00::1")...), "app=upstream needs IPv4")
-	must(t, errors.Join(append(checkAddressFamily(upstream, "10.96.0.1"), checkAddressFamily(planOf(t), "fd00::1")...)...))
+	requireError(t, errors.Join(deploy.CheckAddressFamily(upstream.Deployment, "fd00::1")...), "app=upstream needs IPv4")
+	must(t, errors.Join(append(deploy.CheckAddressFamily(upstream.Deployment, "10.96.0.1"), deploy.CheckAddressFamily(planOf(t).Deployment, "fd00::1")...)...))
 }

@@ -43,9 +43,6 @@ func (s Steps) Check(ctx context.Context, workflowName, nodes string) error {
 	}
 	s.say("Run          %s\n%s", run.Run, run.Plan.Describe())
 	s.say("Measured     %s\nLoad from    %s", listNodes(run.Nodes.Measured), listNodes(run.Nodes.Load))
-	if run.Data != nil {
-		s.say("Graph        %s", run.Data.Graph)
-	}
 	for _, note := range slices.Concat(workflow.Arguments.Notes(run.Plan), run.Notes) {
 		s.say("Note: %s", note)
 	}

@@ -133,7 +133,7 @@ func TestAnOutageExcusesAPassAsItDoesAFailure(t *testing.T) {
 		run := deployed(t, s, "a", "node", "load", "prometheus-url="+prometheus.URL)
 		for i, want := range []record.Verdict{record.Invalid, stands} {
 			offer(t, s, run, i+1, counts)
-			got, _, err := s.judge(t.Context(), run, 0)
+			got, _, err := s.judge(t.Context(), run)
 			if err != nil || got.Verdict != want {
 				t.Fatalf("want %s, got %+v: %v", want, got, err)
 			}
@@ -149,7 +149,7 @@ func TestACrashIsBlamedOnTheRateOnlyIfTheTrialBeforeCrashedToo(t *testing.T) {
 	setPod(t, s, run, "first", 1)
 	for _, want := range []record.Verdict{record.Invalid, record.Fail} {
 		offer(t, s, run, len(run.Trials)+1, record.Counts{Due: 1000})
-		got, _, err := s.judge(t.Context(), run, 0)
+		got, _, err := s.judge(t.Context(), run)
 		if err != nil || got.Verdict != want {
 			t.Fatalf("want %s, got %+v: %v", want, got, err)
 		}

@@ -2,123 +2,118 @@ package workflow
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"strings"
+	"maps"
+	"slices"
 	"time"
 
-	"kneepoint/images/kneepoint/internal/graph"
-	"kneepoint/images/kneepoint/internal/keeper"
-	"kneepoint/images/kneepoint/internal/plumbing/textfile"
+	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/seed"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
-// Seed registers the users, and makes their follows and posts, through HTTP.
-func (s Steps) Seed(ctx context.Context, run record.Result) error {
-	config, err := s.seedConfig(ctx, run)
-	if err != nil {
-		return err
-	}
-	seeded, err := seed.Run(ctx, config)
-	if err != nil {
-		return err
-	}
-	s.say("Seeded %d users, %d follows and %d posts in %.0f s", seeded.Users, seeded.Follows, seeded.Posts, seeded.Seconds)
-	return s.store().Update(ctx, run.Run, func(saved *record.Result) { saved.Data.Seeded = &seeded })
+const (
+	prepareTimeout = 24 * time.Hour
+	restoreTimeout = 30 * time.Minute
+	// checkTimeout lets an overloaded application work off its backlog, and then answer hundreds of reads.
+	checkTimeout = 4 * time.Minute
+	countTimeout = 30 * time.Second
+)
+
+// Prepare has the application write its data, and fits the load to what it wrote.
+func (s Steps) Prepare(ctx context.Context, run record.Result) error {
+	return s.saveData(ctx, run, hook.Prepare, prepareTimeout)
 }
 
-// Verify reads the seeded data back, and then has the keeper take the snapshot that resets restore.
+// Verify has the application read its data back, and take the snapshot that resets restore.
 func (s Steps) Verify(ctx context.Context, run record.Result) error {
-	config, err := s.seedConfig(ctx, run)
-	if err != nil {
-		return err
-	}
-	verified, err := seed.Verify(ctx, config)
-	if err != nil {
-		return err
-	}
-	s.say("Read back %d users: %d follows, %d own posts and %d home-timeline posts are as seeded",
-		verified.Users, verified.Follows, verified.UserTimelinePosts, verified.HomeTimelinePosts)
+	return s.saveData(ctx, run, hook.Verify, restoreTimeout)
+}
 
-	var snapshot *keeper.Transfer
-	if run.Plan.Reset {
-		saving, cancel := context.WithTimeout(ctx, restoreTimeout)
-		defer cancel()
-		transfer, err := keeperOf(run.Plan).Save(saving)
-		if err != nil {
-			return fmt.Errorf("taking the snapshot: %w", err)
+func (s Steps) saveData(ctx context.Context, run record.Result, name hook.Name, timeout time.Duration) error {
+	file, err := s.hookFile(ctx, run.Plan)
+	if err != nil {
+		return err
+	}
+	reply, err := s.callHook(ctx, run, name, timeout, hook.Request{File: file})
+	var data record.Data
+	if err == nil {
+		err = json.Unmarshal(reply.Data, &data)
+	}
+	if err != nil {
+		return err
+	}
+	return s.store().Update(ctx, run.Run, func(saved *record.Result) {
+		if saved.Data = &data; reply.Friends != nil {
+			saved.Plan.Load.FitToFriends(reply.Friends)
 		}
-		s.say("Took a snapshot of %d documents and %d keys", transfer.Documents, transfer.Keys)
-		snapshot = &transfer
-	}
-	return s.store().Update(ctx, run.Run, func(saved *record.Result) { saved.Data.Verified, saved.Data.Snapshot = &verified, snapshot })
+	})
 }
 
-func (s Steps) seedConfig(ctx context.Context, run record.Result) (seed.Config, error) {
-	data := run.Plan.Data
-	social, err := s.loadGraph(ctx, data)
-	if err == nil && social.Digest() != run.Data.Graph.Digest {
-		err = fmt.Errorf("%s has changed since the run began", data.Graph)
+// callHook completes a request from the run. An application that has no data has no hooks, and nothing to do.
+func (s Steps) callHook(ctx context.Context, run record.Result, name hook.Name, timeout time.Duration, request hook.Request) (hook.Reply, error) {
+	p, application := run.Plan, run.Plan.Deployment.Application()
+	if !application.HasData() {
+		return hook.Reply{}, nil
 	}
-	if err != nil {
-		return seed.Config{}, fmt.Errorf("graph: %w", err)
-	}
-	return seed.Config{
-		BaseURL:      run.Plan.Load.TargetURL,
-		Graph:        social,
-		PostsPerUser: data.PostsPerUser,
-		Concurrency:  data.Concurrency,
-		Seed:         data.Seed,
-		Upstream:     run.Plan.Deployment.App == spec.AppUpstream,
-		Merged:       run.Plan.Deployment.MergesTimelines(),
-		Progress:     s.Log,
-	}, nil
-}
-
-func (s Steps) loadGraph(ctx context.Context, data spec.Data) (graph.Graph, error) {
-	if data.Graph == spec.SyntheticGraph {
-		return graph.Synthetic(data.Users, data.Seed)
-	}
-	var content []byte
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	request.Target, request.Parameters = p.Load.TargetURL, maps.Clone(p.Parameters)
+	maps.Copy(request.Parameters, map[string]string{
+		"users": fmt.Sprint(p.Data.Users), "posts-per-user": fmt.Sprint(p.Data.PostsPerUser),
+		"seed-concurrency": fmt.Sprint(p.Data.Concurrency), "seed": fmt.Sprint(p.Data.Seed),
+	})
 	var err error
-	if name, isConfigMap := strings.CutPrefix(data.Graph, spec.ConfigMapPrefix); isConfigMap {
-		content, err = s.Cluster.File(ctx, name)
-	} else {
-		content, err = download(ctx, data.Graph)
+	if request.Data, err = json.Marshal(run.Data); err != nil {
+		return hook.Reply{}, err
 	}
-	if err != nil {
-		return graph.Graph{}, err
-	}
-	text, err := textfile.DecodeUpTo(content, textfile.MaxEdgeListBytes)
-	if err != nil {
-		return graph.Graph{}, err
-	}
-	return graph.Parse(text)
+	return s.Hooks(ctx, application.Hooks.URL(p.Deployment.Namespace), name, request, s.Log)
 }
 
-func download(ctx context.Context, address string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+// restore brings back the data that the first trial had. If the snapshot was lost with its pod, the data is written again.
+func (s Steps) restore(ctx context.Context, run record.Result) error {
+	reply, err := s.callHook(ctx, run, hook.Restore, restoreTimeout, hook.Request{})
+	if !reply.NoSnapshot {
+		return err
+	}
+	s.say("Warning: %v; writing the data again", err)
+	if err := s.Prepare(ctx, run); err != nil {
+		return err
+	}
+	if run, err = s.store().Get(ctx, run.Run); err != nil {
+		return err
+	}
+	return s.Verify(ctx, run)
+}
+
+// checkDataAfter sets a trial's DataLoss if the application has lost data, or answered writes and not stored them.
+func (s Steps) checkDataAfter(ctx context.Context, run record.Result, t *record.Trial) error {
+	load := hook.Trial{Requests: t.Due, Lost: t.Failed + t.Unanswered, WritesSeen: writesSeenBefore(run)}
+	reply, err := s.callHook(ctx, run, hook.Check, checkTimeout, hook.Request{Trial: load})
+	t.DataLoss, t.WritesSeen = reply.DataLoss, reply.WritesSeen
+	return err
+}
+
+// writesSeenBefore is the latest count since the data was last written or restored.
+func writesSeenBefore(run record.Result) int {
+	for _, t := range slices.Backward(run.SinceResumption()) {
+		if slices.ContainsFunc(run.Resets, func(reset record.Reset) bool { return reset.BeforeTrial > t.Number }) {
+			break
+		}
+		if t.WritesSeen != nil {
+			return *t.WritesSeen
+		}
+	}
+	return 0
+}
+
+// countData notes where the data lies after the last trial.
+func (s Steps) countData(ctx context.Context, run *record.Result) {
+	reply, err := s.callHook(ctx, *run, hook.Count, countTimeout, hook.Request{})
+	if err == nil && reply.Data != nil {
+		err = json.Unmarshal(reply.Data, &run.Data)
+	}
 	if err != nil {
-		return nil, err
+		s.say("Warning: the stores could not be counted: %v", err)
 	}
-	// A closed network should show in seconds, while a large file may take minutes.
-	transport := &http.Transport{
-		Proxy:                 http.ProxyFromEnvironment,
-		DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		ResponseHeaderTimeout: 15 * time.Second,
-	}
-	response, err := (&http.Client{Transport: transport, Timeout: 5 * time.Minute}).Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("%w; on a closed network, give the edge list as %sNAME", err, spec.ConfigMapPrefix)
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", address, response.Status)
-	}
-	// One byte over the limit makes Decode refuse the file, where a cut one would pass for whole.
-	return io.ReadAll(io.LimitReader(response.Body, textfile.MaxEdgeListBytes+1))
 }

@@ -12,9 +12,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/deploy"
-	"kneepoint/images/kneepoint/internal/keeper"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -22,10 +22,10 @@ import (
 // Deploy renders the application, checks it against the policies, and runs it in a namespace of the run's own.
 func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 	started, options := time.Now(), run.Plan.Deployment
-	if err := checkCPUs(run); err != nil {
+	if err := deploy.CheckCPUs(run); err != nil {
 		return err
 	}
-	objects, err := s.manifests(ctx, options)
+	objects, err := s.manifests(ctx, run.Plan)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 		return err
 	}
 	s.say("Applied %d objects to namespace %s; waiting for the pods", len(objects), options.Namespace)
-	if err := s.awaitApplication(ctx, run.Plan); err != nil {
+	if err := s.awaitApplication(ctx, run); err != nil {
 		ctx := context.WithoutCancel(ctx)
 		return cmp.Or(s.checkNamespace(ctx, run), s.blameNodes(ctx, run, err))
 	}
@@ -48,9 +48,9 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 	return s.notePods(ctx, run, func(*record.Result) {})
 }
 
-func (s Steps) manifests(ctx context.Context, options spec.Deployment) ([]*unstructured.Unstructured, error) {
-	options.WorkflowNamespace = s.Cluster.Home
-	objects, err := deploy.Render(ctx, options)
+func (s Steps) manifests(ctx context.Context, p spec.Plan) ([]*unstructured.Unstructured, error) {
+	p.Deployment.WorkflowNamespace, p.Deployment.Barrier = s.Cluster.Home, p.Load.Pods > 1
+	objects, err := deploy.Render(ctx, p.Deployment)
 	if err != nil {
 		return nil, err
 	}
@@ -93,48 +93,29 @@ func (s Steps) Reset(ctx context.Context, run record.Result) error {
 	rollout, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
 	defer cancel()
 	// A new service must not take the old stores for formed ones.
-	err := keeperOf(run.Plan).Retire(rollout)
+	_, err := s.callHook(rollout, run, hook.Retire, spec.MaxTime, hook.Request{})
 	if err == nil {
 		err = s.Cluster.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
 	}
 	if err == nil {
-		err = s.awaitApplication(rollout, run.Plan)
+		err = s.awaitApplication(rollout, run)
 	}
 	if err != nil {
 		return s.blameNodes(ctx, run, err)
 	}
 	podsReady := time.Since(started)
-	if run.Plan.Seeded() {
-		if err := s.restore(ctx, run); err != nil {
-			return fmt.Errorf("restoring the seeded data: %w", err)
-		}
+	if err := s.restore(ctx, run); err != nil {
+		return fmt.Errorf("restoring the data: %w", err)
 	}
 	s.say("Reset in %.1f s, of which new pods took %.1f s", time.Since(started).Seconds(), podsReady.Seconds())
 	reset := record.Reset{BeforeTrial: len(run.Trials) + 1, Seconds: time.Since(started).Seconds()}
 	return s.notePods(ctx, run, func(saved *record.Result) { saved.Resets = append(saved.Resets, reset) })
 }
 
-func (s Steps) restore(ctx context.Context, run record.Result) error {
-	restoring, cancel := context.WithTimeout(ctx, restoreTimeout)
-	defer cancel()
-	_, err := keeperOf(run.Plan).Restore(restoring)
-	if err == nil {
-		return checkDataAfterReset(ctx, run)
-	}
-	if !errors.Is(err, keeper.ErrNoSnapshot) {
-		return err
-	}
-	s.say("Warning: %v; seeding again", err)
-	if err := s.Seed(ctx, run); err != nil {
-		return err
-	}
-	return s.Verify(ctx, run)
-}
-
 // awaitApplication forms the stores, without which the services never become ready, and then waits for every pod.
-func (s Steps) awaitApplication(ctx context.Context, p spec.Plan) error {
-	namespace := p.Deployment.Namespace
-	err := keeperOf(p).Form(ctx)
+func (s Steps) awaitApplication(ctx context.Context, run record.Result) error {
+	p, namespace := run.Plan, run.Plan.Deployment.Namespace
+	_, err := s.callHook(ctx, run, hook.Form, spec.MaxTime, hook.Request{})
 	if err == nil {
 		err = s.Cluster.AwaitReady(ctx, namespace)
 	} else if unready := s.Cluster.Unready(context.WithoutCancel(ctx), namespace); unready != nil {
@@ -154,5 +135,3 @@ func (s Steps) blameNodes(ctx context.Context, run record.Result, failure error)
 	}
 	return failure
 }
-
-func keeperOf(p spec.Plan) keeper.Client { return keeper.Client{BaseURL: p.KeeperURL()} }

@@ -25,7 +25,7 @@ func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *recor
 	if err != nil {
 		return err
 	}
-	t.Disruptions = nodeTroubles
+	t.Disruptions = append(nodeTroubles, t.Disruptions...)
 	gone := cluster.Gone(run.Pods, lives)
 	if len(gone) > 0 {
 		t.Disruptions = append(t.Disruptions, "deleted or evicted: "+strings.Join(gone, ", "))

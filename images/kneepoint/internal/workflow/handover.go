@@ -23,7 +23,6 @@ const (
 	trialsPerRound = 40
 	// A step's deadline leaves it time to name its own failure.
 	deadlineMargin = 5 * time.Minute
-	restoreTimeout = 30 * time.Minute
 )
 
 // setup is the output of check that the later templates read. Argo's expressions take it apart, and
@@ -32,7 +31,7 @@ type setup struct {
 	Run             string `json:"run"`
 	Record          string `json:"record"`
 	Namespace       string `json:"namespace"`
-	Seed            bool   `json:"seed"`
+	Prepare         bool   `json:"prepare"`
 	Idle            bool   `json:"idle"`
 	Artifacts       bool   `json:"artifacts"`
 	Placement       string `json:"placement"`
@@ -64,7 +63,7 @@ func setupOf(run record.Result, workflow cluster.Workflow) (setup, error) {
 		Run:             run.Run,
 		Record:          cluster.RecordName(run.Run),
 		Namespace:       p.Deployment.Namespace,
-		Seed:            p.Seeded(),
+		Prepare:         p.Deployment.Application().HasData(),
 		Idle:            run.Power != nil && !run.Power.Estimated && p.Power.IdleS > 0,
 		Artifacts:       workflow.Artifacts.Usable,
 		Placement:       patch,

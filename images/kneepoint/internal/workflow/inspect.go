@@ -16,7 +16,7 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-// inspect checks the plan against the cluster, and fills in the run's nodes and graph. It changes nothing outside.
+// inspect checks the plan against the cluster, and fills in the run's nodes. It changes nothing outside.
 func (s Steps) inspect(ctx context.Context, workflow cluster.Workflow, run *record.Result) []error {
 	p := &run.Plan
 	// Reaching monitoring can take a timeout, which shouldn't add to the others.
@@ -24,13 +24,11 @@ func (s Steps) inspect(ctx context.Context, workflow cluster.Workflow, run *reco
 	go func(m spec.Monitoring) { monitoring <- s.checkMonitoring(ctx, m) }(p.Monitoring)
 
 	problems := slices.Concat(s.chooseNodes(ctx, run), s.checkPullSecret(ctx, *p), checkArtifacts(workflow, run), s.checkLoadPods(ctx, *p),
-		checkAddressFamily(*p, os.Getenv("KUBERNETES_SERVICE_HOST")))
-	if p.Seeded() {
-		if social, err := s.loadGraph(ctx, p.Data); err != nil {
-			problems = append(problems, fmt.Errorf("graph: %w", err))
-		} else {
-			p.FitToGraph(social)
-			run.Data = &record.Data{Graph: social.Stats()}
+		deploy.CheckAddressFamily(p.Deployment, os.Getenv("KUBERNETES_SERVICE_HOST")), deploy.CheckWorkloads(p.Deployment))
+	if p.Deployment.Application().HasData() {
+		run.Data = &record.Data{}
+		if _, err := s.hookFile(ctx, *p); err != nil {
+			problems = append(problems, err)
 		}
 	}
 	unreachable := <-monitoring
@@ -55,18 +53,8 @@ func (s Steps) checkOverlay(ctx context.Context, p *spec.Plan) error {
 	if err := deploy.PinOverlay(ctx, &p.Deployment); err != nil || p.Deployment.Overlay == "" || p.Deployment.NeedsHelm() {
 		return err
 	}
-	_, err := s.manifests(ctx, p.Deployment)
+	_, err := s.manifests(ctx, *p)
 	return err
-}
-
-// checkAddressFamily tells an IPv6 cluster by the address at which its pods reach the API server.
-func checkAddressFamily(p spec.Plan, apiServer string) (problems []error) {
-	if strings.Contains(apiServer, ":") {
-		for _, choice := range deploy.IPv4Only(p.Deployment) {
-			problems = append(problems, errors.New(choice))
-		}
-	}
-	return problems
 }
 
 // checkArtifacts lets a run go on without artifacts, unless Argo would have every pod wait for the repository's Secret.
@@ -143,12 +131,7 @@ func loadArchitecture(p spec.Plan) string {
 // checkArchitecture refuses images that the nodes can't run, and keeps only the load nodes that can run the generator.
 func checkArchitecture(p spec.Plan, nodes record.Placement) (record.Placement, []error) {
 	notAMD64 := func(node record.Node) bool { return node.Architecture != "amd64" }
-	var problems []error
-	if i := slices.IndexFunc(nodes.Measured, notAMD64); i >= 0 {
-		for _, choice := range deploy.AMD64Only(p.Deployment) {
-			problems = append(problems, fmt.Errorf("%s (node %s is %s)", choice, nodes.Measured[i].Name, nodes.Measured[i].Architecture))
-		}
-	}
+	problems := deploy.CheckArchitecture(p.Deployment, nodes.Measured)
 	if loadArchitecture(p) == "" {
 		return nodes, problems
 	}

@@ -18,8 +18,6 @@ import (
 	"kneepoint/images/kneepoint/internal/report/publish"
 )
 
-const inventoryTimeout = 30 * time.Second
-
 // Knee computes the knee from Prometheus, or else from the saved trials, and makes it the workflow's output.
 func (s Steps) Knee(ctx context.Context, run record.Result) error {
 	knee, err := knee.Estimate(run.Plan.Search, knee.History(run))
@@ -44,7 +42,7 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 		Cause: record.CauseUnclear, Sentence: "The bottleneck is unclear: the trials have no CPU figures or traces.",
 	})
 	if deployed {
-		s.takeInventory(ctx, &run)
+		s.countData(ctx, &run)
 	}
 	if err := s.store().Update(ctx, run.Run, func(saved *record.Result) { *saved = run }); err != nil {
 		return err
@@ -86,20 +84,6 @@ func (s Steps) queryKnee(ctx context.Context, run record.Result) (record.Knee, e
 		return record.Knee{}, err
 	}
 	return prometheus.Knee(ctx, run)
-}
-
-func (s Steps) takeInventory(ctx context.Context, run *record.Result) {
-	if run.Data == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, inventoryTimeout)
-	defer cancel()
-	stores, err := keeperOf(run.Plan).Inspect(ctx)
-	if err != nil {
-		s.say("Warning: the stores could not be counted: %v", err)
-		return
-	}
-	run.Data.Stores = &stores
 }
 
 // rateOutput is empty for a rate that the trials don't give.

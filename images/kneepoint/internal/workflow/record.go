@@ -3,7 +3,6 @@ package workflow
 import (
 	"context"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -16,13 +15,10 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-// drainTime lets an overloaded application work off its backlog before its data is given up for lost.
-const drainTime = 90 * time.Second
-
 // Record judges and saves a trial, publishes it, and chooses the next. Run again, it leaves the saved trial as it is.
 func (s Steps) Record(ctx context.Context, run record.Result, number int) error {
 	if number == len(run.Trials)+1 {
-		judged, parts, err := s.judge(ctx, run, drainTime)
+		judged, parts, err := s.judge(ctx, run)
 		if err != nil {
 			return err
 		}
@@ -64,8 +60,8 @@ func (s Steps) observeAndSave(ctx context.Context, run record.Result, t *record.
 	return s.store().SaveTrial(ctx, run.Run, *t)
 }
 
-// judge gives the verdict on the trial that has just run. The application has patience to show its data.
-func (s Steps) judge(ctx context.Context, run record.Result, patience time.Duration) (record.Trial, []record.Part, error) {
+// judge gives the verdict on the trial that has just run.
+func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []record.Part, error) {
 	p := run.Plan
 	asked, err := upcomingTrial(run)
 	if err != nil {
@@ -99,7 +95,9 @@ func (s Steps) judge(ctx context.Context, run record.Result, patience time.Durat
 	}
 	// A store that restarted has lost its data anyway.
 	if outcome.Verdict != record.Invalid && len(judged.Restarts) == 0 {
-		checkDataAfter(ctx, run, &judged, patience)
+		if err := s.checkDataAfter(ctx, run, &judged); err != nil {
+			judged.Disruptions = []string{"the data could not be checked: " + err.Error()}
+		}
 	}
 	err = s.excuseDisruption(ctx, run, &judged, lives)
 	return judged, parts, err
@@ -115,11 +113,11 @@ func (s Steps) rescueTrial(ctx context.Context, run record.Result) {
 		return
 	}
 	// From outside the cluster, as `kneepoint cleanup` runs, the data can't be checked.
-	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" && len(witnessesOf(run)) > 0 {
+	if s.Hooks == nil && run.Plan.Deployment.Application().HasData() {
 		return
 	}
 	// Most often there is no such trial, and the namespace may have gone.
-	judged, parts, err := s.judge(ctx, run, drainTime)
+	judged, parts, err := s.judge(ctx, run)
 	if err != nil || judged.Verdict == record.Invalid {
 		return
 	}

@@ -37,6 +37,7 @@ func (s Steps) resume(ctx context.Context, workflow cluster.Workflow, id string)
 	}
 	now.Plan.NodeSelector = selector
 	now.Plan.Assign(id)
+	now.Plan.Load.Users, now.Plan.Load.HomePosts = earlier.Plan.Load.Users, earlier.Plan.Load.HomePosts
 	if err := s.checkOverlay(ctx, &now.Plan); err != nil {
 		return earlier, params.Problems{err}
 	}
@@ -90,9 +91,6 @@ func changedSince(earlier, now record.Result) (problems []error) {
 	if was, is := earlier.Plan.Deployment.OverlayCommit, now.Plan.Deployment.OverlayCommit; was != "" && was != is {
 		problems = append(problems, fmt.Errorf("resume: the run began with commit %s of its overlay, whose ref is now at %s: "+
 			"move the ref back, or start a new run", was, is))
-	}
-	if earlier.Data != nil && earlier.Data.Graph.Digest != now.Data.Graph.Digest {
-		problems = append(problems, fmt.Errorf("resume: the graph %s has changed since the run began", earlier.Plan.Data.Graph))
 	}
 	return problems
 }

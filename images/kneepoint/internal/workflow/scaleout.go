@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
@@ -17,6 +18,9 @@ func (s Steps) Sizes(ctx context.Context, workflowName string) error {
 	}
 	plans, problems := params.ParseScaleOut(workflow.Parameters)
 	if len(problems) > 0 {
+		return problems
+	}
+	if problems = deploy.CheckWorkloads(plans[0].Deployment); len(problems) > 0 {
 		return problems
 	}
 	sizes := plans.Sizes()

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,12 +11,15 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/cluster"
 )
 
 // Steps is what every step works with.
 type Steps struct {
 	Cluster *cluster.Cluster
+	// Hooks calls one of the application's hooks, as hook.Call does. It is nil outside the cluster, from where they can't be reached.
+	Hooks func(ctx context.Context, address string, name hook.Name, request hook.Request, log io.Writer) (hook.Reply, error)
 	// Log is the pod's log.
 	Log io.Writer
 	// OutputFolder is where Argo looks for output parameters.

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 	dynamicfake "k8s.io/client-go/dynamic/fake"
 	"k8s.io/client-go/kubernetes/fake"
 
+	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -138,7 +140,10 @@ func TestArmNodesRefuseAMD64ImagesAndNameTheAlternative(t *testing.T) {
 func newSteps(t *testing.T) Steps {
 	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: params.SettingsName, Namespace: "home"}}
 	cluster := &cluster.Cluster{Client: fake.NewClientset(settings), Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme()), Home: "home"}
-	return Steps{Cluster: cluster, Log: io.Discard, OutputFolder: t.TempDir()}
+	answer := func(context.Context, string, hook.Name, hook.Request, io.Writer) (hook.Reply, error) {
+		return hook.Reply{}, nil
+	}
+	return Steps{Hooks: answer, Cluster: cluster, Log: io.Discard, OutputFolder: t.TempDir()}
 }
 
 func create(t *testing.T, s Steps, p spec.Plan, uid string) record.Result {

@@ -55,7 +55,7 @@ func TestEveryFirstStepRefusesAnOlderArgo(t *testing.T) {
 
 func TestTheLowestArgoIsTheOneThatIsTestedAndDocumented(t *testing.T) {
 	for path, want := range map[string]string{
-		"scripts/versions.env": "ARGO_VERSION=" + lowestArgo + "\n", "docs/running.md": "Argo Workflows " + lowestArgo + " or later",
+		"scripts/versions.env": "ARGO_VERSION=" + lowestArgo + "\n", "docs/install.md": "Argo Workflows " + lowestArgo + " or later",
 	} {
 		if text, err := os.ReadFile("../../../../" + path); !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %q (%v)", path, want, err)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 
 	"kneepoint/images/kneepoint/internal/observe/hardware"
@@ -23,23 +22,6 @@ func surveyedNodes(nodes record.Placement) []record.Node {
 		}
 	}
 	return surveyed
-}
-
-// recentMongo matches MongoDB's own image from version 5 on, in any registry.
-var recentMongo = regexp.MustCompile(`(^|/)mongo:([5-9]|\d\d)`)
-
-// checkCPUs refuses nodes on which MongoDB would die of an illegal instruction. Another image may be built for them.
-func checkCPUs(run record.Result) error {
-	if image := run.Plan.Deployment.Images["mongo"]; !run.Plan.Seeded() || (image != "" && !recentMongo.MatchString(image)) {
-		return nil
-	}
-	for _, node := range run.Nodes.Measured {
-		if lacks := run.Hardware[node.Name].Lacks; lacks != "" {
-			return fmt.Errorf("the CPU of node %s lacks %s, which MongoDB needs, so nothing was deployed: choose other nodes, "+
-				"give a virtual machine its host's CPU type, or give an older MongoDB with images=mongo=IMAGE", node.Name, lacks)
-		}
-	}
-	return nil
 }
 
 // Survey saves the hardware of the node on which its pod runs, which Kubernetes doesn't report.

@@ -8,22 +8,18 @@ import (
 
 	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
 	traceExportLimit = 128 << 10
 	jaegerTimeout    = 3 * time.Second
 	timePerTrace     = 2 * time.Millisecond
-	// Spans wait this long in the application's batches and then in Jaeger's.
-	builtinFlush  = 1500 * time.Millisecond
-	upstreamFlush = 10500 * time.Millisecond
 )
 
 // sampleTraces sets the trial's traces, unless the run has none, and returns a file of them that Jaeger can open.
 func (s Steps) sampleTraces(ctx context.Context, run record.Result, t *record.Trial) (export []byte) {
 	p := run.Plan
-	traced := p.Deployment.App != spec.AppCalibration && p.Deployment.OTLPEndpoint != "" && p.Deployment.TraceSampling > 0
+	traced := p.Deployment.Application().Traces.Service != "" && p.Deployment.OTLPEndpoint != "" && p.Deployment.TraceSampling > 0
 	if !traced || p.Monitoring.JaegerURL == "" {
 		return nil
 	}
@@ -42,13 +38,11 @@ func (s Steps) sampleTraces(ctx context.Context, run record.Result, t *record.Tr
 
 // traceQuery leaves out the end of the window, up to half of it, while its spans may still be on their way.
 func traceQuery(run record.Result, t record.Trial, now time.Time) traces.Query {
-	service, flush := traces.FrontEnd, builtinFlush
-	if run.Plan.Deployment.App == spec.AppUpstream {
-		service, flush = traces.UpstreamFrontEnd, upstreamFlush
-	}
+	tracing := run.Plan.Deployment.Application().Traces
+	flush := time.Duration(tracing.FlushSeconds * float64(time.Second))
 	unsettled := max(0, min(flush-now.Sub(t.End), t.End.Sub(t.Start)/2))
 	return traces.Query{
-		Service: service, Run: run.Run, Pods: slices.Collect(maps.Keys(run.Pods)),
+		Service: tracing.Service, Run: run.Run, Pods: slices.Collect(maps.Keys(run.Pods)),
 		From: t.Start, To: t.End.Add(-unsettled), Count: run.Plan.Monitoring.TracesPerTrial,
 	}
 }

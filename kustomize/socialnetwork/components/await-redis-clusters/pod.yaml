@@ -7,9 +7,9 @@ spec:
     spec:
       initContainers:
         - name: await-redis
-          image: kneepoint.local/kneepoint:0.1.0
+          image: kneepoint.local/socialnetwork:0.1.0
           imagePullPolicy: IfNotPresent
-          command: [kneepoint, keeper, await-clusters, "http://keeper:8080"]
+          command: [socialnetwork, await-clusters, "http://keeper:8080"]
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
             requests: {cpu: 20m, memory: 32Mi}

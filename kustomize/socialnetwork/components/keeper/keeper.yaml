@@ -32,12 +32,11 @@ spec:
                   - {key: kneepoint.io/role, operator: In, values: [load]}
       containers:
         - name: main
-          image: kneepoint.local/kneepoint:0.1.0
+          image: kneepoint.local/socialnetwork:0.1.0
           imagePullPolicy: IfNotPresent
-          command: [kneepoint, keeper, --dir, /snapshot]
+          command: [socialnetwork, keeper, --dir, /snapshot]
           envFrom:
-            # The calibration server has no stores.
-            - configMapRef: {name: stores, optional: true}
+            - configMapRef: {name: stores}
           env:
             # A reset empties the stores, so the keeper touches none outside its own namespace.
             - name: STORES_NAMESPACE

@@ -1,4 +1,4 @@
-# The keeper forms the stores, holds their snapshot and starts the load pods together. It is not measured.
+# The keeper serves the application's hooks: it forms the stores, writes the data and holds its snapshot. It is not measured.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources: [keeper.yaml]

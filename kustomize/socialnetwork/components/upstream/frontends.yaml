@@ -33,15 +33,11 @@ spec:
             - {name: CLUSTER_DOMAIN, value: cluster.local}
             - {name: fqdn_suffix, value: .$(NAMESPACE).svc.$(CLUSTER_DOMAIN)}
           volumeMounts:
-            - {name: tracer, mountPath: /tracer}
+            - {name: upstream-config, mountPath: /tracer}
             - {name: lua-scripts, mountPath: /usr/local/openresty/nginx/lua-scripts}
             - {name: lua-thrift, mountPath: /usr/local/openresty/lualib/thrift}
             - {name: gen-lua, mountPath: /gen-lua}
       volumes:
-        - name: tracer
-          secret:
-            secretName: upstream-config
-            items: [{key: jaeger-config.json, path: jaeger-config.json}]
         - {name: lua-scripts, configMap: {name: upstream-lua-scripts}}
         - {name: lua-thrift, configMap: {name: upstream-lua-thrift}}
         - {name: gen-lua, configMap: {name: upstream-gen-lua}}

@@ -1,5 +1,5 @@
-# DeathStarBench's published images in place of the builtin application. The pods also mount the Secret
-# upstream-config and the upstream-* ConfigMaps of Lua, which `kneepoint render` adds.
+# DeathStarBench's published images in place of the builtin application. The front ends also mount the
+# upstream-* ConfigMaps of Lua, which `kneepoint render` adds.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 configMapGenerator:
@@ -9,6 +9,8 @@ configMapGenerator:
 patches:
   - path: root.yaml
     target: {kind: Deployment, name: nginx-thrift|media-frontend|.*-service}
+  - path: configure.yaml
+    target: {kind: Deployment, name: nginx-thrift|.*-service}
   - path: service.yaml
     target: {kind: Deployment, name: .*-service}
   - path: commands.yaml

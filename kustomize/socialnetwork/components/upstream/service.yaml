@@ -10,6 +10,4 @@ spec:
           image: docker.io/deathstarbench/social-network-microservices:0.4.1
           workingDir: /social-network-microservices
           volumeMounts:
-            - {name: config, mountPath: /social-network-microservices/config}
-      volumes:
-        - {name: config, secret: {secretName: upstream-config}}
+            - {name: upstream-config, mountPath: /social-network-microservices/config}

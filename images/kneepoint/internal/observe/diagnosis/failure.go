@@ -8,7 +8,6 @@ import (
 
 	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // The share of the added latency that a suspect must hold. The less its CPU says, the more the traces must.
@@ -82,14 +81,14 @@ func (f failure) restarted() *record.Diagnosis {
 func (f failure) calibrated() *record.Diagnosis {
 	d, achieved := f.run.Deployment, f.heavy.AchievedRPS
 	capacity := float64(d.CalibrationCapacity)
-	if d.App != spec.AppCalibration || achieved == nil || *achieved < nearCapacity*capacity {
+	if d.KnownCapacity() == 0 || achieved == nil || *achieved < nearCapacity*capacity {
 		return nil
 	}
 	// A knee well short of the capacity has another cause, whatever a far higher rate achieved.
 	if k := f.run.Knee; k != nil && k.High != nil && *k.High < nearCapacity*capacity {
 		return nil
 	}
-	return limits(record.CauseService, spec.AppCalibration, fmt.Sprintf("it served %.0f requests/s, and is built to serve %d", *achieved, d.CalibrationCapacity))
+	return limits(record.CauseService, "calibration", fmt.Sprintf("it served %.0f requests/s, and is built to serve %d", *achieved, d.CalibrationCapacity))
 }
 
 // exhaustedCeiling names a workload that used all the CPU it may, if the requests waited for it.
@@ -138,7 +137,7 @@ func (f failure) cleared(c ceiling) bool {
 
 // grewWithLoad tells a workload that requests exhaust from one whose background work fills a small limit.
 func (f failure) grewWithLoad(c ceiling) bool {
-	if c.workload == traces.FrontEnd || c.workload == spec.AppCalibration || c.oneThread {
+	if c.workload == traces.FrontEnd || c.workload == "calibration" || c.oneThread {
 		return true
 	}
 	light, found := lightTrial(f.run, f.servicesFrom, hasServiceCPU)

@@ -82,11 +82,12 @@ var nodeFacts = []struct {
 }
 
 // settings are the workflow's other parameters that can move a knee.
-var settings = []string{
+var settings = slices.Concat([]string{
 	"search", "aggregate", "rule", "reset", "warmup", "load-pods", "threads", "connections", "arrivals", "graph", "users", "posts-per-user",
-	"stores", "mongodb", "redis", "redis-replicas", "memcached", "memcached-count", "replicas", "nginx-workers", "resources", "overlay",
+}, spec.TopologyParameters, []string{
+	"replicas", "nginx-workers", "resources", "overlay",
 	"trace-sampling", "calibration-capacity", "socialnetwork-image", "wrk2-image", "k6-image", "images", "share-nodes",
-}
+})
 
 func (c *Comparison) findContrasts() {
 	runs := c.runs()
@@ -210,7 +211,7 @@ func forkOf(g record.Generator) string { return g.Fork }
 // describeData is empty for an application that has none. The graph goes by its digest, as a file may move or change.
 func describeData(run record.Result) string {
 	const digestLength = len("sha256:") + 12
-	if run.Data == nil {
+	if run.Data == nil || run.Data.Graph.Digest == "" {
 		return ""
 	}
 	graph := run.Data.Graph

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"kneepoint/images/kneepoint/internal/graph"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/compare"
@@ -90,7 +89,7 @@ func TestTheGate(t *testing.T) {
 func TestAGateNeedsTheSameNodesAndData(t *testing.T) {
 	seeded := func(name, digest string, posts, nodes int) record.Result {
 		r := run(name, fitted(980, 1000, 1020))
-		r.Data, r.Plan.Data.PostsPerUser, r.Plan.Deployment.Nodes = &record.Data{Graph: graph.Stats{Digest: digest}}, posts, nodes
+		r.Data, r.Plan.Data.PostsPerUser, r.Plan.Deployment.Nodes = &record.Data{Graph: record.Graph{Digest: digest}}, posts, nodes
 		return r
 	}
 	gate := with(func(o *compare.Options) { o.AllowedLoss = new(0.05) })

@@ -81,12 +81,12 @@ func stage(run record.Result, place Place, next knee.Step) string {
 	case len(run.Pods) == 0:
 		return "Deploying"
 	case run.Data != nil && run.Data.Seeded == nil:
-		return "Seeding"
+		return "Writing the data"
 	case run.Data != nil && run.Data.Verified == nil:
-		return "Verifying the seeded data"
+		return "Verifying the data"
 	case run.Data != nil && len(run.Resumptions) > 0:
-		// The record still has the first deployment's seeding, so it can't tell when this one's ends.
-		return trial + ", after seeding again"
+		// The record still has the first deployment's data, so it can't tell when this one's is written.
+		return trial + ", after writing the data again"
 	case awaitsIdlePower(run):
 		return "Reading idle power"
 	}

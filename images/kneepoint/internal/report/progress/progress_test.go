@@ -10,7 +10,6 @@ import (
 	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/progress"
-	"kneepoint/images/kneepoint/internal/seed"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
@@ -81,7 +80,7 @@ func now(run record.Result) progress.Progress { return progress.Of(run, hasNodes
 func TestTheStageBeforeTheFirstTrial(t *testing.T) {
 	const first = "Trial 1, probe, 500 requests/s"
 	undeployed := func(r *record.Result) { r.Pods = nil }
-	seeded := func(r *record.Result) { r.Data = &record.Data{Seeded: &seed.Summary{}, Verified: &seed.Verified{}} }
+	seeded := func(r *record.Result) { r.Data = &record.Data{Seeded: &record.Seeded{}, Verified: []byte("{}")} }
 	metered := func(r *record.Result) { r.Power, r.Plan.Power.IdleS = &record.Meter{}, 60 }
 	for _, c := range []struct {
 		want   string
@@ -91,12 +90,12 @@ func TestTheStageBeforeTheFirstTrial(t *testing.T) {
 		{"Starting", progress.Place{}, undeployed},
 		{"Waiting for nodes, behind b, c", progress.Place{Queued: true, Behind: []string{"b", "c"}}, undeployed},
 		{"Deploying", hasNodes, undeployed},
-		{"Seeding", hasNodes, func(r *record.Result) { r.Data = &record.Data{} }},
-		{"Verifying the seeded data", hasNodes, func(r *record.Result) { r.Data = &record.Data{Seeded: &seed.Summary{}} }},
+		{"Writing the data", hasNodes, func(r *record.Result) { r.Data = &record.Data{} }},
+		{"Verifying the data", hasNodes, func(r *record.Result) { r.Data = &record.Data{Seeded: &record.Seeded{}} }},
 		{"Reading idle power", hasNodes, metered},
 		{first, hasNodes, func(r *record.Result) { metered(r); r.Note(record.NoteNoIdlePower, "No samples.") }},
 		{first, hasNodes, seeded},
-		{first + ", after seeding again", hasNodes, func(r *record.Result) { seeded(r); r.Resumptions = []record.Resumption{{BeforeTrial: 1}} }},
+		{first + ", after writing the data again", hasNodes, func(r *record.Result) { seeded(r); r.Resumptions = []record.Resumption{{BeforeTrial: 1}} }},
 		{"Running 1 test on 2 nodes", hasNodes, func(r *record.Result) {
 			r.Plan.NodeBenchmarks, r.Nodes.Measured = &spec.NodeBenchmarks{Tests: []score.Test{{}, {Skip: "no client"}}}, make([]record.Node, 2)
 		}},

@@ -46,7 +46,7 @@ func stuckAfter(run record.Result) time.Duration {
 		return limit
 	}
 	limit += spec.Seconds(p.RolloutTimeoutS + p.Power.IdleS)
-	if p.Seeded() {
+	if p.Deployment.Application().HasData() {
 		limit += seedingSlack
 	}
 	return limit

@@ -10,7 +10,6 @@ import (
 
 	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
@@ -29,7 +28,7 @@ func (g gauges) addDescription(run record.Result) {
 	}
 
 	frontEnd := traces.FrontEnd
-	if run.Plan.Deployment.App == spec.AppUpstream {
+	if run.Plan.Deployment.App == "upstream" {
 		frontEnd = traces.UpstreamFrontEnd
 	}
 	// A result that names no addresses gets a port-forward's.

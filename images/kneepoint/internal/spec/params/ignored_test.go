@@ -6,16 +6,16 @@ import (
 )
 
 func TestConditionalParametersAreTheTemplates(t *testing.T) {
-	for _, use := range conditionalParameters {
-		for _, name := range use.parameters {
+	for _, use := range conditions() {
+		for _, name := range use.Uses {
 			if _, known := Defaults()[name]; !known {
 				t.Errorf("there is no parameter %s", name)
 			}
 		}
-		chooser := Parameters()[slices.IndexFunc(Parameters(), func(p Parameter) bool { return p.Name == use.chooser })]
-		for _, value := range use.values {
+		chooser := Parameters()[slices.IndexFunc(Parameters(), func(p Parameter) bool { return p.Name == use.When })]
+		for _, value := range use.Is {
 			if value != chooser.Default && !slices.Contains(chooser.Enum, value) {
-				t.Errorf("%s can't be %s", use.chooser, value)
+				t.Errorf("%s can't be %s", use.When, value)
 			}
 		}
 	}

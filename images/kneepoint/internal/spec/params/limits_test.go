@@ -1,18 +1,9 @@
 package params_test
 
 import (
-	"fmt"
-	"os"
 	"strings"
 	"testing"
 
-	"kneepoint/images/kneepoint/internal/graph"
-	"kneepoint/images/kneepoint/internal/observe/traces"
-	"kneepoint/images/kneepoint/internal/plumbing/textfile"
-	"kneepoint/images/kneepoint/internal/report/compare"
-	"kneepoint/images/kneepoint/internal/report/page"
-	"kneepoint/images/kneepoint/internal/seed"
-	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
@@ -35,31 +26,6 @@ func TestEachLimitIsReachedAndThenRefusedByName(t *testing.T) {
 		values[c.name] = c.over
 		if _, problems := params.Parse(values); len(problems) != 1 || !names(problems, c.name) || !strings.Contains(problems.Error(), " "+c.limit) {
 			t.Errorf("%s=%s gives %v", c.name, c.over, problems)
-		}
-	}
-}
-
-func TestTheManualStatesTheLimits(t *testing.T) {
-	text, err := os.ReadFile("../../../../../docs/parameters.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for format, limit := range map[string]int{
-		"| Rate | %s requests/s":    spec.MaxRate,
-		"| Trials in a run | %s |":  spec.MaxTrials,
-		"| Graph | %s users":        graph.MaxUsers,
-		"%s lines of edges":         graph.MaxEdgeLines,
-		"%s posts a user":           seed.MaxPostsPerUser,
-		"| File | %s MiB":           textfile.MaxBytes >> 20,
-		"| Parameter file | %s KiB": params.MaxFileBytes >> 10,
-		"| Parameters | %s in":      params.MaxArguments,
-		"each of up to %s KiB":      params.MaxValueBytes >> 10,
-		"| Trials in a file | %s":   spec.HistoryLimit,
-		"comparison | %s |":         compare.MaxSystems,
-		"%s MiB in one reply":       traces.MaxReplyBytes >> 20,
-	} {
-		if want := fmt.Sprintf(format, page.Number(float64(limit))); !strings.Contains(string(text), want) {
-			t.Errorf("docs/parameters.md lacks %q", want)
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 	"unicode"
 
-	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -36,8 +35,6 @@ var NodeParameters = sync.OnceValue(func() []Parameter {
 func ParseNodeBenchmarks(given map[string]string, readSuites func(configMap string) (string, error)) (spec.Plan, Problems) {
 	values, problems := complete(NodeParameters(), given)
 	r := &reader{values: values, problems: problems}
-	options := r.deployment()
-	r.report(deploy.Validate(options)...)
 	p := spec.Plan{
 		Parameters:       values,
 		Keep:             r.flag("keep"),
@@ -47,10 +44,7 @@ func ParseNodeBenchmarks(given map[string]string, readSuites func(configMap stri
 		Monitoring:       r.monitoring(),
 		Power:            r.power(),
 		System:           r.system(),
-		Deployment: spec.Deployment{
-			Tolerations: options.Tolerations, Registry: options.Registry, PullSecret: options.PullSecret, ClusterDomain: options.ClusterDomain,
-			KneepointImage: options.KneepointImage,
-		},
+		Deployment:       r.deployment(),
 	}
 	p.NodeBenchmarks = &spec.NodeBenchmarks{
 		Method: score.Method{
@@ -108,13 +102,13 @@ func (r *reader) testImage(options spec.Deployment, name string) string {
 	if image == "" {
 		return ""
 	}
-	if err := deploy.CheckPinned(image); err != nil {
+	if err := checkPinned(image); err != nil {
 		r.report(fmt.Errorf("%s: %w", source, err))
 	}
 	if name == "toolbox" {
 		return image
 	}
-	return deploy.Image(options, image)
+	return options.Image(image)
 }
 
 func splitList(text string) []string {

@@ -2,7 +2,6 @@ package params_test
 
 import (
 	"errors"
-	"os"
 	"strings"
 	"testing"
 
@@ -47,16 +46,6 @@ func TestEveryProblemOfNodeBenchmarksIsNamed(t *testing.T) {
 	}
 	if _, problems := parseNodes("custom-suites=absent", "suites=mine"); len(problems) != 1 {
 		t.Error(problems)
-	}
-}
-
-func TestTheManualNamesEveryParameterOfNodeBenchmarks(t *testing.T) {
-	page, err := os.ReadFile("../../../../../docs/node-benchmarks.md")
-	_, listed, _ := strings.Cut(string(page), "## Parameters")
-	for _, parameter := range params.NodeParameters() {
-		if !strings.Contains(listed, "`"+parameter.Name+"`") {
-			t.Errorf("docs/node-benchmarks.md lacks %s (%v)", parameter.Name, err)
-		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
@@ -17,21 +18,18 @@ const (
 )
 
 func (r *reader) monitoring() spec.Monitoring {
-	m := spec.Monitoring{
+	return spec.Monitoring{
 		PrometheusURL:    r.server("prometheus-url"),
 		PrometheusSecret: read(r, "prometheus-secret", objectName("Secret")),
 		PushgatewayURL:   r.server("pushgateway-url"),
 		GrafanaURL:       r.server("grafana-url"),
 		GrafanaSecret:    read(r, "grafana-secret", objectName("Secret")),
 		GrafanaLink:      r.server("grafana-link"),
+		JaegerURL:        read(r, "jaeger-url", unless("none", endpoint.Server)),
 		JaegerLink:       r.server("jaeger-link"),
 		ArgoLink:         r.server("argo-link"),
 		TracesPerTrial:   r.count("traces-per-trial", 1, maxTracesPerTrial),
 	}
-	if !strings.EqualFold(r.values["jaeger-url"], "none") {
-		m.JaegerURL = r.server("jaeger-url")
-	}
-	return m
 }
 
 func (r *reader) power() spec.Power {

@@ -1,17 +1,14 @@
 package params
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"kneepoint/images/kneepoint/internal/deploy"
-	"kneepoint/images/kneepoint/internal/graph"
-	"kneepoint/images/kneepoint/internal/seed"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/units"
-	"kneepoint/images/load"
 )
 
 // Parse reads parameters, with the template's defaults for those not given. It names every problem, not the first.
@@ -41,16 +38,16 @@ func Parse(given map[string]string) (spec.Plan, Problems) {
 	}
 	p.Load = r.load(p)
 	p.Search = r.search(p.Load)
-	p.LoadImage = deploy.Image(p.Deployment, r.image(p.Load.Generator+"-image"))
+	p.LoadImage = p.Deployment.Image(r.image(p.Load.Generator + "-image"))
 	p.DeployImage = p.Deployment.KneepointImage
 	if p.Deployment.NeedsHelm() {
-		p.DeployImage = deploy.Image(p.Deployment, r.image("helm-image"))
+		p.DeployImage = p.Deployment.Image(r.image("helm-image"))
 	}
 
 	p.Assign("run")
 	// What couldn't be read has been reported, and would now be reported as missing too.
 	unreadable := slices.Clone(r.problems)
-	for _, problem := range slices.Concat(deploy.Validate(p.Deployment), p.Load.Validate(), p.Search.Validate()) {
+	for _, problem := range slices.Concat(p.Load.Validate(), p.Search.Validate()) {
 		if !slices.ContainsFunc(unreadable, func(known error) bool { return parameterOf(known) == parameterOf(problem) }) {
 			r.report(problem)
 		}
@@ -69,25 +66,17 @@ func parameterOf(problem error) string {
 func (r *reader) data() spec.Data {
 	return spec.Data{
 		Graph:        read(r, "graph", parseGraph),
-		Users:        r.count("users", graph.MinUsers, graph.MaxUsers),
-		PostsPerUser: r.count("posts-per-user", 0, seed.MaxPostsPerUser),
-		Concurrency:  r.count("seed-concurrency", 1, seed.MaxConcurrency),
+		Users:        r.count("users", spec.MinUsers, spec.MaxUsers),
+		PostsPerUser: r.count("posts-per-user", 0, spec.MaxPostsPerUser),
+		Concurrency:  r.count("seed-concurrency", 1, spec.MaxConcurrency),
 		Seed:         uint64(r.count("seed", 0, units.MaxCount)),
 	}
-}
-
-func (r *reader) deployment() spec.Deployment {
-	options, problems := deploy.FromParameters(r.values)
-	r.report(problems...)
-	r.checkImages()
-	options.KneepointImage, options.SocialNetworkImage = r.image("kneepoint-image"), r.image("socialnetwork-image")
-	return options
 }
 
 func (r *reader) load(p spec.Plan) spec.Load {
 	config := spec.Load{
 		Generator:    r.values["generator"],
-		Workload:     r.values["workload"],
+		Workload:     cmp.Or(p.Deployment.Application().Mix, r.values["workload"]),
 		Users:        p.Data.Users,
 		Seed:         p.Data.Seed,
 		Pages:        r.values["pages"],
@@ -102,9 +91,6 @@ func (r *reader) load(p spec.Plan) spec.Load {
 			Percentile:  read(r, "sla-percentile", units.ParsePercentile),
 			ErrorBudget: read(r, "error-budget", spec.ParseErrorBudget),
 		},
-	}
-	if !p.Seeded() {
-		config.Workload = load.Calibration
 	}
 	if strings.HasSuffix(r.values["connections"], "%") {
 		config.ConnectionShare = read(r, "connections", units.ParseShare)

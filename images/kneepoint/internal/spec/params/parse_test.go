@@ -5,15 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
-	"kneepoint/images/kneepoint/internal/deploy"
-	"kneepoint/images/kneepoint/internal/graph"
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/seed"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 	"kneepoint/workflows"
@@ -106,10 +102,10 @@ func TestTheRemedyOfARefusalIsAccepted(t *testing.T) {
 }
 
 func TestTheLoadIsFittedToTheGraph(t *testing.T) {
-	star := graph.Graph{Users: 4, Edges: []graph.Edge{{A: 0, B: 1}, {A: 1, B: 2}, {A: 1, B: 3}}}
+	friends := []int{1, 3, 1, 1}
 	for pages, want := range map[string]string{"existing": "28652828", "upstream": ""} {
 		p := mustParse(t, map[string]string{"pages": pages, "posts-per-user": "40"})
-		if p.FitToGraph(star); p.Load.Users != 4 || p.Load.HomePosts != want || p.Load.Validate() != nil {
+		if p.Load.FitToFriends(friends); p.Load.Users != 4 || p.Load.HomePosts != want || p.Load.Validate() != nil {
 			t.Errorf("%s: got %+v", pages, p.Load)
 		}
 	}
@@ -165,25 +161,6 @@ func TestPublishedProfilesMatchTheirStudies(t *testing.T) {
 	}
 	if text := mustParse(t, profile(t, "ampere-web-services.yaml")).Describe(); !strings.Contains(text, "about 135 trials") {
 		t.Error(text)
-	}
-}
-
-func TestTheTemplateAgreesWithTheCode(t *testing.T) {
-	defaults := params.Defaults()
-	fromTemplate, _ := deploy.FromParameters(defaults)
-	if got, want := fromTemplate, spec.DefaultDeployment(); !reflect.DeepEqual(got, want) {
-		t.Errorf("the template's defaults give %+v, and render's own are %+v", got, want)
-	}
-	for _, parameter := range deploy.Parameters() {
-		if _, declared := defaults[parameter.Name]; !declared {
-			t.Errorf("the template lacks %s", parameter.Name)
-		}
-	}
-	got, own := mustParse(t, nil), [...]int{
-		spec.DefaultProbeDurationS, spec.DefaultDecidingTrials, spec.DefaultMaxTrials, spec.DefaultMaxInvalid, seed.DefaultConcurrency,
-	}
-	if s := got.Search; [...]int{s.ProbeDurationS, s.DecidingTrials, s.MaxTrials, s.MaxInvalid, got.Data.Concurrency} != own {
-		t.Errorf("the template's defaults give %+v and %+v, and the packages' own are %v", s, got.Data, own)
 	}
 }
 

@@ -2,7 +2,6 @@ package params
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/units"
@@ -76,19 +74,6 @@ func (r *reader) selector(name string) string {
 	})
 }
 
-func (r *reader) image(name string) string {
-	return read(r, name, func(text string) (string, error) { return text, deploy.CheckImage(text) })
-}
-
-// checkImages reads the images that the run won't use too, as every parameter is saved with the result.
-func (r *reader) checkImages() {
-	for _, name := range slices.Sorted(maps.Keys(r.values)) {
-		if strings.HasSuffix(name, "-image") {
-			r.image(name)
-		}
-	}
-}
-
 func within[T int | time.Duration](parse func(string) (T, error), least, most T) func(string) (T, error) {
 	return func(text string) (T, error) {
 		value, err := parse(text)
@@ -119,5 +104,28 @@ func objectName(kind string) func(string) (string, error) {
 			return "", fmt.Errorf("must be the name of a %s in the workflow's namespace", kind)
 		}
 		return text, nil
+	}
+}
+
+// checked reads text that check accepts.
+func (r *reader) checked(name string, check func(string) error) string {
+	return read(r, name, func(text string) (string, error) { return text, check(text) })
+}
+
+func (r *reader) image(name string) string {
+	return r.checked(name, func(text string) error { _, err := parseImage(text); return err })
+}
+
+// unless reads one word as the zero value.
+func unless[T any](word string, parse func(string) (T, error)) func(string) (T, error) {
+	return func(text string) (zero T, err error) {
+		if strings.EqualFold(text, word) {
+			return zero, nil
+		}
+		value, err := parse(text)
+		if err != nil {
+			err = fmt.Errorf("%w; it may also be %s", err, word)
+		}
+		return value, err
 	}
 }

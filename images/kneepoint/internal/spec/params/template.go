@@ -89,8 +89,9 @@ func complete(parameters []Parameter, given map[string]string) (map[string]strin
 			continue
 		}
 		if parameter.Enum != nil {
-			if text = strings.ToLower(text); !slices.Contains(parameter.Enum, text) {
-				problems = append(problems, fmt.Errorf("%s: %.40q is not one of %s", parameter.Name, text, strings.Join(parameter.Enum, ", ")))
+			text = strings.ToLower(text)
+			if err := checkChoice(text, parameter.Enum...); err != nil {
+				problems = append(problems, fmt.Errorf("%s: %w", parameter.Name, err))
 				continue
 			}
 		}
