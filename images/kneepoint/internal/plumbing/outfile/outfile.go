@@ -29,6 +29,7 @@ type File struct {
 }
 
 // Write checks every file before it writes any, and has the new ones on disk before it replaces the old.
+// Two commands that write to one folder aren't kept apart, and an edit in the middle of a generated page goes unnoticed.
 func Write(files ...File) error {
 	var problems []error
 	for _, file := range files {

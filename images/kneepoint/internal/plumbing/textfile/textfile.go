@@ -11,10 +11,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 )
 
 // Limits on a file: as stored, unpacked and as UTF-8.
@@ -25,10 +25,17 @@ const (
 	MaxEdgeListBytes = 256 << 20
 )
 
+var (
+	notUTF8 = runes.Predicate(func(r rune) bool { return r == utf8.RuneError })
+	// mends end lines with LF, drop the byte-order marks of joined files, and restore U+FFFD, which notUTF8 also matches.
+	// They are made in turn, as a strings.Replacer takes seconds over a large file.
+	mends = []struct{ from, to string }{{"\r\r\n", "\r\n"}, {"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}, {"ï¿½", "\ufffd"}}
+)
+
 // ReadFrom returns the decoded text of the file at path, or of stdin if path is "-".
 func ReadFrom(path string, stdin io.Reader) (string, error) {
 	if path == "-" {
-		return read("standard input", stdin, MaxBytes)
+		return read("standard input", stdin)
 	}
 	return Read(path)
 }
@@ -40,28 +47,11 @@ func Read(path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	size := int64(MaxBytes)
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		size = info.Size()
-	}
-	if size > MaxBytes {
-		return "", fmt.Errorf("%s: %w", path, tooLarge(MaxBytes))
-	}
-	return read(path, file, size)
+	return read(path, file)
 }
 
-// read decodes a source that is expected to hold no more than size bytes.
-func read(name string, source io.Reader, size int64) (text string, err error) {
-	const smallBytes = 4 << 20
-	// One byte over the limit makes Decode refuse the input.
-	source = io.LimitReader(source, MaxBytes+1)
-	data, err := io.ReadAll(io.LimitReader(source, smallBytes))
-	if err == nil && len(data) == smallBytes {
-		// Growing a large buffer would take several times the memory, while room that is never written takes none.
-		whole := bytes.NewBuffer(append(make([]byte, 0, size+1+bytes.MinRead), data...))
-		_, err = whole.ReadFrom(source)
-		data = whole.Bytes()
-	}
+func read(name string, source io.Reader) (text string, err error) {
+	data, err := readUpTo(source, MaxBytes)
 	if err == nil {
 		text, err = Decode(data)
 	}
@@ -72,104 +62,43 @@ func read(name string, source io.Reader, size int64) (text string, err error) {
 }
 
 // Decode returns data as UTF-8 with "\n" line ends and no byte-order mark.
-// It takes gzip, UTF-8, UTF-16, UTF-32 and Windows-1252, and refuses binary files.
+// It takes gzip, UTF-8, Windows-1252 and UTF-16 that has a byte-order mark, and refuses binary files.
 func Decode(data []byte) (string, error) { return DecodeUpTo(data, MaxBytes) }
 
 // DecodeUpTo is Decode with another limit.
 func DecodeUpTo(data []byte, limit int) (string, error) {
-	if len(data) > limit {
-		return "", tooLarge(limit)
-	}
-	if hasPrefix(data, "\x1f\x8b") {
-		var err error
-		if data, err = expand(data, limit, func(packed io.Reader) (io.Reader, error) { return gzip.NewReader(packed) }); err != nil {
+	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		unpacked, err := gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
+			data, err = readUpTo(unpacked, limit)
+		}
+		if err != nil {
 			return "", fmt.Errorf("unpacking gzip: %w", err)
 		}
 	}
-	if hasPrefix(data, "PK\x03\x04") || hasPrefix(data, "\xd0\xcf\x11\xe0") {
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
 		return "", errors.New("this is a workbook or a zip archive, not text: save the sheet as CSV, or unpack the archive")
 	}
-	if from := encodingOf(data); from != nil {
-		var err error
-		if data, err = expand(data, limit, func(encoded io.Reader) (io.Reader, error) { return from.NewDecoder().Reader(encoded), nil }); err != nil {
-			return "", fmt.Errorf("decoding text: %w", err)
-		}
+	decoder := unicode.BOMOverride(runes.If(notUTF8, charmap.Windows1252.NewDecoder(), nil))
+	data, err := readUpTo(transform.NewReader(bytes.NewReader(data), decoder), limit)
+	if err != nil {
+		return "", err
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
-		return "", errors.New("this is a binary file, not text")
+		return "", errors.New("this is a binary file, or text in UTF-32 or in UTF-16 with no byte-order mark: save it as UTF-8")
 	}
-	text := strings.ReplaceAll(strings.ToValidUTF8(withNewlines(data), "\ufffd"), "\ufeff", "")
+	text := strings.ToValidUTF8(string(data), "\ufffd")
+	for _, mend := range mends {
+		text = strings.ReplaceAll(text, mend.from, mend.to)
+	}
 	// Old DOS tools end a file with Ctrl-Z.
 	return strings.TrimSuffix(text, "\x1a"), nil
 }
 
-// withNewlines turns CR, CRLF and CR CRLF into LF. A strings.Replacer takes seconds over a file of blank lines.
-func withNewlines(data []byte) string {
-	var text strings.Builder
-	text.Grow(len(data))
-	for i, b := range data {
-		if b != '\r' {
-			text.WriteByte(b)
-		} else if !hasPrefix(data[i+1:], "\n") && !hasPrefix(data[i+1:], "\r\n") {
-			text.WriteByte('\n')
-		}
+func readUpTo(source io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("the text is larger than %d MiB, which is the limit", limit>>20)
 	}
-	return text.String()
-}
-
-// encodingOf returns nil for UTF-8.
-func encodingOf(data []byte) encoding.Encoding {
-	switch {
-	case hasPrefix(data, "\xff\xfe\x00\x00"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case hasPrefix(data, "\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case hasPrefix(data, "\xff\xfe"), mostlyZero(data, 1):
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case hasPrefix(data, "\xfe\xff"), mostlyZero(data, 0):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case hasPrefix(data, "\xef\xbb\xbf"), utf8.Valid(data):
-		return nil
-	default:
-		return charmap.Windows1252
-	}
-}
-
-// mostlyZero spots UTF-16 with no byte-order mark, in which every other byte of Latin text is zero.
-func mostlyZero(data []byte, offset int) bool {
-	pairs, zeros := min(len(data), 1024)/2, 0
-	for i := range pairs {
-		if data[2*i+offset] == 0 && data[2*i+1-offset] != 0 {
-			zeros++
-		}
-	}
-	return zeros*4 > pairs*3
-}
-
-func hasPrefix(data []byte, prefix string) bool {
-	return len(data) >= len(prefix) && string(data[:len(prefix)]) == prefix
-}
-
-// expand passes data through a decoder twice, first only to measure, so that too large an output takes no memory.
-func expand(data []byte, limit int, decoder func(io.Reader) (io.Reader, error)) ([]byte, error) {
-	measured, err := decoder(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	size, err := io.Copy(io.Discard, io.LimitReader(measured, int64(limit)+1))
-	if err != nil {
-		return nil, err
-	} else if size > int64(limit) {
-		return nil, tooLarge(limit)
-	}
-	expanded := make([]byte, size)
-	source, err := decoder(bytes.NewReader(data))
-	if err == nil {
-		_, err = io.ReadFull(source, expanded)
-	}
-	return expanded, err
-}
-
-func tooLarge(limit int) error {
-	return fmt.Errorf("the text is larger than %d MiB, which is the limit", limit>>20)
+	return data, err
 }

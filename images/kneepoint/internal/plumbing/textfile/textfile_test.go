@@ -23,22 +23,38 @@ func zipped(t *testing.T, text string) string {
 
 func TestDecodeGivesTheSameTextFromEveryForm(t *testing.T) {
 	for name, data := range map[string]string{
-		"plain":             "1 µs\n",
-		"CRLF":              "1 µs\r\n",
-		"CR":                "1 µs\r",
-		"doubled CR":        "1 µs\r\r\n",
-		"BOM":               "\xef\xbb\xbf1 µs\n",
-		"Windows-1252":      "1 \xb5s\r\n\x1a",
-		"UTF-16 LE":         "\xff\xfe1\x00 \x00\xb5\x00s\x00\r\x00\n\x00",
-		"UTF-16 BE":         "\xfe\xff\x001\x00 \x00\xb5\x00s\x00\n",
-		"UTF-16 LE, no BOM": "1\x00 \x00\xb5\x00s\x00\n\x00",
-		"UTF-16 BE, no BOM": "\x001\x00 \x00\xb5\x00s\x00\n",
-		"UTF-32":            "\xff\xfe\x00\x001\x00\x00\x00 \x00\x00\x00\xb5\x00\x00\x00s\x00\x00\x00\n\x00\x00\x00",
-		"gzip":              zipped(t, "\xef\xbb\xbf1 µs\r\n"),
+		"plain":        "1 µs\n",
+		"CRLF":         "1 µs\r\n",
+		"CR":           "1 µs\r",
+		"doubled CR":   "1 µs\r\r\n",
+		"BOM":          "\xef\xbb\xbf1 µs\n",
+		"Windows-1252": "1 \xb5s\r\n\x1a",
+		"UTF-16 LE":    "\xff\xfe1\x00 \x00\xb5\x00s\x00\r\x00\n\x00",
+		"UTF-16 BE":    "\xfe\xff\x001\x00 \x00\xb5\x00s\x00\n",
+		"gzip":         zipped(t, "\xef\xbb\xbf1 µs\r\n"),
 	} {
 		if got, err := Decode([]byte(data)); err != nil || got != "1 µs\n" {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
+	}
+}
+
+// The offsets put an accent past the first kilobyte, and across the end of the decoder's buffer.
+func TestALateAccentIsRead(t *testing.T) {
+	const want = "café 5 µs – 3 €, é"
+	for _, offset := range []int{1100, 4089, 4090, 4091, 4092, 4093, 4094, 4095, 4096, 1 << 20} {
+		start := strings.Repeat("a", offset)
+		for name, end := range map[string]string{"UTF-8": want, "Windows-1252": "caf\xe9 5 \xb5s \x96 3 \x80, \xe9"} {
+			if got, err := Decode([]byte(start + end)); err != nil || got != start+want {
+				t.Errorf("%s after %d bytes: got %q, %v", name, offset, strings.TrimPrefix(got, start), err)
+			}
+		}
+	}
+}
+
+func TestAReplacementCharacterIsKept(t *testing.T) {
+	if got, err := Decode([]byte("a\ufffdb")); err != nil || got != "a\ufffdb" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 
@@ -47,6 +63,9 @@ func TestDecodeNamesWhatItRefuses(t *testing.T) {
 	for _, c := range []struct{ data, want string }{
 		{"PK\x03\x04rest", "save the sheet as CSV"},
 		{"\x7fELF\x02\x01\x01\x00\x00\x00", "binary"},
+		{"1\x00 \x00\xb5\x00s\x00\n\x00", "UTF-16 with no byte-order mark"},
+		{"\xff\xfe\x00\x001\x00\x00\x00", "UTF-32"},
+		{strings.Repeat("\xb5", limit/2+1), "larger than 1 MiB"},
 		{zipped(t, "some text")[:15], "gzip"},
 		{zipped(t, strings.Repeat("a", limit+1)), "larger than 1 MiB"},
 		{strings.Repeat("a", limit+1), "larger than 1 MiB"},
