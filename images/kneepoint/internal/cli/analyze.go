@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"kneepoint/images/kneepoint/internal/intake"
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
+	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
@@ -21,13 +21,23 @@ func analyzeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "analyze FILE",
 		Short: "Find the knee in a saved result or a spreadsheet of trials",
-		Long: `Find the knee in a saved result or a spreadsheet of trials.
+		Long: fmt.Sprintf(`Find the knee in a saved result or a spreadsheet of trials.
 
 FILE is a result.json or its folder, a history for "search next", or a table (CSV or Markdown) with a row for each
 trial and at least the columns rate and p99_ms. It may be gzipped, and "-" is standard input.
 
 An adaptive search's knee is the rate at which a trial passes half the time. A sweep's or a bracket's is the highest
-rate that passed. A rate that wasn't served, had too many errors, or at which most trials missed, doesn't pass.`,
+rate that passed. A rate that wasn't served, had too many errors, or at which most trials missed, doesn't pass.
+--aggregate or --rule selects the sweep's method. Sweeps that follow one another with nothing between them are taken as
+repeats of one system. With no flags a result's knee is computed again, and a note gives the saved knee if it differs.
+
+JSON output has knee, sla, notes, and rates (a sweep) or trials. With --by it is {"groups": [...]}, each with its group.
+
+Every command reads UTF-8, Windows-1252, and UTF-16 with a byte-order mark, up to %d MiB and %d trials in a file.
+A result may hold %d values, of which %d may be objects or lists, in %d levels, with %d entries in a list
+and %d MiB in a string. A table or a history may have 4 MiB. A table may have lines of 16 KiB, 200 columns and
+100 groups, and its header must be in the first 200 rows.`,
+			textfile.MaxBytes>>20, spec.HistoryLimit, record.MaxValues, record.MaxObjects, record.MaxDepth, record.MaxEntries, record.MaxTextBytes>>20),
 		Example: `  kneepoint analyze sweep.csv --sla 2s --aggregate worst --rule highest-pass
   kneepoint analyze README.md --sla 100ms --column rate=Load --by backend
   kneepoint analyze results/latest --sla 100ms -o json`,
@@ -54,11 +64,7 @@ rate that passed. A rate that wasn't served, had too many errors, or at which mo
 func analyze(cmd *cobra.Command, args []string) error {
 	flags := flagReader{Command: cmd}
 	options := intake.Options{
-		SLA: spec.SLA{
-			LatencyMS:   float64(readFlag(&flags, "sla", positiveDuration)) / float64(time.Millisecond),
-			Percentile:  readFlag(&flags, "percentile", units.ParsePercentile),
-			ErrorBudget: readFlag(&flags, "error-budget", spec.ParseErrorBudget),
-		},
+		SLA:       readSLAFlags(&flags),
 		Strategy:  readFlag(&flags, "strategy", oneOf(spec.Adaptive, spec.Bracket, spec.Sweep)),
 		Aggregate: readFlag(&flags, "aggregate", oneOf(spec.Geomean, spec.Worst)),
 		Rule:      readFlag(&flags, "rule", oneOf(spec.FirstBreak, spec.HighestPass)),
@@ -66,8 +72,8 @@ func analyze(cmd *cobra.Command, args []string) error {
 		Notation:  readFlag(&flags, "decimal", notationFlag),
 	}
 	options.LatencyUnit, _ = units.DurationUnit(readFlag(&flags, "latency-unit", oneOf("ns", "us", "ms", "s")))
-	options.By, options.Ignore = values(cmd, "by"), values(cmd, "ignore")
-	for _, text := range values(cmd, "column") {
+	options.By, options.Ignore = flags.repeated("by"), flags.repeated("ignore")
+	for _, text := range flags.repeated("column") {
 		named, err := intake.ParseNamed(text)
 		if options.Columns = append(options.Columns, named); err != nil {
 			flags.Err = errors.Join(flags.Err, fmt.Errorf("--column: %w", err))
@@ -86,13 +92,10 @@ func analyze(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
-	if output == "json" {
-		encoder := json.NewEncoder(cmd.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		if len(options.By) > 0 {
-			return encoder.Encode(map[string][]intake.Report{"groups": reports})
-		}
-		return encoder.Encode(reports[0])
+	if output == "json" && len(options.By) > 0 {
+		return printIndentedJSON(cmd, map[string][]intake.Report{"groups": reports})
+	} else if output == "json" {
+		return printIndentedJSON(cmd, reports[0])
 	}
 	texts := make([]string, len(reports))
 	for i, report := range reports {
@@ -100,17 +103,4 @@ func analyze(cmd *cobra.Command, args []string) error {
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), strings.Join(texts, "\n"))
 	return err
-}
-
-func values(cmd *cobra.Command, name string) []string {
-	given, _ := cmd.Flags().GetStringArray(name) // NewCommand defines the flag as one.
-	return given
-}
-
-func positiveDuration(text string) (time.Duration, error) {
-	duration, err := units.ParseDuration(text)
-	if err == nil && duration == 0 {
-		return 0, errors.New("must be above zero")
-	}
-	return duration, err
 }

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
@@ -30,6 +33,29 @@ func readFlag[T any](flags *flagReader, name string, parse func(string) (T, erro
 	return value
 }
 
+// repeated returns the values of a flag that was defined by StringArray.
+func (flags *flagReader) repeated(name string) []string {
+	given, _ := flags.Command.Flags().GetStringArray(name)
+	return given
+}
+
+// readSLAFlags returns the parts of an SLA that the user gave, for spec.SLA.With. The others are zero.
+func readSLAFlags(flags *flagReader) spec.SLA {
+	return spec.SLA{
+		LatencyMS:   float64(readFlag(flags, "sla", positiveDuration)) / float64(time.Millisecond),
+		Percentile:  readFlag(flags, "percentile", units.ParsePercentile),
+		ErrorBudget: readFlag(flags, "error-budget", spec.ParseErrorBudget),
+	}
+}
+
+func positiveDuration(text string) (time.Duration, error) {
+	duration, err := units.ParseDuration(text)
+	if err == nil && duration == 0 {
+		return 0, errors.New("must be above zero")
+	}
+	return duration, err
+}
+
 // oneOf parses one of the choices, in any letter case.
 func oneOf[T ~string](choices ...T) func(string) (T, error) {
 	return func(text string) (T, error) {
@@ -44,4 +70,11 @@ func oneOf[T ~string](choices ...T) func(string) (T, error) {
 func notationFlag(text string) (units.Notation, error) {
 	name, err := oneOf("point", "comma")(text)
 	return map[string]units.Notation{"point": units.DecimalPoint, "comma": units.DecimalComma}[name], err
+}
+
+// printIndentedJSON is for --output json.
+func printIndentedJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +10,7 @@ import (
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // searchCommand returns `kneepoint search`.
@@ -29,52 +29,61 @@ func searchNextCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "next [FILE]",
 		Short: "Print the next trial to run, or the knee, given the trials so far",
-		Long: `Print the next trial to run, or the knee, given the trials so far.
+		Long: fmt.Sprintf(`Print the next trial to run, or the knee, given the trials so far.
 
 Reads JSON from FILE or standard input: start_rps, duration_s and trials, each with its rate, duration_s and
 verdict (pass, fail or invalid). max_rps caps the rates, and rate_step makes them its multiples.
 Run the trial that is printed, add it to trials and ask again, until done is true.
-FILE may also be a result.json or its folder, for what that run would do next.`,
+FILE may also be a result.json or its folder, for what that run would do next.
+
+The trials need not be those that were suggested. A trial may also give failed or "lost": true; with no sla, 1%% of
+errors is allowed. In a sweep, a trial that passed needs latency_ms.
+Defaults: probe_duration_s %d, deciding_trials %d, max_trials %d, max_invalid %d, rate_step 1.
+
+The final knee has rps, bound, low, high (an interval only if confidence is present), safe_rps, noise, latency_ms,
+achieved_rps, method, trials and notes.`, spec.DefaultProbeDurationS, spec.DefaultDecidingTrials, spec.DefaultMaxTrials, spec.DefaultMaxInvalid),
 		Example: `  echo '{"start_rps":5000,"duration_s":300,"trials":[]}' | kneepoint search next`,
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			flags := flagReader{Command: cmd}
-			output := readFlag(&flags, "output", oneOf("json", "text"))
-			if flags.Err != nil {
-				return flags.Err
-			}
-			path := "-"
-			if len(args) == 1 {
-				path = args[0]
-			}
-			text, err := textfile.ReadFrom(results.FileIn(path), cmd.InOrStdin())
-			if err != nil {
-				return err
-			}
-			history, err := readHistory(text)
-			if err != nil {
-				return err
-			}
-			step, err := knee.Next(history.Config, history.Trials)
-			if err != nil {
-				return err
-			}
-			step.Notes = history.Notes
-			if output == "json" {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(step)
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), step)
-			return err
-		},
+		RunE:    searchNext,
 	}
 	cmd.Flags().StringP("output", "o", "json", "output format: json or text")
 	return cmd
 }
 
+func searchNext(cmd *cobra.Command, args []string) error {
+	flags := flagReader{Command: cmd}
+	output := readFlag(&flags, "output", oneOf("json", "text"))
+	if flags.Err != nil {
+		return flags.Err
+	}
+	path := "-"
+	if len(args) == 1 {
+		path = args[0]
+	}
+	text, err := textfile.ReadFrom(results.FileIn(path), cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	history, err := readHistory(text)
+	if err != nil {
+		return err
+	}
+	step, err := knee.Next(history.Config, history.Trials)
+	if err != nil {
+		return err
+	}
+	step.Notes = history.Notes
+	if output == "json" {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(step)
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), step)
+	return err
+}
+
 func readHistory(text string) (intake.History, error) {
-	if !strings.Contains(text, `"schema_version"`) {
+	if results.KindOf(text) != results.Result {
 		return intake.ParseHistory(text)
 	}
-	saved, err := results.Parse([]byte(text))
-	return intake.History{Config: saved.Plan.Search, Trials: knee.History(saved)}, err
+	run, err := results.Parse([]byte(text))
+	return intake.History{Config: run.Plan.Search, Trials: knee.History(run)}, err
 }

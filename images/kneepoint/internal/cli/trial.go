@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,79 +24,64 @@ func trialCommand() *cobra.Command {
 }
 
 func trialReadCommand() *cobra.Command {
-	var options summary.Options
 	cmd := &cobra.Command{
 		Use:   "read FILE --rate N --sla 2s",
 		Short: "Give the verdict on a wrk2 report, a k6 summary or a saved trial",
-		Long: "Gives the verdict (pass, fail or invalid) on a wrk2 report, a k6 summary, the parts that `kneepoint load` writes,\n" +
-			"or one trial of a result.json. FILE may be the folder of those parts or that result, or - for standard input.\n" +
-			"A saved trial needs no flags: it has its own rate and SLA.\n" +
-			"The exit status is 0 whenever a verdict is printed.",
+		Long: `Give the verdict (pass, fail or invalid) on a wrk2 report, a k6 summary, the parts that "kneepoint load" writes,
+or one trial of a result.json. FILE may be the folder of those parts or that result, or "-" for standard input.
+A saved trial needs no flags: it has its own rate and SLA. The exit status is 0 whenever a verdict is printed.
+
+A k6 summary is its end-of-test text, --summary-export, handleSummary data or machine-readable summary (the last is
+tested only against its schema). A load pod's saved wrk2 log covers the lead-in too, so its verdict can differ from the
+trial's. A report may have 32 MiB and 200,000 lines, or 4 MiB as JSON, and a folder 256 parts.
+
+JSON output has verdict, reasons, warnings, offered_rps, achieved_rps, p99_ms (null if unknown) and requests.`,
 		Example: "  kneepoint trial read wrk.log --rate 5k --sla 2s\n  kubectl logs load | kneepoint trial read - --rate 200 --sla 200ms -o json",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			output, err := readTrialFlags(cmd, &options)
-			if err != nil {
-				return err
-			}
-			in, err := openTrial(args[0], cmd.InOrStdin())
-			if err != nil {
-				return err
-			}
-			outcome, err := in.judge(options, func(saved spec.SLA) spec.SLA { return overriddenByFlags(saved, options.SLA, cmd) })
-			if err != nil {
-				return err
-			}
-			if output == "text" {
-				return writeText(cmd.OutOrStdout(), outcome)
-			}
-			encoder := json.NewEncoder(cmd.OutOrStdout())
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(newReading(outcome))
-		},
+		RunE:    readTrial,
 	}
-	cmd.Flags().String("rate", "", "the requests a second that the run was asked for (required for a report)")
-	cmd.Flags().String("sla", "2s", "the latency limit")
-	cmd.Flags().String("percentile", "99", "the percentile that must be within the limit")
-	cmd.Flags().String("error-budget", "", "the share that may fail or go unanswered (default: what the percentile allows)")
-	cmd.Flags().String("arrivals", "", "wrk2's -D, fixed or exp, where the file does not show it")
-	cmd.Flags().IntVar(&options.Run, "run", 0, "which run to read, from 1, in a file that holds several, or which trial of a result")
-	cmd.Flags().StringP("output", "o", "text", "text or json")
+	flags := cmd.Flags()
+	flags.String("rate", "", "the requests a second that the run was asked for (required for a report)")
+	flags.String("sla", "", fmt.Sprintf("the latency limit (default: a saved trial's, or %s)", spec.DefaultSLA.Latency()))
+	flags.String("percentile", "", fmt.Sprintf("the percentile that must be within the limit (default: a saved trial's, or %d)", spec.DefaultPercentile))
+	flags.String("error-budget", "", "the share that may fail or go unanswered (default: what the percentile allows)")
+	flags.String("arrivals", "", "wrk2's -D, fixed or exp, where the file does not show it")
+	flags.Int("run", 0, "which run to read, from 1, in a file that holds several, or which trial of a result")
+	flags.StringP("output", "o", "text", "text or json")
 	return cmd
 }
 
-func readTrialFlags(cmd *cobra.Command, options *summary.Options) (output string, err error) {
+func readTrial(cmd *cobra.Command, args []string) error {
 	flags := flagReader{Command: cmd}
-	options.Rate = readFlag(&flags, "rate", units.ParseRate)
-	options.SLA = spec.SLA{
-		LatencyMS:   float64(readFlag(&flags, "sla", units.ParseDuration)) / float64(time.Millisecond),
-		Percentile:  readFlag(&flags, "percentile", units.ParsePercentile),
-		ErrorBudget: readFlag(&flags, "error-budget", spec.ParseErrorBudget),
+	rate, givenSLA := readFlag(&flags, "rate", units.ParseRate), readSLAFlags(&flags)
+	options := summary.Options{
+		Rate:     rate,
+		SLA:      spec.DefaultSLA.With(givenSLA),
+		Run:      readFlag(&flags, "run", strconv.Atoi),
+		Arrivals: readFlag(&flags, "arrivals", oneOf(summary.Fixed, summary.Poisson)),
 	}
-	options.Arrivals = readFlag(&flags, "arrivals", oneOf(summary.Fixed, summary.Poisson))
-	output = readFlag(&flags, "output", oneOf("text", "json"))
+	output := readFlag(&flags, "output", oneOf("text", "json"))
 	if flags.Err != nil && !cmd.Flag("rate").Changed {
-		return output, errors.Join(flags.Err, summary.ErrNoRate)
+		return errors.Join(flags.Err, summary.ErrNoRate)
+	} else if flags.Err != nil {
+		return flags.Err
 	}
-	return output, flags.Err
+	input, err := openTrial(args[0], cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	outcome, err := input.judge(options, givenSLA)
+	if err != nil {
+		return err
+	}
+	if output == "json" {
+		return printIndentedJSON(cmd, newTrialReading(outcome))
+	}
+	return printOutcome(cmd.OutOrStdout(), outcome)
 }
 
-// overriddenByFlags is a saved trial's SLA, with the values of the flags that were given.
-func overriddenByFlags(saved, flags spec.SLA, cmd *cobra.Command) spec.SLA {
-	if cmd.Flag("sla").Changed {
-		saved.LatencyMS = flags.LatencyMS
-	}
-	if cmd.Flag("percentile").Changed {
-		saved.Percentile = flags.Percentile
-	}
-	if cmd.Flag("error-budget").Changed {
-		saved.ErrorBudget = flags.ErrorBudget
-	}
-	return saved
-}
-
-// reading is the part of an outcome that a report can give.
-type reading struct {
+// trialReading is the part of an outcome that a report can give.
+type trialReading struct {
 	Verdict         record.Verdict   `json:"verdict"`
 	Reasons         []string         `json:"reasons"`
 	Warnings        []string         `json:"warnings"`
@@ -108,11 +92,11 @@ type reading struct {
 	SLAPercentileMS *float64         `json:"sla_percentile_ms"`
 	SLA             spec.SLA         `json:"sla"`
 	DurationS       float64          `json:"duration_s,omitempty"`
-	Requests        *requests        `json:"requests,omitempty"`
+	Requests        *requestCounts   `json:"requests,omitempty"`
 	Generator       record.Generator `json:"generator,omitzero"`
 }
 
-type requests struct {
+type requestCounts struct {
 	Due        int64 `json:"due"`
 	Late       int64 `json:"late"`
 	Failed     int64 `json:"failed"`
@@ -120,19 +104,19 @@ type requests struct {
 	Allowed    int64 `json:"allowed"`
 }
 
-func newReading(o record.Outcome) reading {
-	r := reading{
+func newTrialReading(o record.Outcome) trialReading {
+	r := trialReading{
 		Verdict: o.Verdict, Reasons: append([]string{}, o.Reasons...), Warnings: append([]string{}, o.Warnings...),
 		OfferedRPS: o.OfferedRPS, AchievedRPS: o.AchievedRPS, P50MS: o.P50MS, P99MS: o.P99MS, SLAPercentileMS: o.SLAPercentileMS,
 		SLA: o.Spec.SLA, DurationS: o.Spec.DurationS, Generator: o.Generator,
 	}
 	if o.Due > 0 {
-		r.Requests = &requests{o.Due, o.Late, o.Failed, o.Unanswered, o.Allowed}
+		r.Requests = &requestCounts{o.Due, o.Late, o.Failed, o.Unanswered, o.Allowed}
 	}
 	return r
 }
 
-func writeText(w io.Writer, o record.Outcome) error {
+func printOutcome(w io.Writer, o record.Outcome) error {
 	var text strings.Builder
 	row := func(name, format string, args ...any) {
 		fmt.Fprintf(&text, "%-10s%s\n", name, escape.Line(fmt.Sprintf(format, args...)))

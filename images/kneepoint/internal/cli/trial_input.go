@@ -31,8 +31,8 @@ func openTrial(path string, stdin io.Reader) (trialInput, error) {
 	if err != nil {
 		return trialInput{}, err
 	}
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") && strings.Contains(start, `"schema_version"`) && strings.Contains(start, `"trials"`) {
-		run, err := results.Parse([]byte(start))
+	if results.KindOf(text) == results.Result {
+		run, err := results.Parse([]byte(text))
 		return trialInput{run: &run}, err
 	}
 	part, err := summary.ParsePart(text)
@@ -75,8 +75,8 @@ func openFolder(folder string) (found trialInput, err error) {
 	return found, nil
 }
 
-// judge gives the verdict. A saved trial knows its rate and SLA, and slaFor says what the flags make of that SLA.
-func (in trialInput) judge(options summary.Options, slaFor func(saved spec.SLA) spec.SLA) (outcome record.Outcome, err error) {
+// judge gives the verdict. A saved trial knows its rate and SLA, and givenSLA overrides parts of that SLA.
+func (in trialInput) judge(options summary.Options, givenSLA spec.SLA) (outcome record.Outcome, err error) {
 	switch {
 	case in.run != nil:
 		outcome, err = pickTrial(in.run.Trials, options)
@@ -85,7 +85,7 @@ func (in trialInput) judge(options summary.Options, slaFor func(saved spec.SLA) 
 	case in.parts != nil:
 		outcome, err = summary.JudgeParts(in.parts, options.SLA)
 		if in.parts[0].Spec == (record.TrialSpec{}) {
-			slaFor = func(spec.SLA) spec.SLA { return options.SLA }
+			givenSLA = options.SLA // The parts recorded no SLA, so the defaults apply too.
 		}
 	default:
 		return summary.Read(in.report, options)
@@ -93,7 +93,7 @@ func (in trialInput) judge(options summary.Options, slaFor func(saved spec.SLA) 
 	if err != nil {
 		return outcome, err
 	}
-	if outcome, err = knee.Rejudge(outcome, slaFor(outcome.Spec.SLA)); err == nil && options.Rate != 0 && options.Rate != outcome.Spec.Rate {
+	if outcome, err = knee.Rejudge(outcome, outcome.Spec.SLA.With(givenSLA)); err == nil && options.Rate != 0 && options.Rate != outcome.Spec.Rate {
 		outcome.Invalidate(record.ReasonUndecided, fmt.Sprintf("the load in the file is %d/s, not the %d/s given; leave --rate out", outcome.Spec.Rate, options.Rate))
 	}
 	return outcome, err

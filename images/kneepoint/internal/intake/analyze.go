@@ -1,3 +1,5 @@
+// Package intake finds the knee in files that people bring: a saved run, a script's history, or a table of trials.
+// Where a table could be read in two ways that give different knees, it stops and names the flag that settles it.
 package intake
 
 import (
@@ -7,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -50,10 +53,10 @@ type evidence struct {
 	trials []knee.Observation
 	notes  []string
 	group  []string
-	// open has the indices of the trials that can't answer the SLA, and whyOpen is the reason for the first.
-	open    []int
-	whyOpen string
-	// withoutProbes is for another SLA, under which they would pull the estimate to the old knee, or a method that has none.
+	// undecided has the indices of the trials that can't answer the SLA, and whyUndecided is the reason for the first.
+	undecided    []int
+	whyUndecided string
+	// withoutProbes is set for a method that has no probes, and for another SLA, under which they would pull the estimate to the old knee.
 	withoutProbes bool
 	// saved is the file's own knee, if nothing was asked that should change it.
 	saved *record.Knee
@@ -66,12 +69,12 @@ func (e *evidence) note(format string, args ...any) {
 // Analyze finds the knee in the text of a result.json, a search's history or a table.
 // There is one report, or one for each value of options.By.
 func Analyze(text string, options Options) ([]Report, error) {
-	found, err := read(text, options)
+	systems, err := read(text, options)
 	if err != nil {
 		return nil, err
 	}
-	reports := make([]Report, len(found))
-	for i, e := range found {
+	reports := make([]Report, len(systems))
+	for i, e := range systems {
 		if reports[i], err = e.report(options); err != nil && e.group != nil {
 			return nil, fmt.Errorf("%s: %w", quoted(e.group), err)
 		} else if err != nil {
@@ -83,18 +86,18 @@ func Analyze(text string, options Options) ([]Report, error) {
 
 func read(text string, options Options) ([]evidence, error) {
 	readJSON := readResult
-	switch trimmed := strings.TrimSpace(text); {
-	case trimmed == "":
+	switch kind := results.KindOf(text); {
+	case kind == results.Empty:
 		return nil, errors.New("the file is empty")
-	case trimmed[0] != '{':
+	case kind == results.NotJSON:
 		return readSheet(text, options)
 	case len(options.Columns)+len(options.By)+len(options.Ignore) > 0:
 		return nil, errors.New("--column, --by and --ignore are for a table, and this file is JSON")
-	case isHistory(text):
+	case kind == results.OtherJSON && strings.Contains(text, `"duration_s"`):
 		readJSON = readHistory
 	}
-	found, err := readJSON(text, options)
-	return []evidence{found}, err
+	system, err := readJSON(text, options)
+	return []evidence{system}, err
 }
 
 // strategy is the method to use on trials that were chosen by recorded.
@@ -129,14 +132,14 @@ func (e evidence) report(options Options) (Report, error) {
 	config = config.WithDefaults()
 	e.config = config
 
-	found, err := e.estimate()
+	estimate, err := e.estimate()
 	if err != nil {
 		return Report{}, err
 	}
-	if e.saved != nil && (e.saved.RPS != found.RPS || e.saved.Bound != found.Bound) {
+	if e.saved != nil && (e.saved.RPS != estimate.RPS || e.saved.Bound != estimate.Bound) {
 		e.note("The run saved another knee, which its report shows: %s.", e.saved)
 	}
-	report := Report{Knee: found, Trials: trials, Notes: e.notes}
+	report := Report{Knee: estimate, Trials: trials, Notes: e.notes}
 	if e.group != nil {
 		report.Group = map[string]string{}
 		for i, heading := range options.By {

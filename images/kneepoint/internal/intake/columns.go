@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/internal/intake/sheet"
-	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -131,7 +130,7 @@ func (o Options) checkHeadings(header []string) error {
 }
 
 func findColumns(headings []string, options Options, notRate int) (sheet.Columns, error) {
-	percentile := cmp.Or(options.SLA.Percentile, knee.DefaultPercentile)
+	percentile := cmp.Or(options.SLA.Percentile, spec.DefaultPercentile)
 	var otherPercentiles []string
 	var plainRates, losses []sheet.Column
 	found, twins := sheet.Match(headings, func(c sheet.Column) (sheet.Kind, int) {
@@ -201,7 +200,7 @@ func (o Options) classify(c sheet.Column) (sheet.Kind, int) {
 		return latencyColumn, 1
 	case c.Stem == "slapercentile":
 		return judgedColumn, 0
-	case c.Percentile == cmp.Or(o.SLA.Percentile, knee.DefaultPercentile):
+	case c.Percentile == cmp.Or(o.SLA.Percentile, spec.DefaultPercentile):
 		return latencyColumn, 2
 	}
 	return classifyRate(c.Words)

@@ -26,45 +26,45 @@ type rowJudge struct {
 }
 
 func newRowJudge(columns sheet.Columns, losses []loss, options Options) (rowJudge, error) {
-	s := rowJudge{tally: tally{losses, options.SLA}, options: options, columns: columns}
-	s.sla.Percentile = cmp.Or(s.sla.Percentile, columns[latencyColumn].Percentile, knee.DefaultPercentile)
+	j := rowJudge{tally: tally{losses, options.SLA}, options: options, columns: columns}
+	j.sla.Percentile = cmp.Or(j.sla.Percentile, columns[latencyColumn].Percentile, spec.DefaultPercentile)
 	switch {
-	case s.sla.LatencyMS > 0 && !columns.Has(latencyColumn):
-		return s, fmt.Errorf("--sla needs a column named p%g_ms, or --column p99=HEADING: without --sla, the file's verdicts are used", s.sla.Percentile)
-	case s.sla.LatencyMS > 0:
-		return s, errors.Join(s.sla.Validate()...)
+	case j.sla.LatencyMS > 0 && !columns.Has(latencyColumn):
+		return j, fmt.Errorf("--sla needs a column named p%g_ms, or --column p99=HEADING: without --sla, the file's verdicts are used", j.sla.Percentile)
+	case j.sla.LatencyMS > 0:
+		return j, errors.Join(j.sla.Validate()...)
 	case !columns.Has(verdictColumn):
-		return s, errors.New("the file has no verdict column, so give the latency limit, as in --sla 2s")
+		return j, errors.New("the file has no verdict column, so give the latency limit, as in --sla 2s")
 	case options.Aggregate == spec.Geomean, options.SLA != spec.SLA{}:
-		return s, errors.New("--aggregate geomean, --percentile and --error-budget need the latency limit too, as in --sla 2s")
+		return j, errors.New("--aggregate geomean, --percentile and --error-budget need the latency limit too, as in --sla 2s")
 	}
-	return s, nil
+	return j, nil
 }
 
-func (s rowJudge) judgeAll(records []rowValues) (evidence, error) {
-	e := evidence{config: s.config(records)}
+func (j rowJudge) judgeAll(records []rowValues) (evidence, error) {
+	e := evidence{config: j.config(records)}
 	for _, r := range records {
 		if r.verdict == record.Pass && r.phase != record.Probe {
-			s.slowestPass = max(s.slowestPass, value(r.latencyMS))
+			j.slowestPass = max(j.slowestPass, value(r.latencyMS))
 		}
 	}
-	s.looser = slices.ContainsFunc(records, func(r rowValues) bool {
-		return s.sla.LatencyMS > 0 && r.verdict == record.Fail && r.latencyMS != nil && !knee.Over(r.latencyMS, s.sla) && s.wasLate(r)
+	j.looser = slices.ContainsFunc(records, func(r rowValues) bool {
+		return j.sla.LatencyMS > 0 && r.verdict == record.Fail && r.latencyMS != nil && !knee.Over(r.latencyMS, j.sla) && j.wasLate(r)
 	})
-	s.achievedFromCounts(records, &e)
+	j.achievedFromCounts(records, &e)
 	changed, stood := 0, 0
 	for _, r := range records {
-		t, open, err := s.judge(r)
+		t, undecided, err := j.judge(r)
 		if err != nil {
 			return evidence{}, fmt.Errorf("line %d: %w", r.row.Line, err)
 		}
 		switch {
-		case open:
-			e.leaveOpen(fmt.Sprintf("line %d: the trial was aborted or had requests waiting, too early to tell whether it meets %s", r.row.Line, s.sla.Latency()))
+		case undecided:
+			e.leaveUndecided(fmt.Sprintf("line %d: the trial was aborted or had requests waiting, too early to tell whether it meets %s", r.row.Line, j.sla.Latency()))
 			changed++
 		case r.verdict != "" && t.Verdict != r.verdict:
 			changed++
-		case r.verdict == record.Fail && r.late == nil && s.sla.LatencyMS > 0 && t.LatencyMS != nil && !knee.Over(t.LatencyMS, s.sla):
+		case r.verdict == record.Fail && r.late == nil && j.sla.LatencyMS > 0 && t.LatencyMS != nil && !knee.Over(t.LatencyMS, j.sla):
 			stood++
 		}
 		e.trials = append(e.trials, t)
@@ -75,13 +75,13 @@ func (s rowJudge) judgeAll(records []rowValues) (evidence, error) {
 	}
 	if stood > 0 {
 		e.note("%d row(s) inside the latency limit are marked as failed, and that stands. To judge them by their figures, give --ignore %.40q.",
-			stood, s.columns[verdictColumn].Heading)
+			stood, j.columns[verdictColumn].Heading)
 	}
-	if s.sla.LatencyMS == 0 && s.options.strategy(e.config.Strategy) == spec.Sweep {
+	if j.sla.LatencyMS == 0 && j.options.strategy(e.config.Strategy) == spec.Sweep {
 		e.note("With no --sla the file's verdicts are used, and a rate passes only if all its valid trials did.")
 	}
 	// The file doesn't say which percentile its sla_percentile_ms is.
-	if s.columns[latencyColumn].Stem == "slapercentile" {
+	if j.columns[latencyColumn].Stem == "slapercentile" {
 		e.config.SLA.Percentile = 0
 	}
 	return e, nil
@@ -89,9 +89,9 @@ func (s rowJudge) judgeAll(records []rowValues) (evidence, error) {
 
 // achievedFromCounts gives the rows an achieved rate if the file has none, but has counts of requests.
 // Those must fit the offered rate in some row, or they count something else.
-func (s rowJudge) achievedFromCounts(records []rowValues, e *evidence) {
-	counts := s.columns[dueColumn]
-	if s.columns.Has(achievedColumn) || counts.Name == string(dueColumn) {
+func (j rowJudge) achievedFromCounts(records []rowValues, e *evidence) {
+	counts := j.columns[dueColumn]
+	if j.columns.Has(achievedColumn) || counts.Name == string(dueColumn) {
 		return
 	}
 	var implied *float64
@@ -126,18 +126,18 @@ func impliedDuration(records []rowValues) *float64 {
 	return new(min(first, second))
 }
 
-func (r rowValues) countedRPS(seconds *float64) *float64 {
-	if r.due == nil || seconds == nil {
+func (r rowValues) countedRPS(durationS *float64) *float64 {
+	if r.due == nil || durationS == nil {
 		return nil
 	}
-	return new(*r.due / *seconds)
+	return new(*r.due / *durationS)
 }
 
 // config describes the search that the rows came from. Only the adaptive one has probes.
-func (s rowJudge) config(records []rowValues) spec.Search {
+func (j rowJudge) config(records []rowValues) spec.Search {
 	config := spec.Search{Strategy: spec.Sweep, MaxInvalid: spec.DefaultMaxInvalid, DurationS: 1}
-	if s.sla.LatencyMS > 0 {
-		config.SLA = s.sla
+	if j.sla.LatencyMS > 0 {
+		config.SLA = j.sla
 	} else {
 		config.Aggregate = spec.Worst
 	}
@@ -150,12 +150,12 @@ func (s rowJudge) config(records []rowValues) spec.Search {
 			valid++
 		}
 	}
-	config.DecidingTrials = min(max(valid, 2), spec.TrialLimit)
+	config.DecidingTrials = min(max(valid, spec.MinDecidingTrials), spec.TrialLimit)
 	return config
 }
 
-// judge gives a row's verdict. If open, the row can't answer this SLA.
-func (s rowJudge) judge(r rowValues) (t knee.Observation, open bool, err error) {
+// judge gives a row's verdict. If undecided, the row can't answer this SLA.
+func (j rowJudge) judge(r rowValues) (t knee.Observation, undecided bool, err error) {
 	t = knee.Observation{
 		Rate: r.rate, DurationS: wholeSeconds(r.durationS), Verdict: r.verdict, Phase: cmp.Or(r.phase, record.Deciding),
 		LatencyMS: r.latencyMS, AchievedRPS: r.achievedRPS,
@@ -167,26 +167,26 @@ func (s rowJudge) judge(r rowValues) (t knee.Observation, open bool, err error) 
 	}
 	// A verdict beside a count of the late is Kneepoint's own, which has weighed everything under the run's SLA.
 	counted := r.late != nil && r.verdict != ""
-	if r.verdict == record.Invalid || (r.verdict != "" && r.phase == record.Probe) || (counted && (s.sla.LatencyMS == 0 || !measured)) {
-		return t, counted && s.looser && r.verdict == record.Fail && r.phase != record.Probe, nil
+	if r.verdict == record.Invalid || (r.verdict != "" && r.phase == record.Probe) || (counted && (j.sla.LatencyMS == 0 || !measured)) {
+		return t, counted && j.looser && r.verdict == record.Fail && r.phase != record.Probe, nil
 	}
-	lost, doubt := s.lost(r)
-	t.Lost = knee.TooManyLost(lost, s.sla)
+	lost, doubt := j.lost(r)
+	t.Lost = knee.TooManyLost(lost, j.sla)
 	if counted {
-		t, open = s.judgeCounted(r, t)
-		return t, open, nil
+		t, undecided = j.judgeCounted(r, t)
+		return t, undecided, nil
 	}
 
 	t.Verdict = cmp.Or(r.verdict, record.Pass)
-	switch t = t.Checked(s.sla); {
-	case r.verdict == "" && s.sla.LatencyMS == 0:
+	switch t = t.Checked(j.sla); {
+	case r.verdict == "" && j.sla.LatencyMS == 0:
 		return t, false, errors.New("the verdict is empty: fill it in, or give --sla")
-	case knee.Over(r.latencyMS, s.sla):
+	case knee.Over(r.latencyMS, j.sla):
 		t.Verdict = record.Fail
 	case t.Verdict == record.Fail:
-	case !measured && s.sla.LatencyMS > 0:
+	case !measured && j.sla.LatencyMS > 0:
 		return t, false, fmt.Errorf("column %.40q has no latency: fill it in, remove the row, or mark it fail or invalid in a verdict column",
-			s.columns[latencyColumn].Heading)
+			j.columns[latencyColumn].Heading)
 	default:
 		return t, r.aborted, doubt
 	}
@@ -194,11 +194,11 @@ func (s rowJudge) judge(r rowValues) (t knee.Observation, open bool, err error) 
 }
 
 // judgeCounted judges a row of trials.csv again. Its counts tell whether it failed for lateness, which another SLA may forgive.
-func (s rowJudge) judgeCounted(r rowValues, t knee.Observation) (_ knee.Observation, open bool) {
-	slow := knee.Over(r.latencyMS, s.sla)
+func (j rowJudge) judgeCounted(r rowValues, t knee.Observation) (_ knee.Observation, undecided bool) {
+	slow := knee.Over(r.latencyMS, j.sla)
 	// The file's verdict knows of budgets and causes that its columns don't show.
-	if s.options.SLA.ErrorBudget == 0 && (r.judgedLatencyMS == nil || *r.judgedLatencyMS == *r.latencyMS) {
-		t.Lost = r.verdict == record.Fail && (t.Lost || !s.wasLate(r))
+	if j.options.SLA.ErrorBudget == 0 && (r.judgedLatencyMS == nil || *r.judgedLatencyMS == *r.latencyMS) {
+		t.Lost = r.verdict == record.Fail && (t.Lost || !j.wasLate(r))
 	}
 	t.Verdict = record.Pass
 	if slow || t.Lost {
@@ -207,23 +207,25 @@ func (s rowJudge) judgeCounted(r rowValues, t knee.Observation) (_ knee.Observat
 	// Requests that were late, or only waiting when the trial ended, might have met a looser limit.
 	var failed float64
 	waiting := false
-	for i, l := range s.losses {
-		part, _ := s.shareOf(i, r) // A count that can't be weighed shows nothing.
+	for i, l := range j.losses {
+		part, _ := j.shareOf(i, r) // A count that can't be weighed shows nothing.
 		if l.class == unsent {
 			waiting = waiting || part > 0
 		} else {
 			failed += part
 		}
 	}
-	undecided := s.looser && !knee.TooManyLost(failed, s.sla) && (r.aborted || (t.Lost && !slow && (waiting || *r.late > 0)))
-	return t, undecided || (r.aborted && t.Verdict == record.Pass)
+	mayPass := j.looser && !knee.TooManyLost(failed, j.sla) && (r.aborted || (t.Lost && !slow && (waiting || *r.late > 0)))
+	return t, mayPass || (r.aborted && t.Verdict == record.Pass)
 }
 
 // wasLate reports that a failed row's late requests alone explain its verdict.
 // The run's percentile may have been higher than this one, and have allowed fewer.
-func (s rowJudge) wasLate(r rowValues) bool {
-	lost, _ := s.lost(r) // A count that can't be weighed shows nothing.
-	return value(r.late) > s.sla.Budget()*value(r.due) || (value(r.late) > 0 && lost == 0 && value(r.latencyMS) > s.slowestPass)
+func (j rowJudge) wasLate(r rowValues) bool {
+	lost, _ := j.lost(r) // A count that can't be weighed shows nothing.
+	return value(r.late) > j.sla.Budget()*value(r.due) || (value(r.late) > 0 && lost == 0 && value(r.latencyMS) > j.slowestPass)
 }
 
-func wholeSeconds(seconds *float64) int { return int(math.Round(min(value(seconds), math.MaxInt32))) }
+func wholeSeconds(durationS *float64) int {
+	return int(math.Round(min(value(durationS), math.MaxInt32)))
+}

@@ -32,6 +32,7 @@ func Observed(t record.Trial) Observation {
 		Rate:        t.Rate,
 		DurationS:   t.DurationS,
 		Verdict:     t.Verdict,
+		Phase:       t.Phase,
 		LatencyMS:   t.SLAPercentileMS,
 		AchievedRPS: t.AchievedRPS,
 		Lost:        t.Lost || flattering,

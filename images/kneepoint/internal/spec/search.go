@@ -42,32 +42,36 @@ const (
 	HighestPass Rule = "highest-pass"
 )
 
-// Defaults for the fields of Config that are left zero.
+// Defaults for the fields of a Search that are left zero. The benchmark template shows the same ones.
 const (
+	DefaultStrategy       = Adaptive
 	DefaultProbeDurationS = 20
 	DefaultDecidingTrials = 16
 	DefaultMaxTrials      = 6
+	DefaultRepeats        = 1
+	DefaultAggregate      = Geomean
+	DefaultRule           = FirstBreak
+	// DefaultMaxInvalid is set by callers, as zero means no repeats.
+	DefaultMaxInvalid = 2
 )
 
-// DefaultMaxInvalid is the usual Config.MaxInvalid. Callers set it, as zero means no repeats.
-const DefaultMaxInvalid = 2
-
-// Limits on a Config.
+// Limits on any Search, such as one that a script drives. A workflow's run has the tighter ones of limits.go too.
 const (
 	// RateLimit caps every rate when MaxRPS is not set.
 	RateLimit = units.MaxCount
-	// TrialLimit caps the trials that a Config may plan.
+	// TrialLimit caps the trials that a Search may plan.
 	TrialLimit = 1000
 	// HistoryLimit caps the trials that a file may hold.
 	HistoryLimit = 10_000
 
-	DurationLimitS = 7 * 24 * 3600
-	invalidLimit   = 20
+	DurationLimitS     = 7 * 24 * 3600
+	InvalidRepeatLimit = 20
+	// MinDecidingTrials leaves room for a pass and a failure.
+	MinDecidingTrials = 2
 )
 
 // Search describes a search. A strategy ignores the fields of the others.
 type Search struct {
-	// Strategy defaults to Adaptive.
 	Strategy Strategy `json:"strategy,omitempty"`
 	// StartRPS is the first rate of an adaptive or bracket search.
 	StartRPS int `json:"start_rps,omitempty"`
@@ -90,12 +94,10 @@ type Search struct {
 
 	// Rates are a sweep's rates, in rising order.
 	Rates []int `json:"rates,omitempty"`
-	// Repeats is how many valid trials a sweep runs at each rate. It defaults to 1.
-	Repeats int `json:"repeats,omitempty"`
-	// Aggregate defaults to Geomean.
+	// Repeats is how many valid trials a sweep runs at each rate.
+	Repeats   int       `json:"repeats,omitempty"`
 	Aggregate Aggregate `json:"aggregate,omitempty"`
-	// Rule defaults to FirstBreak.
-	Rule Rule `json:"rule,omitempty"`
+	Rule      Rule      `json:"rule,omitempty"`
 	// StopAfterFailures ends a sweep once this many rates in a row have failed. Zero never does.
 	StopAfterFailures int `json:"stop_after_failures,omitempty"`
 	// SLA gives a sweep its latency limit. The other strategies use each trial's verdict.
@@ -104,7 +106,7 @@ type Search struct {
 
 // WithDefaults returns c with its zero fields filled in.
 func (c Search) WithDefaults() Search {
-	c.Strategy = cmp.Or(c.Strategy, Adaptive)
+	c.Strategy = cmp.Or(c.Strategy, DefaultStrategy)
 	c.RateStep = cmp.Or(c.RateStep, 1)
 	switch c.Strategy {
 	case Adaptive:
@@ -113,28 +115,28 @@ func (c Search) WithDefaults() Search {
 	case Bracket:
 		c.MaxTrials = cmp.Or(c.MaxTrials, DefaultMaxTrials)
 	case Sweep:
-		c.Repeats = cmp.Or(c.Repeats, 1)
-		c.Aggregate = cmp.Or(c.Aggregate, Geomean)
-		c.Rule = cmp.Or(c.Rule, FirstBreak)
+		c.Repeats = cmp.Or(c.Repeats, DefaultRepeats)
+		c.Aggregate = cmp.Or(c.Aggregate, DefaultAggregate)
+		c.Rule = cmp.Or(c.Rule, DefaultRule)
 	}
 	return c
 }
 
-// Validate returns every problem with c, each starting with the name of its workflow parameter.
+// Validate returns every problem with c, each as a *ParameterError.
 func (c Search) Validate() []error {
-	var p Problems
+	var p parameterErrors
 	p.within("duration", c.DurationS, 1, DurationLimitS)
 	p.within("max-rate", c.MaxRPS, 0, RateLimit)
 	p.within("rate-step", c.RateStep, 0, RateLimit)
-	p.within("invalid-repeats", c.MaxInvalid, 0, invalidLimit)
+	p.within("invalid-repeats", c.MaxInvalid, 0, InvalidRepeatLimit)
 	if c.MaxRPS > 0 && c.MaxRPS < c.RateStep {
-		p.Add("max-rate: %d is below the rate step %d, so no rate can be offered", c.MaxRPS, c.RateStep)
+		p.add("max-rate", "%d is below the rate step %d, so no rate can be offered", c.MaxRPS, c.RateStep)
 	}
 	switch filled := c.WithDefaults(); filled.Strategy {
 	case Adaptive:
 		p.within("start-rate", c.StartRPS, 1, RateLimit)
 		p.within("probe-duration", c.ProbeDurationS, 0, DurationLimitS)
-		p.within("deciding-trials", filled.DecidingTrials, 2, TrialLimit)
+		p.within("deciding-trials", filled.DecidingTrials, MinDecidingTrials, TrialLimit)
 	case Bracket:
 		p.within("start-rate", c.StartRPS, 1, RateLimit)
 		p.within("bracket-trials", filled.MaxTrials, 1, TrialLimit)
@@ -142,58 +144,66 @@ func (c Search) Validate() []error {
 		p = append(p, filled.validateSweepPlan()...)
 		p = append(p, filled.ValidateSweepRule()...)
 	default:
-		p.Add("search: unknown strategy %q: use adaptive, bracket or sweep", c.Strategy)
+		p.add("search", "unknown strategy %q: use adaptive, bracket or sweep", c.Strategy)
 	}
 	return p
 }
 
-func (c Search) validateSweepPlan() Problems {
-	var p Problems
+func (c Search) validateSweepPlan() []error {
+	var p parameterErrors
 	p.within("repeats", c.Repeats, 1, TrialLimit)
 	p.within("stop-after-failures", c.StopAfterFailures, 0, TrialLimit)
 	if len(c.Rates) == 0 {
-		p.Add("rates: a sweep needs some, such as 5000..18000/500 or 1k,2k")
+		p.add("rates", "a sweep needs some, such as 5000..18000/500 or 1k,2k")
 		return p
 	}
 	p.within("rates", slices.Min(c.Rates), 1, RateLimit)
 	if c.MaxRPS > 0 && slices.Min(c.Rates) > c.MaxRPS {
-		p.Add("max-rate: every rate of the sweep is above %d", c.MaxRPS)
+		p.add("max-rate", "every rate of the sweep is above %d", c.MaxRPS)
 	}
 	if len(c.Rates)*c.Repeats > TrialLimit {
-		p.Add("repeats: %d rates with %d repeats are more than %d trials", len(c.Rates), c.Repeats, TrialLimit)
+		p.add("repeats", "%d rates with %d repeats are more than %d trials", len(c.Rates), c.Repeats, TrialLimit)
 	}
 	for i := 1; i < len(c.Rates); i++ {
 		if c.Rates[i] <= c.Rates[i-1] {
-			p.Add("rates: must rise, but %d follows %d", c.Rates[i], c.Rates[i-1])
+			p.add("rates", "must rise, but %d follows %d", c.Rates[i], c.Rates[i-1])
 			break
 		}
 	}
 	if i := slices.IndexFunc(c.Rates, func(rate int) bool { return rate%c.RateStep != 0 }); i >= 0 {
-		p.Add("rates: %d is not a multiple of the rate step %d, so the generator would round it", c.Rates[i], c.RateStep)
+		p.add("rates", "%d is not a multiple of the rate step %d, so the generator would round it", c.Rates[i], c.RateStep)
 	}
 	return p
 }
 
-func (c Search) ValidateSweepRule() Problems {
-	var p Problems
+// ValidateSweepRule checks only what it takes to pick a knee from trials that have run.
+func (c Search) ValidateSweepRule() []error {
+	var p parameterErrors
 	if c.Aggregate != Geomean && c.Aggregate != Worst {
-		p.Add("aggregate: use geomean or worst, not %q", c.Aggregate)
+		p.add("aggregate", "use geomean or worst, not %q", c.Aggregate)
 	}
 	if c.Rule != FirstBreak && c.Rule != HighestPass {
-		p.Add("rule: use first-break or highest-pass, not %q", c.Rule)
+		p.add("rule", "use first-break or highest-pass, not %q", c.Rule)
 	}
 	if !(c.SLA.LatencyMS >= 0 && c.SLA.LatencyMS <= math.MaxFloat64) || (c.SLA.LatencyMS == 0 && c.Aggregate != Worst) {
-		p.Add("sla: a sweep needs a latency limit above zero")
+		p.add("sla", "a sweep needs a latency limit above zero")
 	}
 	return p
 }
 
-type Problems []error
+// ParameterError is a bad value, under the name of its workflow parameter.
+type ParameterError struct{ Name, Cause string }
 
-func (p *Problems) Add(format string, args ...any) { *p = append(*p, fmt.Errorf(format, args...)) }
+func (e *ParameterError) Error() string { return e.Name + ": " + e.Cause }
 
-func (p *Problems) within(name string, value, low, high int) {
+type parameterErrors []error
+
+func (p *parameterErrors) add(name, format string, args ...any) {
+	*p = append(*p, &ParameterError{name, fmt.Sprintf(format, args...)})
+}
+
+func (p *parameterErrors) within(name string, value, low, high int) {
 	if value < low || value > high {
-		p.Add("%s: must be from %d to %d, not %d", name, low, high, value)
+		p.add(name, "must be from %d to %d, not %d", low, high, value)
 	}
 }

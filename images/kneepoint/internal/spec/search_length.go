@@ -19,7 +19,7 @@ type Effort struct {
 	MostLoadS  int `json:"most_load_s"`
 }
 
-// SearchLength returns the effort that a valid config asks for.
+// SearchLength returns the effort that a valid search asks for.
 func SearchLength(config Search) Effort {
 	c := config.WithDefaults()
 	var probes, mostProbes, full, mostFull int

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -28,6 +29,21 @@ type SLA struct {
 
 // NoErrors is the ErrorBudget that allows no failed or unanswered request in a trial of any size.
 const NoErrors = 1e-15
+
+// DefaultPercentile is taken for an SLA that names none.
+const DefaultPercentile = 99
+
+// DefaultSLA is the benchmark template's, and what a generator's report is judged by.
+var DefaultSLA = SLA{LatencyMS: 2000, Percentile: DefaultPercentile}
+
+// With returns s with the parts of given that aren't zero in place of its own.
+func (s SLA) With(given SLA) SLA {
+	return SLA{
+		LatencyMS:   cmp.Or(given.LatencyMS, s.LatencyMS),
+		Percentile:  cmp.Or(given.Percentile, s.Percentile),
+		ErrorBudget: cmp.Or(given.ErrorBudget, s.ErrorBudget),
+	}
+}
 
 // Validate lists everything that is wrong with the SLA.
 func (s SLA) Validate() []error {

@@ -1,3 +1,4 @@
+// Package results recognises and opens saved runs, for every command that takes a result.json.
 package results
 
 import (
@@ -12,6 +13,32 @@ import (
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
 	"kneepoint/images/kneepoint/internal/record"
 )
+
+// Kind is what a text holds, as far as that shows without decoding it.
+type Kind int
+
+// The kinds.
+const (
+	Empty Kind = iota
+	// NotJSON is a table or a log.
+	NotJSON
+	// OtherJSON is a search's history, a k6 summary, or a result that is too damaged to recognise.
+	OtherJSON
+	Result
+)
+
+// KindOf tells a result.json from the other files that commands take.
+func KindOf(text string) Kind {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return Empty
+	case text[0] != '{':
+		return NotJSON
+	case strings.Contains(text, `"schema_version"`) && strings.Contains(text, `"trials"`):
+		return Result
+	}
+	return OtherJSON
+}
 
 // FileIn returns the result.json of a folder, and any other path as it is.
 func FileIn(path string) string {
@@ -28,7 +55,7 @@ func Open(path string, stdin io.Reader) (record.Result, error) {
 	if err != nil {
 		return record.Result{}, err
 	}
-	saved, err := parseRun(strings.TrimSpace(text))
+	saved, err := parseRun(text)
 	if err != nil {
 		return record.Result{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -36,10 +63,10 @@ func Open(path string, stdin io.Reader) (record.Result, error) {
 }
 
 func parseRun(text string) (record.Result, error) {
-	switch {
-	case text == "":
+	switch KindOf(text) {
+	case Empty:
 		return record.Result{}, errors.New("the file is empty")
-	case text[0] != '{':
+	case NotJSON:
 		return record.Result{}, errors.New("not a result.json, which starts with {: for a spreadsheet, use kneepoint analyze or compare")
 	}
 	saved, err := Parse([]byte(text))

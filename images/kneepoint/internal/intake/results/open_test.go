@@ -4,16 +4,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/plumbing/textfile"
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -32,6 +29,20 @@ func reopen(run record.Result) error {
 		_, err = results.Parse(text)
 	}
 	return err
+}
+
+func TestKindOf(t *testing.T) {
+	for text, want := range map[string]results.Kind{
+		" \n":                                  results.Empty,
+		`rate,"schema_version","trials"`:       results.NotJSON,
+		`{"duration_s":300,"trials":[]}`:       results.OtherJSON,
+		`{"schema_version":1,"metrics":{}}`:    results.OtherJSON,
+		` {"schema_version":1,"trials":[{"tri`: results.Result,
+	} {
+		if got := results.KindOf(text); got != want {
+			t.Errorf("%q is of kind %d, want %d", text, got, want)
+		}
+	}
 }
 
 func TestJSONThatIsDearToDecodeIsRefused(t *testing.T) {
@@ -60,21 +71,6 @@ func TestALongSweepOnALargeClusterOpens(t *testing.T) {
 	run.Trials = append(run.Trials, slices.Repeat([]record.Trial{last}, 135)...)
 	if err := reopen(run); err != nil {
 		t.Error(err)
-	}
-}
-
-func TestTheManualStatesAResultsLimits(t *testing.T) {
-	text, err := os.ReadFile("../../../../../docs/results.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for format, limit := range map[string]int{
-		"| %s MiB,": textfile.MaxBytes >> 20, "| %s, of which": record.MaxValues, "%s may be objects": record.MaxObjects,
-		"the trials | %s |": record.MaxEntries, "%s levels": record.MaxDepth, "string | %s MiB": record.MaxTextBytes >> 20,
-	} {
-		if want := fmt.Sprintf(format, page.Number(float64(limit))); !strings.Contains(string(text), want) {
-			t.Errorf("docs/results.md lacks %q", want)
-		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 )
 
 // A report is a few KiB. The limits leave room for a log with a warning for every failed request.
+// On a shared 2-core x86-64 machine, a k6 log of 190,000 warnings (29 MiB) took 2.5 s of CPU and 232 MiB to read.
 const (
 	// MaxBytes is the size of the largest text that is read.
 	MaxBytes     = 32 << 20
@@ -21,7 +22,7 @@ const (
 type line struct {
 	number int
 	text   string
-	// plain is text in lower case and without what Markdown or a web page adds, which would spoil JSON.
+	// plain is text in lower case and without what Markdown or a web page adds, which would damage JSON.
 	plain string
 }
 

@@ -35,26 +35,26 @@ func ParsePart(text string) (*record.Part, error) {
 // Parts record their SLA. One that doesn't is judged at the percentile and error budget of sla.
 func JudgeParts(parts []record.Part, sla spec.SLA) (record.Outcome, error) {
 	first := parts[0]
-	spec, seen := first.Spec, map[int]bool{}
+	trial, seen := first.Spec, map[int]bool{}
 	for _, part := range parts {
-		if seen[part.Index] || part.Spec != spec {
+		if seen[part.Index] || part.Spec != trial {
 			return record.Outcome{}, errors.New("the parts are of more than one trial; name one file, or give each trial a folder")
 		}
 		seen[part.Index] = true
 	}
-	if spec == (record.TrialSpec{}) {
-		spec = record.TrialSpec{Pods: len(parts), DurationS: first.End.Sub(first.Start).Seconds(), SLA: sla}
-		spec.SLA.LatencyMS = limitBehind(first, sla.LatencyMS)
+	if trial == (record.TrialSpec{}) {
+		trial = record.TrialSpec{Pods: len(parts), DurationS: first.End.Sub(first.Start).Seconds(), SLA: sla}
+		trial.SLA.LatencyMS = limitBehind(first, sla.LatencyMS)
 		for _, part := range parts {
-			spec.Rate += part.Rate
+			trial.Rate += part.Rate
 		}
 	}
 	if len(parts) > 1 {
-		return knee.Judge(spec, parts), nil
+		return knee.Judge(trial, parts), nil
 	}
-	pod, pods := first.Index, max(spec.Pods, first.Index+1)
-	first.Index, spec.Rate, spec.Pods = 0, first.Rate, 1
-	outcome := knee.Judge(spec, []record.Part{first})
+	pod, pods := first.Index, max(trial.Pods, first.Index+1)
+	first.Index, trial.Rate, trial.Pods = 0, first.Rate, 1
+	outcome := knee.Judge(trial, []record.Part{first})
 	if pods > 1 {
 		outcome.Warnings = append(outcome.Warnings, fmt.Sprintf("this is load pod %d's share of a trial on several; give the folder of all their parts to judge the whole", pod))
 	}
