@@ -10,16 +10,16 @@ import (
 )
 
 // Judge merges what the load pods saw and gives the verdict. The order of parts does not matter.
-func Judge(asked record.TrialSpec, parts []record.Part) record.Outcome {
-	asked.Pods = max(asked.Pods, 1)
+func Judge(trial record.TrialSpec, parts []record.Part) record.Outcome {
+	trial.Pods = max(trial.Pods, 1)
 	parts = slices.SortedStableFunc(slices.Values(parts), func(a, b record.Part) int { return cmp.Compare(a.Index, b.Index) })
-	outcome := record.Outcome{Spec: asked, OfferedRPS: float64(asked.Rate)}
+	outcome := record.Outcome{Spec: trial, OfferedRPS: float64(trial.Rate)}
 
 	var problems []string
-	for _, err := range asked.SLA.Validate() {
+	for _, err := range trial.SLA.Validate() {
 		problems = append(problems, err.Error())
 	}
-	problems = append(problems, attendanceProblems(asked, parts)...)
+	problems = append(problems, attendanceProblems(trial, parts)...)
 	problems = append(problems, merge(&outcome, parts)...)
 
 	Decide(&outcome)
@@ -27,7 +27,7 @@ func Judge(asked record.TrialSpec, parts []record.Part) record.Outcome {
 	if outcome.Verdict == record.Invalid {
 		return outcome
 	}
-	problems = coverageProblems(asked, parts)
+	problems = coverageProblems(trial, parts)
 	shortages := shortages(outcome, parts)
 	outcome.Warnings = record.AppendNew(outcome.Warnings, generatorWarnings(outcome, parts)...)
 	if len(problems)+len(shortages) == 0 {
@@ -38,9 +38,9 @@ func Judge(asked record.TrialSpec, parts []record.Part) record.Outcome {
 		outcome.Invalidate(record.ReasonGenerator, short.reason)
 		outcome.RanOut = record.AppendNew(outcome.RanOut, short.of)
 	}
-	if hidden := asked.SLA.HiddenOverload(asked.DurationS); outcome.Verdict == record.Pass && !asked.Probe && hidden > spec.TolerableOverload {
+	if hidden := trial.SLA.HiddenOverload(trial.DurationS); outcome.Verdict == record.Pass && !trial.Probe && hidden > spec.TolerableOverload {
 		outcome.Warnings = append(outcome.Warnings, fmt.Sprintf("a trial of %g s can hide an overload of %.0f%% inside a limit of %s",
-			asked.DurationS, 100*hidden, asked.SLA.Latency()))
+			trial.DurationS, 100*hidden, trial.SLA.Latency()))
 	}
 	return outcome
 }
@@ -80,15 +80,15 @@ func merge(o *record.Outcome, parts []record.Part) (problems []string) {
 }
 
 // attendanceProblems checks that each pod reported exactly once.
-func attendanceProblems(spec record.TrialSpec, parts []record.Part) (problems []string) {
+func attendanceProblems(trial record.TrialSpec, parts []record.Part) (problems []string) {
 	reports := map[int]int{}
 	for _, part := range parts {
 		reports[part.Index]++
-		if part.Index < 0 || part.Index >= spec.Pods {
-			problems = append(problems, fmt.Sprintf("load pod %d reported, but the trial has pods 0 to %d", part.Index, spec.Pods-1))
+		if part.Index < 0 || part.Index >= trial.Pods {
+			problems = append(problems, fmt.Sprintf("load pod %d reported, but the trial has pods 0 to %d", part.Index, trial.Pods-1))
 		}
 	}
-	for index := range spec.Pods {
+	for index := range trial.Pods {
 		switch {
 		case reports[index] == 0:
 			problems = append(problems, fmt.Sprintf("load pod %d left no result: it was evicted, ran out of memory or never started; see its events", index))
@@ -100,28 +100,28 @@ func attendanceProblems(spec record.TrialSpec, parts []record.Part) (problems []
 }
 
 // coverageProblems checks that the pods offered the whole rate, together, for the whole time.
-func coverageProblems(spec record.TrialSpec, parts []record.Part) (problems []string) {
+func coverageProblems(trial record.TrialSpec, parts []record.Part) (problems []string) {
 	rate := 0
 	earliest, latest := parts[0].StartLagMS, parts[0].StartLagMS
 	for _, part := range parts {
 		rate += part.Rate
 		earliest, latest = min(earliest, part.StartLagMS), max(latest, part.StartLagMS)
-		if window := part.End.Sub(part.Start).Seconds(); !part.Aborted && window < 0.9*spec.DurationS {
-			problems = append(problems, aboutPod(spec, part, fmt.Sprintf("only %.1f s of %g s were measured", window, spec.DurationS)))
+		if window := part.End.Sub(part.Start).Seconds(); !part.Aborted && window < 0.9*trial.DurationS {
+			problems = append(problems, aboutPod(trial, part, fmt.Sprintf("only %.1f s of %g s were measured", window, trial.DurationS)))
 		}
 	}
-	if rate != spec.Rate {
-		problems = append(problems, fmt.Sprintf("the load pods offered %d/s in all, not %d/s", rate, spec.Rate))
+	if rate != trial.Rate {
+		problems = append(problems, fmt.Sprintf("the load pods offered %d/s in all, not %d/s", rate, trial.Rate))
 	}
-	if allowedMS := max(250, 0.05*spec.DurationS*1000); latest-earliest > allowedMS {
+	if allowedMS := max(250, 0.05*trial.DurationS*1000); latest-earliest > allowedMS {
 		problems = append(problems, fmt.Sprintf("the load pods started %.0f ms apart, where %.0f ms is allowed; give the load nodes more CPU or lengthen the trial",
 			latest-earliest, allowedMS))
 	}
 	return problems
 }
 
-func aboutPod(spec record.TrialSpec, part record.Part, message string) string {
-	if spec.Pods == 1 {
+func aboutPod(trial record.TrialSpec, part record.Part, message string) string {
+	if trial.Pods == 1 {
 		return message
 	}
 	return fmt.Sprintf("load pod %d: %s", part.Index, message)

@@ -13,21 +13,6 @@ import (
 // ErrNoValidTrial means that the trials say nothing about the application.
 var ErrNoValidTrial = errors.New("no trial was valid, so there is no knee")
 
-// Observation is what a search needs to know of a finished trial.
-type Observation struct {
-	Rate int `json:"rate"`
-	// DurationS is the planned length, even if the trial was aborted.
-	DurationS int            `json:"duration_s"`
-	Verdict   record.Verdict `json:"verdict"`
-	// Phase is optional. Without it the phase is derived from the trials before this one.
-	Phase record.Phase `json:"phase,omitempty"`
-	// LatencyMS is the latency at the SLA's percentile. The other strategies go by Verdict; a sweep also uses this and the fields below.
-	LatencyMS   *float64 `json:"latency_ms,omitempty"`
-	AchievedRPS *float64 `json:"achieved_rps,omitempty"`
-	// Lost is set when the failed and unanswered requests alone are over the SLA's budget.
-	Lost bool `json:"lost,omitempty"`
-}
-
 // Step is the next trial to run or, if Done, the knee.
 type Step struct {
 	Done      bool         `json:"done"`
@@ -103,24 +88,6 @@ func replay(config spec.Search, trials []Observation) (strategy, error) {
 	}
 }
 
-func (t Observation) validate() error {
-	switch {
-	case t.Verdict != record.Pass && t.Verdict != record.Fail && t.Verdict != record.Invalid:
-		return fmt.Errorf("unknown verdict %q: use pass, fail or invalid", t.Verdict)
-	case t.Phase != "" && t.Phase != record.Probe && t.Phase != record.Deciding:
-		return fmt.Errorf("unknown phase %q: use probe or deciding", t.Phase)
-	case t.Rate < 1 || t.Rate > spec.RateLimit:
-		return fmt.Errorf("the rate must be from 1 to %d, not %d", spec.RateLimit, t.Rate)
-	case t.DurationS < 0:
-		return fmt.Errorf("the duration %d s is negative", t.DurationS)
-	case t.LatencyMS != nil && (!finite(*t.LatencyMS) || *t.LatencyMS < 0):
-		return fmt.Errorf("%v ms is not a latency", *t.LatencyMS)
-	case t.AchievedRPS != nil && (!finite(*t.AchievedRPS) || *t.AchievedRPS < 0):
-		return fmt.Errorf("%v requests/s is not a throughput", *t.AchievedRPS)
-	}
-	return nil
-}
-
 // String describes the step in a line, with a line for each note.
 func (s Step) String() string {
 	line, notes := fmt.Sprintf("Next: %d requests/s for %d s (%s)", s.Rate, s.DurationS, s.Phase), s.Notes
@@ -128,4 +95,16 @@ func (s Step) String() string {
 		line, notes = "Knee: "+s.Knee.String(), slices.Concat(s.Knee.Notes, s.Notes)
 	}
 	return strings.Join(append([]string{line}, notes...), "\nNote: ")
+}
+
+// between is the knee shown by a passing rate and a higher failing one, either of which may be missing (zero).
+func between(pass, fail int) record.Knee {
+	switch {
+	case fail == 0:
+		return record.Knee{RPS: float64(pass), Low: new(float64(pass)), Bound: record.AtLeast}
+	case pass == 0:
+		return record.Knee{RPS: float64(fail), High: new(float64(fail)), Bound: record.Below}
+	default:
+		return record.Knee{RPS: float64(pass), Low: new(float64(pass)), High: new(float64(fail)), Bound: record.Exact}
+	}
 }

@@ -1,5 +1,5 @@
 // Command bench measures the searches against simulated servers, prints Markdown tables,
-// and fails if the adaptive search misses a target.
+// and fails if the adaptive search misses a target. About 2.2 points of the sweep's error come from rounding down to its grid.
 package main
 
 import (

@@ -43,7 +43,7 @@ type Run struct {
 // deployment is the state that a reset discards.
 type deployment struct{ luck, served, backlog float64 }
 
-// Search drives search.Next against the server until it is done.
+// Search drives knee.Next against the server until it is done.
 func (s Server) Search(config spec.Search, rng *rand.Rand) (Run, error) {
 	var run Run
 	state, dirty := deployment{luck: s.Noise(rng)}, true

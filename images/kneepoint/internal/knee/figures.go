@@ -1,6 +1,7 @@
 package knee
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,12 +11,12 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-// Confidence is that of every interval of a figure at the knee.
+// Confidence is that of the knee's interval, and of the interval of every figure at the knee.
 const Confidence = 0.95
 
-// nearKnee is how far, as a share of the knee, a trial's rate may be from it. An adaptive search places nearly all
+// nearShare is how far, as a share of the knee, a trial's rate may be from it. An adaptive search places nearly all
 // its deciding trials this near.
-const nearKnee = 0.15
+const nearShare = 0.15
 
 // Figure is a figure at the knee.
 type Figure struct {
@@ -34,7 +35,7 @@ func NearKnee(r record.Result) []record.Trial {
 		return nil
 	}
 	return record.Where(r.Trials, func(t record.Trial) bool {
-		return t.Verdict != record.Invalid && t.Phase != record.Probe && distanceFromKnee(r, t) <= nearKnee
+		return t.Verdict != record.Invalid && t.Phase != record.Probe && distanceFromKnee(r, t) <= nearShare
 	})
 }
 
@@ -126,4 +127,24 @@ func MedianLatency(trials []record.Trial, figure func(record.Trial) *float64) *f
 		return nil
 	}
 	return new(math.Sqrt(ranked[(len(ranked)-1)/2] * ranked[len(ranked)/2]))
+}
+
+// PassesNearestKnee returns the passing full-length trials of the rate nearest the knee, if one is near it.
+func PassesNearestKnee(r record.Result) []record.Trial {
+	return nearestPasses(NearKnee(r), func(t record.Trial) float64 { return distanceFromKnee(r, t) })
+}
+
+// Lightest returns the passing trials of the lowest rate.
+func Lightest(r record.Result) []record.Trial {
+	return nearestPasses(r.Trials, func(t record.Trial) float64 { return float64(t.Rate) })
+}
+
+// nearestPasses returns the passing trials that share the rate of the nearest.
+func nearestPasses(trials []record.Trial, distance func(record.Trial) float64) []record.Trial {
+	trials = record.Where(trials, func(t record.Trial) bool { return t.Verdict == record.Pass })
+	if len(trials) == 0 {
+		return nil
+	}
+	rate := slices.MinFunc(trials, func(a, b record.Trial) int { return cmp.Compare(distance(a), distance(b)) }).Rate
+	return slices.DeleteFunc(trials, func(t record.Trial) bool { return t.Rate != rate })
 }

@@ -1,6 +1,14 @@
 package knee
 
-import "kneepoint/images/kneepoint/internal/record"
+import (
+	"slices"
+
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+// With fewer deciding trials, an adaptive search's fit would mostly repeat its probes, which overstate the knee.
+const leastDecidingTrials = 3
 
 // Observations returns the trials as a search would see them, without the disrupted.
 func Observations(trials []record.Trial) []Observation {
@@ -37,4 +45,18 @@ func Observed(t record.Trial) Observation {
 		AchievedRPS: t.AchievedRPS,
 		Lost:        t.Lost || flattering,
 	}
+}
+
+// Provisional is the knee of a run that is going, or nil if its trials are too few.
+func Provisional(r record.Result) *record.Knee {
+	config, trials := r.Plan.Search.WithDefaults(), History(r)
+	if next, err := Next(config, trials); err == nil && config.Strategy == spec.Sweep {
+		// A rate has no verdict until all its repeats have run.
+		trials = slices.DeleteFunc(trials, func(t Observation) bool { return t.Rate == next.Rate })
+	}
+	knee, err := Estimate(config, trials)
+	if err != nil || (config.Strategy == spec.Adaptive && knee.Trials < leastDecidingTrials) {
+		return nil
+	}
+	return &knee
 }

@@ -26,11 +26,12 @@ const (
 	probeOptimism = 0.015
 	// vagueScale stands in for probeScale when the probes found no bracket.
 	vagueScale = 0.4
-	// margin is how far the grid runs past the prior's centre and every trial, in scales of the prior.
-	margin = 6
+	// gridMargin is how far the grid runs past the prior's centre and every trial, in scales of the prior.
+	gridMargin = 6
 )
 
-// noises are the values of s considered, with their prior weights.
+// noises are the values of s considered, with their prior weights. The weights and the placement of trials were chosen
+// on the simulator, at 1, 3, 6 and 10% noise.
 var noises = []struct{ s, weight float64 }{
 	{0.005, 1}, {0.008, 1}, {0.0125, 1}, {0.02, 1}, {0.031, 1}, {0.049, 1}, {0.077, 1}, {0.12, 0.9}, {0.19, 0.25},
 }
@@ -39,7 +40,7 @@ var noises = []struct{ s, weight float64 }{
 var passChances = sync.OnceValue(func() [][]float64 {
 	tables := make([][]float64, len(noises))
 	for n, noise := range noises {
-		// Beyond 4.5 deviations the curve is flat, which lets scale treat those cells in bulk.
+		// Beyond 4.5 deviations the curve is flat, which lets weigh treat those cells in bulk.
 		half := min(reach, int(4.5*noise.s/cell)+1)
 		for i := -half; i <= half; i++ {
 			tables[n] = append(tables[n], lapse+(1-2*lapse)*distuv.UnitNormal.CDF(float64(i)*cell/noise.s))
@@ -73,8 +74,8 @@ func fit(belief prior, trials []Observation) *posterior {
 	for _, t := range trials {
 		low, high = min(low, logRate(t.Rate)), max(high, logRate(t.Rate))
 	}
-	p := &posterior{origin: math.Floor((low-margin*belief.scale)/cell) * cell}
-	p.marginal = make([]float64, int((high+margin*belief.scale-p.origin)/cell)+1)
+	p := &posterior{origin: math.Floor((low-gridMargin*belief.scale)/cell) * cell}
+	p.marginal = make([]float64, int((high+gridMargin*belief.scale-p.origin)/cell)+1)
 	for i := range p.marginal {
 		p.marginal[i] = belief.density(p.origin + float64(i)*cell)
 	}
@@ -139,7 +140,7 @@ func (p *posterior) quantile(q float64) float64 {
 	return math.Exp(p.origin + (position-0.5)*cell)
 }
 
-// noise returns the geometric mean of s.
+// noise returns the geometric mean of s. It is rough, as it rests on some 16 verdicts.
 func (p *posterior) noise() float64 {
 	var sum float64
 	for n, row := range p.joint {

@@ -10,14 +10,13 @@ import (
 )
 
 const (
-	confidence = 0.95
 	safeChance = 0.9
 
-	// After gallopAfter like verdicts at the edge of what was tried, steps start at gallopStep in log rate and double.
-	gallopAfter = 3
-	gallopStep  = 0.06
+	// After strideAfter equal verdicts at the edge of what was tried, steps start at firstStride in log rate and double.
+	strideAfter = 3
+	firstStride = 0.06
 
-	// A deciding trial further than this ratio from the knee was misplaced, and up to maxExtraTrials such are made up for.
+	// A deciding trial further than this ratio from the knee was misplaced, and up to spec.MaxExtraTrials such are made up for.
 	nearRatio = 1.25
 
 	// Above this noise failures come early and cost little, so the search runs one more trial for every noisyShare planned.
@@ -34,8 +33,8 @@ type adaptive struct {
 	locator locator
 	// deciding are the valid full-length trials after the probes.
 	deciding []Observation
-	// strays counts the short trials that came after the probes, and are left out.
-	strays int
+	// lateProbes counts the short trials that came after the probes, and are left out.
+	lateProbes int
 	// spent counts every trial, so that the search ends even if its suggestions are ignored.
 	spent int
 }
@@ -44,21 +43,21 @@ func replayAdaptive(config spec.Search, trials []Observation) *adaptive {
 	a := &adaptive{config: config, offer: newOffer(config), locator: locator{start: config.StartRPS}, spent: len(trials)}
 	for _, t := range trials {
 		probe, locating := a.isProbe(t), t.Phase == record.Probe || a.nextProbe() != 0
-		a.offer.record(t)
+		a.offer.add(t)
 		switch {
 		case t.Verdict == record.Invalid:
 		case !probe:
 			a.deciding = append(a.deciding, t)
 		case locating && len(a.deciding) == 0:
-			a.locator.record(t)
+			a.locator.add(t)
 		default:
-			a.strays++
+			a.lateProbes++
 		}
 	}
 	return a
 }
 
-// isProbe tells a trial's phase from those before it, as a probe may be as long as a deciding trial.
+// isProbe goes by the trial's phase. Without one it goes by the trials before, as a probe may be as long as a deciding trial.
 func (a *adaptive) isProbe(t Observation) bool {
 	switch {
 	case t.Phase != "":
@@ -67,7 +66,7 @@ func (a *adaptive) isProbe(t Observation) bool {
 		return a.config.ProbeLength(t.Rate) == a.config.DurationS && t.Rate == a.nextProbe()
 	default:
 		// A failure at the rate that was asked for is a deciding trial that was aborted.
-		aborted := t.Verdict == record.Fail && a.strays == 0 && a.nextProbe() == 0 && t.Rate == a.place(a.fit())
+		aborted := t.Verdict == record.Fail && a.lateProbes == 0 && a.nextProbe() == 0 && t.Rate == a.place(a.fit())
 		return !aborted
 	}
 }
@@ -101,9 +100,9 @@ func (a *adaptive) next() Step {
 	return Step{Rate: a.place(belief), DurationS: a.config.DurationS, Phase: record.Deciding}
 }
 
-// top is the highest rate for a deciding trial. If probes passed all the way to a wall, it is the last of them.
+// top is the highest rate for a deciding trial. If probes passed all the way to an unofferable rate, it is the last of them.
 func (a *adaptive) top() int {
-	if pass, fail := ends(a.locator.believed); a.offer.wall != 0 && pass != 0 && fail == 0 {
+	if pass, fail := ends(a.locator.believed); a.offer.unofferable != 0 && pass != 0 && fail == 0 {
 		return a.offer.snap(float64(pass), math.Floor)
 	}
 	return a.offer.top()
@@ -123,7 +122,7 @@ func (a *adaptive) bounded() bool {
 	return atEnd >= min(boundTrials, a.config.DecidingTrials)
 }
 
-// complete never stops short of the planned trials: stopping once the interval is narrow would spoil its coverage.
+// complete never stops short of the planned trials: stopping once the interval is narrow would lower its coverage.
 func (a *adaptive) complete(belief *posterior) bool {
 	extra := len(a.deciding) - a.config.DecidingTrials
 	if extra < 0 || extra >= spec.MaxExtraTrials {
@@ -161,9 +160,9 @@ func (a *adaptive) place(belief *posterior) int {
 		}
 	}
 	rate := belief.mostTelling(rates)
-	if run := a.runAtEdge(); run >= gallopAfter {
+	if run := a.runAtEdge(); run >= strideAfter {
 		last := a.deciding[len(a.deciding)-1]
-		factor := min(2, math.Exp(math.Ldexp(gallopStep, run-gallopAfter)))
+		factor := min(2, math.Exp(math.Ldexp(firstStride, run-strideAfter)))
 		if last.Verdict == record.Pass {
 			rate = max(rate, a.offer.above(last.Rate, factor))
 		} else {
@@ -173,7 +172,7 @@ func (a *adaptive) place(belief *posterior) int {
 	return min(rate, a.top())
 }
 
-// runAtEdge counts the latest like verdicts, if the last was a pass at the highest rate yet or a failure at the lowest.
+// runAtEdge counts the latest equal verdicts, if the last was a pass at the highest rate yet or a failure at the lowest.
 func (a *adaptive) runAtEdge() int {
 	if len(a.deciding) == 0 {
 		return 0
@@ -211,8 +210,8 @@ func (a *adaptive) knee() (record.Knee, error) {
 	}
 	knee := a.decide()
 	knee.Method, knee.Trials = spec.Adaptive, len(a.deciding)
-	if a.strays > 0 {
-		knee.Notef(record.NoteSearch, "%d trials after the probes were shorter than %d s, and are left out.", a.strays, a.config.DurationS)
+	if a.lateProbes > 0 {
+		knee.Notef(record.NoteSearch, "%d trials after the probes were shorter than %d s, and are left out.", a.lateProbes, a.config.DurationS)
 	}
 	a.offer.explain(&knee)
 	return knee, nil
@@ -235,19 +234,19 @@ func (a *adaptive) decide() record.Knee {
 	belief := a.fit()
 	median := belief.quantile(0.5)
 	if median > float64(highest) {
-		knee := between(max(1, min(highestPass, int(belief.quantile(1-confidence)))), 0)
+		knee := between(max(1, min(highestPass, int(belief.quantile(1-Confidence)))), 0)
 		knee.Notef(record.NoteSearch, "Some trials failed, but the highest rate tried passes more often than not.")
 		return knee
 	}
 	if median < float64(lowest) {
-		knee := between(0, max(lowestFail, int(math.Ceil(belief.quantile(confidence)))))
+		knee := between(0, max(lowestFail, int(math.Ceil(belief.quantile(Confidence)))))
 		knee.Notef(record.NoteSearch, "Some trials passed, but the lowest rate tried fails more often than not.")
 		return knee
 	}
 
-	low, high := belief.quantile((1-confidence)/2), belief.quantile((1+confidence)/2)
+	low, high := belief.quantile((1-Confidence)/2), belief.quantile((1+Confidence)/2)
 	safe := belief.ratePassing(safeChance)
-	knee := record.Knee{RPS: significant(median, 5), Bound: record.Exact, Confidence: new(confidence)}
+	knee := record.Knee{RPS: significant(median, 5), Bound: record.Exact, Confidence: new(Confidence)}
 	if highestPass < lowestFail {
 		// A server with no noise could have its knee anywhere in the gap.
 		low, high = min(low, float64(highestPass)), max(high, float64(lowestFail))

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// wallGap is how near, as a ratio, passes must come to a wall before it counts as the generator's limit.
-	wallGap = 1.25
-	// wallRetreat divides the rate when nothing below a wall is known yet.
-	wallRetreat = 4
+	// unofferableGap is how near, as a ratio, passes must come to an unofferable rate before it counts as the generator's limit.
+	unofferableGap = 1.25
+	// retreatFactor divides an unofferable rate when nothing below it is known yet.
+	retreatFactor = 4
 )
 
 // ends returns the lowest failing rate and the highest passing rate below it, or zero for one that is missing.
@@ -34,18 +34,18 @@ func ends(trials []Observation) (pass, fail int) {
 func narrow(o *offer, start, pass, fail int, ratio float64) int {
 	var rate int
 	switch {
-	case pass == 0 && fail == 0 && o.wall != 0:
-		rate = o.below(o.wall, wallRetreat)
+	case pass == 0 && fail == 0 && o.unofferable != 0:
+		rate = o.below(o.unofferable, retreatFactor)
 	case pass == 0 && fail == 0:
 		rate = o.snap(float64(start), math.Round)
 	case pass == 0:
 		rate = o.below(fail, 2)
 	case fail != 0 && float64(fail) > float64(pass)*ratio:
 		rate = o.above(pass, math.Sqrt(float64(fail)/float64(pass)))
-	case fail == 0 && o.wall == 0:
+	case fail == 0 && o.unofferable == 0:
 		rate = o.above(pass, 2)
-	case fail == 0 && float64(o.wall) > float64(pass)*wallGap:
-		rate = o.above(pass, math.Sqrt(float64(o.wall)/float64(pass)))
+	case fail == 0 && float64(o.unofferable) > float64(pass)*unofferableGap:
+		rate = o.above(pass, math.Sqrt(float64(o.unofferable)/float64(pass)))
 	}
 	if rate <= pass || (fail != 0 && rate >= fail) {
 		return 0
@@ -62,7 +62,7 @@ type bracket struct {
 func replayBracket(config spec.Search, trials []Observation) *bracket {
 	b := &bracket{config: config, offer: newOffer(config)}
 	for _, t := range trials {
-		b.offer.record(t)
+		b.offer.add(t)
 		if t.Verdict != record.Invalid {
 			b.valid = append(b.valid, t)
 		}

@@ -19,9 +19,9 @@ const (
 	throttledShare = 0.1
 	// crowdedShare of the connections busy with an idle server leaves too few for a loaded one.
 	crowdedShare = 0.7
-	// burstWake is how many requests each delayed one can make late. The burst
-	// after a stall drains slowly from a server near its capacity: 20 is for 95%.
-	burstWake = 20
+	// latePerDelayed is how many requests each delayed one can make late. The burst after a stall
+	// drains slowly from a server near its capacity: 20 is for a server that is 95% busy.
+	latePerDelayed = 20
 )
 
 // DelayLimit is how long after it was due a request may be sent without counting as Delayed.
@@ -30,7 +30,7 @@ func DelayLimit(sla spec.SLA) time.Duration { return max(sla.Latency()/2, 20*tim
 // Hopeless reports whether counts so far rule out a pass, in a trial of planned
 // requests over all pods, whatever share of the blame the generator might take.
 func Hopeless(counts record.Counts, pacing record.Pacing, planned int64, sla spec.SLA) bool {
-	doubt := pacing.HeldBack + burstWake*pacing.Delayed
+	doubt := pacing.HeldBack + latePerDelayed*pacing.Delayed
 	return counts.Missed()-doubt > sla.Allowed(planned) || counts.Failed > sla.AllowedLost(planned)
 }
 
@@ -116,7 +116,7 @@ func pacingShortages(o record.Outcome) []shortage {
 			"%d missed the SLA only by waiting for room; use load-pods=%d or more", most, o.NoRoom, max(spec.PodsToHold(o.Spec.Rate, most, o.Spec.SLA), o.Spec.Pods+1))}}
 	case !missedAnyway && o.HeldBack > 0:
 		return []shortage{{record.CPU, fmt.Sprintf("the generator did not keep up: %d requests missed the SLA only because it sent them late or not at all; %s", o.HeldBack, remedy)}}
-	case o.Delayed > 0 && !backlog && !mostlyMissed && !o.Aborted && o.Missed()-burstWake*o.Delayed <= o.Allowed:
+	case o.Delayed > 0 && !backlog && !mostlyMissed && !o.Aborted && o.Missed()-latePerDelayed*o.Delayed <= o.Allowed:
 		return []shortage{{record.CPU, fmt.Sprintf("the generator stalled and then sent %d overdue requests at once, which explains the late replies; %s", o.Delayed, remedy)}}
 	}
 	return nil

@@ -25,7 +25,7 @@ type locator struct {
 	believed []Observation
 }
 
-func (l *locator) record(probe Observation) {
+func (l *locator) add(probe Observation) {
 	l.count++
 	l.believed = slices.DeleteFunc(l.believed, func(old Observation) bool {
 		if probe.Verdict == record.Pass {

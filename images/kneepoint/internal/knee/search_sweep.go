@@ -27,7 +27,7 @@ type Point struct {
 	// Verdict is Invalid if no trial was valid. It is Pass if none is lost, at most half missed and LatencyMS is within the SLA.
 	Verdict record.Verdict `json:"verdict"`
 
-	unserved int
+	fellShort int
 }
 
 // Points combines trials by rate, in rising order, under the SLA and Aggregate of config.
@@ -57,10 +57,10 @@ func combine(config spec.Search, repeats []Observation) Point {
 		if failed {
 			point.Missed++
 		}
-		if t.Unserved() {
-			point.unserved++
+		if t.FellShort() {
+			point.fellShort++
 		}
-		if t.Lost || t.Unserved() || (config.SLA.LatencyMS > 0 && (t.LatencyMS == nil || (failed && !Over(t.LatencyMS, config.SLA)))) {
+		if t.Lost || t.FellShort() || (config.SLA.LatencyMS > 0 && (t.LatencyMS == nil || (failed && !Over(t.LatencyMS, config.SLA)))) {
 			point.Lost++
 		}
 		if t.LatencyMS != nil {
@@ -191,9 +191,9 @@ func (s sweep) explainFailure(knee *record.Knee, point Point) {
 	const quick = "%d requests/s fails although its latency is inside the SLA: %d of its %d trial(s) "
 	switch {
 	case s.config.SLA.LatencyMS == 0 || point.LatencyMS == nil || Over(point.LatencyMS, s.config.SLA):
-	case point.unserved > 0:
+	case point.fellShort > 0:
 		knee.Notef(record.NoteSearch, quick+"achieved under %g%% of it. Either the service or the generator could not keep up.",
-			point.Rate, point.unserved, point.Valid, 100*ServedShare)
+			point.Rate, point.fellShort, point.Valid, 100*ServedShare)
 	case point.Lost > 0:
 		knee.Notef(record.NoteSearch, quick+"had too many errors or were marked as failed.", point.Rate, point.Lost, point.Valid)
 	default:

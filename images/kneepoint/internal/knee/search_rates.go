@@ -8,19 +8,18 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-const (
-	// wallClearance keeps later trials clear of a rate that the generator could not offer.
-	wallClearance = 0.9
-)
+// clearance keeps later trials to this share of an unofferable rate.
+const clearance = 0.9
 
-// offer knows which rates may be offered: multiples of the step, up to the maximum, below any wall.
-// A wall is a rate whose trials were all invalid, most often because the generator saturates there.
+// offer knows which rates may be offered: multiples of the step, up to the maximum, below any that proved unofferable.
 type offer struct {
 	step, limit, maxInvalid int
 
-	wall, walls  int
-	invalidRun   int
-	highestValid int
+	// unofferable is the lowest rate whose trials were all invalid, most often because the generator saturates there.
+	// retreats counts such rates.
+	unofferable, retreats int
+	invalidRun            int
+	highestValid          int
 	// stuckAt is a rate whose invalid trials ended the search, as a lower rate would not help.
 	stuckAt int
 }
@@ -30,11 +29,11 @@ func newOffer(config spec.Search) offer {
 	return offer{step: config.RateStep, limit: limit - limit%config.RateStep, maxInvalid: config.MaxInvalid}
 }
 
-func (o *offer) record(t Observation) {
+func (o *offer) add(t Observation) {
 	if t.Verdict != record.Invalid {
 		o.invalidRun, o.stuckAt, o.highestValid = 0, 0, max(o.highestValid, t.Rate)
-		if t.Rate >= o.wall {
-			o.wall = 0
+		if t.Rate >= o.unofferable {
+			o.unofferable = 0
 		}
 		return
 	}
@@ -42,21 +41,21 @@ func (o *offer) record(t Observation) {
 		return
 	}
 	o.invalidRun = 0
-	o.walls++
-	o.wall = min(cmp.Or(o.wall, t.Rate), t.Rate)
+	o.retreats++
+	o.unofferable = min(cmp.Or(o.unofferable, t.Rate), t.Rate)
 	// With nothing valid after two retreats, the fault is not the rate.
-	hopeless := o.highestValid == 0 && o.walls == spec.MaxUnofferableRates-1
-	if t.Rate <= max(o.highestValid, o.step) || o.walls >= spec.MaxUnofferableRates || hopeless {
+	hopeless := o.highestValid == 0 && o.retreats == spec.MaxUnofferableRates-1
+	if t.Rate <= max(o.highestValid, o.step) || o.retreats >= spec.MaxUnofferableRates || hopeless {
 		o.stuckAt = t.Rate
 	}
 }
 
 // top is the highest rate that may be offered.
 func (o *offer) top() int {
-	if o.wall == 0 {
+	if o.unofferable == 0 {
 		return o.limit
 	}
-	top := max(int(float64(o.wall)*wallClearance), min(o.highestValid, o.wall-1))
+	top := max(int(float64(o.unofferable)*clearance), min(o.highestValid, o.unofferable-1))
 	return max(o.step, min(o.limit, top-top%o.step))
 }
 
@@ -80,9 +79,9 @@ func (o *offer) explain(knee *record.Knee) {
 	switch {
 	case o.stuckAt != 0:
 		knee.Notef(record.NoteSearch, "The search ended early because trials at %d requests/s were invalid. See their reasons.", o.stuckAt)
-	case o.wall != 0 && knee.Bound == record.AtLeast:
+	case o.unofferable != 0 && knee.Bound == record.AtLeast:
 		knee.Notef(record.NoteSearch, "Trials at %d requests/s were invalid, so the search could go no higher. "+
-			"If the generator was saturated, give it more pods or CPU.", o.wall)
+			"If the generator was saturated, give it more pods or CPU.", o.unofferable)
 	case knee.Bound == record.AtLeast && o.highestValid >= o.limit:
 		knee.Notef(record.NoteSearch, "The search reached its maximum rate, %d requests/s.", o.limit)
 	case knee.Bound == record.Below && knee.RPS <= float64(o.step):
