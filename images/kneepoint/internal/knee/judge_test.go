@@ -58,11 +58,11 @@ func TestOneVerdict(t *testing.T) {
 		"one over":                     {counts: record.Counts{Late: 101}, sla: p99, want: record.Fail, reason: "101 late"},
 		"kinds add up":                 {counts: record.Counts{Late: 40, Failed: 40, Unanswered: 40}, sla: p99, want: record.Fail, reason: "1.20%"},
 		"frozen with a healthy p99":    {counts: record.Counts{Unanswered: 3000}, sla: p99, want: record.Fail, reason: "3000 unanswered", lost: true},
-		"p99.9 allows exactly 10":      {counts: record.Counts{Late: 10}, sla: spec.SLA{200, 99.9, 0}, want: record.Pass},
-		"p99.9 refuses 11":             {counts: record.Counts{Late: 11}, sla: spec.SLA{200, 99.9, 0}, want: record.Fail},
-		"p100 refuses one":             {counts: record.Counts{Late: 1}, sla: spec.SLA{200, 100, 0}, want: record.Fail},
-		"a tighter error budget":       {counts: record.Counts{Failed: 11}, sla: spec.SLA{200, 99, 0.001}, want: record.Fail, reason: "error budget", lost: true},
-		"no errors at all":             {counts: record.Counts{Failed: 1}, sla: spec.SLA{200, 99, spec.NoErrors}, want: record.Fail, lost: true},
+		"p99.9 allows exactly 10":      {counts: record.Counts{Late: 10}, sla: spec.SLA{LatencyMS: 200, Percentile: 99.9}, want: record.Pass},
+		"p99.9 refuses 11":             {counts: record.Counts{Late: 11}, sla: spec.SLA{LatencyMS: 200, Percentile: 99.9}, want: record.Fail},
+		"p100 refuses one":             {counts: record.Counts{Late: 1}, sla: spec.SLA{LatencyMS: 200, Percentile: 100}, want: record.Fail},
+		"a tighter error budget":       {counts: record.Counts{Failed: 11}, sla: spec.SLA{LatencyMS: 200, Percentile: 99, ErrorBudget: 0.001}, want: record.Fail, reason: "error budget", lost: true},
+		"no errors at all":             {counts: record.Counts{Failed: 1}, sla: spec.SLA{LatencyMS: 200, Percentile: 99, ErrorBudget: spec.NoErrors}, want: record.Fail, lost: true},
 		"a backlog fails a probe":      {counts: record.Counts{Unserved: 101}, sla: p99, probe: true, want: record.Fail, reason: "backlog"},
 		"a backlog spares other kinds": {counts: record.Counts{Unserved: 101}, sla: p99, want: record.Pass},
 	} {
@@ -181,13 +181,13 @@ func TestRejudge(t *testing.T) {
 		return o
 	}
 	late := podWith(t, record.Counts{Late: 300})
-	expect(t, rejudge(late, spec.SLA{1000, 99, 0}), record.Pass, "")
-	expect(t, rejudge(late, spec.SLA{200, 95, 0}), record.Pass, "")
-	expect(t, rejudge(late, spec.SLA{5, 50, 0}), record.Fail, "10000 late")
-	expect(t, rejudge(podWith(t, record.Counts{Unanswered: 300}), spec.SLA{1000, 99, 0}), record.Invalid, "300 requests had no reply")
+	expect(t, rejudge(late, spec.SLA{LatencyMS: 1000, Percentile: 99}), record.Pass, "")
+	expect(t, rejudge(late, spec.SLA{LatencyMS: 200, Percentile: 95}), record.Pass, "")
+	expect(t, rejudge(late, spec.SLA{LatencyMS: 5, Percentile: 50}), record.Fail, "10000 late")
+	expect(t, rejudge(podWith(t, record.Counts{Unanswered: 300}), spec.SLA{LatencyMS: 1000, Percentile: 99}), record.Invalid, "300 requests had no reply")
 	late.Aborted = true
-	expect(t, rejudge(late, spec.SLA{1000, 99, 0}), record.Invalid, "aborted")
-	expect(t, rejudge(late, spec.SLA{100, 99, 0}), record.Fail, "300 late")
+	expect(t, rejudge(late, spec.SLA{LatencyMS: 1000, Percentile: 99}), record.Invalid, "aborted")
+	expect(t, rejudge(late, spec.SLA{LatencyMS: 100, Percentile: 99}), record.Fail, "300 late")
 	late.Problems = []string{"evicted"}
-	expect(t, rejudge(late, spec.SLA{1000, 99, 0}), record.Invalid, "evicted")
+	expect(t, rejudge(late, spec.SLA{LatencyMS: 1000, Percentile: 99}), record.Invalid, "evicted")
 }
