@@ -13,6 +13,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"kneepoint/images/kneepoint/internal/plumbing/poll"
 )
 
 // Labels that tie objects to runs and pods to their part in one.
@@ -25,8 +27,6 @@ const (
 	// ArgoWorkflowLabel holds the name of a step's workflow.
 	ArgoWorkflowLabel = "workflows.argoproj.io/workflow"
 )
-
-const pollInterval = 500 * time.Millisecond
 
 // Cluster is a connection to one cluster.
 type Cluster struct {
@@ -93,22 +93,7 @@ func (c *Cluster) File(ctx context.Context, name string) ([]byte, error) {
 	return files[0], nil
 }
 
-// await polls until pending names nothing. On a timeout the error says what was still pending.
-// Errors are polled through too, as an API server can be away for a moment.
+// await polls until pending returns nil. It polls through the API server's errors too, as that can be away for a moment.
 func await(ctx context.Context, pending func() error) error {
-	var last error
-	for {
-		err := pending()
-		if err == nil {
-			return nil
-		}
-		if ctx.Err() == nil || last == nil {
-			last = err
-		}
-		select {
-		case <-ctx.Done():
-			return last
-		case <-time.After(pollInterval):
-		}
-	}
+	return poll.Until(ctx, 500*time.Millisecond, pending)
 }

@@ -11,15 +11,14 @@ import (
 	"github.com/prometheus/common/model"
 
 	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
+	"kneepoint/images/kneepoint/internal/plumbing/poll"
 )
 
 // ScrapeTimeout is long enough for two scrapes at any usual interval, or for a pod to restart.
 const ScrapeTimeout = 150 * time.Second
 
-const (
-	RequestTimeout = 8 * time.Second
-	pollInterval   = 500 * time.Millisecond
-)
+// RequestTimeout limits one request to a monitoring server.
+const RequestTimeout = 8 * time.Second
 
 // Client queries one Prometheus.
 type Client struct{ api v1.API }
@@ -39,25 +38,14 @@ func (c Client) Ping(ctx context.Context) error {
 // AwaitScrape waits until Prometheus holds the push that returned stamp.
 func (c Client) AwaitScrape(ctx context.Context, run string, stamp float64) error {
 	query := fmt.Sprintf("%s{run=%q} >= %.3f", PushedGauge, run, stamp)
-	var lastErr error
-	for {
+	return poll.Until(ctx, 500*time.Millisecond, func() error {
 		found, err := c.vector(ctx, query)
-		if len(found) > 0 {
-			return nil
+		if len(found) > 0 || (err != nil && ctx.Err() == nil) {
+			return err
 		}
-		if ctx.Err() == nil {
-			lastErr = err
-		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			if lastErr != nil {
-				return lastErr
-			}
-			return fmt.Errorf("prometheus-url: %s{run=%q} was pushed and never scraped: "+
-				"this Prometheus must scrape pushgateway-url, with honorLabels", PushedGauge, run)
-		}
-	}
+		return fmt.Errorf("prometheus-url: %s{run=%q} was pushed and never scraped: "+
+			"this Prometheus must scrape pushgateway-url, with honorLabels", PushedGauge, run)
+	})
 }
 
 // vector evaluates a query at Prometheus's own present, since the pod's clock may differ.

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // Ticket identifies one pod of one trial.
@@ -30,20 +32,19 @@ func Wait(ctx context.Context, address string, ticket Ticket, patience time.Dura
 	// The gate itself gives up first, so that it can say who is missing.
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(5*time.Second))
 	defer cancel()
-	for {
-		reply, err := ask(ctx, address, ticket, time.Until(deadline))
-		switch {
-		case err == nil && reply.Open:
-			return nil
-		case err == nil:
-			return fmt.Errorf("load pods %v did not reach the start gate within %s; see whether they could be scheduled", reply.Missing, patience)
-		case errors.Is(err, errRefused):
-			return err
-		case ctx.Err() != nil || time.Now().After(deadline):
-			return fmt.Errorf("cannot reach the start gate: %w", err)
-		}
-		time.Sleep(200 * time.Millisecond)
+	var reply answer
+	var err error
+	_ = wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		reply, err = ask(ctx, address, ticket, time.Until(deadline))
+		return err == nil || errors.Is(err, errRefused) || time.Now().After(deadline), nil
+	})
+	switch {
+	case err != nil && !errors.Is(err, errRefused):
+		return fmt.Errorf("cannot reach the start gate: %w", err)
+	case err == nil && !reply.Open:
+		return fmt.Errorf("load pods %v did not reach the start gate within %s; see whether they could be scheduled", reply.Missing, patience)
 	}
+	return err
 }
 
 func ask(ctx context.Context, address string, ticket Ticket, patience time.Duration) (answer, error) {

@@ -12,6 +12,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
+	"kneepoint/images/kneepoint/internal/plumbing/poll"
 )
 
 const (
@@ -101,23 +102,17 @@ func (p Pod) reachServers(ctx context.Context, values score.Values) (_ score.Val
 
 // reach waits until an address accepts a connection, and returns the IP address that did.
 func reach(ctx context.Context, address string) (string, error) {
-	var last error
-	for {
-		connection, err := (&net.Dialer{Timeout: 5 * time.Second}).DialContext(ctx, "tcp", address)
-		if err == nil {
-			_ = connection.Close()
-			host, _, err := net.SplitHostPort(connection.RemoteAddr().String())
-			return host, err
-		}
-		if ctx.Err() == nil || last == nil {
-			last = err
-		}
-		select {
-		case <-ctx.Done():
-			return "", fmt.Errorf("the server never answered: %w", last)
-		case <-time.After(pollInterval):
-		}
+	var connection net.Conn
+	err := poll.Until(ctx, pollInterval, func() (err error) {
+		connection, err = (&net.Dialer{Timeout: 5 * time.Second}).DialContext(ctx, "tcp", address)
+		return err
+	})
+	if err != nil {
+		return "", fmt.Errorf("the server never answered: %w", err)
 	}
+	_ = connection.Close()
+	host, _, err := net.SplitHostPort(connection.RemoteAddr().String())
+	return host, err
 }
 
 // measure keeps no figure unless every iteration gave one, since those that survive a fault are no fair sample.
