@@ -228,7 +228,7 @@ func TestK6Aborts(t *testing.T) {
 	}
 }
 
-func TestK6TwoPodsThroughTheGate(t *testing.T) {
+func TestK6TwoPodsThroughTheBarrier(t *testing.T) {
 	t.Parallel()
 	target, received := serveTrial(t, answer)
 	config := configFor(spec.K6, target)
@@ -240,7 +240,7 @@ func TestK6TwoPodsThroughTheGate(t *testing.T) {
 	}
 
 	config.GateTimeoutS = 0.1
-	expect(t, judge(config, threeSeconds, Run(t.Context(), config, threeSeconds)), record.Invalid, "load pods [1] did not reach the start gate")
+	expect(t, judge(config, threeSeconds, Run(t.Context(), config, threeSeconds)), record.Invalid, "load pods [1] did not reach the start barrier")
 }
 
 func TestK6Evicted(t *testing.T) {

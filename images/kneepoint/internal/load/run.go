@@ -28,7 +28,7 @@ func pageSettings(c spec.Load) map[string]any {
 type driver interface {
 	warmUp(ctx context.Context) error
 	// measure fills in part, as far as it got even if it returns an error.
-	// released is when the start gate opened.
+	// released is when the start barrier opened.
 	measure(ctx context.Context, released time.Time, part *record.Part) error
 }
 

@@ -23,13 +23,13 @@ type Ticket struct {
 	Pods int
 }
 
-var errRefused = errors.New("the start gate refused this pod")
+var errRefused = errors.New("the start barrier refused this pod")
 
-// Wait returns when every pod of the trial is at the gate, which is mounted at
-// address. It keeps trying a gate that it cannot reach until patience runs out.
+// Wait returns when every pod of the trial is at the barrier, which is mounted at
+// address. It keeps trying a barrier that it cannot reach until patience runs out.
 func Wait(ctx context.Context, address string, ticket Ticket, patience time.Duration) error {
 	deadline := time.Now().Add(patience)
-	// The gate itself gives up first, so that it can say who is missing.
+	// The barrier itself gives up first, so that it can say who is missing.
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(5*time.Second))
 	defer cancel()
 	var reply answer
@@ -40,9 +40,9 @@ func Wait(ctx context.Context, address string, ticket Ticket, patience time.Dura
 	})
 	switch {
 	case err != nil && !errors.Is(err, errRefused):
-		return fmt.Errorf("cannot reach the start gate: %w", err)
+		return fmt.Errorf("cannot reach the start barrier: %w", err)
 	case err == nil && !reply.Open:
-		return fmt.Errorf("load pods %v did not reach the start gate within %s; see whether they could be scheduled", reply.Missing, patience)
+		return fmt.Errorf("load pods %v did not reach the start barrier within %s; see whether they could be scheduled", reply.Missing, patience)
 	}
 	return err
 }

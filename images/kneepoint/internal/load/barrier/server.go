@@ -1,3 +1,5 @@
+// Package barrier holds a trial's load pods until all of them are ready, so that they start together.
+// It releases them by answering their requests, and so trusts no node's clock.
 package barrier
 
 import (
@@ -9,13 +11,13 @@ import (
 	"time"
 )
 
-// mostPods bounds what a caller can make the gate remember.
+// mostPods bounds what a caller can make the barrier remember.
 const mostPods = 1000
 
-// answer is the gate's reply to a pod that has waited.
+// answer is the barrier's reply to a pod that has waited.
 type answer struct {
 	Open bool `json:"open"`
-	// Missing lists the pods that are not waiting, if the gate is still shut.
+	// Missing lists the pods that are not waiting, if the barrier is still shut.
 	Missing []int `json:"missing,omitempty"`
 }
 
@@ -31,14 +33,14 @@ type handler struct {
 	rounds map[string]*round
 }
 
-// NewHandler returns the gate, which can be mounted at any path. A round is
+// NewHandler returns the barrier, which can be mounted at any path. A round is
 // forgotten once it opens or empties, so a repeated trial meets afresh.
 func NewHandler() http.Handler { return &handler{rounds: map[string]*round{}} }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		http.Error(w, "the gate takes POST", http.StatusMethodNotAllowed)
+		http.Error(w, "the barrier takes POST", http.StatusMethodNotAllowed)
 		return
 	}
 	query := r.URL.Query()
@@ -47,7 +49,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	pods, podsErr := strconv.Atoi(query.Get("pods"))
 	patience, waitErr := time.ParseDuration(query.Get("wait"))
 	if name == "" || partErr != nil || podsErr != nil || waitErr != nil || part < 0 || part >= pods || pods > mostPods {
-		http.Error(w, fmt.Sprintf("the gate needs trial, pods (at most %d), part (from 0, below pods) and wait (a duration)", mostPods), http.StatusBadRequest)
+		http.Error(w, fmt.Sprintf("the barrier needs trial, pods (at most %d), part (from 0, below pods) and wait (a duration)", mostPods), http.StatusBadRequest)
 		return
 	}
 	meeting, err := h.arrive(name, part, pods)

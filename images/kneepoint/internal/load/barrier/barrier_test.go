@@ -42,7 +42,7 @@ func TestOpensOnlyWhenEveryPodIsThere(t *testing.T) {
 
 func TestNamesThePodThatNeverCame(t *testing.T) {
 	address := serve(t)
-	// Pod 0 has left by the time pod 1 comes, so the gate must not open for it.
+	// Pod 0 has left by the time pod 1 comes, so the barrier must not open for it.
 	for part, missing := range []string{"[1]", "[0]"} {
 		err := Wait(t.Context(), address, Ticket{Trial: 1, Part: part, Pods: 2}, 50*time.Millisecond)
 		if err == nil || !strings.Contains(err.Error(), missing) {
