@@ -2,13 +2,17 @@ package load
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
 
+	"github.com/prometheus/procfs"
+
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/load/wrk2"
+	"kneepoint/images/kneepoint/internal/plumbing/sysfiles"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/load"
@@ -115,26 +119,35 @@ func TestCPUQuota(t *testing.T) {
 		files map[string]string
 		cores float64
 	}{
-		"v2 in a container": {map[string]string{"proc/self/cgroup": "0::/\n", "sys/fs/cgroup/cpu.max": "50000 100000\n", "sys/fs/cgroup/cpu.stat": stat}, 0.5},
-		"v2 without limit":  {map[string]string{"proc/self/cgroup": "0::/\n", "sys/fs/cgroup/cpu.max": "max 100000\n"}, 0},
+		"v2 in a container": {map[string]string{"proc/1/cgroup": "0::/\n", "sys/fs/cgroup/cpu.max": "50000 100000\n", "sys/fs/cgroup/cpu.stat": stat}, 0.5},
+		"v2 without limit":  {map[string]string{"proc/1/cgroup": "0::/\n", "sys/fs/cgroup/cpu.max": "max 100000\n"}, 0},
 		"v2 limit on the pod": {map[string]string{
-			"proc/self/cgroup": "0::/pod/main\n", "sys/fs/cgroup/pod/main/cpu.max": "400000 100000\n",
+			"proc/1/cgroup": "0::/pod/main\n", "sys/fs/cgroup/pod/main/cpu.max": "400000 100000\n",
 			"sys/fs/cgroup/pod/cpu.max": "200000 100000\n", "sys/fs/cgroup/pod/cpu.stat": stat,
 		}, 2},
 		"v1 with the host's path": {map[string]string{
-			"proc/self/cgroup": "5:cpuset:/x\n4:cpu,cpuacct:/kubepods/pod/main\n", "sys/fs/cgroup/cpu,cpuacct/cpu.stat": stat,
+			"proc/1/cgroup": "5:cpuset:/x\n4:cpu,cpuacct:/kubepods/pod/main\n", "sys/fs/cgroup/cpu,cpuacct/cpu.stat": stat,
 			"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us": "150000\n", "sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us": "100000\n",
 		}, 1.5},
 		"v1 without limit": {map[string]string{
-			"proc/self/cgroup": "1:cpu:/\n", "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1\n", "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n",
+			"proc/1/cgroup": "1:cpu:/\n", "sys/fs/cgroup/cpu/cpu.cfs_quota_us": "-1\n", "sys/fs/cgroup/cpu/cpu.cfs_period_us": "100000\n",
 		}, 0},
 	} {
-		root := fstest.MapFS{}
+		root := t.TempDir()
+		tree := fstest.MapFS{}
 		for file, text := range c.files {
-			root[file] = &fstest.MapFile{Data: []byte(text)}
+			tree[file] = &fstest.MapFile{Data: []byte(text)}
 		}
-		quota, found := findQuota(root)
-		if all, throttled := quota.periods(root); quota.cores != c.cores || found != (c.cores > 0) || (found && (all != 40 || throttled != 10)) {
+		copyErr := os.CopyFS(root, tree)
+		proc, procErr := procfs.NewFS(root + "/proc")
+		first, firstErr := proc.Proc(1)
+		cgroups, cgroupsErr := first.Cgroups()
+		if err := errors.Join(copyErr, procErr, firstErr, cgroupsErr); err != nil {
+			t.Fatal(err)
+		}
+		mount := sysfiles.Tree{FS: os.DirFS(root + "/sys/fs/cgroup")}
+		quota, found := findQuota(mount, cgroups)
+		if all, throttled := quota.periods(mount); quota.cores != c.cores || found != (c.cores > 0) || (found && (all != 40 || throttled != 10)) {
 			t.Errorf("%s: got %+v, %g of %g throttled", name, quota, throttled, all)
 		}
 	}

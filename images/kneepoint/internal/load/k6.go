@@ -123,14 +123,14 @@ func (k k6) offer(ctx context.Context, stage string, book *ledger, start time.Ti
 		<-launched
 		if meter.began.IsZero() {
 			meter = newCPUMeter()
-			cpuAtStart, cpuKnown = cpuSoFar(systemRoot, cmd.Process.Pid)
+			cpuAtStart, cpuKnown = cpuSoFar(cmd.Process.Pid)
 		}
 		recordErr = book.enter(record)
 		part.Aborted = abort && !book.complete() && book.hopeless(planned)
 		if over = recordErr != nil || book.complete() || part.Aborted; !over {
 			return
 		}
-		if cpuAtEnd, known := cpuSoFar(systemRoot, cmd.Process.Pid); known && cpuKnown {
+		if cpuAtEnd, known := cpuSoFar(cmd.Process.Pid); known && cpuKnown {
 			meter.describe(&part.Generator, cpuAtEnd-cpuAtStart, runtime.NumCPU())
 		}
 		kill()

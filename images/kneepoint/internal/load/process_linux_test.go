@@ -34,3 +34,32 @@ func TestWrk2DiesWithAWrapperThatIsKilled(t *testing.T) {
 	_ = syscall.Kill(pid, syscall.SIGKILL)
 	t.Error("wrk2 outlived its wrapper")
 }
+
+func TestCPUTimesAgreeWithTheKernelsOwnTotal(t *testing.T) {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			t.Fatal(err)
+		}
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	before := used()
+	for before < 200*time.Millisecond {
+		before = used()
+	}
+	// The user's and the system's time are each rounded down to 10 ms.
+	if got, known := cpuSoFar(os.Getpid()); !known || got < before-20*time.Millisecond || got > used()+time.Millisecond {
+		t.Errorf("got %s, %t, want about %s", got, known, before)
+	}
+	if _, known := cpuSoFar(-1); known {
+		t.Error("a process that doesn't exist has a CPU time")
+	}
+	if _, err := os.Stat("/proc/self/schedstat"); err != nil {
+		t.Skip(err)
+	}
+	watch := schedulerWatch{pids: []int{os.Getpid(), -1}, runnable: map[int]time.Duration{}, sampled: before}
+	watch.sample()
+	if share := watch.runnableShare(1); share == nil || *share < 0.5 || len(watch.runnable) < 2 {
+		t.Errorf("the threads were runnable for %v, and ran for %s", watch.runnable, before)
+	}
+}

@@ -3,6 +3,8 @@ package load
 import (
 	"sync"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // schedulerWatch stands in for the record of sending times that wrk2 lacks. It
@@ -15,13 +17,15 @@ type schedulerWatch struct {
 
 	// overdue adds up the part of each pause that was beyond the limit.
 	overdue, longest time.Duration
-	runnable         runnableTimes
+	// runnable holds, by thread id, how long each thread has run or waited for a CPU. A thread
+	// that always does one or the other is the limit, however little CPU it gets.
+	runnable map[int]time.Duration
 	// sampled is the time that runnable covers.
 	sampled time.Duration
 }
 
 func watchScheduler(limit time.Duration) *schedulerWatch {
-	w := &schedulerWatch{stopping: make(chan struct{}), stopped: make(chan struct{}), runnable: runnableTimes{}}
+	w := &schedulerWatch{stopping: make(chan struct{}), stopped: make(chan struct{}), runnable: map[int]time.Duration{}}
 	go func() {
 		defer close(w.stopped)
 		const nap = 10 * time.Millisecond
@@ -49,11 +53,17 @@ func (w *schedulerWatch) follow(pid int) {
 	w.pids = append(w.pids, pid)
 }
 
+// sample has to be called while wrk2 runs, as the kernel forgets a thread when it ends.
 func (w *schedulerWatch) sample() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, pid := range w.pids {
-		w.runnable.sample(systemRoot, pid)
+		threads, _ := procfs.AllThreads(pid)
+		for _, thread := range threads {
+			if stat, err := thread.Schedstat(); err == nil {
+				w.runnable[thread.PID] = time.Duration(stat.RunningNanoseconds + stat.WaitingNanoseconds)
+			}
+		}
 	}
 }
 
@@ -64,8 +74,12 @@ func (w *schedulerWatch) stop() {
 
 // runnableShare is for after stop. It is nil on a kernel that keeps no such times.
 func (w *schedulerWatch) runnableShare(threads int) *float64 {
-	if w.runnable.total() == 0 {
+	var total time.Duration
+	for _, runnable := range w.runnable {
+		total += runnable
+	}
+	if total == 0 {
 		return nil
 	}
-	return rounded(w.runnable.total().Seconds() / w.sampled.Seconds() / float64(threads))
+	return rounded(total.Seconds() / w.sampled.Seconds() / float64(threads))
 }

@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/procfs"
+
+	"kneepoint/images/kneepoint/internal/plumbing/sysfiles"
 )
 
 // The series. A cgroup's have the label id, which is its path, as cAdvisor's do.
@@ -92,9 +92,8 @@ func (c Collector) collectCards(out chan<- prometheus.Metric) {
 // sum adds up files that each hold one number.
 func (c Collector) sum(folder string, files ...string) (total float64, found bool) {
 	for _, file := range files {
-		text, _ := fs.ReadFile(c.Sys, path.Join(folder, file))
-		number, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
-		if err != nil {
+		number, found := sysfiles.Tree{FS: c.Sys}.Number(path.Join(folder, file))
+		if !found {
 			return 0, false
 		}
 		total += number

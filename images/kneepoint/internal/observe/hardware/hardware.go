@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/plumbing/sysfiles"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -16,7 +17,7 @@ const cpuFolder = "sys/devices/system/cpu/"
 // Read takes the facts from the proc and sys folders of root. It needs no privilege, and so never looks in
 // /sys/firmware, which container runtimes mask.
 func Read(root fs.FS) record.Hardware {
-	node := tree{root}
+	node := tree{sysfiles.Tree{FS: root}}
 	cpus := node.cpuInfo()
 	facts := record.Hardware{
 		Machine:    node.machine(),
@@ -24,7 +25,7 @@ func Read(root fs.FS) record.Hardware {
 		Governor:   strings.Join(node.distinct(cpuFolder+"cpufreq/policy*/scaling_governor"), ", "),
 		Boost:      node.boost(),
 		Hypervisor: node.hypervisor(cpus),
-		IdleDriver: node.text(cpuFolder + "cpuidle/current_driver"),
+		IdleDriver: node.Text(cpuFolder + "cpuidle/current_driver"),
 		MTU:        node.mtu(),
 		Lacks:      cpus.lacks(),
 	}
@@ -32,13 +33,8 @@ func Read(root fs.FS) record.Hardware {
 	return facts
 }
 
-// tree reads files that may well be missing.
-type tree struct{ fs.FS }
-
-func (t tree) text(path string) string {
-	data, _ := fs.ReadFile(t.FS, path)
-	return strings.TrimSpace(string(data))
-}
+// tree is a node's /proc and /sys.
+type tree struct{ sysfiles.Tree }
 
 func (t tree) glob(pattern string) []string {
 	paths, _ := fs.Glob(t.FS, pattern)
@@ -49,7 +45,7 @@ func (t tree) glob(pattern string) []string {
 func (t tree) distinct(pattern string) []string {
 	var values []string
 	for _, path := range t.glob(pattern) {
-		values = append(values, t.text(path))
+		values = append(values, t.Text(path))
 	}
 	return distinct(values)
 }
@@ -61,10 +57,10 @@ func distinct(values []string) []string {
 }
 
 func (t tree) boost() string {
-	if noTurbo := t.text(cpuFolder + "intel_pstate/no_turbo"); noTurbo != "" {
+	if noTurbo := t.Text(cpuFolder + "intel_pstate/no_turbo"); noTurbo != "" {
 		return map[string]string{"0": "on", "1": "off"}[noTurbo]
 	}
-	enabled := t.text(cpuFolder + "cpufreq/boost")
+	enabled := t.Text(cpuFolder + "cpufreq/boost")
 	if policies := t.distinct(cpuFolder + "cpufreq/policy*/boost"); enabled == "" && len(policies) > 0 {
 		enabled = slices.Max(policies)
 	}
@@ -74,12 +70,12 @@ func (t tree) boost() string {
 // mtu is that of the default route's interface. A pod with only IPv6 has no such route in this table.
 func (t tree) mtu() int {
 	device := ""
-	for line := range strings.Lines(t.text("proc/net/route")) {
+	for line := range strings.Lines(t.Text("proc/net/route")) {
 		const destination, mask = 1, 7
 		if route := strings.Fields(line); len(route) > mask && route[destination] == "00000000" && route[mask] == "00000000" {
 			device = cmp.Or(device, route[0])
 		}
 	}
-	mtu, _ := strconv.Atoi(t.text("sys/class/net/" + cmp.Or(device, "eth0") + "/mtu"))
+	mtu, _ := strconv.Atoi(t.Text("sys/class/net/" + cmp.Or(device, "eth0") + "/mtu"))
 	return mtu
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// BareMetal is Facts.Hypervisor on a machine that has none.
-const BareMetal = "none"
+// bareMetal is Hardware.Hypervisor on a machine that has none.
+const bareMetal = "none"
 
 // sign is text by which a hypervisor shows itself.
 type sign struct{ text, hypervisor string }
@@ -31,7 +31,7 @@ func find(signs []sign, text string) string {
 }
 
 func (t tree) machine() string {
-	vendor, product := t.text("sys/class/dmi/id/sys_vendor"), t.text("sys/class/dmi/id/product_name")
+	vendor, product := t.Text("sys/class/dmi/id/sys_vendor"), t.Text("sys/class/dmi/id/product_name")
 	if strings.HasPrefix(product, vendor) {
 		return product
 	}
@@ -41,26 +41,26 @@ func (t tree) machine() string {
 func (t tree) hypervisor(cpus cpuInfo) string {
 	machine := t.machine()
 	named := cmp.Or(
-		t.text("sys/hypervisor/type"),
+		t.Text("sys/hypervisor/type"),
 		find(firmwareSigns, machine),
-		find(clockSigns, t.text("sys/devices/system/clocksource/clocksource0/available_clocksource")),
+		find(clockSigns, t.Text("sys/devices/system/clocksource/clocksource0/available_clocksource")),
 	)
 	if flags, x86 := cpus[0]["flags"]; x86 {
 		if slices.Contains(strings.Fields(flags), "hypervisor") {
 			return cmp.Or(named, "unidentified")
 		}
 		// A guest can be told to hide the flag, but a cloud's bare metal has the firmware name of its guests.
-		return cmp.Or(t.text("sys/hypervisor/type"), BareMetal)
+		return cmp.Or(t.Text("sys/hypervisor/type"), bareMetal)
 	}
 	// An arm64 CPU has no such flag, which leaves the firmware's word and the devices.
 	virtio := len(t.glob("sys/bus/virtio/devices/*")) > 0
 	switch {
 	case named == "nitro" && strings.Contains(machine, ".metal"):
-		return BareMetal
+		return bareMetal
 	case named != "":
 		return named
 	case machine != "" && !virtio:
-		return BareMetal
+		return bareMetal
 	case machine == "" && virtio:
 		return "unidentified"
 	}

@@ -25,12 +25,12 @@ var armCores = map[[2]string]string{
 	{"0xc0", "0xac4"}: "Ampere-1a",
 }
 
-// cpuInfo is the fields of each processor in /proc/cpuinfo.
+// cpuInfo is the fields of each processor in /proc/cpuinfo. procfs's reader leaves out an arm64 CPU's implementer and part.
 type cpuInfo []map[string]string
 
 func (t tree) cpuInfo() cpuInfo {
 	var cpus cpuInfo
-	for block := range strings.SplitSeq(t.text("proc/cpuinfo"), "\n\n") {
+	for block := range strings.SplitSeq(t.Text("proc/cpuinfo"), "\n\n") {
 		fields := map[string]string{}
 		for line := range strings.Lines(block) {
 			name, value, _ := strings.Cut(line, ":")

@@ -12,18 +12,18 @@ func (t tree) countTopology(facts *record.Hardware) {
 	var sockets, caches []string
 	threadsByCore := map[string]int{}
 	for _, cpu := range t.glob(cpuFolder + "cpu[0-9]*") {
-		if t.text(cpu+"/online") == "0" {
+		if t.Text(cpu+"/online") == "0" {
 			continue
 		}
 		facts.Threads++
-		sockets = append(sockets, t.text(cpu+"/topology/core_siblings_list"))
-		if core := t.text(cpu + "/topology/thread_siblings_list"); core != "" {
+		sockets = append(sockets, t.Text(cpu+"/topology/core_siblings_list"))
+		if core := t.Text(cpu + "/topology/thread_siblings_list"); core != "" {
 			threadsByCore[core]++
 			facts.ThreadsPerCore = max(facts.ThreadsPerCore, threadsByCore[core])
 		}
 		for _, level := range t.glob(cpu + "/cache/index*/level") {
-			if t.text(level) == "3" {
-				caches = append(caches, t.text(strings.TrimSuffix(level, "level")+"shared_cpu_list"))
+			if t.Text(level) == "3" {
+				caches = append(caches, t.Text(strings.TrimSuffix(level, "level")+"shared_cpu_list"))
 			}
 		}
 	}
