@@ -35,7 +35,7 @@ func clusterOf(t *testing.T, status string, manifests ...string) *cluster.Cluste
 		}
 		objects = append(objects, object)
 	}
-	return &cluster.Cluster{Home: "home", Client: fake.NewClientset(objects...), Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme(), &workflow)}
+	return &cluster.Cluster{Home: "home", Client: fake.NewClientset(objects...), Dynamic: dynamicfake.NewSimpleDynamicClient(scheme.Scheme, append(objects, &workflow)...)}
 }
 
 func TestAnArtifactRepositoryIsUsableOnlyWithItsSecretsInOurNamespace(t *testing.T) {

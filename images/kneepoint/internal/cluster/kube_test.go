@@ -2,13 +2,13 @@ package cluster_test
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -30,9 +30,18 @@ func pod(t *testing.T, name, status string) *corev1.Pod {
 
 const running = `{conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: main, state: {running: {}}}]}`
 
+// deployment has two replicas, and a status that says how many of them are up to date.
+func deployment(updated int) string {
+	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: d, namespace: run}, spec: {replicas: 2}, status: {
+		replicas: 2, updatedReplicas: %d, readyReplicas: 2, availableReplicas: 2, conditions: [{type: Available, status: "True"}]}}`, updated)
+}
+
+func podManifest(name, status string) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: run}, status: %s}`, name, status)
+}
+
+// The Deployment's status says that all is well, as it does just after its pods are deleted.
 func TestARolloutThatTimesOutNamesThePodAndTheReason(t *testing.T) {
-	deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "d", Namespace: "run"}}
-	deployment.Spec.Replicas = new(int32(2))
 	for want, status := range map[string]string{
 		"pod p: ImagePullBackOff: no such tag": `{containerStatuses: [{state: {waiting: {reason: ImagePullBackOff, message: no such tag}}}]}`,
 		"pod p: Unschedulable: no CPU":         `{conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: no CPU}]}`,
@@ -41,16 +50,27 @@ func TestARolloutThatTimesOutNamesThePodAndTheReason(t *testing.T) {
 		"pod p: not ready":       `{containerStatuses: [{state: {waiting: {reason: ContainerCreating}}}]}`,
 		"only 1 of 2 pods exist": running,
 	} {
-		cluster := cluster.Cluster{Client: fake.NewClientset(deployment, pod(t, "p", strings.ReplaceAll(status, "\t", " ")))}
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-		if err := cluster.AwaitReady(ctx, "run"); err == nil || !strings.Contains(err.Error(), want) {
+		if err := clusterOf(t, `{}`, deployment(2), podManifest("p", status)).AwaitReady(ctx, "run"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 		cancel()
 	}
-	cluster := cluster.Cluster{Client: fake.NewClientset(deployment, pod(t, "p", running), pod(t, "q", running))}
-	if err := cluster.AwaitReady(t.Context(), "run"); err != nil {
-		t.Error(err)
+}
+
+func TestReadyPodsAreNotEnoughWhileARolloutOrAJobGoesOn(t *testing.T) {
+	jobPod := func(status string) string {
+		return podManifest("j, labels: {batch.kubernetes.io/job-name: seed}", status)
+	}
+	for want, objects := range map[string][]string{
+		"<nil>":                           {deployment(2), jobPod(`{phase: Succeeded}`)},
+		"Deployment d: Updated: 1/2":      {deployment(1)},
+		"pod j: its Job has not finished": {deployment(2), jobPod(running)},
+	} {
+		objects = append(objects, podManifest("p", running), podManifest("q", running))
+		if err := clusterOf(t, `{}`, objects...).Unready(t.Context(), "run"); fmt.Sprint(err) != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 

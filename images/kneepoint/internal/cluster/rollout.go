@@ -7,21 +7,29 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 )
 
 const mostPodsNamed = 8
 
-// AwaitReady waits until every workload in a namespace has all its pods ready.
+// workloadResources are the kinds that a step may list. A Job or a volume claim is seen only through its pods.
+var workloadResources = []schema.GroupVersionResource{
+	appsv1.SchemeGroupVersion.WithResource("deployments"), appsv1.SchemeGroupVersion.WithResource("statefulsets"),
+}
+
+// AwaitReady waits until every workload in a namespace has rolled out and has all its pods ready.
 // If the context ends first, the error names the pods that aren't, and why.
 func (c *Cluster) AwaitReady(ctx context.Context, namespace string) error {
 	return await(ctx, func() error { return c.Unready(ctx, namespace) })
 }
 
-// Unready names the pods that a namespace's workloads lack or that aren't ready. It is nil if there are none.
+// Unready names the pods that a namespace's workloads lack or that aren't ready, or else the workloads that are still
+// rolling out. It is nil if there are none.
 func (c *Cluster) Unready(ctx context.Context, namespace string) error {
 	pods, err := c.Pods(ctx, namespace, "")
 	if err != nil {
@@ -35,13 +43,15 @@ func (c *Cluster) Unready(ctx context.Context, namespace string) error {
 			// Its workload replaces it, or the count below falls short.
 		case trouble != "":
 			problems = append(problems, fmt.Sprintf("pod %s: %s", pod.Name, trouble))
+		case pod.Labels[batchv1.JobNameLabel] != "":
+			waiting = append(waiting, fmt.Sprintf("pod %s: its Job has not finished", pod.Name))
 		case !isReady(pod):
 			waiting = append(waiting, fmt.Sprintf("pod %s: not ready", pod.Name))
 		default:
 			ready++
 		}
 	}
-	wanted, err := c.podsWanted(ctx, namespace)
+	wanted, rollingOut, err := c.workloads(ctx, namespace)
 	if err != nil {
 		return err
 	}
@@ -51,6 +61,9 @@ func (c *Cluster) Unready(ctx context.Context, namespace string) error {
 	}
 	// What has a reason comes first: the other pods are usually waiting for it.
 	if problems = append(problems, waiting...); len(problems) == 0 {
+		problems = rollingOut
+	}
+	if len(problems) == 0 {
 		return nil
 	}
 	if len(problems) > mostPodsNamed {
@@ -59,22 +72,25 @@ func (c *Cluster) Unready(ctx context.Context, namespace string) error {
 	return errors.New(strings.Join(problems, "; "))
 }
 
-func (c *Cluster) podsWanted(ctx context.Context, namespace string) (wanted int, err error) {
-	deployments, err := c.Client.AppsV1().Deployments(namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return 0, err
+// workloads returns how many pods a namespace's workloads ask for, and describes the workloads that are still rolling out.
+func (c *Cluster) workloads(ctx context.Context, namespace string) (podsWanted int, rollingOut []string, err error) {
+	for _, resource := range workloadResources {
+		list, err := c.Dynamic.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return 0, nil, err
+		}
+		for _, workload := range list.Items {
+			podsWanted += status.GetIntField(workload.Object, ".spec.replicas", 1)
+			result, err := status.Compute(&workload)
+			if err != nil {
+				return 0, nil, err
+			}
+			if result.Status != status.CurrentStatus {
+				rollingOut = append(rollingOut, explain(workload.GetKind()+" "+workload.GetName(), result.Message))
+			}
+		}
 	}
-	statefulSets, err := c.Client.AppsV1().StatefulSets(namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return 0, err
-	}
-	for _, deployment := range deployments.Items {
-		wanted += int(ptr.Deref(deployment.Spec.Replicas, 1))
-	}
-	for _, statefulSet := range statefulSets.Items {
-		wanted += int(ptr.Deref(statefulSet.Spec.Replicas, 1))
-	}
-	return wanted, nil
+	return podsWanted, rollingOut, nil
 }
 
 // refusedPod is why a quota, a LimitRange or a policy last refused one of a namespace's pods, if any did.
@@ -84,28 +100,4 @@ func (c *Cluster) refusedPod(ctx context.Context, namespace string) string {
 		return ""
 	}
 	return slices.MaxFunc(events.Items, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) }).Message
-}
-
-// ReplaceMeasuredPods deletes the application's and the stores' pods, and waits until the old ones have gone.
-func (c *Cluster) ReplaceMeasuredPods(ctx context.Context, namespace string) error {
-	old, err := c.Pods(ctx, namespace, MeasuredPods)
-	if err != nil {
-		return err
-	}
-	oldIDs := map[types.UID]bool{}
-	for _, pod := range old {
-		oldIDs[pod.UID] = true
-	}
-	// Their data is being thrown away, so there is nothing to shut down cleanly.
-	options := metav1.DeleteOptions{GracePeriodSeconds: ptr.To[int64](1)}
-	if err := c.Client.CoreV1().Pods(namespace).DeleteCollection(ctx, options, metav1.ListOptions{LabelSelector: MeasuredPods}); err != nil {
-		return err
-	}
-	return await(ctx, func() error {
-		pods, err := c.Pods(ctx, namespace, MeasuredPods)
-		if i := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return oldIDs[pod.UID] }); i >= 0 {
-			return fmt.Errorf("pod %s on node %s has not stopped", pods[i].Name, pods[i].Spec.NodeName)
-		}
-		return err
-	})
 }
