@@ -1,3 +1,4 @@
+// Package cluster is the client of Kubernetes: a run's namespace and pods, Argo's workflows, the saved runs and their queue.
 package cluster
 
 import (

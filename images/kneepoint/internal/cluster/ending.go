@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 const nodeNameAnnotation = "workflows.argoproj.io/node-name"
@@ -21,13 +20,13 @@ var neverTheCause = []string{"load", "survey", "pull", "reopen", "tear-down"}
 // WorkflowRuns reports whether a workflow of the home namespace exists and has not ended.
 func (c *Cluster) WorkflowRuns(ctx context.Context, name, uid string) (bool, error) {
 	found, err := c.workflowWithUID(ctx, name, uid)
-	return found != nil && found.GetLabels()["workflows.argoproj.io/completed"] != "true", err
+	return found != nil && !found.ended(), err
 }
 
 // workflowWithUID returns nil if the workflow has gone, or its name is now another's.
-func (c *Cluster) workflowWithUID(ctx context.Context, name, uid string) (*unstructured.Unstructured, error) {
-	found, err := c.Dynamic.Resource(workflowResource).Namespace(c.Home).Get(ctx, name, metav1.GetOptions{})
-	if err == nil && string(found.GetUID()) == uid {
+func (c *Cluster) workflowWithUID(ctx context.Context, name, uid string) (*workflowObject, error) {
+	found, err := c.readArgoObject(ctx, workflowResource, name)
+	if err == nil && string(found.UID) == uid {
 		return found, nil
 	}
 	if apierrors.IsNotFound(err) {
@@ -46,7 +45,7 @@ func (c *Cluster) WhyEnded(ctx context.Context, name, uid string) string {
 	if found == nil {
 		return "its workflow was deleted"
 	}
-	if strategy, _, _ := unstructured.NestedString(found.Object, "spec", "shutdown"); strategy != "" {
+	if strategy := found.Spec.Shutdown; strategy != "" {
 		return "it was ended with `argo " + strings.ToLower(strategy) + "`"
 	}
 
@@ -59,7 +58,7 @@ func (c *Cluster) WhyEnded(ctx context.Context, name, uid string) string {
 	pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return slices.Contains(neverTheCause, stepOf(pod)) })
 	slices.SortFunc(pods, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	if len(pods) > 0 {
-		if message := cmp.Or(lastWords(pods[0]), PodTrouble(pods[0])); message != "" {
+		if message := cmp.Or(failureMessage(pods[0]), PodTrouble(pods[0])); message != "" {
 			return "the step " + stepOf(pods[0]) + " failed: " + message
 		}
 	}
@@ -74,7 +73,7 @@ func (c *Cluster) FailedStep(ctx context.Context, name, uid string) (step string
 		return "", false
 	}
 	var last workflowNode
-	for _, node := range nodesOf(found) {
+	for _, node := range found.nodes() {
 		if node.isFailedPod() && !slices.Contains(neverTheCause, node.template()) && !node.StartedAt.Before(&last.StartedAt) {
 			last = node
 		}
@@ -117,7 +116,7 @@ func stepOf(pod corev1.Pod) string {
 	return path[strings.LastIndex(path, ".")+1:]
 }
 
-func lastWords(pod corev1.Pod) string {
+func failureMessage(pod corev1.Pod) string {
 	for _, container := range pod.Status.ContainerStatuses {
 		if ended := container.State.Terminated; container.Name == "main" && ended != nil && ended.ExitCode != 0 {
 			return strings.TrimSpace(ended.Message)

@@ -79,15 +79,15 @@ func TestRestartsAreNamed(t *testing.T) {
 	for _, name := range []string{"crashed", "replaced", "restarted", "steady", "gone"} {
 		before = append(before, *pod(t, name, running))
 	}
-	lives := cluster.Lives(before)
+	marks := cluster.RestartMarks(before)
 	after := before[:4]
 	after[0].Status.ContainerStatuses[0].State.Running = nil
 	after[1].UID = "second"
 	after[2].Status.ContainerStatuses[0].RestartCount++
-	if got := cluster.Restarted(lives, cluster.Lives(after)); !slices.Equal(got, []string{"crashed", "gone", "replaced", "restarted"}) {
+	if got := cluster.Restarted(marks, cluster.RestartMarks(after)); !slices.Equal(got, []string{"crashed", "gone", "replaced", "restarted"}) {
 		t.Error(got)
 	}
-	if got := cluster.Gone(lives, cluster.Lives(after)); !slices.Equal(got, []string{"gone", "replaced"}) {
+	if got := cluster.Gone(marks, cluster.RestartMarks(after)); !slices.Equal(got, []string{"gone", "replaced"}) {
 		t.Error(got)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"kneepoint/images/kneepoint/internal/spec/params"
@@ -35,25 +34,18 @@ type ListedWorkflow struct {
 
 // FindWorkflow returns a workflow of the home namespace, or nil if there is none. An empty uid matches any.
 func (c *Cluster) FindWorkflow(ctx context.Context, name, uid string) (*ListedWorkflow, error) {
-	found, err := c.Dynamic.Resource(workflowResource).Namespace(c.Home).Get(ctx, name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) || (err == nil && uid != "" && string(found.GetUID()) != uid) {
+	found, err := c.readArgoObject(ctx, workflowResource, name)
+	if apierrors.IsNotFound(err) || (err == nil && uid != "" && string(found.UID) != uid) {
 		return nil, nil
-	}
-	var object workflowObject
-	if err == nil {
-		err = runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &object)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading workflow %s: %w", name, err)
 	}
 	workflow := &ListedWorkflow{
-		Name: name, UID: string(found.GetUID()), Ended: found.GetLabels()["workflows.argoproj.io/completed"] == "true",
-		Title: found.GetAnnotations()[TitleAnnotation], Description: found.GetAnnotations()[DescriptionAnnotation],
+		Name: name, UID: string(found.UID), Ended: found.ended(),
+		Title: found.Annotations[TitleAnnotation], Description: found.Annotations[DescriptionAnnotation],
 	}
-	parameters := object.Spec.Arguments.Parameters
-	if stored := object.Status.StoredSpec; stored != nil {
-		parameters = append(parameters, stored.Arguments.Parameters...)
-	}
+	parameters := found.parameters()
 	if i := slices.IndexFunc(parameters, func(p parameter) bool { return p.Name == "nodes" }); i >= 0 {
 		// A list that can't be read is for the check step to refuse.
 		if sizes, _ := params.ParseSizes(fmt.Sprint(parameters[i].Value)); len(sizes) > 1 {

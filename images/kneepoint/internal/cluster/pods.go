@@ -57,10 +57,10 @@ func PodTrouble(pod corev1.Pod) string {
 	return ""
 }
 
-// Lives returns, by pod name, a value that changes when the pod is replaced or a container of it ends.
+// RestartMarks returns, by pod name, a value that changes when the pod is replaced or a container of it ends.
 // Unlike a timestamp, it depends on no node's clock.
-func Lives(pods []corev1.Pod) map[string]string {
-	lives := map[string]string{}
+func RestartMarks(pods []corev1.Pod) map[string]string {
+	marks := map[string]string{}
 	for _, pod := range pods {
 		if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed {
 			continue
@@ -72,17 +72,22 @@ func Lives(pods []corev1.Pod) map[string]string {
 				endings++
 			}
 		}
-		lives[pod.Name] = fmt.Sprintf("%s/%d", pod.UID, endings)
+		marks[pod.Name] = fmt.Sprintf("%s/%d", pod.UID, endings)
 	}
-	return lives
+	return marks
 }
 
-// Restarted names the pods of an earlier Lives that have restarted or gone since.
+// Lives is the old name of RestartMarks.
+//
+//go:fix inline
+func Lives(pods []corev1.Pod) map[string]string { return RestartMarks(pods) }
+
+// Restarted names the pods that restarted or went between two calls of RestartMarks.
 func Restarted(before, after map[string]string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(before)), func(name string) bool { return before[name] == after[name] })
 }
 
-// Gone names those of them that were deleted or evicted, as opposed to crashing.
+// Gone names those restarted pods that were deleted or evicted, as opposed to crashing.
 func Gone(before, after map[string]string) []string {
 	return slices.DeleteFunc(Restarted(before, after), func(name string) bool {
 		uid, _, _ := strings.Cut(before[name], "/")

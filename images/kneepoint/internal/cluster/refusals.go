@@ -11,8 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // workflowNode is Argo's record of one step.
@@ -45,7 +43,7 @@ func (c *Cluster) Refusal(ctx context.Context, name, uid string) string {
 		return ""
 	}
 	var refused []workflowNode
-	for _, node := range nodesOf(found) {
+	for _, node := range found.nodes() {
 		if node.isFailedPod() && node.Host == "" && node.Message != "" {
 			refused = append(refused, node)
 		}
@@ -58,19 +56,12 @@ func (c *Cluster) Refusal(ctx context.Context, name, uid string) string {
 	return fmt.Sprintf("the pod of the step %s never started: %s%s", latest.template(), latest.Message, c.quotaUse(ctx))
 }
 
-// nodesOf returns none for a workflow so large that Argo keeps its steps in a database.
-func nodesOf(workflow *unstructured.Unstructured) map[string]workflowNode {
-	var object struct {
-		Status struct {
-			Nodes      map[string]workflowNode `json:"nodes"`
-			Compressed []byte                  `json:"compressedNodes"`
-		} `json:"status"`
+// nodes returns none for a workflow so large that Argo keeps its steps in a database.
+func (w *workflowObject) nodes() map[string]workflowNode {
+	if unzipper, err := gzip.NewReader(bytes.NewReader(w.Status.CompressedNodes)); err == nil {
+		_ = json.NewDecoder(unzipper).Decode(&w.Status.Nodes)
 	}
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(workflow.Object, &object)
-	if unzipper, err := gzip.NewReader(bytes.NewReader(object.Status.Compressed)); err == nil {
-		_ = json.NewDecoder(unzipper).Decode(&object.Status.Nodes)
-	}
-	return object.Status.Nodes
+	return w.Status.Nodes
 }
 
 func (c *Cluster) quotaUse(ctx context.Context) (clause string) {

@@ -33,6 +33,7 @@ type Workflow struct {
 }
 
 type workflowSpec struct {
+	Shutdown            string `json:"shutdown"`
 	WorkflowTemplateRef *struct {
 		Name string `json:"name"`
 	} `json:"workflowTemplateRef"`
@@ -46,14 +47,38 @@ type parameter struct {
 	Value any    `json:"value"`
 }
 
+// workflowObject is the part of a Workflow or a WorkflowTemplate that Kneepoint reads.
 type workflowObject struct {
+	metav1.ObjectMeta `json:"metadata"`
+
 	Spec   workflowSpec `json:"spec"`
 	Status struct {
 		StoredSpec *workflowSpec `json:"storedWorkflowTemplateSpec"`
 		Artifacts  struct {
 			Repository map[string]any `json:"artifactRepository"`
 		} `json:"artifactRepositoryRef"`
+		Nodes           map[string]workflowNode `json:"nodes"`
+		CompressedNodes []byte                  `json:"compressedNodes"`
 	} `json:"status"`
+}
+
+func (w *workflowObject) ended() bool { return w.Labels["workflows.argoproj.io/completed"] == "true" }
+
+// parameters returns the submitted parameters, and then the template's.
+func (w *workflowObject) parameters() []parameter {
+	if w.Status.StoredSpec == nil {
+		return w.Spec.Arguments.Parameters
+	}
+	return slices.Concat(w.Spec.Arguments.Parameters, w.Status.StoredSpec.Arguments.Parameters)
+}
+
+func (c *Cluster) readArgoObject(ctx context.Context, resource schema.GroupVersionResource, name string) (*workflowObject, error) {
+	found, err := c.Dynamic.Resource(resource).Namespace(c.Home).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var object workflowObject
+	return &object, runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &object)
 }
 
 // Workflow reads a workflow of the home namespace. Parameters come from the object itself because Argo's own
@@ -62,36 +87,26 @@ func (c *Cluster) Workflow(ctx context.Context, name string) (Workflow, error) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	workflow := Workflow{Name: name}
-	var object workflowObject
-	err := await(ctx, func() error {
-		found, err := c.Dynamic.Resource(workflowResource).Namespace(c.Home).Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		workflow.UID = string(found.GetUID())
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &object); err != nil {
-			return err
-		}
-		if object.Spec.WorkflowTemplateRef != nil && object.Status.StoredSpec == nil {
+	var object *workflowObject
+	err := await(ctx, func() (err error) {
+		object, err = c.readArgoObject(ctx, workflowResource, name)
+		if err == nil && object.Spec.WorkflowTemplateRef != nil && object.Status.StoredSpec == nil {
 			return errors.New("the controller has not stored its template")
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return workflow, fmt.Errorf("reading workflow %s: %w", name, err)
 	}
 
+	workflow.UID = string(object.UID)
 	if from := object.Spec.WorkflowTemplateRef; from != nil {
 		workflow.Template = from.Name
 	}
 	workflow.Artifacts = c.artifactRepository(ctx, object.Status.Artifacts.Repository)
 
-	parameters := object.Spec.Arguments.Parameters
-	if stored := object.Status.StoredSpec; stored != nil {
-		parameters = append(parameters, stored.Arguments.Parameters...)
-	}
 	var all params.Arguments
-	for i, p := range parameters {
+	for i, p := range object.parameters() {
 		if p.Value != nil {
 			all = append(all, params.Argument{Name: p.Name, Value: fmt.Sprint(p.Value)})
 		} else if !slices.ContainsFunc(all, func(earlier params.Argument) bool { return earlier.Name == p.Name }) {
@@ -108,12 +123,8 @@ func (c *Cluster) Workflow(ctx context.Context, name string) (Workflow, error) {
 // TemplateDefaults returns the values with which Argo fills a WorkflowTemplate's submit form. A workflow's stored copy
 // of its template doesn't have them, as Argo merges the submitted values into that.
 func (c *Cluster) TemplateDefaults(ctx context.Context, name string) (map[string]string, error) {
-	found, err := c.Dynamic.Resource(templateResource).Namespace(c.Home).Get(ctx, name, metav1.GetOptions{})
+	template, err := c.readArgoObject(ctx, templateResource, name)
 	if err != nil {
-		return nil, err
-	}
-	var template workflowObject
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, &template); err != nil {
 		return nil, err
 	}
 	defaults := map[string]string{}
