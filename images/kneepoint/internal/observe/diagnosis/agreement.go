@@ -19,25 +19,29 @@ type finding struct {
 	failure
 }
 
+func where(findings []finding, wanted func(finding) bool) []finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return !wanted(f) })
+}
+
 // hasOwnFigures is false if the finding rests on a passing trial's figures, or is unclear for lack of any.
 func (f finding) hasOwnFigures() bool {
 	switch f.Cause {
 	case record.CauseCPULimit:
 		return hasServiceCPU(f.heavy)
 	case record.CauseNodeCPU, record.CauseUnclear:
-		return len(f.heavy.Restarts) > 0 || slices.ContainsFunc(busiestNodes(f.heavy), isRealNode)
+		return len(f.heavy.Restarts) > 0 || len(busiestNodes(f.heavy)) > 0
 	}
 	return true
 }
 
 func (f finding) blamesRealNode() bool {
-	return f.Cause == record.CauseNodeCPU && f.Subject != labMachine
+	return f.Cause == record.CauseNodeCPU && f.Subject != sharedMachine
 }
 
 // shows reports whether the trial bears a diagnosis out. Of several full nodes, which is the fullest is chance.
 func (f finding) shows(d record.Diagnosis) bool {
 	if f.blamesRealNode() && d.Cause == record.CauseNodeCPU {
-		return d.Subject != labMachine && f.fullNode(d.Subject).CPUShare != nil
+		return d.Subject != sharedMachine && f.fullNode(d.Subject).CPUShare != nil
 	}
 	return f.Cause == d.Cause && f.Subject == d.Subject
 }
@@ -54,7 +58,7 @@ func (f finding) fullNode(name string) record.NodeUsage {
 
 // agreed returns the diagnosis that most of the findings show. failed has every failing trial at the knee, including
 // any that has no finding.
-func agreed(findings []finding, failed []Trial) record.Diagnosis {
+func agreed(findings []finding, failed []record.Trial) record.Diagnosis {
 	measured := where(findings, finding.hasOwnFigures)
 	if len(measured) > 0 {
 		findings = measured
@@ -70,8 +74,8 @@ func agreed(findings []finding, failed []Trial) record.Diagnosis {
 	if d.Cause == record.CauseNodeCPU {
 		d.Sentence = nodeSentence(d.Subject, shown)
 	}
-	if d.Subject != labMachine {
-		d.Doubt = labDoubt(shown)
+	if d.Subject != sharedMachine {
+		d.Doubt = sharedMachineDoubt(shown)
 	}
 	if len(measured) > 0 && len(failed) > 1 {
 		d.Evidence = append(d.Evidence, tally(d, findings, failed)...)
@@ -109,7 +113,7 @@ func disputed(findings, named []finding) record.Diagnosis {
 func (f finding) brief() string { return fmt.Sprintf("Trial %d: %s", f.heavy.Number, f.Sentence) }
 
 // tally says which of the failing trials show the diagnosis, and what the others show.
-func tally(d record.Diagnosis, findings []finding, failed []Trial) []string {
+func tally(d record.Diagnosis, findings []finding, failed []record.Trial) []string {
 	var shown, unmeasured []int
 	var others []string
 	for _, t := range failed {

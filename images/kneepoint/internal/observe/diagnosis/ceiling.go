@@ -32,7 +32,7 @@ type ceiling struct {
 }
 
 // ceilings lists those of a trial's workloads, the fullest first.
-func ceilings(t Trial) []ceiling {
+func ceilings(t record.Trial) []ceiling {
 	if t.Usage == nil {
 		return nil
 	}
@@ -67,7 +67,7 @@ func busiestPod(s record.ServiceUsage) (cores float64, measured bool) {
 }
 
 // hasServiceCPU is false if a workload with a limit is among those that a short trial has no figure for.
-func hasServiceCPU(t Trial) bool {
+func hasServiceCPU(t record.Trial) bool {
 	if t.Usage == nil {
 		return false
 	}
@@ -119,7 +119,7 @@ func (c ceiling) phrase() string {
 	return fmt.Sprintf("%s of its CPU limit, throttled in %s of periods", percent(c.use), percent(*c.throttled))
 }
 
-func (c ceiling) evidence(t Trial) string {
+func (c ceiling) evidence(t record.Trial) string {
 	if c.cores == 0 {
 		return fmt.Sprintf("In trial %d, %s was %s.", t.Number, c.workload, c.phrase())
 	}

@@ -9,10 +9,9 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-// Diagnose explains each failing trial at the knee, and returns the explanation that most of them show.
+// diagnoseRun explains each failing trial at the knee, and returns the explanation that most of them show.
 // The run need not have a knee.
-func Diagnose(run Run) record.Diagnosis {
-	run = withLabMachine(run)
+func diagnoseRun(run record.Result) record.Diagnosis {
 	failed := failuresAtKnee(run)
 	if len(failed) == 0 {
 		return withoutFailure(run)
@@ -29,8 +28,8 @@ func Diagnose(run Run) record.Diagnosis {
 	return agreed(findings, failed)
 }
 
-func withoutFailure(run Run) record.Diagnosis {
-	highest, passed := heaviestPass(run, math.MaxInt, func(Trial) bool { return true })
+func withoutFailure(run record.Result) record.Diagnosis {
+	highest, passed := heaviestPass(run, math.MaxInt, func(record.Trial) bool { return true })
 	for _, t := range byRate(run, record.Invalid) {
 		if t.Rate > highest.Rate && t.GeneratorWasTheLimit() {
 			d := unclear("the load generator could not offer %d requests/s, so the application's limit was not reached", t.Rate)
@@ -49,7 +48,7 @@ func withoutFailure(run Run) record.Diagnosis {
 	return *d
 }
 
-func trialEvidence(t Trial) string {
+func trialEvidence(t record.Trial) string {
 	verdict := "failed"
 	if t.Verdict == record.Invalid {
 		verdict = "was invalid"

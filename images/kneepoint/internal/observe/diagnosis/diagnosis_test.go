@@ -20,10 +20,10 @@ const (
 	mongo    = "post-storage-mongodb"
 )
 
-type option func(*Trial)
+type option func(*record.Trial)
 
-func ran(verdict record.Verdict, rate int, options []option) Trial {
-	t := Trial{Rate: rate, Usage: &record.Usage{}, Outcome: record.Outcome{Verdict: verdict}}
+func ran(verdict record.Verdict, rate int, options []option) record.Trial {
+	t := record.Trial{Rate: rate, Usage: &record.Usage{}, Outcome: record.Outcome{Verdict: verdict}}
 	t.Spec.SLA.LatencyMS = 500
 	for _, apply := range options {
 		apply(&t)
@@ -31,11 +31,11 @@ func ran(verdict record.Verdict, rate int, options []option) Trial {
 	return t
 }
 
-func pass(rate int, options ...option) Trial { return ran(record.Pass, rate, options) }
-func fail(rate int, options ...option) Trial { return ran(record.Fail, rate, options) }
+func pass(rate int, options ...option) record.Trial { return ran(record.Pass, rate, options) }
+func fail(rate int, options ...option) record.Trial { return ran(record.Fail, rate, options) }
 
 func service(s record.ServiceUsage) option {
-	return func(t *Trial) { t.Usage.Services = append(t.Usage.Services, s) }
+	return func(t *record.Trial) { t.Usage.Services = append(t.Usage.Services, s) }
 }
 
 func cores(name string, used float64) option {
@@ -47,18 +47,20 @@ func limited(name string, use, throttled float64) option {
 }
 
 func node(share float64) option {
-	return func(t *Trial) { t.Usage.Nodes = append(t.Usage.Nodes, record.NodeUsage{Name: "n1", CPUShare: &share}) }
+	return func(t *record.Trial) {
+		t.Usage.Nodes = append(t.Usage.Nodes, record.NodeUsage{Name: "n1", CPUShare: &share})
+	}
 }
 
 func dropping(perS float64) option {
-	return func(t *Trial) { t.Usage.Nodes[0].DropsPerS = &perS }
+	return func(t *record.Trial) { t.Usage.Nodes[0].DropsPerS = &perS }
 }
-func mean(ms float64) option      { return func(t *Trial) { t.MeanMS = &ms } }
-func achieved(rps float64) option { return func(t *Trial) { t.AchievedRPS = &rps } }
+func mean(ms float64) option      { return func(t *record.Trial) { t.MeanMS = &ms } }
+func achieved(rps float64) option { return func(t *record.Trial) { t.AchievedRPS = &rps } }
 
 // missed gives the counts of 1,000 requests, of which 10 may miss the SLA.
 func missed(late, failed int64, kinds map[string]int64) option {
-	return func(t *Trial) {
+	return func(t *record.Trial) {
 		t.Counts, t.Errors, t.Allowed, t.AllowedLost = record.Counts{Due: 1000, Late: late, Failed: failed}, kinds, 10, 10
 	}
 }
@@ -74,7 +76,7 @@ func traced(added ...record.OwnTime) option {
 	for _, name := range []string{front, timeline, redis, posts, mongo} {
 		path = append(path, work(name, 1))
 	}
-	return func(t *Trial) {
+	return func(t *record.Trial) {
 		t.Traces = &record.Traces{
 			Traces: 100, Requests: []record.TracedRequest{{Name: "read-home-timeline", Traces: 100, Path: path}},
 			Calls: map[string][]string{front: {timeline}, timeline: {redis, posts}, posts: {mongo}},
@@ -82,8 +84,8 @@ func traced(added ...record.OwnTime) option {
 	}
 }
 
-func runOf(trials ...Trial) Run {
-	run := Run{Trials: trials}
+func runOf(trials ...Trial) record.Result {
+	run := record.Result{Trials: trials}
 	for i := range trials {
 		trials[i].Number = i + 1
 	}
@@ -91,43 +93,43 @@ func runOf(trials ...Trial) Run {
 }
 
 // after is a run of a light trial and then these.
-func after(trials ...Trial) Run {
-	return runOf(append([]Trial{pass(100, node(0.1), dropping(0), traced())}, trials...)...)
+func after(trials ...Trial) record.Result {
+	return runOf(append([]record.Trial{pass(100, node(0.1), dropping(0), traced())}, trials...)...)
 }
 
-func with(run Run, change func(*Run)) Run {
+func with(run record.Result, change func(*record.Result)) record.Result {
 	change(&run)
 	return run
 }
 
 func host(share float64) option {
-	return func(t *Trial) { t.Usage.HostCPUShare = &share }
+	return func(t *record.Trial) { t.Usage.HostCPUShare = &share }
 }
 
-func inLab(run *Run) {
+func inLab(run *record.Result) {
 	run.Nodes = record.Placement{Lab: true, Measured: []record.Node{{Name: "n1", CPUs: 2}}, Load: []record.Node{{Name: "load", CPUs: 2}}}
 }
 
-func planned(workload string) func(*Run) {
-	return func(run *Run) {
-		run.Deployment.Resources = map[string]corev1.ResourceRequirements{
+func planned(workload string) func(*record.Result) {
+	return func(run *record.Result) {
+		run.Plan.Deployment.Resources = map[string]corev1.ResourceRequirements{
 			workload: {Limits: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("200m")}},
 		}
 	}
 }
 
-func calibration(run *Run) {
-	run.Deployment.App, run.Deployment.CalibrationCapacity = "calibration", 1000
+func calibration(run *record.Result) {
+	run.Plan.Deployment.App, run.Plan.Deployment.CalibrationCapacity = "calibration", 1000
 }
 
 func TestDiagnose(t *testing.T) {
 	spread := traced(queue(timeline, 30), queue(posts, 40), work(mongo, 20), work(front, 10))
 	slowStore, slowPosts := traced(work(mongo, 710), work(front, 290)), traced(queue(posts, 900))
-	invalid := func(rate int, reason string) Trial {
-		return ran(record.Invalid, rate, []option{func(t *Trial) { t.Reasons = []string{reason}; t.Migrate() }})
+	invalid := func(rate int, reason string) record.Trial {
+		return ran(record.Invalid, rate, []option{func(t *record.Trial) { t.Reasons = []string{reason}; t.Migrate() }})
 	}
 	for name, c := range map[string]struct {
-		run                   Run
+		run                   record.Result
 		cause, subject, words string
 	}{
 		"a limited store": {after(fail(400, node(0.4), limited(mongo, 0.96, 0.9), slowStore)),
@@ -152,8 +154,8 @@ func TestDiagnose(t *testing.T) {
 
 		"a full node":                           {after(fail(400, node(0.93), cores(posts, 1), spread)), record.CauseNodeCPU, "n1", "The CPU of n1 limits throughput: 93% busy."},
 		"a nearly full node":                    {after(fail(400, node(0.8), cores(posts, 1), slowPosts)), record.CauseUnclear, "", "n1 was 80% busy"},
-		"the lab's full machine":                {with(after(fail(400, node(0.5), host(0.95), cores(posts, 1), slowPosts)), inLab), record.CauseNodeCPU, labMachine, "load generator"},
-		"the lab's machine, full of other work": {with(after(fail(400, node(0.5), host(0.99), limited(posts, 0.6, 0.22), slowPosts)), inLab), record.CauseNodeCPU, labMachine, "99% busy"},
+		"the lab's full machine":                {with(after(fail(400, node(0.5), host(0.95), cores(posts, 1), slowPosts)), inLab), record.CauseNodeCPU, sharedMachine, "load generator"},
+		"the lab's machine, full of other work": {with(after(fail(400, node(0.5), host(0.99), limited(posts, 0.6, 0.22), slowPosts)), inLab), record.CauseNodeCPU, sharedMachine, "99% busy"},
 		"the lab's machine, with room":          {with(after(fail(400, node(0.3), host(0.5), limited(posts, 0.6, 0.22), slowPosts)), inLab), record.CauseCPULimit, posts, ""},
 		"the lab's machine, not measured":       {with(after(fail(400, node(0.5), limited(posts, 0.6, 0.22), slowPosts)), inLab), record.CauseUnclear, "", ""},
 		"Redis at one core":                     {after(fail(400, node(0.3), cores(redis, 0.98), traced(work(redis, 300)))), record.CauseService, redis, "98% of the one core"},
@@ -174,7 +176,7 @@ func TestDiagnose(t *testing.T) {
 		"nothing measured":               {runOf(pass(100), fail(400)), record.CauseUnclear, "", "not measured, and the failing trial has too few traces"},
 		"no passing trial":               {runOf(fail(400, limited(mongo, 0.98, 0.9), slowStore)), record.CauseCPULimit, mongo, "71% of the latency"},
 		"no light trial":                 {runOf(pass(390, slowStore), fail(400, limited(mongo, 0.98, 0.9), slowStore)), record.CauseCPULimit, mongo, "71% of the latency"},
-		"mostly partial traces":          {after(fail(400, node(0.3), slowStore, func(t *Trial) { t.Traces.Partial = 500 })), record.CauseUnclear, "", ""},
+		"mostly partial traces":          {after(fail(400, node(0.3), slowStore, func(t *record.Trial) { t.Traces.Partial = 500 })), record.CauseUnclear, "", ""},
 
 		"aborted, after a pass near the limit": {after(pass(300, node(0.4), limited(mongo, 0.7, 0.08)), fail(500, slowStore)),
 			record.CauseCPULimit, mongo, "already at 300 requests/s, an estimated need of 117% at 500"},
@@ -193,15 +195,15 @@ func TestDiagnose(t *testing.T) {
 		"errors among many late":               {after(fail(400, node(0.99), missed(300, 42, nil))), record.CauseNodeCPU, "n1", ""},
 		"an error in a probe's backlog":        {after(fail(400, node(0.99), missed(0, 1, nil))), record.CauseNodeCPU, "n1", ""},
 		"errors in trials without CPU figures": {after(fail(400, missed(0, 42, nil)), fail(400, missed(0, 42, nil)), fail(410, node(1), cores(mongo, 1), spread)), record.CauseErrors, "", ""},
-		"lost data":                            {after(fail(400, node(0.99), func(t *Trial) { t.DataLoss = []string{"user 7 has no posts"} })), record.CauseErrors, "", "data was lost (user 7 has no posts)"},
+		"lost data":                            {after(fail(400, node(0.99), func(t *record.Trial) { t.DataLoss = []string{"user 7 has no posts"} })), record.CauseErrors, "", "data was lost (user 7 has no posts)"},
 
 		"no trials":    {runOf(), record.CauseUnclear, "", "no trial was valid"},
 		"no failure":   {after(pass(400, node(0.95), limited(mongo, 0.9, 0.4))), record.CauseUnclear, "", "no trial failed at up to 400"},
 		"only a fluke": {after(fail(200, node(0.99)), pass(400)), record.CauseUnclear, "", "no trial failed"},
-		"a knee that is a lower bound": {with(after(fail(390, node(0.99)), pass(400)), func(r *Run) { r.Knee = &record.Knee{RPS: 400, Bound: record.AtLeast} }),
+		"a knee that is a lower bound": {with(after(fail(390, node(0.99)), pass(400)), func(r *record.Result) { r.Knee = &record.Knee{RPS: 400, Bound: record.AtLeast} }),
 			record.CauseUnclear, "", "no trial failed"},
 		"the generator ran out": {after(invalid(400, "the generator was saturated, using 1.9 of 2 cores")), record.CauseUnclear, "", "could not offer 400"},
-		"a restart":             {after(fail(400, node(0.99), func(t *Trial) { t.Restarts = []string{"user-mongodb-1"} })), record.CauseUnclear, "", "user-mongodb-1 restarted"},
+		"a restart":             {after(fail(400, node(0.99), func(t *record.Trial) { t.Restarts = []string{"user-mongodb-1"} })), record.CauseUnclear, "", "user-mongodb-1 restarted"},
 		"far beyond the knee, something else runs out": {after(fail(200, node(0.3), cores(mongo, 0.1), slowStore), fail(900, node(1), cores(mongo, 1), spread)), record.CauseService, mongo, ""},
 		"failures that disagree":                       {after(fail(400, node(0.3), slowStore), fail(410, node(1), spread)), record.CauseUnclear, "", "different causes"},
 
@@ -209,7 +211,7 @@ func TestDiagnose(t *testing.T) {
 		"calibration short of it":     {with(runOf(pass(300), fail(400, achieved(380))), calibration), record.CauseUnclear, "", ""},
 		"calibration, limited":        {with(runOf(fail(400, achieved(380), limited("calibration", 1, 0.9))), calibration), record.CauseCPULimit, "calibration", ""},
 	} {
-		got := Diagnose(c.run)
+		got := diagnoseRun(c.run)
 		if got.Cause != c.cause || got.Subject != c.subject || !strings.Contains(got.Sentence, c.words) {
 			t.Errorf("%s: got %+v, want %s, %q, %q", name, got, c.cause, c.subject, c.words)
 		}
@@ -219,10 +221,12 @@ func TestDiagnose(t *testing.T) {
 func TestOnlyTheTrialsThatShowACauseAreCounted(t *testing.T) {
 	slowStore, busy := traced(work(mongo, 710), work(front, 290)), cores(posts, 1)
 	second := func(share float64) option {
-		return func(t *Trial) { t.Usage.Nodes = append(t.Usage.Nodes, record.NodeUsage{Name: "n2", CPUShare: &share}) }
+		return func(t *record.Trial) {
+			t.Usage.Nodes = append(t.Usage.Nodes, record.NodeUsage{Name: "n2", CPUShare: &share})
+		}
 	}
 	for name, c := range map[string]struct {
-		run                   Run
+		run                   record.Result
 		subject, words, doubt string
 	}{
 		"a full node on a fuller machine": {with(after(fail(400, busy, node(0.93), host(0.99)), fail(410, busy, node(0.99), host(0.6))), inLab),
@@ -232,7 +236,7 @@ func TestOnlyTheTrialsThatShowACauseAreCounted(t *testing.T) {
 		"the machine in one trial of three": {with(after(fail(400, busy, node(0.5), host(0.99)), fail(410, busy, node(0.9), host(0.6)), fail(420, busy, node(0.9), host(0.6))), inLab),
 			"n1", "2 of the 3 failing trials near the knee: trials 3 and 4.|Trial 2: The CPU of the lab's machine", ""},
 		"the machine in two trials of three": {with(after(fail(400, busy, node(0.9), host(0.6)), fail(410, busy, node(0.5), host(0.99)), fail(420, busy, node(0.5), host(0.9))), inLab),
-			labMachine, "90% to 99% busy|2 of the 3", ""},
+			sharedMachine, "90% to 99% busy|2 of the 3", ""},
 		"another node in the first trial": {after(fail(400, node(0.5), second(0.9)), fail(410, node(0.9), second(0.5)), fail(420, node(0.9), second(0.5))),
 			"n1", "2 of the 3", ""},
 		"two full nodes": {after(fail(400, node(0.9), second(0.99)), fail(410, node(0.99), second(0.9)), fail(420, node(0.95), second(0.9))),
@@ -243,7 +247,7 @@ func TestOnlyTheTrialsThatShowACauseAreCounted(t *testing.T) {
 		"one trial of three": {after(fail(400, node(0.99)), fail(410, node(0.8)), fail(420, node(0.8))), "", "only 1 of the 3", ""},
 		"half and half":      {after(fail(400, node(0.3), slowStore), fail(410, node(1))), "", "different causes", ""},
 	} {
-		got := Diagnose(c.run)
+		got := diagnoseRun(c.run)
 		text := got.Sentence + " " + strings.Join(got.Evidence, " ")
 		lacks := func(words string) bool { return !strings.Contains(text, words) }
 		if got.Subject != c.subject || slices.ContainsFunc(strings.Split(c.words, "|"), lacks) ||
@@ -255,14 +259,14 @@ func TestOnlyTheTrialsThatShowACauseAreCounted(t *testing.T) {
 
 func TestTrialsToCompare(t *testing.T) {
 	for name, c := range map[string]struct {
-		run              Run
+		run              record.Result
 		diagnosed, heavy int
 	}{
 		"the failure at the knee":       {after(pass(300, traced()), fail(900, traced()), fail(400, traced())), 0, 4},
 		"without one, the highest pass": {after(pass(300, traced()), pass(200, traced()), fail(400)), 4, 2},
 		"the trial that was diagnosed":  {after(fail(400, traced()), fail(410, traced())), 3, 3},
 	} {
-		if light, heavy, found := TrialsToCompare(c.run, c.diagnosed); !found || light.Number != 1 || heavy.Number != c.heavy {
+		if light, heavy, found := trialsToCompare(c.run, c.diagnosed); !found || light.Number != 1 || heavy.Number != c.heavy {
 			t.Errorf("%s: trials %d and %d were chosen", name, light.Number, heavy.Number)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 const errorsLead = 10
 
 // failedOnErrors reports whether a trial failed for what the application answered, and not for how slowly.
-func failedOnErrors(t Trial) bool {
+func failedOnErrors(t record.Trial) bool {
 	slow := t.Late + t.Unanswered
 	tooSlow := slow > t.Allowed || t.Unanswered > t.AllowedLost
 	tooManyErrors := t.Missed() > t.Allowed || t.Lost

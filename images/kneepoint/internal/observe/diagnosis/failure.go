@@ -28,15 +28,15 @@ const (
 
 // failure is one failing trial, with the figures that can explain it.
 type failure struct {
-	run   Run
-	heavy Trial
+	run   record.Result
+	heavy record.Trial
 	// servicesFrom and nodesFrom are heavy or, if it was too short to measure, the nearest passing trial that wasn't.
-	servicesFrom, nodesFrom Trial
+	servicesFrom, nodesFrom record.Trial
 	latency                 *latency
 }
 
-func newFailure(run Run, heavy Trial) failure {
-	source := func(measured func(Trial) bool) Trial {
+func newFailure(run record.Result, heavy record.Trial) failure {
+	source := func(measured func(record.Trial) bool) record.Trial {
 		if passed, found := heaviestPass(run, heavy.Rate, measured); found && !measured(heavy) {
 			return passed
 		}
@@ -45,6 +45,7 @@ func newFailure(run Run, heavy Trial) failure {
 	return failure{run, heavy, source(hasServiceCPU), source(hasNodeCPU), latencyOf(run, heavy)}
 }
 
+// diagnose lets the first rule that holds decide.
 func (f failure) diagnose() record.Diagnosis {
 	var found *record.Diagnosis
 	for _, rule := range []func() *record.Diagnosis{
@@ -61,11 +62,11 @@ func (f failure) diagnose() record.Diagnosis {
 	return *found
 }
 
-func (f failure) scale(from Trial) float64 {
+func (f failure) scale(from record.Trial) float64 {
 	return float64(f.heavy.Rate) / float64(max(from.Rate, 1))
 }
 
-func (f failure) measuredIn(t Trial) string {
+func (f failure) measuredIn(t record.Trial) string {
 	if t.Number == f.heavy.Number {
 		return ""
 	}
@@ -80,7 +81,7 @@ func (f failure) restarted() *record.Diagnosis {
 }
 
 func (f failure) calibrated() *record.Diagnosis {
-	d, achieved := f.run.Deployment, f.heavy.AchievedRPS
+	d, achieved := f.run.Plan.Deployment, f.heavy.AchievedRPS
 	capacity := float64(d.CalibrationCapacity)
 	if d.App != spec.AppCalibration || achieved == nil || *achieved < nearCapacity*capacity {
 		return nil
@@ -163,7 +164,7 @@ func (f failure) strainedLimit() *record.Diagnosis {
 		borrowed := f.servicesFrom.Number != f.heavy.Number
 		switch {
 		case !borrowed && c.use >= fullUse && c.throttledAtLeast(strainedThrottling) && len(f.fullNodes()) > 0:
-			// Only the lab's machine is full, and the workload's own limit comes before that.
+			// Only the shared machine is full, and the workload's own limit comes before that.
 		case !nodeKnown || len(f.fullNodes()) > 0 || (node >= fullNode && node >= projected):
 			continue
 		case c.throttledAtLeast(strainedThrottling) && (f.latency.own(c.workload) >= shareIfExhausted || c.use >= fullUse):
@@ -201,7 +202,7 @@ func (f failure) limitsInReach() []string {
 		}
 		return workloads
 	}
-	for workload, resources := range f.run.Deployment.Resources {
+	for workload, resources := range f.run.Plan.Deployment.Resources {
 		if workload == "gateway" {
 			workload = traces.FrontEnd
 		}
@@ -266,7 +267,7 @@ func (f failure) callerMayBePaused(store string) bool {
 
 func (f failure) unexplained() *record.Diagnosis {
 	cpu := "the nodes' CPU was not measured"
-	if nodes := busiestNodes(f.nodesFrom); len(nodes) > 0 {
+	if nodes := busiestWithMachine(f.nodesFrom); len(nodes) > 0 {
 		cpu = fmt.Sprintf("%s was %s busy at %d requests/s", nodes[0].Name, percent(*nodes[0].CPUShare), f.nodesFrom.Rate)
 	}
 	switch l := f.latency; {

@@ -22,14 +22,14 @@ const (
 // latency is how a failing trial's traces divide the added time between services.
 type latency struct {
 	// light is nil if the shares are of the whole time.
-	light   *Trial
-	heavy   Trial
+	light   *record.Trial
+	heavy   record.Trial
 	growth  []traces.Growth
 	addedMS float64
 }
 
 // latencyOf is nil if the traces can't say where the time went.
-func latencyOf(run Run, heavy Trial) *latency {
+func latencyOf(run record.Result, heavy record.Trial) *latency {
 	// When most traces are partial, the rest are those that avoided the trouble.
 	if !hasTraces(heavy) || heavy.Traces.Partial > heavy.Traces.Traces {
 		return nil
@@ -46,7 +46,7 @@ func latencyOf(run Run, heavy Trial) *latency {
 	return nil
 }
 
-func newLatency(light *Trial, heavy Trial, baseline record.Traces) *latency {
+func newLatency(light *record.Trial, heavy record.Trial, baseline record.Traces) *latency {
 	l := &latency{light: light, heavy: heavy, growth: traces.Overall(baseline, *heavy.Traces)}
 	for _, g := range l.growth {
 		l.addedMS += max(g.AddedMS(), 0)

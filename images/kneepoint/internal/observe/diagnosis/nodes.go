@@ -17,40 +17,44 @@ const (
 )
 
 // busiestNodes lists the nodes whose CPU was measured, the busiest first.
-func busiestNodes(t Trial) []record.NodeUsage {
+func busiestNodes(t record.Trial) []record.NodeUsage {
 	if t.Usage == nil {
 		return nil
 	}
-	nodes := slices.DeleteFunc(slices.Clone(t.Usage.Nodes), func(n record.NodeUsage) bool { return n.CPUShare == nil })
+	return busiestFirst(t.Usage.Nodes)
+}
+
+func busiestFirst(all []record.NodeUsage) []record.NodeUsage {
+	nodes := slices.DeleteFunc(slices.Clone(all), func(n record.NodeUsage) bool { return n.CPUShare == nil })
 	slices.SortStableFunc(nodes, func(a, b record.NodeUsage) int { return cmp.Compare(*b.CPUShare, *a.CPUShare) })
 	return nodes
 }
 
-func hasNodeCPU(t Trial) bool { return len(busiestNodes(t)) > 0 }
+func hasNodeCPU(t record.Trial) bool { return len(busiestWithMachine(t)) > 0 }
 
 // nodeLoad is an upper estimate of the busiest node's CPU share in the failing trial, scaled up from a passing one if need be.
 // Scaling overstates it, as some of a node's work doesn't grow with the rate.
 func (f failure) nodeLoad() (share float64, known bool) {
-	nodes := busiestNodes(f.nodesFrom)
+	nodes := busiestWithMachine(f.nodesFrom)
+	// Nodes that seem idle prove nothing if the machine under them wasn't measured.
 	if len(nodes) == 0 || (f.run.Nodes.Lab && f.nodesFrom.Usage.HostCPUShare == nil) {
 		return 0, false
 	}
 	return *nodes[0].CPUShare * f.scale(f.nodesFrom), true
 }
 
-// fullNodes has the lab's machine only if no node's own CPU was full. A full node would have failed on an idle machine too.
+// fullNodes has the shared machine only if no node's own CPU was full. A full node would have failed on an idle machine too.
 func (f failure) fullNodes() []record.NodeUsage {
-	full := where(busiestNodes(f.nodesFrom), func(n record.NodeUsage) bool { return *n.CPUShare >= fullNode })
-	if slices.ContainsFunc(full, isRealNode) {
-		return where(full, isRealNode)
+	hasRoom := func(n record.NodeUsage) bool { return *n.CPUShare < fullNode }
+	if full := slices.DeleteFunc(busiestNodes(f.nodesFrom), hasRoom); len(full) > 0 {
+		return full
 	}
-	return full
+	return slices.DeleteFunc(busiestWithMachine(f.nodesFrom), hasRoom)
 }
 
 func (f failure) nodesHaveRoom() bool {
 	share, known := f.nodeLoad()
-	measured := where(busiestNodes(f.nodesFrom), isRealNode)
-	return known && share < spareNode && len(measured) >= len(f.run.Nodes.Measured)
+	return known && share < spareNode && len(busiestNodes(f.nodesFrom)) >= len(f.run.Nodes.Measured)
 }
 
 func (f failure) nodeCPU() *record.Diagnosis {
@@ -73,7 +77,7 @@ func nodeSentence(name string, shown []finding) string {
 	}
 	sentence := fmt.Sprintf("The CPU of %s limits throughput: %s busy%s", name, percentRange(shares), f.measuredIn(f.nodesFrom))
 	switch full := len(f.fullNodes()); {
-	case name == labMachine:
+	case name == sharedMachine:
 		sentence += ", and shared by the application, the load generator and Kubernetes"
 	case name == busiestNode:
 		sentence += ", though which node that is differs between trials"
@@ -84,7 +88,7 @@ func nodeSentence(name string, shown []finding) string {
 	}):
 		sentence += ", mostly with work other than the application's"
 	case full > 1 && inEach(func(f finding, _ record.NodeUsage) bool { return len(f.fullNodes()) >= full }):
-		sentence += fmt.Sprintf(", and %d of the %d nodes are at least %s busy", full, len(where(f.nodesFrom.Usage.Nodes, isRealNode)), percent(fullNode))
+		sentence += fmt.Sprintf(", and %d of the %d nodes are at least %s busy", full, len(f.nodesFrom.Usage.Nodes), percent(fullNode))
 	}
 	return sentence + "."
 }
@@ -98,7 +102,7 @@ func (f failure) network() *record.Diagnosis {
 		if node.DropsPerS == nil || *node.DropsPerS < max(fewestDropsPerS, dropsPerRequest*float64(f.heavy.Rate)) {
 			continue
 		}
-		light, found := lightTrial(f.run, f.heavy, func(t Trial) bool { return drops(t, node.Name) != nil })
+		light, found := lightTrial(f.run, f.heavy, func(t record.Trial) bool { return drops(t, node.Name) != nil })
 		if !found {
 			continue
 		}
@@ -111,7 +115,7 @@ func (f failure) network() *record.Diagnosis {
 	return nil
 }
 
-func drops(t Trial, name string) *float64 {
+func drops(t record.Trial, name string) *float64 {
 	if t.Usage != nil {
 		for _, node := range t.Usage.Nodes {
 			if node.Name == name {
@@ -122,9 +126,9 @@ func drops(t Trial, name string) *float64 {
 	return nil
 }
 
-func nodeEvidence(t Trial) []string {
+func nodeEvidence(t record.Trial) []string {
 	lines := []string{"The nodes' CPU was not measured."}
-	if nodes := where(busiestNodes(t), isRealNode); len(nodes) > 0 {
+	if nodes := busiestNodes(t); len(nodes) > 0 {
 		node := nodes[0]
 		line := fmt.Sprintf("In trial %d the busiest node was %s, at %s of its CPU", t.Number, node.Name, percent(*node.CPUShare))
 		if node.AppCores != nil && node.CPUCores != nil {
@@ -133,7 +137,7 @@ func nodeEvidence(t Trial) []string {
 		lines = []string{line + "."}
 	}
 	if t.Usage != nil && t.Usage.HostCPUShare != nil {
-		lines = append(lines, fmt.Sprintf("The CPU of %s was %s busy in that trial.", labMachine, percent(*t.Usage.HostCPUShare)))
+		lines = append(lines, fmt.Sprintf("The CPU of %s was %s busy in that trial.", sharedMachine, percent(*t.Usage.HostCPUShare)))
 	}
 	return lines
 }

@@ -13,7 +13,7 @@ func Of(r record.Result) *record.Diagnosis {
 	if r.Knee == nil {
 		return r.Diagnosis
 	}
-	made := Diagnose(diagnosisInput(r))
+	made := diagnoseRun(r)
 	hasFigures := slices.ContainsFunc(r.Trials, func(t record.Trial) bool { return t.Usage != nil || t.Traces != nil })
 	if made.Cause == record.CauseUnclear && !hasFigures {
 		return r.Diagnosis
@@ -34,23 +34,10 @@ func CompareLoads(r record.Result) (compared LoadComparison, found bool) {
 	if r.Diagnosis != nil {
 		diagnosed = r.Diagnosis.HeavyTrial
 	}
-	light, heavy, found := TrialsToCompare(diagnosisInput(r), diagnosed)
+	light, heavy, found := trialsToCompare(r, diagnosed)
 	if !found {
 		return compared, false
 	}
-	numbered := func(number int) record.Trial {
-		return r.Trials[slices.IndexFunc(r.Trials, func(t record.Trial) bool { return t.Number == number })]
-	}
-	compared = LoadComparison{numbered(light.Number), numbered(heavy.Number), traces.Compare(*light.Traces, *heavy.Traces)}
+	compared = LoadComparison{light, heavy, traces.Compare(*light.Traces, *heavy.Traces)}
 	return compared, len(compared.Requests) > 0
-}
-
-func diagnosisInput(r record.Result) Run {
-	run := Run{Knee: r.Knee, Nodes: r.Nodes, Deployment: r.Plan.Deployment}
-	for _, t := range r.Trials {
-		run.Trials = append(run.Trials, Trial{
-			Number: t.Number, Rate: t.Rate, Restarts: t.Restarts, DataLoss: t.DataLoss, Outcome: t.Outcome, Usage: t.Usage, Traces: t.Traces,
-		})
-	}
-	return run
 }

@@ -15,56 +15,52 @@ const (
 	fewestTraces       = 10
 )
 
-// TrialsToCompare returns the lightest passing trial that has traces, and the trial of the diagnosed number. If that
+// trialsToCompare returns the lightest passing trial that has traces, and the trial of the diagnosed number. If that
 // has none, it takes the lowest failure at the knee that has, or else the highest pass.
-func TrialsToCompare(run Run, diagnosed int) (light, heavy Trial, found bool) {
+func trialsToCompare(run record.Result, diagnosed int) (light, heavy record.Trial, found bool) {
 	passed := byRate(run, record.Pass)
 	slices.Reverse(passed)
-	candidates := slices.Concat(where(run.Trials, func(t Trial) bool { return t.Number == diagnosed }), failuresAtKnee(run), passed)
-	for _, heavy := range where(candidates, hasTraces) {
+	candidates := slices.Concat(record.Where(run.Trials, func(t record.Trial) bool { return t.Number == diagnosed }), failuresAtKnee(run), passed)
+	for _, heavy := range record.Where(candidates, hasTraces) {
 		if light, found := lightTrial(run, heavy, hasTraces); found {
 			return light, heavy, true
 		}
 	}
-	return Trial{}, Trial{}, false
+	return record.Trial{}, record.Trial{}, false
 }
 
-func where[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
-}
-
-func hasTraces(t Trial) bool { return t.Traces != nil && t.Traces.Traces >= fewestTraces }
+func hasTraces(t record.Trial) bool { return t.Traces != nil && t.Traces.Traces >= fewestTraces }
 
 // byRate returns the trials of one verdict: the lowest rate first, and of those the longest.
-func byRate(run Run, verdict record.Verdict) []Trial {
-	trials := where(run.Trials, func(t Trial) bool { return t.Verdict == verdict })
-	slices.SortStableFunc(trials, func(a, b Trial) int {
+func byRate(run record.Result, verdict record.Verdict) []record.Trial {
+	trials := record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict == verdict })
+	slices.SortStableFunc(trials, func(a, b record.Trial) int {
 		return cmp.Or(a.Rate-b.Rate, cmp.Compare(b.End.Sub(b.Start), a.End.Sub(a.Start)))
 	})
 	return trials
 }
 
-func lightTrial(run Run, heavy Trial, usable func(Trial) bool) (Trial, bool) {
+func lightTrial(run record.Result, heavy record.Trial, usable func(record.Trial) bool) (record.Trial, bool) {
 	for _, t := range byRate(run, record.Pass) {
 		if t.Rate < heavy.Rate && usable(t) {
 			return t, true
 		}
 	}
-	return Trial{}, false
+	return record.Trial{}, false
 }
 
 // heaviestPass returns the usable passing trial of the highest rate up to limit.
-func heaviestPass(run Run, limit int, usable func(Trial) bool) (Trial, bool) {
+func heaviestPass(run record.Result, limit int, usable func(record.Trial) bool) (record.Trial, bool) {
 	for _, t := range slices.Backward(byRate(run, record.Pass)) {
 		if t.Rate <= limit && usable(t) {
 			return t, true
 		}
 	}
-	return Trial{}, false
+	return record.Trial{}, false
 }
 
 // failuresAtKnee returns the failing trials that show what limits throughput, the lowest rate first.
-func failuresAtKnee(run Run) []Trial {
+func failuresAtKnee(run record.Result) []record.Trial {
 	var knee float64
 	switch passed := byRate(run, record.Pass); {
 	case run.Knee != nil && run.Knee.Bound == record.AtLeast:
@@ -74,8 +70,8 @@ func failuresAtKnee(run Run) []Trial {
 	case run.Knee == nil && len(passed) > 0:
 		knee = float64(passed[len(passed)-1].Rate)
 	}
-	failed := where(byRate(run, record.Fail), func(t Trial) bool { return float64(t.Rate) >= belowKnee*knee })
-	return where(failed, func(t Trial) bool {
+	failed := record.Where(byRate(run, record.Fail), func(t record.Trial) bool { return float64(t.Rate) >= belowKnee*knee })
+	return record.Where(failed, func(t record.Trial) bool {
 		return float64(t.Rate) <= beyondFirstFailure*max(knee, float64(failed[0].Rate))
 	})
 }
