@@ -23,8 +23,7 @@ var ErrNotWatched = errors.New("this Prometheus evaluated none of Kneepoint's ru
 // FiredAlerts names the run's alerts that fired between start and end on the strength of samples taken since start.
 // One that is still firing because of an earlier trial, a reset or the warm-up is left out.
 func (c Client) FiredAlerts(ctx context.Context, run string, start, end time.Time) ([]string, error) {
-	query := fmt.Sprintf(`{__name__=~"%s|%s", run=%q}[%dms]`, evidenceSeries, watchedSeries, run, end.Sub(start).Milliseconds())
-	found, err := c.Samples(ctx, query, end)
+	found, err := Window{start, end}.Read(ctx, c, fmt.Sprintf(`{__name__=~"%s|%s", run=%q}`, evidenceSeries, watchedSeries, run))
 	if err != nil {
 		return nil, err
 	}
@@ -32,12 +31,6 @@ func (c Client) FiredAlerts(ctx context.Context, run string, start, end time.Tim
 		return nil, ErrNotWatched
 	}
 	inside := func(sample model.SamplePair) bool { return float64(sample.Value) >= UnixSeconds(start) }
-	var names []string
-	for _, series := range found {
-		if series.Metric[model.MetricNameLabel] == evidenceSeries && slices.ContainsFunc(series.Values, inside) {
-			names = append(names, string(series.Metric[model.AlertNameLabel]))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	firing := slices.DeleteFunc(found.Named(evidenceSeries), func(series *model.SampleStream) bool { return !slices.ContainsFunc(series.Values, inside) })
+	return firing.labelValues(model.AlertNameLabel), nil
 }

@@ -41,14 +41,14 @@ func (c Client) Knee(ctx context.Context, run record.Result) (record.Knee, error
 			history = append(history, queried[i])
 		}
 	}
-	knee, err := knee.Estimate(run.Plan.Search, history)
+	estimate, err := knee.Estimate(run.Plan.Search, history)
 	if err != nil {
-		return knee, err
+		return estimate, err
 	}
-	if whole, asked := answers[kneeQuery]; asked && (len(whole) != 1 || float64(whole[0].Value) != knee.RPS) {
-		return record.Knee{}, disagreement("the knee query gives %v, and the trials give %g", whole, knee.RPS)
+	if whole, hasQuery := answers[kneeQuery]; hasQuery && (len(whole) != 1 || float64(whole[0].Value) != estimate.RPS) {
+		return record.Knee{}, disagreement("the knee query gives %v, and the trials give %g", whole, estimate.RPS)
 	}
-	return knee, nil
+	return estimate, nil
 }
 
 // observations rebuilds the trials from the queries' answers, up to the first number that is missing.
@@ -79,7 +79,7 @@ func observations(answers map[string]model.Vector) []knee.Observation {
 		if passed := value(passedQuery, 1); valid.Value == 1 && passed != nil {
 			observed.Verdict = map[float64]record.Verdict{0: record.Fail, 1: record.Pass}[*passed]
 			observed.LatencyMS, observed.AchievedRPS = value(latencyQuery, 1000), value(achievedQuery, 1)
-			observed.Lost = value(spoiltQuery, 1) != nil
+			observed.Lost = value(lostQuery, 1) != nil
 		}
 		trials = append(trials, observed)
 	}

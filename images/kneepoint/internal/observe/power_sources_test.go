@@ -100,7 +100,7 @@ func TestEachSourceOnItsRealSeries(t *testing.T) {
 			t.Errorf("%s: found %+v: %v", c.nodes, meter, err)
 			continue
 		}
-		reading, err := observe.ReadPower(meter, t.Context(), prometheus, measured, trial)
+		reading, err := observe.MeasurePower(t.Context(), prometheus, meter, measured, trial)
 		if err != nil || math.Abs(reading.Watts-c.watts) > 1e-6 || len(reading.ByNode) != len(measured) {
 			t.Errorf("%s: read %+v, not %g W: %v", c.nodes, reading, c.watts, err)
 		}
@@ -119,7 +119,7 @@ func TestEachSourceOnItsRealSeries(t *testing.T) {
 
 	packages := record.Meter{Source: "rapl", Scope: record.CPUPackage}
 	for node, says := range map[string]string{"gone": "less than half", "vm": "0 W", "dell": "no sample"} {
-		reading, err := observe.ReadPower(packages, t.Context(), prometheus, hosts("epyc", node), trial)
+		reading, err := observe.MeasurePower(t.Context(), prometheus, packages, hosts("epyc", node), trial)
 		if reading != nil || err == nil || !strings.Contains(err.Error(), "on "+node) || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: a part passed for the whole: %+v, %v", node, reading, err)
 		}

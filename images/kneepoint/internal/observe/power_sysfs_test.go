@@ -96,7 +96,7 @@ func TestNodeExporterReadsKnownWatts(t *testing.T) {
 		t.Errorf("chips that power doesn't need were read: %v %v", others, err)
 	}
 	for _, machine := range machines {
-		reading, err := observe.ReadPower(machine.want, t.Context(), prometheus, []observe.Host{{Name: machine.name}}, trial)
+		reading, err := observe.MeasurePower(t.Context(), prometheus, machine.want, []observe.Host{{Name: machine.name}}, trial)
 		if err != nil {
 			t.Fatal(err)
 		}

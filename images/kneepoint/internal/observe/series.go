@@ -30,6 +30,15 @@ func (s Series) Keep(wanted func(model.Metric) bool) Series {
 	return kept
 }
 
+// labelValues returns the different values of a label, in order.
+func (s Series) labelValues(label model.LabelName) (values []string) {
+	for _, series := range s {
+		values = append(values, string(series.Metric[label]))
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
 // Identity says which thing a series measures. Series of one identity are copies, from several scrapes or exporters.
 type Identity func(model.Metric) string
 

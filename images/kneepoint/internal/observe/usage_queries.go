@@ -43,7 +43,7 @@ const (
 // Only whole disks count, since partitions and volumes repeat their traffic.
 const disks = `(/dev/)?((sd|x?vd|dasd)[a-z]+|nvme[0-9]+n[0-9]+|(mmcblk|rbd)[0-9]+)`
 
-// The cgroups of a lab node, and of its pods together.
+// The ids of a node that is a cgroup, and of its pods together.
 const (
 	wholeNode = "/"
 	allPods   = "/kubepods"
@@ -53,7 +53,8 @@ const (
 type query struct {
 	series   []string
 	matchers string
-	labOnly  bool
+	// forCgroupNodes skips the query unless some node is a cgroup.
+	forCgroupNodes bool
 }
 
 var queries = []query{
@@ -65,7 +66,7 @@ var queries = []query{
 	{series: []string{nodeMemory, nodeMemoryAvailable}, matchers: `instance=~$hosts`},
 	{series: []string{nodeReceived, nodeTransmitted, nodeReceiveDrops, nodeTransmitDrops}, matchers: `instance=~$hosts, device=~"` + cpuexporter.NetworkCards + `"`},
 	{series: []string{nodeRead, nodeWritten}, matchers: `instance=~$hosts, device=~"` + disks + `"`},
-	{series: []string{cgroupCPU, cgroupMemory}, matchers: `node=~$hosts, id=~"` + wholeNode + `|` + allPods + `"`, labOnly: true},
+	{series: []string{cgroupCPU, cgroupMemory}, matchers: `node=~$hosts, id=~"` + wholeNode + `|` + allPods + `"`, forCgroupNodes: true},
 }
 
 // busyShare is left to Prometheus, as a large node has thousands of these series. rate()'s extrapolation cancels out.
@@ -84,7 +85,7 @@ func readUsage(ctx context.Context, prometheus Prometheus, target Target, w Wind
 	answers, got := make([]Series, len(queries)), readings{Window: w}
 	group, ctx := errgroup.WithContext(ctx)
 	for i, q := range queries {
-		if q.labOnly && !target.Lab {
+		if q.forCgroupNodes && !slices.ContainsFunc(target.Machines, isCgroup) {
 			continue
 		}
 		group.Go(func() (err error) {

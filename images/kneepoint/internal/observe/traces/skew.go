@@ -3,6 +3,7 @@ package traces
 import "time"
 
 // correctSkew moves each remote span, with all below it, to where its caller's clock allows it to have run.
+// Skew smaller than the gap between a call and its callee's span goes unnoticed, and cancels between light and heavy load.
 func (n *node) correctSkew(shift time.Duration) {
 	n.Start += shift
 	n.End += shift

@@ -41,7 +41,7 @@ func meanPath(name string, paths []Path) record.TracedRequest {
 	meanMS := func(sum time.Duration) float64 { return math.Round(float64(sum)/float64(len(paths))/1e3) / 1e3 }
 	request := record.TracedRequest{Name: name, Traces: len(paths), MeanMS: meanMS(total), Path: []record.OwnTime{}}
 	for _, service := range slices.Sorted(maps.Keys(own)) {
-		request.Path = append(request.Path, record.OwnTime{service, meanMS(own[service]), meanMS(queued[service])})
+		request.Path = append(request.Path, record.OwnTime{Service: service, MeanMS: meanMS(own[service]), QueueMS: meanMS(queued[service])})
 	}
 	slices.SortStableFunc(request.Path, func(a, b record.OwnTime) int { return cmp.Compare(b.MeanMS, a.MeanMS) })
 	return request

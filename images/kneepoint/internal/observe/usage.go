@@ -13,7 +13,7 @@ type Target struct {
 	Namespace string
 	Machines  []Machine
 	Pods      []Pod
-	// Lab means that the nodes share one computer, which is what node-exporter describes on each.
+	// Lab is the same as IsCgroup on every machine.
 	Lab bool
 }
 
@@ -21,9 +21,13 @@ type Target struct {
 type Machine struct {
 	Host
 	CPUs float64
-	// PodCPUCap is the CPUs that a lab node's pods may use together, or 0.
+	// IsCgroup means that the node is one cgroup of a shared computer. node-exporter then describes the whole computer.
+	IsCgroup bool
+	// PodCPUCap is the CPUs that such a node's pods may use together, or 0.
 	PodCPUCap float64
 }
+
+func isCgroup(m Machine) bool { return m.IsCgroup }
 
 // Pod is a measured pod.
 type Pod struct {
@@ -43,6 +47,10 @@ func (t Target) Hosts() []Host {
 
 // MeasureUsage returns what the target used in a window, during which it gave repliesPerS, or 0 if that is unknown.
 func MeasureUsage(ctx context.Context, prometheus Prometheus, target Target, w Window, repliesPerS float64) (record.Usage, error) {
+	target.Machines = slices.Clone(target.Machines)
+	for i := range target.Machines {
+		target.Machines[i].IsCgroup = target.Machines[i].IsCgroup || target.Lab
+	}
 	got, err := readUsage(ctx, prometheus, target, w)
 	if err != nil {
 		return record.Usage{}, err
@@ -61,12 +69,12 @@ func MeasureUsage(ctx context.Context, prometheus Prometheus, target Target, w W
 		byNode[pod.Node] = append(byNode[pod.Node], used)
 	}
 	for _, machine := range target.Machines {
-		node := got.node(machine, target.Lab, &absent)
+		node := got.node(machine, &absent)
 		node.AppCores = total(byNode[machine.Name], cpu).value()
 		measured.Nodes = append(measured.Nodes, node)
 	}
-	if target.Lab && len(target.Machines) > 0 {
-		measured.HostCPUShare = got.busyShare(target.Machines[0]).value()
+	if i := slices.IndexFunc(target.Machines, isCgroup); i >= 0 {
+		measured.HostCPUShare = got.busyShare(target.Machines[i]).value()
 	}
 	for _, name := range slices.Sorted(maps.Keys(byService)) {
 		service := serviceOf(name, byService[name], &absent)

@@ -52,7 +52,7 @@ const (
 
 type figures [kinds]figure
 
-func (f figures) saved(subject string, absent *absences) record.UsageFigures {
+func (f figures) recorded(subject string, absent *absences) record.UsageFigures {
 	return record.UsageFigures{
 		CPUCores:           absent.check("CPU", subject, f[cpu]),
 		MemoryBytes:        absent.check("memory", subject, f[memory]),

@@ -94,7 +94,3 @@ func (z zone) alive() string {
 	}
 	return query
 }
-
-func fill(query string, hosts []Host) string {
-	return strings.ReplaceAll(query, "$hosts", AnyOf(hosts))
-}

@@ -9,7 +9,7 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-func (r readings) node(machine Machine, lab bool, absent *absences) record.NodeUsage {
+func (r readings) node(machine Machine, absent *absences) record.NodeUsage {
 	exported := r.exportedBy(machine)
 	used := figures{
 		received:    r.overDevices(exported, cpuexporter.CardReceived).or(r.overDevices(exported, nodeReceived)),
@@ -19,14 +19,14 @@ func (r readings) node(machine Machine, lab bool, absent *absences) record.NodeU
 		diskWritten: r.overDevices(exported, nodeWritten),
 	}
 	var share figure
-	if lab {
+	if machine.IsCgroup {
 		share = r.fromCgroups(machine, &used)
 	} else {
 		share = r.fromExporter(machine, exported, &used)
 	}
 	subject := "node " + machine.Name
 	share.number = min(1, max(0, share.number))
-	return record.NodeUsage{Name: machine.Name, UsageFigures: used.saved(subject, absent), CPUShare: absent.check("CPU share", subject, share)}
+	return record.NodeUsage{Name: machine.Name, UsageFigures: used.recorded(subject, absent), CPUShare: absent.check("CPU share", subject, share)}
 }
 
 // fromExporter fills in a real node's CPU and memory, and returns its CPU share.
@@ -60,7 +60,7 @@ func (r readings) busyShare(machine Machine) figure {
 	return figure{err: cmp.Or(coverageErr, ErrNoSamples)}
 }
 
-// fromCgroups fills in a lab node's CPU and memory, and returns its share of the CPUs that it may use.
+// fromCgroups fills in the CPU and memory of a node that is a cgroup, and returns its share of the CPUs that it may use.
 func (r readings) fromCgroups(machine Machine, used *figures) figure {
 	own := r.series.Where("node", machine.Name)
 	root := own.Where("id", wholeNode)

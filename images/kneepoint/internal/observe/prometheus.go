@@ -1,3 +1,5 @@
+// Package observe asks Prometheus about a run: its knee, its alerts, and the resources and power that it used in a window.
+// A figure that the samples can't support is left out, with the reason.
 package observe
 
 import (
@@ -19,6 +21,18 @@ const ScrapeTimeout = 150 * time.Second
 
 // RequestTimeout limits one request to a monitoring server.
 const RequestTimeout = 8 * time.Second
+
+// Prometheus answers PromQL. The zero time is its own present.
+type Prometheus interface {
+	At(ctx context.Context, query string, at time.Time) (model.Vector, error)
+	Samples(ctx context.Context, query string, at time.Time) (model.Matrix, error)
+}
+
+// Read returns the samples of a selector that are inside the window.
+func (w Window) Read(ctx context.Context, prometheus Prometheus, selector string) (Series, error) {
+	matrix, err := prometheus.Samples(ctx, selector+"["+w.Range()+"]", w.End)
+	return Series(matrix), err
+}
 
 // Client queries one Prometheus.
 type Client struct{ api v1.API }

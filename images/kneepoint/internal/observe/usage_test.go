@@ -186,7 +186,7 @@ func TestUsageFromARealPrometheus(t *testing.T) {
 		web, node := got.Services[0], got.Nodes[0]
 		expect(t, "CPU", web.CPUCores, 0.45, "throttling", web.ThrottledShare, 0.8, "memory", web.MemoryBytes, nil, "a request", got.CPUMSPerRequest, 1.5,
 			"node's share", node.CPUShare, 0.75, "cores", node.CPUCores, 1.5, "application", node.AppCores, 0.45, "drops", node.DropsPerS, 3.0)
-		target.Lab = true
+		target.Machines[0].IsCgroup = true
 		got = measure(t, target, start+5, 300)
 		expect(t, "lab node's cores", got.Nodes[0].CPUCores, 1.2, "share of its cap", got.Nodes[0].CPUShare, 0.9, "the machine's", got.HostCPUShare, 0.75)
 	})

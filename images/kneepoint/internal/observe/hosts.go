@@ -1,28 +1,14 @@
 package observe
 
 import (
-	"context"
 	"net"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/prometheus/common/model"
 )
-
-// Prometheus answers PromQL. The zero time is its own present.
-type Prometheus interface {
-	At(ctx context.Context, query string, at time.Time) (model.Vector, error)
-	Samples(ctx context.Context, query string, at time.Time) (model.Matrix, error)
-}
-
-// Read returns the samples of a selector that are inside the window.
-func (w Window) Read(ctx context.Context, prometheus Prometheus, selector string) (Series, error) {
-	matrix, err := prometheus.Samples(ctx, selector+"["+w.Range()+"]", w.End)
-	return Series(matrix), err
-}
 
 // Host is a node as exporters know it: kube-prometheus labels its series with its name, and others with an address and port.
 type Host struct {
@@ -48,4 +34,9 @@ func AnyOf(hosts []Host) string {
 		}
 	}
 	return strconv.Quote(`\[?(` + strings.Join(names, "|") + `)\]?(:[0-9]+)?`)
+}
+
+// withHosts puts the hosts' pattern in the place of $hosts in a query.
+func withHosts(query string, hosts []Host) string {
+	return strings.ReplaceAll(query, "$hosts", AnyOf(hosts))
 }

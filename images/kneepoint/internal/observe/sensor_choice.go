@@ -29,7 +29,7 @@ func (n NoSensor) Error() string {
 	return "Prometheus has no reading of " + strings.Join(n.Lacking, "; ")
 }
 
-// FindMeter returns the first sensor of a source, or of any if that is Auto, that every host has at a moment.
+// FindMeter returns the first sensor of a source, or of any if that is AutoSensor, that every host has at a moment.
 // Hosts with different sensors have none, as watts of different scopes can't be added.
 func FindMeter(ctx context.Context, prometheus Prometheus, source string, hosts []Host, at time.Time) (record.Meter, error) {
 	candidates := slices.DeleteFunc(slices.Clone(sensors), func(s sensor) bool { return source != AutoSensor && s.source != source })
@@ -66,7 +66,7 @@ func liveSeries(ctx context.Context, prometheus Prometheus, candidates []sensor,
 			found := new(model.Vector)
 			alive[z.selector] = found
 			group.Go(func() (err error) {
-				*found, err = prometheus.At(ctx, fill(z.alive(), hosts), at)
+				*found, err = prometheus.At(ctx, withHosts(z.alive(), hosts), at)
 				return err
 			})
 		}

@@ -69,7 +69,7 @@ func (r readings) overCgroups(pod Pod, series Series, statistic Statistic) figur
 		return whole
 	}
 	containers := series.Keep(func(labels model.Metric) bool { return labels["container"] != "" && labels["container"] != "POD" })
-	if len(values(containers, "container")) != len(pod.LimitCores) || len(values(containers, "id")) != len(pod.LimitCores) {
+	if len(containers.labelValues("container")) != len(pod.LimitCores) || len(containers.labelValues("id")) != len(pod.LimitCores) {
 		return whole
 	}
 	return figureOf(r.Sum(containers, By("id", "device"), statistic))
@@ -78,7 +78,7 @@ func (r readings) overCgroups(pod Pod, series Series, statistic Statistic) figur
 // throttled is the worst share among the pod's cgroups, since a limit is set on both a container and its pod.
 func (r readings) throttled(allPeriods, throttledPeriods Series) figure {
 	worst := figure{err: ErrNoSamples}
-	for _, id := range values(allPeriods, "id") {
+	for _, id := range allPeriods.labelValues("id") {
 		periods, periodsErr := r.Sum(allPeriods.Where("id", id), By(), Window.Rate)
 		stopped, stoppedErr := r.Sum(throttledPeriods.Where("id", id), By(), Window.Rate)
 		// The kernel may do all the throttling at either level, so one alone could show none.
@@ -91,15 +91,6 @@ func (r readings) throttled(allPeriods, throttledPeriods Series) figure {
 		}
 	}
 	return worst
-}
-
-func values(series Series, label model.LabelName) []string {
-	var found []string
-	for _, one := range series {
-		found = append(found, string(one.Metric[label]))
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
 }
 
 func total(pods []podUsage, of kind) figure {
@@ -126,7 +117,7 @@ func serviceOf(name string, pods []podUsage, absent *absences) record.ServiceUsa
 	service := record.ServiceUsage{
 		Name:            name,
 		Pods:            len(pods),
-		UsageFigures:    sums.saved(name, absent),
+		UsageFigures:    sums.recorded(name, absent),
 		BusiestPodCores: highest(pods, func(pod podUsage) figure { return pod.figures[cpu] }).value(),
 	}
 	limits := pods[0].LimitCores

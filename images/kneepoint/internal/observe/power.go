@@ -14,8 +14,15 @@ import (
 
 var errDeadSensor = errors.New("the sensor reads 0 W")
 
-// ReadPower returns the hosts' mean power over a window, from the sensor that Find gave.
-func ReadPower(m record.Meter, ctx context.Context, prometheus Prometheus, hosts []Host, w Window) (*record.PowerReading, error) {
+// ReadPower is the old form of MeasurePower.
+//
+//go:fix inline
+func ReadPower(m record.Meter, ctx context.Context, prometheus Prometheus, hosts []Host, w Window) (*record.PowerReading, error) { //nolint:revive // the old order
+	return MeasurePower(ctx, prometheus, m, hosts, w)
+}
+
+// MeasurePower returns the hosts' mean power over a window, from the sensor that FindMeter gave.
+func MeasurePower(ctx context.Context, prometheus Prometheus, m record.Meter, hosts []Host, w Window) (*record.PowerReading, error) {
 	i := slices.IndexFunc(sensors, func(s sensor) bool { return s.source == m.Source && s.scope == m.Scope })
 	if i < 0 {
 		return nil, fmt.Errorf("no sensor has the source %q and the scope %q", m.Source, m.Scope)
@@ -25,12 +32,12 @@ func ReadPower(m record.Meter, ctx context.Context, prometheus Prometheus, hosts
 	group, ctx := errgroup.WithContext(ctx)
 	for i, z := range zones {
 		group.Go(func() (err error) {
-			series[i], err = w.Read(ctx, prometheus, fill(z.selector, hosts))
+			series[i], err = w.Read(ctx, prometheus, withHosts(z.selector, hosts))
 			return err
 		})
 		if z.only != "" {
 			group.Go(func() (err error) {
-				wanted[i], err = prometheus.At(ctx, fill(z.only, hosts), w.End)
+				wanted[i], err = prometheus.At(ctx, withHosts(z.only, hosts), w.End)
 				return err
 			})
 		}

@@ -17,19 +17,19 @@ const (
 	passed = `(` + missed + ` <= bool $allowed_missed_requests) * (` + lost + ` <= bool $allowed_lost_requests)` +
 		` * (($unserved_requests{phase="probe"} <= bool $allowed_missed_requests) or $valid) * ((1 - $broken) or $valid)`
 
-	// spoilt selects the trials whose percentile can't be taken at its word.
-	spoilt = `(` + lost + ` > $allowed_lost_requests)` +
+	// untrusted selects the trials whose percentile can't be taken at its word.
+	untrusted = `(` + lost + ` > $allowed_lost_requests)` +
 		` or ((` + passed + `) == 0 and $sla_latency_seconds <= %[1]v)`
 
 	geomeanLatency = `exp(avg by (rate) (ln($sla_latency_seconds)))`
 	worstLatency   = `max by (rate) ($sla_latency_seconds)`
 
-	// unserved mirrors search.Trial.Unserved.
+	// unserved mirrors knee.Observation.Unserved.
 	unserved = `$achieved_rps < $offered_rps * (%[4]v - $sla_latency_seconds / $duration_seconds)`
 	// mostMissed selects the rates at which more than half the valid trials failed.
 	mostMissed = `2 * count by (rate) ((` + passed + `) == 0 or $sla_latency_seconds > %[3]v) > count by (rate) ($offered_rps)`
 
-	failingRates = `$offered_rps and on (rate) (%[2]s > %[3]v or ` + spoilt + ` or ` + unserved + ` or ` + mostMissed +
+	failingRates = `$offered_rps and on (rate) (%[2]s > %[3]v or ` + untrusted + ` or ` + unserved + ` or ` + mostMissed +
 		` or ($offered_rps unless $sla_latency_seconds))`
 
 	// Where no rate passes, both rules give the lowest rate, which the knee is below.
@@ -42,7 +42,7 @@ const (
 	validQuery    = "valid"
 	durationQuery = "duration"
 	passedQuery   = "passed"
-	spoiltQuery   = "spoilt"
+	lostQuery     = "spoilt" // Saved results have this name.
 	latencyQuery  = "latency"
 	achievedQuery = "achieved"
 	kneeQuery     = "knee"
@@ -59,7 +59,7 @@ func Queries(run string, config spec.Search) map[string]string {
 		validQuery:    `$valid`,
 		durationQuery: `$duration_seconds`,
 		passedQuery:   passed,
-		spoiltQuery:   fmt.Sprintf(spoilt, limit),
+		lostQuery:     fmt.Sprintf(untrusted, limit),
 		latencyQuery:  `$sla_latency_seconds`,
 		achievedQuery: `$achieved_rps`,
 	}
