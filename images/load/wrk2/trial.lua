@@ -1,6 +1,9 @@
 -- Runs a workload under any fork of wrk2, or under plain wrk. Needs no module beyond LuaJIT's own.
 --
 --   KNEEPOINT_WORKLOAD=mixed KNEEPOINT_USERS=962 KNEEPOINT_SEED=1 wrk -R 100 -L -s trial.lua URL
+--
+-- Run like that, the script draws upstream's pages and checks no reply. `make tools` installs no wrk2, so the tests
+-- run the script under plain wrk, and check the wrapper against recorded output of the three forks.
 
 local folder = debug.getinfo(1, "S").source:match("^@(.*/)") or ""
 local workload = dofile(folder .. "workload.lua")

@@ -11,7 +11,7 @@ import (
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 )
 
-// launchCommand returns the command. It does what ulimit would, in images that have no shell.
+// launchCommand returns `kneepoint launch`. It does what ulimit would, in images that have no shell.
 func launchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "launch -- PROGRAM [ARGUMENT...]",
@@ -22,7 +22,7 @@ func launchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := process.Raise(); err != nil {
+			if err := process.RaiseFileLimit(); err != nil {
 				return err
 			}
 			return fmt.Errorf("starting %s: %w", program, syscall.Exec(program, args, os.Environ()))

@@ -19,8 +19,8 @@ import (
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
-// ConfigVariable names the environment variable that holds the generator.Config as JSON.
-const ConfigVariable = "KNEEPOINT_LOAD"
+// loadVariable names the environment variable that holds a spec.Load as JSON.
+const loadVariable = "KNEEPOINT_LOAD"
 
 type loadFlags struct {
 	trial, part             int
@@ -28,15 +28,17 @@ type loadFlags struct {
 	namespace, out, workDir string
 }
 
-// loadCommand returns the command. save stores a pod's trial.Part, as JSON, in the cluster.
+// loadCommand returns `kneepoint load`. save stores a pod's record.Part, as JSON, in the cluster.
 func loadCommand(save func(ctx context.Context, namespace string, trialNumber, part int, data []byte) error) *cobra.Command {
 	var f loadFlags
 	cmd := &cobra.Command{
 		Use:   "load --rate R --duration D (--namespace NS | --out FILE)",
 		Short: "Run wrk2 or k6 for one load pod's part of a trial",
-		Long: "Runs wrk2 or k6 for one load pod's part of a trial, with the settings in " + ConfigVariable + " (JSON).\n" +
-			"What it saw is saved whatever happened, and the exit status is 0 if it was saved.",
-		Example: "  " + ConfigVariable + `='{"generator":"k6","target_url":"http://127.0.0.1:8080","workload":"calibration","pods":1,` +
+		Long: "Runs wrk2 or k6 for one load pod's part of a trial, with the settings in " + loadVariable + " (JSON).\n" +
+			"What it saw is saved whatever happened, and the exit status is 0 if it was saved.\n\n" +
+			`In the settings, "pages":"existing" needs "posts_per_user". Without "pages", reads ask for the pages that` + "\n" +
+			"DeathStarBench's scripts do. The generator's image needs no shell and no root, and only --work-dir must be writable.",
+		Example: "  " + loadVariable + `='{"generator":"k6","target_url":"http://127.0.0.1:8080","workload":"calibration","pods":1,` +
 			`"sla":{"latency_ms":200,"percentile":99}}' \` + "\n    kneepoint load --rate 190 --duration 20s --out part.json",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -104,13 +106,13 @@ func (f loadFlags) parse() (spec.Load, load.Request, error) {
 			problems = append(problems, fmt.Errorf("%s: %w", name, err))
 		}
 	}
-	decoder := json.NewDecoder(strings.NewReader(os.Getenv(ConfigVariable)))
+	decoder := json.NewDecoder(strings.NewReader(os.Getenv(loadVariable)))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&config)
 	if errors.Is(err, io.EOF) {
 		err = errors.New("is not set; see kneepoint load --help")
 	}
-	note(ConfigVariable, err)
+	note(loadVariable, err)
 	request.Rate, err = units.ParseRate(f.rate)
 	note("--rate", err)
 	request.Duration, err = units.ParseDuration(f.duration)

@@ -24,7 +24,7 @@ func runLoad(save func(context.Context, string, int, int, []byte) error, args ..
 }
 
 func TestBadSettingsAreSavedAsProblems(t *testing.T) {
-	t.Setenv(ConfigVariable, `{"generater":"k6"}`)
+	t.Setenv(loadVariable, `{"generater":"k6"}`)
 	var part record.Part
 	printed, err := runLoad(func(_ context.Context, namespace string, trialNumber, index int, data []byte) error {
 		if namespace != "runs" || trialNumber != 7 || index != 1 {
@@ -39,14 +39,14 @@ func TestBadSettingsAreSavedAsProblems(t *testing.T) {
 }
 
 func TestFailsOnlyIfNothingWasSaved(t *testing.T) {
-	t.Setenv(ConfigVariable, "")
+	t.Setenv(loadVariable, "")
 	refused := errors.New("forbidden")
 	if _, err := runLoad(func(context.Context, string, int, int, []byte) error { return refused }, "--namespace=runs"); !errors.Is(err, refused) {
 		t.Errorf("got %v", err)
 	}
 	out := filepath.Join(t.TempDir(), "part.json")
 	_, err := runLoad(nil, "--out", out)
-	if data, _ := os.ReadFile(out); err != nil || !strings.Contains(string(data), ConfigVariable+": is not set") {
+	if data, _ := os.ReadFile(out); err != nil || !strings.Contains(string(data), loadVariable+": is not set") {
 		t.Errorf("got %v, %s", err, data)
 	}
 }

@@ -19,8 +19,11 @@ func manifestsCommand() *cobra.Command {
 	var defaults []string
 	var beside, prometheus string
 	command := &cobra.Command{
-		Use:     "manifests",
-		Short:   "Print the templates, settings, RBAC and monitors to install",
+		Use:   "manifests",
+		Short: "Print the templates, settings, RBAC and monitors to install",
+		Long: "Prints the templates, settings, RBAC and monitors to install. The output leaves out the namespace kneepoint.\n\n" +
+			"With --beside, the command refuses to overwrite a jaeger or pushgateway of your own, and leaves\n" +
+			"NetworkPolicies on egress to you.",
 		Example: "  kneepoint manifests --default generator=k6 | kubectl apply --server-side -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {

@@ -111,9 +111,9 @@ func newLedger(schedule k6Schedule, sla spec.SLA) *ledger {
 	return l
 }
 
-func (l *ledger) enter(saved []byte) error {
+func (l *ledger) enter(line []byte) error {
 	var report k6Report
-	if err := json.Unmarshal(saved, &report); err != nil {
+	if err := json.Unmarshal(line, &report); err != nil {
 		return fmt.Errorf("k6 printed a record that cannot be read: %w", err)
 	}
 	if report.VU < 0 || report.VU >= l.vus {
@@ -265,7 +265,7 @@ func (l *ledger) tally() (counts record.Counts, pacing record.Pacing, waiting in
 	return counts, pacing, waiting
 }
 
-// hopeless looks a few times a second.
+// hopeless reports whether the trial can no longer pass. It checks only a few times a second.
 func (l *ledger) hopeless(planned int64) bool {
 	elapsed := l.elapsedMS()
 	if elapsed < earliestAbortMS || elapsed < l.checkedAtMS+200 {

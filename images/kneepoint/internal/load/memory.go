@@ -8,7 +8,12 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-// What a load pod's memory goes on, from measurements that docs/trials.md lists, with a margin.
+// What a load pod's memory goes on, with a margin over these peaks on x86-64 (transparent huge pages at madvise):
+//   - k6: 52 MiB idle, 457 MiB with 4,000 mixed requests in flight, and 1,201 MiB with 17,950 calibration requests.
+//   - giltene's wrk2: 9 MiB with 28 connections, and 179 MiB with 3,968 on 64 threads.
+//
+// The dsb fork also reserves 512 KiB of address space for each connection. Where huge pages are always on,
+// more of that may become resident, which hasn't been measured.
 const (
 	// baseBytes holds this program and an idle generator.
 	baseBytes       = 128 << 20

@@ -11,10 +11,8 @@ import (
 	"time"
 )
 
-const (
-	// startUpLimit is how long a generator may take to start and to end, beyond its run.
-	startUpLimit = 45 * time.Second
-)
+// startUpLimit is how long a generator may take to start and to end, beyond its run.
+const startUpLimit = 45 * time.Second
 
 // command prepares a generator, which is killed when ctx ends. It goes straight
 // to the application, whatever proxy or k6 options the image's environment names.

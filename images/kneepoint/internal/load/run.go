@@ -1,3 +1,4 @@
+// Package load is the load pod's wrapper. It runs k6 or wrk2 for one part of a trial, and accounts for every request that was due.
 package load
 
 import (
@@ -5,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -16,13 +18,23 @@ import (
 	"kneepoint/images/load"
 )
 
-// pageSettings is empty for upstream's draw.
-func pageSettings(c spec.Load) map[string]any {
-	if c.PageDraw() != spec.ExistingPages {
-		return map[string]any{}
-	}
-	return map[string]any{"KNEEPOINT_POSTS_PER_USER": c.PostsPerUser, "KNEEPOINT_HOME_POSTS": c.HomePosts}
+// Request is one pod's part of one trial.
+type Request struct {
+	Trial int
+	// Part runs from 0 to Pods-1.
+	Part int
+	// Rate is the total over all pods.
+	Rate     int
+	Duration time.Duration
+	Warmup   time.Duration
+	// WorkDir is a writable folder for the scripts. Empty means the system's temporary folder.
+	WorkDir string
+	// Progress, if set, gets a line at each stage.
+	Progress io.Writer
 }
+
+// PodRate is the share of the request's rate that its pod offers.
+func (r Request) PodRate(c spec.Load) int { return c.PodRate(r.Rate, r.Part) }
 
 // driver is one generator, set up for one pod's part of a trial.
 type driver interface {
@@ -71,7 +83,7 @@ func (j job) run(ctx context.Context, part *record.Part) error {
 	if err := os.CopyFS(j.scripts, load.Scripts); err != nil {
 		return fmt.Errorf("unpacking the scripts: %w", err)
 	}
-	_ = process.Raise() // A limit that stays low is allowed for by each driver.
+	_ = process.RaiseFileLimit() // A limit that stays low is allowed for by each driver.
 
 	newDriver := newK6
 	if j.Generator == spec.WRK2 {
@@ -140,8 +152,11 @@ func (j job) waitForOtherPods(ctx context.Context) error {
 func (j job) scriptSettings(stage string) map[string]any {
 	hash := fnv.New32a()
 	_, _ = fmt.Fprint(hash, j.Seed, j.request.Trial, j.request.Part, stage)
-	settings := pageSettings(j.Load)
-	settings["KNEEPOINT_WORKLOAD"], settings["KNEEPOINT_USERS"], settings["KNEEPOINT_SEED"] = j.Workload, j.Users, hash.Sum32()
+	settings := map[string]any{"KNEEPOINT_WORKLOAD": j.Workload, "KNEEPOINT_USERS": j.Users, "KNEEPOINT_SEED": hash.Sum32()}
+	// Without these the scripts draw upstream's pages.
+	if j.PageDraw() == spec.ExistingPages {
+		settings["KNEEPOINT_POSTS_PER_USER"], settings["KNEEPOINT_HOME_POSTS"] = j.PostsPerUser, j.HomePosts
+	}
 	return settings
 }
 

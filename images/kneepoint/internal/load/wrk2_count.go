@@ -36,31 +36,32 @@ type wrk2Record struct {
 }
 
 // count turns a process's record into a part. pause is the longest that the pod went without a CPU.
+// wrk2's threads don't stop at quite the same moment, so the replies can be high by about half a second of requests.
 func (p wrk2Process) count(data []byte, sla spec.SLA, pause time.Duration) (part record.Part, err error) {
-	var saved wrk2Record
-	if err := json.Unmarshal(data, &saved); err != nil {
+	var printed wrk2Record
+	if err := json.Unmarshal(data, &printed); err != nil {
 		return part, fmt.Errorf("wrk2 printed a record that cannot be read: %w", err)
 	}
-	if len(saved.Threads) != p.threads {
-		return part, fmt.Errorf("wrk2 ran %d threads, not %d", len(saved.Threads), p.threads)
+	if len(printed.Threads) != p.threads {
+		return part, fmt.Errorf("wrk2 ran %d threads, not %d", len(printed.Threads), p.threads)
 	}
-	saved.stop = math.Inf(1)
-	for _, thread := range saved.Threads {
-		saved.stop = min(saved.stop, thread.Stopped)
+	printed.stop = math.Inf(1)
+	for _, thread := range printed.Threads {
+		printed.stop = min(printed.stop, thread.Stopped)
 	}
-	if saved.stop == 0 {
+	if printed.stop == 0 {
 		return part, errors.New("one of wrk2's threads never sent a request")
 	}
 	latencies := knee.NewHistogram()
 	var slowest time.Duration
-	for _, step := range saved.Histogram {
+	for _, step := range printed.Histogram {
 		slowest = time.Duration(step[0]) * time.Microsecond
 		latencies.Record(slowest, step[1])
 	}
 
 	var windowS, replies float64
-	for _, thread := range saved.Threads {
-		windowS += (saved.stop - thread.Started - p.leadInS()) / float64(p.threads)
+	for _, thread := range printed.Threads {
+		windowS += (printed.stop - thread.Started - p.leadInS()) / float64(p.threads)
 		replies += thread.Replies
 		if idleMS := 1000 * (thread.FirstReply - thread.FirstSent); thread.FirstReply > 0 && (part.IdleLatencyMS == nil || idleMS < *part.IdleLatencyMS) {
 			part.IdleLatencyMS = rounded(idleMS)
@@ -71,30 +72,30 @@ func (p wrk2Process) count(data []byte, sla spec.SLA, pause time.Duration) (part
 		part.IdleLatencyMS = quick
 	}
 	part.Rate, part.Replies = p.rate, latencies.Count()
-	part.End = time.UnixMicro(int64(saved.stop * 1e6))
+	part.End = time.UnixMicro(int64(printed.stop * 1e6))
 	part.Start = part.End.Add(-seconds(windowS))
 	planned := int64(windowS * float64(p.rate))
 	if part.Replies > 0 && float64(part.Replies) >= replies {
 		return part, errors.New("wrk2 did not empty its histogram after the lead-in, so the measured window is unknown")
 	}
 
-	outstanding, unanswered, unsent := p.backlog(saved, slowest, pause, sla)
+	outstanding, unanswered, unsent := p.backlog(printed, slowest, pause, sla)
 	// What a dead server left unanswered in the lead-in is no part of the window.
 	part.Unanswered = min(unanswered, planned)
 	part.Unserved = knee.Unserved(min(outstanding, planned), float64(p.rate), latencies, sla)
 	part.Unsent = unsent
 	part.Due = part.Replies + part.Unanswered
 	var wrong int64
-	for _, count := range saved.Errors {
+	for _, count := range printed.Errors {
 		wrong += count
 	}
-	part.Failed = min(part.Replies, wrong+wrk2.Broken(saved.SocketErrors, part.Unanswered, sla.AllowedLost(part.Due), part.Replies))
-	part.Errors = record.AddErrors(saved.Errors, map[string]int64{record.ConnectionError: part.Failed - wrong})
+	part.Failed = min(part.Replies, wrong+wrk2.Broken(printed.SocketErrors, part.Unanswered, sla.AllowedLost(part.Due), part.Replies))
+	part.Errors = record.AddErrors(printed.Errors, map[string]int64{record.ConnectionError: part.Failed - wrong})
 	// wrk2's histogram holds error replies too, and does not say which they are.
 	part.Late = min(latencies.CountAbove(sla.Latency()), part.Replies-part.Failed)
-	if saved.SocketErrors > 0 {
-		part.Spinning = saved.SocketErrors > part.Replies
-		part.Warnings = append(part.Warnings, fmt.Sprintf("wrk2 had %d socket errors, lead-in included: the application closed or refused connections", saved.SocketErrors))
+	if printed.SocketErrors > 0 {
+		part.Spinning = printed.SocketErrors > part.Replies
+		part.Warnings = append(part.Warnings, fmt.Sprintf("wrk2 had %d socket errors, lead-in included: the application closed or refused connections", printed.SocketErrors))
 	}
 	part.Histogram, err = latencies.Encode()
 	return part, err
@@ -114,13 +115,13 @@ func (p wrk2Process) startDelayS(firstSentS float64) float64 {
 
 // backlog counts the requests without a reply at the stop, those of them that
 // were older than the SLA, and those that wrk2 should have sent and did not.
-func (p wrk2Process) backlog(record wrk2Record, slowest, pause time.Duration, sla spec.SLA) (outstanding, unanswered, unsent int64) {
+func (p wrk2Process) backlog(printed wrk2Record, slowest, pause time.Duration, sla spec.SLA) (outstanding, unanswered, unsent int64) {
 	slaS := sla.Latency().Seconds()
 	// A connection that was opened late keeps its whole schedule that much behind.
 	inFlightS, sendingS := wrk2.InFlightS((slowest+pause).Seconds(), slaS), wrk2.InFlightS(pause.Seconds(), math.Inf(1))
 	var due, dueByCut, dueOut, young, sent, sentByCut, replies, repliesByCut float64
-	for _, thread := range record.Threads {
-		ranS := record.stop - thread.Started - p.startDelayS(thread.FirstSent-thread.Started)
+	for _, thread := range printed.Threads {
+		ranS := printed.stop - thread.Started - p.startDelayS(thread.FirstSent-thread.Started)
 		due += p.thread.DueBy(ranS)
 		dueByCut += p.thread.DueBy(ranS - slaS)
 		dueOut += p.thread.DueBy(ranS - sendingS)

@@ -1,5 +1,11 @@
 // Package calibration is an HTTP server whose capacity is known exactly: one
 // first-in, first-out queue that serves a fixed number of requests a second.
+//
+// With evenly spaced requests and an SLA of a latency limit at a percentile, the knee is
+//
+//	capacity * (1 + (limit - 1/capacity) / (lead-in + percentile * (duration - limit)))
+//
+// At 200/s, p99 within 200 ms and 20 s trials, that is 202.0/s for k6 and 201.3/s for wrk2.
 package calibration
 
 import (

@@ -1,3 +1,4 @@
+// Package process holds what belongs to the whole program: its exit code, signals, open-file limit and children.
 package process
 
 import (

@@ -5,16 +5,16 @@ import (
 	"syscall"
 )
 
-// most is far more than a server needs. Some runtimes allow a billion, and some programs size tables by their limit.
-const most = 1 << 20
+// mostOpenFiles is far more than a server needs. Some runtimes allow a billion, and some programs size tables by their limit.
+const mostOpenFiles = 1 << 20
 
-// Raise sets the soft limit to what the hard limit allows. Go raises its own, but hands the programs that it starts the
+// RaiseFileLimit sets the soft limit on open files to what the hard limit allows. Go raises its own, but hands the programs that it starts the
 // runtime's, which may be 1,024, unless the limit is set explicitly.
-func Raise() error {
+func RaiseFileLimit() error {
 	var limit syscall.Rlimit
 	err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
 	if err == nil {
-		limit.Cur = min(limit.Max, most)
+		limit.Cur = min(limit.Max, mostOpenFiles)
 		err = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)
 	}
 	if err != nil {
@@ -22,3 +22,8 @@ func Raise() error {
 	}
 	return nil
 }
+
+// Raise is the old name of RaiseFileLimit.
+//
+//go:fix inline
+func Raise() error { return RaiseFileLimit() }

@@ -1,3 +1,4 @@
+// Package runner runs one node benchmark's tool inside its pod, and turns what the tool prints into scores.
 package runner
 
 import (

@@ -1,3 +1,4 @@
+// Package server makes the Kubernetes objects of the servers that a node benchmark's tool sends requests to.
 package server
 
 import (
