@@ -68,7 +68,7 @@ func (t tree) addLicences(root string) error {
 	for _, source := range sources {
 		// Some are links to a package that wasn't needed.
 		if data, err := os.ReadFile(source); err == nil {
-			t.add(strings.TrimPrefix(source, filepath.Clean(root)), entry{mode: 0o644, data: data})
+			t.add(strings.TrimPrefix(source, filepath.Clean(root)), 0o644, data)
 		}
 	}
 	return err

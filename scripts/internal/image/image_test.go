@@ -74,9 +74,9 @@ func imageFor(t *testing.T, index v1.ImageIndex, arch string) v1.Image {
 	return nil
 }
 
-func unpack(t *testing.T, img v1.Image) tree {
+func unpack(t *testing.T, img v1.Image) map[string]entry {
 	t.Helper()
-	files := tree{}
+	files := map[string]entry{}
 	stream := mutate.Extract(img)
 	defer func() { _ = stream.Close() }()
 	reader := tar.NewReader(stream)
@@ -251,4 +251,11 @@ func TestPushedImagesCanBePulled(t *testing.T) {
 	if !bytes.HasSuffix(unpack(t, arm)["/usr/local/bin/server"].data, []byte("arm64")) {
 		t.Error("an arm64 node would not get the arm64 program")
 	}
+}
+
+// entry is a file as an archive holds it.
+type entry struct {
+	dir  bool
+	mode int64
+	data []byte
 }

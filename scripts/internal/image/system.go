@@ -3,6 +3,7 @@ package image
 import (
 	"encoding/pem"
 	"fmt"
+	"io/fs"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,7 @@ func systemFiles(account string) (tree, error) {
 		groups += fmt.Sprintf("%s:x:%s:\n", name, id)
 	}
 	files := tree{}
-	files.add("/tmp", entry{dir: true, mode: 0o1777})
+	files.add("/tmp", fs.ModeDir|fs.ModeSticky|0o777, nil)
 	for target, data := range map[string][]byte{
 		"/etc/passwd":                        []byte(users),
 		"/etc/group":                         []byte(groups),
@@ -40,7 +41,7 @@ func systemFiles(account string) (tree, error) {
 		"/etc/nsswitch.conf":                 []byte(nsswitch),
 		"/etc/ssl/certs/ca-certificates.crt": certificates(),
 	} {
-		files.add(target, entry{mode: 0o644, data: data})
+		files.add(target, 0o644, data)
 	}
 	return files, nil
 }

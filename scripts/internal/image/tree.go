@@ -3,30 +3,23 @@ package image
 import (
 	"archive/tar"
 	"bytes"
+	"errors"
 	"fmt"
-	"maps"
+	"io/fs"
 	"os"
 	"path"
-	"slices"
-	"strings"
+	"testing/fstest"
 	"time"
 )
 
-// tree is an image's files by absolute path.
-type tree map[string]entry
+// tree is an image's files, by their paths without the first slash.
+type tree fstest.MapFS
 
-type entry struct {
-	dir  bool
-	mode int64
-	data []byte
-}
-
-func (t tree) add(target string, e entry) {
-	t[target] = e
-	for parent := path.Dir(target); parent != "/"; parent = path.Dir(parent) {
-		if _, exists := t[parent]; !exists {
-			t[parent] = entry{dir: true, mode: 0o755}
-		}
+// add gives every file the same time, and no owner, so that an archive's bytes depend on the contents alone.
+func (t tree) add(target string, mode fs.FileMode, data []byte) {
+	t[target[1:]] = &fstest.MapFile{Mode: mode, Data: data, ModTime: time.Unix(0, 0)}
+	if parent := path.Dir(target); parent != "/" && t[parent[1:]] == nil {
+		t.add(parent, fs.ModeDir|0o755, nil)
 	}
 }
 
@@ -36,44 +29,21 @@ func (t tree) addExecutable(target, source string) error {
 		return err
 	}
 	target = path.Clean(target)
-	if old, exists := t[target]; exists && !bytes.Equal(old.data, data) {
+	if old, exists := t[target[1:]]; exists && !bytes.Equal(old.Data, data) {
 		return fmt.Errorf("%s would replace a different file at %s", source, target)
 	}
-	t.add(target, entry{mode: 0o755, data: data})
+	t.add(target, 0o755, data)
 	return nil
 }
 
-// archive leaves out owners and times and sorts by path, so that its bytes depend on the contents alone.
 func (t tree) archive() ([]byte, error) {
 	const overhead = 2048 // More than an entry's header and padding.
 	size := overhead
-	for _, e := range t {
-		size += len(e.data) + overhead
+	for _, file := range t {
+		size += len(file.Data) + overhead
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, size))
 	writer := tar.NewWriter(buffer)
-	for _, target := range slices.Sorted(maps.Keys(t)) {
-		e := t[target]
-		header := &tar.Header{
-			Typeflag: tar.TypeReg,
-			Name:     strings.TrimPrefix(target, "/"),
-			Mode:     e.mode,
-			Size:     int64(len(e.data)),
-			ModTime:  time.Unix(0, 0),
-		}
-		if e.dir {
-			header.Typeflag = tar.TypeDir
-			header.Name += "/"
-		}
-		if err := writer.WriteHeader(header); err != nil {
-			return nil, err
-		}
-		if _, err := writer.Write(e.data); err != nil {
-			return nil, err
-		}
-	}
-	if err := writer.Close(); err != nil {
-		return nil, err
-	}
-	return buffer.Bytes(), nil
+	err := errors.Join(writer.AddFS(fstest.MapFS(t)), writer.Close())
+	return buffer.Bytes(), err
 }
