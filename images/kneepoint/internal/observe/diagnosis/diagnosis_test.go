@@ -84,7 +84,7 @@ func traced(added ...record.OwnTime) option {
 	}
 }
 
-func runOf(trials ...Trial) record.Result {
+func runOf(trials ...record.Trial) record.Result {
 	run := record.Result{Trials: trials}
 	for i := range trials {
 		trials[i].Number = i + 1
@@ -93,7 +93,7 @@ func runOf(trials ...Trial) record.Result {
 }
 
 // after is a run of a light trial and then these.
-func after(trials ...Trial) record.Result {
+func after(trials ...record.Trial) record.Result {
 	return runOf(append([]record.Trial{pass(100, node(0.1), dropping(0), traced())}, trials...)...)
 }
 

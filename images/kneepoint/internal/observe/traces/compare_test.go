@@ -21,8 +21,8 @@ func TestSummariseAndCompare(t *testing.T) {
 		pathsOf(8, "compose", Part{"a", 40 * ms, 0}),
 	), 3)
 	want := record.Traces{Traces: 10, Partial: 3, Calls: map[string][]string{"a": {"db"}}, Requests: []record.TracedRequest{
-		{"compose", 8, 40, []record.OwnTime{{"a", 40, 0}}},
-		{"read", 2, 3, []record.OwnTime{{"a", 2, 0}, {"db", 1, 0}}},
+		{Name: "compose", Traces: 8, MeanMS: 40, Path: []record.OwnTime{{Service: "a", MeanMS: 40}}},
+		{Name: "read", Traces: 2, MeanMS: 3, Path: []record.OwnTime{{Service: "a", MeanMS: 2}, {Service: "db", MeanMS: 1}}},
 	}}
 	if !reflect.DeepEqual(light, want) {
 		t.Fatalf("got %+v, want %+v", light, want)
