@@ -88,7 +88,7 @@ func k6Timeout(c spec.Load) time.Duration { return max(10*c.SLA.Latency(), 30*ti
 
 // mostInFlight leaves files to spare, as k6 opens some connections that it then has no need of.
 func (k k6) mostInFlight() int {
-	return max(1, min(k6InFlight(k.job.Load, k.rate), fileLimit()*9/10-50))
+	return max(1, min(k6InFlight(k.Load, k.rate), fileLimit()*9/10-50))
 }
 
 func (k k6) newLedger(duration time.Duration) *ledger {
@@ -168,7 +168,7 @@ func (k k6) settings(stage string, schedule k6Schedule, start time.Time) map[str
 	settings["KNEEPOINT_THREADS"] = schedule.vus
 	settings["KNEEPOINT_DURATION_MS"] = schedule.durationMS
 	settings["KNEEPOINT_MOST_IN_FLIGHT"] = schedule.mostInFlight
-	settings["KNEEPOINT_TIMEOUT_MS"] = k6Timeout(k.job.Load).Milliseconds()
+	settings["KNEEPOINT_TIMEOUT_MS"] = k6Timeout(k.Load).Milliseconds()
 	settings["KNEEPOINT_START_MS"] = start.UnixMilli()
 	settings["HOME"] = k.scripts
 	// As variables, since a k6 that no longer knows one ignores it, and would refuse a flag.
