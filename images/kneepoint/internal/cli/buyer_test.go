@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
-	"kneepoint/images/kneepoint/internal/report/compare"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
 // Three runs in the lab: cheap-again repeats cheap, and dear has 1.4 times its CPU at 1.75 times its price.
@@ -17,7 +18,7 @@ const cheapRun, cheapAgainRun, dearRun = "testdata/runs/cheap.json.gz", "testdat
 type comparedSystem struct {
 	VsBaseline struct {
 		Latency *float64
-		Ranges  map[string]compare.Range
+		Ranges  map[string]knee.Range
 	} `json:"vs_baseline"`
 	Target struct{ Servers int }
 }
@@ -38,7 +39,7 @@ func TestNoRatioOfARepeatedRunDiffersFromOne(t *testing.T) {
 		again := systems[1].VsBaseline
 		for _, name := range []string{"throughput", "throughput_value", "per_watt"} {
 			if r := again.Ranges[name]; r.Confidence == nil || *r.Low >= 1 || *r.High <= 1 {
-				t.Errorf("%s has no interval that holds 1: %s", name, compare.Ratio{Value: new(1.0), Range: r})
+				t.Errorf("%s has no interval that holds 1: %s to %s", name, page.Maybe(r.Low), page.Maybe(r.High))
 			}
 		}
 		if again.Latency != nil {

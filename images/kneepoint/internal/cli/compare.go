@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/plumbing/outfile"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/report/compare"
@@ -36,15 +37,34 @@ p99_ms, watts, price_per_hour, servers and units_per_server. A row's figures are
 "-" is standard input. SYSTEM is a name, a run's id or a file.
 Results of node benchmarks are compared test by test, and only with one another.
 
+A CSV file may also have rps_low and rps_high (a 95% interval), safe_rps, bound (at-least or below), failed_rps
+(a bracket's lowest failure), power_scope, power_estimated and watts_at_rps. Watts may be in W or kW. Prices must be in
+one currency, which is dollars unless marked. This command writes measured_by, data_set, forced and checksum,
+and checks them when it reads them back.
+
+Systems of one name on different numbers of like nodes get a table of speed-up and efficiency, which is how a resumed
+scale-out gets its scaling. Watts of different scopes are never divided, even with --force.
+
+--force covers a different application, request mix, SLA, trial length, generator, fork of wrk2 or pages;
+node tests with a different command, length, client threads or cluster size; and a gate on different nodes or data.
+
+--out replaces any earlier comparison, but never an input or an edited comparison.csv.
+A comparison that is refused or fails removes an earlier gate's verdict.
+
+The JSON has systems, findings, scaling, differences, forced and gate. Each system has knee, at_knee, at_common_rate,
+power, bottleneck, requests_per_dollar, rack, target, notes and vs_baseline. In vs_baseline are the ratios throughput,
+per_server, latency, price and per_watt; throughput_value and latency_value (a ratio times price); their ranges;
+and difference (higher, lower, same, within-noise or unknown).
+
 Exit codes: 0 done, 1 the command failed, 3 a regression, 4 a run has no knee or the runs were not measured alike,
-5 noise or a bound leaves a regression open.`,
+5 noise or a bound leaves a regression open. With several systems, 3 comes before 4, and 4 before 5.`,
 		Example: `  kneepoint compare results/intel results/ampere --baseline intel --out results/comparison
   kneepoint compare systems.csv --rack-kw 15 --target-rate 500k -o json
   kneepoint compare last-week.json tonight.json --fail-on-regression 5%`,
 		RunE: r.run,
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return errors.Join(err, r.withdrawGate(named(cmd.Flags().Args())))
+		return errors.Join(err, r.withdrawGate(inputsAt(cmd.Flags().Args())))
 	})
 	flags, overrides := cmd.Flags(), &r.options.Overrides
 	flags.StringVar(&r.options.Baseline, "baseline", "", "the `SYSTEM` that the others are set against (default: the first)")
@@ -57,7 +77,7 @@ Exit codes: 0 done, 1 the command failed, 3 a regression, 4 a run has no knee or
 	flags.StringArrayVar(&overrides.Prices, "price-per-hour", nil, "price of one node, as `[SYSTEM=]PRICE`; may be repeated")
 	flags.StringArrayVar(&overrides.Units, "units-per-server", nil, "rack units of one node, as `[SYSTEM=]UNITS`; may be repeated")
 	flags.String("fail-on-regression", "", "fail if a knee is lower than the baseline's by more than this share, such as 5%")
-	flags.BoolVar(&r.options.Force, "force", false, "compare runs of a different application, workload, SLA, trial length or generator, or gate different nodes or data")
+	flags.BoolVar(&r.options.Force, "force", false, "compare runs that were not measured alike")
 	flags.String("decimal", "", "a CSV file's decimal mark, where it doesn't show: point or comma")
 	flags.StringP("output", "o", "text", "output format: text, json, csv, markdown or html")
 	flags.StringVar(&r.folder, "out", "", "also write comparison.html, .md, .json and .csv in this `DIR`")
@@ -67,9 +87,9 @@ Exit codes: 0 done, 1 the command failed, 3 a regression, 4 a run has no knee or
 func (r *compareRequest) parseFlags(cmd *cobra.Command) error {
 	flags := flagReader{Command: cmd}
 	r.options.Rack = compare.RackLimits{
-		KW:            readFlag(&flags, "rack-kw", compare.ParseKW),
-		Units:         readFlag(&flags, "rack-units", compare.ParseRackUnits),
-		ReservedUnits: readFlag(&flags, "reserved-units", compare.ParseRackUnits),
+		KW:            readFlag(&flags, "rack-kw", systemsheet.ParseKW),
+		Units:         readFlag(&flags, "rack-units", systemsheet.ParseRackUnits),
+		ReservedUnits: readFlag(&flags, "reserved-units", systemsheet.ParseRackUnits),
 	}
 	r.options.TargetRPS = readFlag(&flags, "target-rate", units.ParseRate)
 	r.options.AtRate = readFlag(&flags, "at-rate", units.ParseRate)
@@ -82,23 +102,16 @@ func (r *compareRequest) parseFlags(cmd *cobra.Command) error {
 	return flags.Err
 }
 
-// comparison is one of knees or of node benchmarks.
-type comparison interface {
-	Render(compare.Format) ([]byte, error)
-	Write(folder string, inputs ...outfile.Input) error
-	Err() error
-}
-
 func (r *compareRequest) run(cmd *cobra.Command, paths []string) error {
 	// A job that is cancelled must not leave yesterday's verdict either.
 	release := process.HoldSignals()
 	defer release()
 	defer context.AfterFunc(cmd.Context(), func() {
-		_ = r.withdrawGate(named(paths))
+		_ = r.withdrawGate(inputsAt(paths))
 		release()
 	})()
 
-	inputs := named(paths)
+	inputs := inputsAt(paths)
 	compared, err := r.compareInputs(cmd, inputs)
 	if err != nil {
 		return errors.Join(err, r.withdrawGate(inputs))
@@ -106,12 +119,12 @@ func (r *compareRequest) run(cmd *cobra.Command, paths []string) error {
 	// The files come first, as a closed pipe ends the program.
 	var unsaved error
 	if r.folder != "" {
-		unsaved = compared.Write(r.folder, inputs...)
+		unsaved = compare.Write(compared, r.folder, inputs...)
 	}
 	if unsaved != nil && compared.Err() != nil {
 		unsaved = errors.Join(unsaved, r.withdrawGate(inputs))
 	}
-	output, err := compared.Render(r.format)
+	output, err := compare.Render(compared, r.format)
 	if err == nil {
 		_, err = cmd.OutOrStdout().Write(output)
 	}
@@ -125,7 +138,7 @@ func (r *compareRequest) withdrawGate(inputs []outfile.Input) error {
 	return compare.WithdrawGate(r.folder, inputs...)
 }
 
-func (r *compareRequest) compareInputs(cmd *cobra.Command, inputs []outfile.Input) (comparison, error) {
+func (r *compareRequest) compareInputs(cmd *cobra.Command, inputs []outfile.Input) (compare.Document, error) {
 	if err := r.parseFlags(cmd); err != nil {
 		return nil, err
 	}
@@ -134,11 +147,11 @@ func (r *compareRequest) compareInputs(cmd *cobra.Command, inputs []outfile.Inpu
 	}
 	var systems []compare.System
 	for _, file := range inputs {
-		found, err := compare.Read(file.Path, file.Text, r.notation)
+		inFile, err := compare.Read(file.Path, file.Text, r.notation)
 		if err != nil {
 			return nil, err
 		}
-		if systems = append(systems, found...); len(systems) > compare.MaxSystems {
+		if systems = append(systems, inFile...); len(systems) > compare.MaxSystems {
 			return nil, fmt.Errorf("%s: the limit is %d systems in a comparison", file.Path, compare.MaxSystems)
 		}
 	}

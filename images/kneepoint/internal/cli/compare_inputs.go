@@ -13,8 +13,8 @@ import (
 	"kneepoint/images/kneepoint/internal/report/compare"
 )
 
-// named returns the inputs at these paths, not yet read.
-func named(paths []string) (inputs []outfile.Input) {
+// inputsAt returns the inputs at these paths, not yet read.
+func inputsAt(paths []string) (inputs []outfile.Input) {
 	for _, path := range paths {
 		inputs = append(inputs, outfile.Input{Path: results.FileIn(path)})
 	}

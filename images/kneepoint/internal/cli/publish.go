@@ -21,12 +21,8 @@ import (
 
 const requestTimeout = 10 * time.Second
 
-// The addresses saved in a result are never used: they are a cluster's own, and a file must not decide where credentials go.
-type addresses struct{ pushgateway, prometheus, grafana address }
-
 // publishCommand returns `kneepoint publish`.
 func publishCommand() *cobra.Command {
-	var to addresses
 	var id string
 	cmd := &cobra.Command{
 		Use:   "publish RESULT",
@@ -39,79 +35,67 @@ Credentials come from the environment: GRAFANA_TOKEN, or GRAFANA_USERNAME and GR
 and likewise with PROMETHEUS_.`,
 		Example: `  kneepoint publish result.json --pushgateway-url http://localhost:9091 --grafana-url http://localhost:3000`,
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return publishResult(cmd, args[0], id, to) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return publishResult(cmd, args[0], id) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&to.pushgateway), "pushgateway-url", "", "the Pushgateway that is to hold the series")
-	flags.StringVar((*string)(&to.prometheus), "prometheus-url", "", "wait until this Prometheus has scraped them")
-	flags.StringVar((*string)(&to.grafana), "grafana-url", "", "the Grafana that is to hold the annotations")
+	flags.String("pushgateway-url", "", "the Pushgateway that is to hold the series")
+	flags.String("prometheus-url", "", "wait until this Prometheus has scraped them")
+	flags.String("grafana-url", "", "the Grafana that is to hold the annotations")
 	flags.StringVar(&id, "as", "", "publish the run under this `name`, if another run has its own")
 	return cmd
 }
 
-func publishResult(cmd *cobra.Command, path, id string, to addresses) error {
-	if err := to.clean(); err != nil {
+func publishResult(cmd *cobra.Command, path, id string) error {
+	to, err := readAddresses(cmd)
+	if err != nil {
 		return err
 	}
-	saved, err := results.Open(path, cmd.InOrStdin())
+	run, err := results.Open(path, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
 	// The id becomes part of a URL, of queries and of tags.
-	if params.CheckRunID(saved.Run) != nil {
-		return fmt.Errorf("%s: the result is damaged: %q is not a run's id", path, saved.Run)
+	if params.CheckRunID(run.Run) != nil {
+		return fmt.Errorf("%s: the result is damaged: %q is not a run's id", path, run.Run)
 	}
-	saved.Diagnosis = diagnosis.Of(saved)
+	run.Diagnosis = diagnosis.Of(run)
 	if id != "" {
 		if err := params.CheckRunID(id); err != nil {
 			return fmt.Errorf("--as: %w", err)
 		}
-		saved.Run = id
+		run.Run = id
 	}
-	if saved.Status == record.Running {
+	if run.Status == record.Running {
 		// A copy of a running run would raise its alerts for ever. If it still runs, its next push replaces this one.
-		saved.Status = record.Incomplete
+		run.Status = record.Incomplete
 	}
 
 	if to.pushgateway != "" {
-		err = pushSeries(cmd.Context(), cmd.ErrOrStderr(), saved, to)
+		err = pushSeries(cmd.Context(), cmd.ErrOrStderr(), run, to)
 	}
 	if to.grafana != "" && !errors.Is(err, publish.ErrOtherSeries) {
-		err = errors.Join(err, annotate(cmd.Context(), cmd.ErrOrStderr(), saved, to.grafana))
+		err = errors.Join(err, annotate(cmd.Context(), cmd.ErrOrStderr(), run, to.grafana))
 	}
 	if errors.Is(err, publish.ErrOtherSeries) || errors.Is(err, publish.ErrOtherAnnotations) {
-		return fmt.Errorf("%w: publish %s under another name with --as NAME", err, saved.Run)
+		return fmt.Errorf("%w: publish %s under another name with --as NAME", err, run.Run)
 	} else if err != nil {
 		return err
 	}
-	saved.Plan.Monitoring.GrafanaLink = cmp.Or(string(to.grafana), saved.Plan.Monitoring.GrafanaLink)
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), publish.RunLink(saved))
+	run.Plan.Monitoring.GrafanaLink = cmp.Or(to.grafana, run.Plan.Monitoring.GrafanaLink)
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), publish.RunLink(run))
 	return err
 }
 
-func (a *addresses) clean() error {
-	err := errors.Join(a.pushgateway.clean("pushgateway-url"), a.prometheus.clean("prometheus-url"), a.grafana.clean("grafana-url"))
-	switch {
-	case err != nil:
-		return err
-	case a.pushgateway == "" && a.prometheus != "":
-		return errors.New("--prometheus-url needs --pushgateway-url, through which the series reach it")
-	case a.pushgateway == "" && a.grafana == "":
-		return errors.New("give --pushgateway-url for the series, --grafana-url for the annotations, or both")
-	}
-	return nil
-}
-
-func pushSeries(ctx context.Context, log io.Writer, saved record.Result, to addresses) error {
-	if err := publish.RefuseAnotherRun(ctx, string(to.pushgateway), saved); err != nil {
+func pushSeries(ctx context.Context, log io.Writer, run record.Result, to addresses) error {
+	if err := publish.RefuseAnotherRun(ctx, to.pushgateway, run); err != nil {
 		return err
 	}
-	stamp, err := publish.Push(ctx, string(to.pushgateway), saved)
+	stamp, err := publish.Push(ctx, to.pushgateway, run)
 	if err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(log, "The Pushgateway has run %s, with %d trial(s)\n", saved.Run, len(saved.Trials))
-	if err := publish.Condense(ctx, string(to.pushgateway)); err != nil {
+	_, _ = fmt.Fprintf(log, "The Pushgateway has run %s, with %d trial(s)\n", run.Run, len(run.Trials))
+	if err := publish.Condense(ctx, to.pushgateway); err != nil {
 		_, _ = fmt.Fprintln(log, "Warning: earlier runs keep all their series:", err)
 	}
 	if to.prometheus == "" {
@@ -121,7 +105,7 @@ func pushSeries(ctx context.Context, log io.Writer, saved record.Result, to addr
 	if err != nil {
 		return err
 	}
-	prometheus, err := observe.NewClient(string(to.prometheus), transport)
+	prometheus, err := observe.NewClient(to.prometheus, transport)
 	if err == nil {
 		err = prometheus.Ping(ctx)
 	}
@@ -130,22 +114,22 @@ func pushSeries(ctx context.Context, log io.Writer, saved record.Result, to addr
 	}
 	ctx, cancel := context.WithTimeout(ctx, observe.ScrapeTimeout)
 	defer cancel()
-	if err := prometheus.AwaitScrape(ctx, saved.Run, stamp); err != nil {
+	if err := prometheus.AwaitScrape(ctx, run.Run, stamp); err != nil {
 		return err
 	}
 	_, _ = fmt.Fprintln(log, "Prometheus has scraped it")
 	return nil
 }
 
-func annotate(ctx context.Context, log io.Writer, saved record.Result, at address) error {
+func annotate(ctx context.Context, log io.Writer, run record.Result, at string) error {
 	transport, err := authorised("GRAFANA", at)
 	if err != nil {
 		return err
 	}
-	marks := publish.RunAnnotations(saved)
-	client := publish.Grafana{BaseURL: string(at), HTTP: endpoint.Client(transport, requestTimeout)}
-	if err = client.RefuseAnotherRun(ctx, saved.Run, marks); err == nil {
-		err = client.Annotate(ctx, saved.Run, marks)
+	marks := publish.RunAnnotations(run)
+	client := publish.Grafana{BaseURL: at, HTTP: endpoint.Client(transport, requestTimeout)}
+	if err = client.RefuseAnotherRun(ctx, run.Run, marks); err == nil {
+		err = client.Annotate(ctx, run.Run, marks)
 	}
 	if refusal, refused := errors.AsType[*publish.StatusError](err); refused && refusal.Denied() {
 		err = fmt.Errorf("%s (set GRAFANA_TOKEN, or GRAFANA_USERNAME and GRAFANA_PASSWORD, to an Editor's)", refusal.Message)
@@ -153,6 +137,6 @@ func annotate(ctx context.Context, log io.Writer, saved record.Result, at addres
 	if err != nil {
 		return fmt.Errorf("grafana-url: %w", err)
 	}
-	_, _ = fmt.Fprintf(log, "Grafana has %d annotations tagged run:%s\n", len(marks), saved.Run)
+	_, _ = fmt.Fprintf(log, "Grafana has %d annotations tagged run:%s\n", len(marks), run.Run)
 	return nil
 }

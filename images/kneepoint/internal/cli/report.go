@@ -26,7 +26,13 @@ func reportCommand() *cobra.Command {
 		Short: "Make the report of a saved result",
 		Long: `Make the report of a saved result.
 
-RESULT is a result.json or its folder; "-" is standard input. Without --out, one format is printed.`,
+RESULT is a result.json or its folder; "-" is standard input. Without --out, one format is printed.
+The report redacts credentials in URLs, but result.json holds the parameters as given, so check it before you share it.
+
+trials.csv has the columns trial, phase, rate, duration_s, verdict, achieved_rps, p99_ms, sla_percentile_ms, due, late,
+failed, unanswered, aborted, p50_ms, mean_ms, stddev_ms, app_cores, busiest_node_cpu_share, cpu_ms_per_request,
+generator_cores, watts, requests_per_watt, power_source and power_scope, and then restarts, alerts and reasons,
+whose items are separated by semicolons. Node benchmarks have scores.csv instead.`,
 		Example: `  kneepoint report result.json --out report/
   kneepoint report results/latest | gh pr comment --body-file -`,
 		Args: cobra.ExactArgs(1),
@@ -43,20 +49,20 @@ func writeReport(cmd *cobra.Command, path, folder, output string) error {
 	if !known {
 		return fmt.Errorf("--output: want markdown, html or csv, not %q; a folder is given with --out", output)
 	}
-	saved, err := results.Open(path, cmd.InOrStdin())
+	run, err := results.Open(path, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
 
 	if folder == "" {
-		content, err := render(saved)
+		content, err := render(run)
 		if err == nil {
 			_, err = cmd.OutOrStdout().Write(content)
 		}
 		return err
 	}
 	input := outfile.Input{Path: results.FileIn(path)}
-	files, err := report.Files(folder, saved)
+	files, err := report.Files(folder, run)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package knee
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -16,33 +17,48 @@ type Size struct {
 	// SpeedUp and Efficiency are against the smallest size with an exact knee. A knee that is only a bound has neither.
 	SpeedUp    *float64 `json:"speed_up"`
 	Efficiency *float64 `json:"efficiency"`
-	Notes      []string `json:"notes,omitempty"`
+	// SpeedUpRange is the doubt about the speed-up. The scale-out template's output leaves it out.
+	SpeedUpRange *Range   `json:"speed_up_range,omitempty"`
+	Notes        []string `json:"notes,omitempty"`
 }
 
 // Scaling is the sizes, smallest first.
 type Scaling []Size
 
-// CompareSizes sets the runs against each other. A size with no run, or no knee, stays in the report without figures.
-func CompareSizes(sizes []int, runs []record.Result) Scaling {
-	var report Scaling
-	var base *Size
-	for _, nodes := range sizes {
-		size := Size{Nodes: nodes}
+// Scale sorts the sizes, and sets each against the smallest that has an exact knee.
+func Scale(sizes []Size) Scaling {
+	scaling := slices.SortedStableFunc(slices.Values(sizes), func(a, b Size) int { return a.Nodes - b.Nodes })
+	first := slices.IndexFunc(scaling, func(size Size) bool { return size.Knee != nil && size.Knee.Bound == record.Exact })
+	for i := range scaling {
+		size, speedUp := &scaling[i], Ratio{}
+		if i == first {
+			speedUp.Value = new(1.0)
+		} else if first >= 0 {
+			speedUp = RatioOf(size.Knee, scaling[first].Knee)
+		}
+		if size.SpeedUp, size.SpeedUpRange = speedUp.Value, &speedUp.Range; size.SpeedUp != nil {
+			size.Efficiency = new(*size.SpeedUp * float64(scaling[first].Nodes) / float64(size.Nodes))
+		}
+	}
+	return scaling
+}
+
+// CompareSizes scales a scale-out's runs. A size with no run, or no knee, stays in the report without figures.
+func CompareSizes(nodeCounts []int, runs []record.Result) Scaling {
+	sizes := make([]Size, len(nodeCounts))
+	for i, nodes := range nodeCounts {
+		sizes[i].Nodes = nodes
 		for _, run := range runs {
 			if run.Plan.Deployment.Nodes == nodes {
-				size.Run, size.Knee, size.Notes = run.Run, run.Knee, run.AllNotes()
+				sizes[i] = Size{Nodes: nodes, Run: run.Run, Knee: run.Knee, Notes: run.AllNotes()}
 			}
 		}
-		if size.Knee != nil && size.Knee.Bound == record.Exact {
-			if base == nil {
-				base = &size
-			}
-			size.SpeedUp = new(size.Knee.RPS / base.Knee.RPS)
-			size.Efficiency = new(*size.SpeedUp * float64(base.Nodes) / float64(nodes))
-		}
-		report = append(report, size)
 	}
-	return report
+	scaling := Scale(sizes)
+	for i := range scaling {
+		scaling[i].SpeedUpRange = nil
+	}
+	return scaling
 }
 
 // Missing lists the sizes that have no knee.

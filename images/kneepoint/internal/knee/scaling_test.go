@@ -1,6 +1,7 @@
 package knee_test
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -30,5 +31,19 @@ func TestRatiosRestOnExactKneesAlone(t *testing.T) {
 	if table := report.Table(); !strings.Contains(table, "75%") || !strings.Contains(table, "no knee") || strings.Count(table, "shared") != 1 ||
 		!strings.Contains(table, "few trials") {
 		t.Error(table)
+	}
+}
+
+func TestOnlyScaleGivesTheRangeOfASpeedUp(t *testing.T) {
+	bracket := func(pass, fail float64) *record.Knee {
+		return &record.Knee{RPS: pass, Low: &pass, High: &fail, Bound: record.Exact}
+	}
+	two := knee.Scale([]knee.Size{{Nodes: 2, Knee: bracket(800, 1000)}, {Nodes: 1, Knee: bracket(400, 500)}})[1]
+	if *two.SpeedUp != 2 || *two.Efficiency != 1 || *two.SpeedUpRange.Low != 1.6 || *two.SpeedUpRange.High != 2.5 {
+		t.Errorf("got %+v", two)
+	}
+	output, err := json.Marshal(knee.CompareSizes([]int{1}, []record.Result{runOn(1, 1000, record.Exact)}))
+	if err != nil || strings.Contains(string(output), "speed_up_range") {
+		t.Errorf("the template's output is %s: %v", output, err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/report/compare"
 	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -16,29 +15,29 @@ func answer(run record.Result) []page.Block {
 }
 
 func headline(run record.Result) page.Headline {
-	knee := run.Knee
+	k := run.Knee
 	line := page.Headline{Label: "Knee at " + run.Plan.Load.SLA.String(), Unit: "requests/s"}
-	if knee == nil {
+	if k == nil {
 		line.Value, line.Unit, line.Detail = "No knee", "(partial run)", soFar(run)
 		return line
 	}
-	line.Value = page.Number(knee.RPS)
+	line.Value = page.Number(k.RPS)
 	switch {
-	case knee.Bound == record.AtLeast:
+	case k.Bound == record.AtLeast:
 		line.Value, line.Detail = "At least "+line.Value, "The search found no rate that is too high."
-	case knee.Bound == record.Below:
+	case k.Bound == record.Below:
 		line.Value, line.Detail = "Below "+line.Value, "The search found no rate that meets the SLA."
-	case knee.Low == nil || knee.High == nil:
-	case knee.Confidence != nil:
+	case k.Low == nil || k.High == nil:
+	case k.Confidence != nil:
 		line.Detail = fmt.Sprintf("%s interval %s to %s, from %s. At the knee a trial passes half the time",
-			page.Percent(*knee.Confidence), page.Number(*knee.Low), page.Number(*knee.High), page.Count(knee.Trials, "deciding trial"))
-		if knee.SafeRPS != nil {
-			line.Detail += ", so plan with the safe rate, " + page.Number(*knee.SafeRPS) + "/s"
+			page.Percent(*k.Confidence), page.Number(*k.Low), page.Number(*k.High), page.Count(k.Trials, "deciding trial"))
+		if k.SafeRPS != nil {
+			line.Detail += ", so plan with the safe rate, " + page.Number(*k.SafeRPS) + "/s"
 		}
 		line.Detail += "."
 	default:
 		line.Detail = fmt.Sprintf("%s passed and %s failed, in a %s of %s. So near a failure, a repeat may fail too: only an adaptive search gives a safe rate.",
-			page.Number(*knee.Low), page.Number(*knee.High), methodName(knee.Method), page.Count(knee.Trials, "valid trial"))
+			page.Number(*k.Low), page.Number(*k.High), methodName(k.Method), page.Count(k.Trials, "valid trial"))
 	}
 	return line
 }
@@ -71,8 +70,7 @@ func withVerdict(run record.Result, verdict record.Verdict) []record.Trial {
 }
 
 func atKnee(run record.Result) (stats page.Stats) {
-	found := run.Knee
-	if found == nil || found.Bound == record.Below {
+	if run.Knee == nil || run.Knee.Bound == record.Below {
 		return nil
 	}
 	add := func(label string, value *float64, unit, detail string) {
@@ -80,7 +78,7 @@ func atKnee(run record.Result) (stats page.Stats) {
 			stats = append(stats, page.Stat{Label: label, Value: page.Number(*value) + unit, Detail: detail})
 		}
 	}
-	add("Safe rate", found.SafeRPS, "/s", "expected to pass 9 trials in 10")
+	add("Safe rate", run.Knee.SafeRPS, "/s", "expected to pass 9 trials in 10")
 	add(percentile(run), knee.LatencyAtKnee(run), " ms", howCombined(run))
 	if cpu := knee.FigureAtKnee(run, record.Trial.CPUMSPerRequest); cpu != nil {
 		add("CPU per request", &cpu.Value, " ms", basis(*cpu))
@@ -91,10 +89,10 @@ func atKnee(run record.Result) (stats page.Stats) {
 	}
 	if price := run.PricePerHour(); price > 0 {
 		label := "Requests per dollar"
-		if found.Bound == record.AtLeast {
+		if run.Knee.Bound == record.AtLeast {
 			label += ", at least"
 		}
-		add(label, new(found.RPS*3600/price), "", fmt.Sprintf("at the given $%.6g an hour, all nodes", price))
+		add(label, new(run.Knee.RPS*3600/price), "", fmt.Sprintf("at the given $%.6g an hour, all nodes", price))
 	}
 	return stats
 }
@@ -130,7 +128,7 @@ func minimum(run record.Result) page.Block {
 	if run.Plan.MinKneeRPS == 0 {
 		return nil
 	}
-	if err := compare.CheckMinimum(run); err != nil {
+	if err := knee.CheckMinimum(run); err != nil {
 		return page.Callout{Title: "The gate was not passed", Tone: page.Bad, Text: err.Error() + "."}
 	}
 	return page.Text(fmt.Sprintf("This reaches the lowest acceptable knee, %s requests/s.", rate(run.Plan.MinKneeRPS)))

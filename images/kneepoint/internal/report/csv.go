@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"encoding/csv"
 	"slices"
 	"strconv"
@@ -11,10 +10,11 @@ import (
 
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-// HoldsCSV reports whether text has nothing that r's CSV lacks. An earlier copy may have fewer rows, and fewer columns.
-func HoldsCSV(r record.Result, text string) bool {
+// holdsCSV reports whether text has nothing that r's CSV lacks. An earlier copy may have fewer rows, and fewer columns.
+func holdsCSV(r record.Result, text string) bool {
 	own, _ := CSV(r)
 	whole, earlier := csv.NewReader(strings.NewReader(string(own))), csv.NewReader(strings.NewReader(text))
 	for earlier.InputOffset() < int64(len(text)) {
@@ -27,11 +27,13 @@ func HoldsCSV(r record.Result, text string) bool {
 	return true
 }
 
-// CSV returns trials.csv. A figure that wasn't measured is an empty cell. New columns go at the end.
-func CSV(r record.Result) ([]byte, error) {
-	if r.IsNodeBenchmarks() {
-		return scoresCSV(r)
-	}
+// CSV returns a run's table. A figure that wasn't measured is an empty cell.
+func CSV(r record.Result) ([]byte, error) { return page.CSV(layoutOf(r).rows(r)) }
+
+var cell = page.NumberCell('f', -1)
+
+// trialRows are those of trials.csv. New columns go at the end.
+func trialRows(r record.Result) [][]string {
 	rows := [][]string{{
 		"trial", "phase", "rate", "duration_s", "verdict", "achieved_rps", "p99_ms", "sla_percentile_ms",
 		"due", "late", "failed", "unanswered", "aborted",
@@ -41,10 +43,10 @@ func CSV(r record.Result) ([]byte, error) {
 		"restarts", "alerts", "reasons",
 	}}
 	for _, t := range r.Trials {
-		rows = append(rows, slices.Concat(verdictCells(t), usageCells(t.Usage), powerCells(r, t),
+		rows = append(rows, slices.Concat(verdictCells(t), usageCells(used(t)), powerCells(r, t),
 			[]string{textCell(t.Restarts...), textCell(t.Alerts...), textCell(t.Reasons...)}))
 	}
-	return encodeCSV(rows)
+	return rows
 }
 
 func verdictCells(t record.Trial) []string {
@@ -62,29 +64,24 @@ func verdictCells(t record.Trial) []string {
 	return append(row, strconv.FormatBool(t.Aborted), cell(t.P50MS), cell(t.MeanMS), cell(t.StdDevMS))
 }
 
-func usageCells(used *record.Usage) []string {
-	if used == nil {
-		return make([]string, 4)
-	}
-	var cores, busiest *float64
-	if each := ofEveryNode(used, func(n record.NodeUsage) *float64 { return n.AppCores }); each != nil {
-		cores = new(floats.Sum(each))
-	}
-	if each := ofEveryNode(used, func(n record.NodeUsage) *float64 { return n.CPUShare }); each != nil {
-		busiest = new(slices.Max(each))
-	}
-	return []string{cell(cores), cell(busiest), cell(used.CPUMSPerRequest), cell(used.GeneratorCores)}
+func usageCells(usage record.Usage) []string {
+	cores := ofEveryNode(usage, floats.Sum, func(n record.NodeUsage) *float64 { return n.AppCores })
+	busiest := ofEveryNode(usage, slices.Max, func(n record.NodeUsage) *float64 { return n.CPUShare })
+	return []string{cell(cores), cell(busiest), cell(usage.CPUMSPerRequest), cell(usage.GeneratorCores)}
 }
 
 // ofEveryNode is nil if a node lacks the figure, since a total of the rest would be too low.
-func ofEveryNode(used *record.Usage, figure func(record.NodeUsage) *float64) (each []float64) {
-	for _, node := range used.Nodes {
-		if figure(node) == nil {
-			return nil
+func ofEveryNode(usage record.Usage, combine func([]float64) float64, figure func(record.NodeUsage) *float64) *float64 {
+	var each []float64
+	for _, node := range usage.Nodes {
+		if value := figure(node); value != nil {
+			each = append(each, *value)
 		}
-		each = append(each, *figure(node))
 	}
-	return each
+	if len(each) == 0 || len(each) < len(usage.Nodes) {
+		return nil
+	}
+	return new(combine(each))
 }
 
 func powerCells(r record.Result, t record.Trial) []string {
@@ -94,41 +91,6 @@ func powerCells(r record.Result, t record.Trial) []string {
 	return []string{cell(&t.Power.Watts), cell(t.RequestsPerWatt()), textCell(r.ShownMeter().Source), textCell(string(r.Power.Scope))}
 }
 
-func scoresCSV(r record.Result) ([]byte, error) {
-	rows := [][]string{{
-		"test", "mode", "node", "status", "unit", "better", "iterations", "mean", "min", "max", "low", "high",
-		"relative", "per_dollar", "watts", "per_watt", "watts_estimated", "remark",
-	}}
-	for _, s := range r.Scores {
-		figures, estimated := make([]string, 5), ""
-		if s.Summary != nil {
-			figures = []string{cell(&s.Summary.Mean), cell(&s.Summary.Min), cell(&s.Summary.Max), cell(s.Summary.Low), cell(s.Summary.High)}
-		}
-		if s.Watts != nil && r.Power != nil {
-			estimated = strconv.FormatBool(r.ShownMeter().Estimated)
-		}
-		rows = append(rows, slices.Concat(
-			[]string{escape.Cell(s.Test), escape.Cell(s.Mode), escape.Cell(s.Node), escape.Cell(string(s.Status)), escape.Cell(s.Unit), escape.Cell(s.Better)},
-			[]string{strconv.Itoa(len(s.Values))}, figures,
-			[]string{cell(r.Relative(s)), cell(s.PerDollar), cell(s.Watts), cell(s.PerWatt), estimated, escape.Cell(r.Remark(s))},
-		))
-	}
-	return encodeCSV(rows)
-}
-
-func encodeCSV(rows [][]string) ([]byte, error) {
-	var out bytes.Buffer
-	err := csv.NewWriter(&out).WriteAll(rows)
-	return out.Bytes(), err
-}
-
-func cell(value *float64) string {
-	if value == nil {
-		return ""
-	}
-	return strconv.FormatFloat(*value, 'f', -1, 64)
-}
-
 // textCell escapes every item, as a spreadsheet that splits on semicolons would take each for a cell.
 func textCell(items ...string) string {
 	parts := strings.Split(strings.Join(strings.Fields(strings.Join(items, "; ")), " "), ";")
@@ -136,12 +98,4 @@ func textCell(items ...string) string {
 		parts[i] = escape.Cell(part)
 	}
 	return strings.Join(parts, ";")
-}
-
-// CSVName is the name of the file that holds CSV.
-func CSVName(r record.Result) string {
-	if r.IsNodeBenchmarks() {
-		return "scores.csv"
-	}
-	return "trials.csv"
 }

@@ -29,25 +29,25 @@ func doubts(run record.Result) page.Block {
 		}
 	}
 
-	switch found := run.Knee; {
-	case found == nil && run.Status == record.Running:
+	switch k := run.Knee; {
+	case k == nil && run.Status == record.Running:
 		items = append(items, "Partial: the run was still going when this was saved.")
-	case found == nil && run.Interruption != "":
+	case k == nil && run.Interruption != "":
 		items = append(items, "Partial: the run stopped before it had a knee, as "+strings.TrimSuffix(run.Interruption, ".")+".")
-	case found == nil:
+	case k == nil:
 		items = append(items, "Partial: the run stopped before it had a knee. The workflow's log says why.")
-	case found.Bound == record.AtLeast:
+	case k.Bound == record.AtLeast:
 		items = append(items, "This is a lower bound, not the knee, which may be far higher.")
-	case found.Bound == record.Below:
+	case k.Bound == record.Below:
 		items = append(items, "This is an upper bound, not the knee. The SLA may not be met at any rate.")
-	case found.Confidence == nil:
+	case k.Confidence == nil:
 		// The search's own note says this in the words of result.json.
 		notes = slices.DeleteFunc(notes, func(note record.Note) bool { return note.Code == record.NoteNoInterval })
 		items = append(items, fmt.Sprintf("There is no confidence interval: a %s doesn't show how far a repeat may differ. search=adaptive does.",
-			methodName(found.Method)))
-		if found.Low != nil && found.High != nil && *found.High > coarseStep**found.Low {
+			methodName(k.Method)))
+		if k.Low != nil && k.High != nil && *k.High > coarseStep**k.Low {
 			items = append(items, fmt.Sprintf("No rate between %s and %s gave a verdict, so the knee may lie anywhere between them.",
-				page.Number(*found.Low), page.Number(*found.High)))
+				page.Number(*k.Low), page.Number(*k.High)))
 		}
 	}
 	if run.Nodes.Lab {
@@ -85,8 +85,8 @@ func doubts(run record.Result) page.Block {
 
 func trialDoubts(run record.Result) (items []string) {
 	// Failures near an adaptive search's knee are its method, and are in its interval.
-	if knee := run.Knee; knee != nil && knee.Method == spec.Sweep && knee.Bound != record.Below {
-		if failed := record.Where(withVerdict(run, record.Fail), func(t record.Trial) bool { return float64(t.Rate) == knee.RPS }); len(failed) > 0 {
+	if k := run.Knee; k != nil && k.Method == spec.Sweep && k.Bound != record.Below {
+		if failed := record.Where(withVerdict(run, record.Fail), func(t record.Trial) bool { return float64(t.Rate) == k.RPS }); len(failed) > 0 {
 			items = append(items, fmt.Sprintf("At the knee, %s failed: the rate passes on the geometric mean of its repeats.", numbered(failed)))
 		}
 	}

@@ -88,18 +88,18 @@ func aggregates(run record.Result) page.Series {
 	return line
 }
 
-func kneeMarks(knee *record.Knee) ([]page.Rule, []page.Band) {
+func kneeMarks(k *record.Knee) ([]page.Rule, []page.Band) {
 	// A bound is not the knee, and a line would make it look like one.
-	if knee == nil || knee.Bound != record.Exact {
+	if k == nil || k.Bound != record.Exact {
 		return nil, nil
 	}
-	rules := []page.Rule{{Name: fmt.Sprintf("Knee, %s/s", page.Number(knee.RPS)), At: knee.RPS, Tone: page.Good}}
-	if knee.Low == nil || knee.High == nil {
+	rules := []page.Rule{{Name: fmt.Sprintf("Knee, %s/s", page.Number(k.RPS)), At: k.RPS, Tone: page.Good}}
+	if k.Low == nil || k.High == nil {
 		return rules, nil
 	}
-	band := page.Band{Name: "Up to the next rate, which failed", From: *knee.Low, To: *knee.High, Tone: page.Muted}
-	if knee.Confidence != nil {
-		band.Name, band.Tone = page.Percent(*knee.Confidence)+" interval", page.Good
+	band := page.Band{Name: "Up to the next rate, which failed", From: *k.Low, To: *k.High, Tone: page.Muted}
+	if k.Confidence != nil {
+		band.Name, band.Tone = page.Percent(*k.Confidence)+" interval", page.Good
 	}
 	return rules, []page.Band{band}
 }

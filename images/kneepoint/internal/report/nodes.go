@@ -10,6 +10,7 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
 // A longer list of findings would bury the scores, whose tables have them all.
@@ -29,7 +30,7 @@ func nodesPage(run record.Result) page.Page {
 	}
 	report.Sections = append(report.Sections,
 		page.Section{Title: "What was measured", Folded: true, Blocks: nodeSetup(run)},
-		page.Section{Title: "Reproduce it", Folded: true, Blocks: reproduce(run)})
+		page.Section{Title: "Reproduce it", Folded: true, Blocks: reproduce(run, "node-benchmarks", params.NodeParameters())})
 	return report
 }
 
@@ -62,9 +63,7 @@ func nodeFindings(run record.Result) []page.Block {
 		if callout.Items = slices.Compact(slices.Clone(callout.Items)); len(callout.Items) > mostFindings {
 			callout.Items = append(callout.Items[:mostFindings], fmt.Sprintf("And %d more.", len(callout.Items)-mostFindings))
 		}
-		if len(callout.Items) > 0 {
-			blocks = append(blocks, callout)
-		}
+		blocks = append(blocks, callout)
 	}
 	return blocks
 }

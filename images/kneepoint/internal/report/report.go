@@ -10,17 +10,33 @@ import (
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
+	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
 // GitHub refuses a longer comment.
 const longestComment = 65536
 
+// layout is how one kind of run is shown: as a page, as text for a terminal, and as a CSV file.
+type layout struct {
+	page    func(record.Result) page.Page
+	text    func(record.Result) string
+	rows    func(record.Result) [][]string
+	csvName string
+}
+
+func layoutOf(run record.Result) layout {
+	if run.IsNodeBenchmarks() {
+		return layout{nodesPage, scoresText, scoreRows, "scores.csv"}
+	}
+	return layout{kneePage, trialsText, trialRows, "trials.csv"}
+}
+
 // HTML returns report.html.
-func HTML(run record.Result) ([]byte, error) { return build(run).HTML() }
+func HTML(run record.Result) ([]byte, error) { return layoutOf(run).page(run).HTML() }
 
 // Markdown returns report.md, without its longest details if it wouldn't fit a comment.
 func Markdown(run record.Result) ([]byte, error) {
-	report := build(run)
+	report := layoutOf(run).page(run)
 	length := func(s page.Section) int { return len(page.Page{Lead: s.Blocks}.Markdown()) }
 	for range report.Sections {
 		if len(report.Markdown()) <= longestComment {
@@ -33,10 +49,7 @@ func Markdown(run record.Result) ([]byte, error) {
 	return report.Markdown(), nil
 }
 
-func build(run record.Result) page.Page {
-	if run.IsNodeBenchmarks() {
-		return nodesPage(run)
-	}
+func kneePage(run record.Result) page.Page {
 	run.Diagnosis = diagnosis.Of(run)
 	return page.Page{
 		Kind:     "Benchmark report",
@@ -51,7 +64,7 @@ func build(run record.Result) page.Page {
 			{Title: "Where the time goes", Folded: true, Blocks: criticalPath(run)},
 			{Title: "Trials", Folded: true, Blocks: trialTable(run)},
 			{Title: "What was measured", Folded: true, Blocks: setup(run)},
-			{Title: "Reproduce it", Folded: true, Blocks: reproduce(run)},
+			{Title: "Reproduce it", Folded: true, Blocks: reproduce(run, "benchmark", params.Parameters())},
 		},
 		Footer: footer(run),
 	}

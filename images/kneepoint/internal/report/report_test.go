@@ -155,7 +155,8 @@ func TestDoubtsDoNotDependOnSavedNotes(t *testing.T) {
 		"NodeBusy fired during trials 1 and 3 to 5", "The gate was not passed")
 
 	sound := saved(t, "v1-adaptive-wrk2")
-	sound.Notes, sound.Knee.Notes, sound.Nodes.Lab, sound.Plan.Reset = []string{"Power is not measured, as there is no sensor."}, nil, false, true
+	sound.Noted, sound.Knee.Noted, sound.Nodes.Lab, sound.Plan.Reset = record.Noted{}, record.Noted{}, false, true
+	sound.Note(record.NoteNoPower, "Power is not measured, as there is no sensor.")
 	requireText(t, sound, "no reason for doubt", "there is no sensor", "!Reasons for doubt")
 }
 

@@ -13,13 +13,9 @@ import (
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-func reproduce(run record.Result) []page.Block {
+func reproduce(run record.Result, template string, known []params.Parameter) []page.Block {
 	if len(run.Plan.Parameters) == 0 {
 		return []page.Block{page.Note("The result holds no parameters.")}
-	}
-	template, known := "benchmark", params.Parameters()
-	if run.IsNodeBenchmarks() {
-		template, known = "node-benchmarks", params.NodeParameters()
 	}
 	return []page.Block{
 		page.Code(command(template, known, run.Plan.Parameters)),

@@ -105,7 +105,7 @@ func serviceTable(m landmark) page.Table {
 		Columns: page.Columns(1, "Service", "Pods", "Cores", "CPU ms a request", "Limit, cores a pod", "Throttled", "Peak MiB", "In kB/s", "Out kB/s"),
 	}
 	for _, s := range sortedServices(m.Trial) {
-		table.Add(s.Name, rate(s.Pods), page.Maybe(s.CPUCores), page.Maybe(s.CPUMSPerRequest), page.Maybe(s.PodLimitCores), share(s.ThrottledShare),
+		table.Add(s.Name, rate(s.Pods), page.Maybe(s.CPUCores), page.Maybe(s.CPUMSPerRequest), page.Maybe(s.PodLimitCores), page.MaybePercent(s.ThrottledShare),
 			scaled(s.MemoryBytes, mebibyte), scaled(s.ReceiveBytesPerS, kilobyte), scaled(s.TransmitBytesPerS, kilobyte))
 	}
 	return table.WithoutAbsentColumns()
@@ -118,7 +118,7 @@ func nodeTable(m landmark) page.Table {
 			"Disk read kB/s", "Disk write kB/s"),
 	}
 	for _, n := range m.Usage.Nodes {
-		table.Add(n.Name, share(n.CPUShare), page.Maybe(n.CPUCores), page.Maybe(n.AppCores), scaled(n.MemoryBytes, mebibyte),
+		table.Add(n.Name, page.MaybePercent(n.CPUShare), page.Maybe(n.CPUCores), page.Maybe(n.AppCores), scaled(n.MemoryBytes, mebibyte),
 			scaled(n.ReceiveBytesPerS, kilobyte), scaled(n.TransmitBytesPerS, kilobyte), page.Maybe(n.DropsPerS),
 			scaled(n.DiskReadBytesPerS, kilobyte), scaled(n.DiskWriteBytesPerS, kilobyte))
 	}

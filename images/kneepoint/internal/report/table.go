@@ -3,51 +3,50 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-// Table returns the trials as aligned text, with the knee and the notes beneath.
+// Table returns a run's figures as aligned text, with its answer and its notes beneath.
 func Table(r record.Result) string {
-	if r.IsNodeBenchmarks() {
-		return scoresTable(r)
-	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintf(table, "TRIAL\tPHASE\tRATE\tACHIEVED\tP50 MS\tP%g MS\tMISSED\tVERDICT\n", r.Plan.Load.SLA.Percentile)
-	for _, t := range r.Trials {
-		_, _ = fmt.Fprintf(table, "%d\t%s\t%d\t%s\t%s\t%s\t%s\t%s\n", t.Number, escape.Line(string(t.Phase)), t.Rate,
-			figure(t.AchievedRPS), figure(t.P50MS), figure(t.SLAPercentileMS), missedShare(t), escape.Line(remark(t)))
-	}
-	_ = table.Flush()
-
-	text.WriteString("\n" + r.Summary() + "\n")
-	if r.Interruption != "" {
-		text.WriteString("Partial: " + escape.Line(r.Interruption) + "\n")
-	}
-	if diagnosis := diagnosis.Of(r); diagnosis != nil {
-		text.WriteString("Diagnosis: " + escape.Line(diagnosis.Sentence) + "\n")
-	}
+	text := layoutOf(r).text(r)
 	for _, note := range r.AllNotes() {
-		text.WriteString("Note: " + escape.Line(note) + "\n")
+		text += "Note: " + escape.Line(note) + "\n"
 	}
-	return text.String()
+	return text
 }
 
-func figure(value *float64) string {
-	if value == nil {
-		return "-"
+func trialsText(r record.Result) string {
+	rows := [][]string{{"TRIAL", "PHASE", "RATE", "ACHIEVED", "P50 MS", strings.ToUpper(percentile(r)) + " MS", "MISSED", "VERDICT"}}
+	for _, t := range r.Trials {
+		rows = append(rows, []string{
+			strconv.Itoa(t.Number), string(t.Phase), strconv.Itoa(t.Rate), fixed(t.AchievedRPS, 1), fixed(t.P50MS, 1), fixed(t.SLAPercentileMS, 1),
+			cmp.Or(missedShare(t), "-"), remark(t),
+		})
 	}
-	return fmt.Sprintf("%.1f", *value)
+	text := page.Aligned(rows) + "\n" + r.Summary() + "\n"
+	if r.Interruption != "" {
+		text += "Partial: " + escape.Line(r.Interruption) + "\n"
+	}
+	if bottleneck := diagnosis.Of(r); bottleneck != nil {
+		text += "Diagnosis: " + escape.Line(bottleneck.Sentence) + "\n"
+	}
+	return text
 }
 
+func fixed(value *float64, decimals int) string {
+	return cmp.Or(page.NumberCell('f', decimals)(value), "-")
+}
+
+// missedShare is empty if no request was due.
 func missedShare(t record.Trial) string {
-	if t.Due == 0 {
-		return "-"
+	if t.Due <= 0 {
+		return ""
 	}
 	return fmt.Sprintf("%.2f%%", 100*float64(t.Missed())/float64(t.Due))
 }
@@ -64,27 +63,4 @@ func remark(t record.Trial) string {
 		text += "; restarted: " + strings.Join(t.Restarts, ", ")
 	}
 	return text
-}
-
-func scoresTable(r record.Result) string {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "TEST\tMODE\tNODE\tMEAN\tMIN\tMAX\tUNIT\tRELATIVE\tREMARK")
-	for _, s := range r.Scores {
-		figures, relative := "-\t-\t-", "-"
-		if s.Summary != nil {
-			figures = fmt.Sprintf("%.2f\t%.2f\t%.2f", s.Summary.Mean, s.Summary.Min, s.Summary.Max)
-		}
-		if ratio := r.Relative(s); ratio != nil {
-			relative = fmt.Sprintf("%.2f", *ratio)
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
-			s.Test, cmp.Or(s.Mode, "-"), cmp.Or(s.Node, "(all)"), figures, s.Unit, relative, escape.Line(r.Remark(s)))
-	}
-	_ = table.Flush()
-	text.WriteString("\n" + r.Summary() + "\n")
-	for _, note := range r.Notes {
-		text.WriteString("Note: " + escape.Line(note) + "\n")
-	}
-	return text.String()
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -19,15 +20,12 @@ func trialTable(run record.Result) []page.Block {
 	}
 	starred := false
 	for _, t := range run.Trials {
-		name, latency, missed, seconds := rate(t.Number), page.Maybe(t.SLAPercentileMS), page.Absent, rate(t.DurationS)
+		name, latency, missed, seconds := rate(t.Number), page.Maybe(t.SLAPercentileMS), cmp.Or(missedShare(t), page.Absent), rate(t.DurationS)
 		if t.Phase == record.Probe {
 			name += "\u00a0probe"
 		}
 		if t.SLAPercentileMS != nil && (t.Lost || t.Aborted || flattering(run, t)) {
 			latency, starred = "*"+latency, true
-		}
-		if t.Due > 0 {
-			missed = fmt.Sprintf("%.2f%%", 100*float64(t.Missed())/float64(t.Due))
 		}
 		if t.Aborted && t.End.After(t.Start) {
 			seconds = fmt.Sprintf("%.1f of %s", t.End.Sub(t.Start).Seconds(), seconds)

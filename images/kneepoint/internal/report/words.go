@@ -78,13 +78,6 @@ func gaps(run record.Result, reasons func(record.Trial) []string) []page.Block {
 	return notes
 }
 
-func share(value *float64) string {
-	if value == nil {
-		return page.Absent
-	}
-	return page.Percent(*value)
-}
-
 func scaled(value *float64, unit float64) string {
 	if value == nil {
 		return page.Absent

@@ -44,19 +44,19 @@ func Files(folder string, run record.Result) ([]outfile.File, error) {
 		return nil
 	}
 	ownTable := func(earlier string) error {
-		if HoldsCSV(run, earlier) {
+		if holdsCSV(run, earlier) {
 			return nil
 		}
 		// Scores gain ratios and remarks as a run goes on, so the table may match only the result that was saved with it.
 		text, _ := textfile.Read(resultPath)
-		if beside, err := results.Parse([]byte(text)); err == nil && HoldsCSV(beside, earlier) {
+		if beside, err := results.Parse([]byte(text)); err == nil && holdsCSV(beside, earlier) {
 			return nil
 		}
 		return errors.New("it is not this run's table, or it has been edited")
 	}
 	return []outfile.File{
 		{Path: resultPath, Content: asJSON, MayReplace: func(text string) error { return results.MayReplaceJSON(run, text) }},
-		{Path: filepath.Join(folder, CSVName(run)), Content: asCSV, MayReplace: ownTable},
+		{Path: filepath.Join(folder, layoutOf(run).csvName), Content: asCSV, MayReplace: ownTable},
 		{Path: filepath.Join(folder, "report.html"), Content: asHTML, MayReplace: ownReport},
 		{Path: filepath.Join(folder, "report.md"), Content: asMarkdown, MayReplace: ownReport},
 	}, errors.Join(jsonErr, csvErr, htmlErr, markdownErr)

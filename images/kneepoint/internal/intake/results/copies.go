@@ -19,9 +19,9 @@ func MayReplaceJSON(r record.Result, text string) error {
 	strict := json.NewDecoder(strings.NewReader(text))
 	strict.DisallowUnknownFields()
 	switch {
-	case !sameRunAs(r, earlier):
+	case !sameRun(r, earlier):
 		return fmt.Errorf("it holds another run, %q, started at %s", earlier.Run, earlier.Started.Format(time.RFC3339))
-	case poorerThan(r, earlier):
+	case holdsLess(r, earlier):
 		return fmt.Errorf("it is a fuller copy of this run: %s, with %d trial(s)", earlier.Status, len(earlier.Trials))
 	case strict.Decode(new(record.Result)) != nil:
 		return errors.New("it has fields that this release doesn't know, and would drop")
@@ -29,9 +29,9 @@ func MayReplaceJSON(r record.Result, text string) error {
 	return nil
 }
 
-// sameRunAs doesn't go by the name alone, which another cluster may give to another run.
+// sameRun doesn't go by the name alone, which another cluster may give to another run.
 // A resumed run keeps its start and its trials, and moves to another workflow.
-func sameRunAs(r record.Result, other record.Result) bool {
+func sameRun(r, other record.Result) bool {
 	for i, t := range r.Trials[:min(len(r.Trials), len(other.Trials))] {
 		if o := other.Trials[i]; t.Rate != o.Rate || t.Verdict != o.Verdict || !t.Start.Equal(o.Start) {
 			return false
@@ -41,7 +41,7 @@ func sameRunAs(r record.Result, other record.Result) bool {
 		(r.WorkflowUID == other.WorkflowUID || len(r.Resumptions) != len(other.Resumptions))
 }
 
-func poorerThan(r record.Result, other record.Result) bool {
+func holdsLess(r, other record.Result) bool {
 	// A saved trial never changes, so a shorter one has been stripped of something, such as its usage.
 	length := func(trials []record.Trial) int {
 		encoded, _ := json.Marshal(trials)

@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"slices"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-// bar draws a bound faintly, at its limit.
-func (r Ratio) bar(system int, isEstimate bool) page.Bar {
+// barOf draws a bound faintly, at its limit.
+func barOf(r knee.Ratio, system int, isEstimate bool) page.Bar {
 	bar := page.Bar{Value: r.Value, Low: r.Range.Low, High: r.Range.High, Tone: page.Category(system), Faint: isEstimate}
 	if r.Value != nil {
 		bar.Text = estimated(page.Number(*r.Value), isEstimate)
 	} else if bar.Value = cmp.Or(r.Range.Low, r.Range.High); bar.Value != nil {
-		bar.Text, bar.Faint = r.String(), true
+		bar.Text, bar.Faint = ratioText(r), true
 	} else {
 		bar.Text = "unknown"
 	}
@@ -24,31 +25,23 @@ func (r Ratio) bar(system int, isEstimate bool) page.Bar {
 func (c Comparison) kneeBars() page.Bars {
 	chart := page.Bars{Title: "Knee", Unit: "Requests/s"}
 	for i, s := range c.Systems {
-		chart.Groups = append(chart.Groups, page.Group{Label: s.Name, Bars: []page.Bar{asRatio(s.Knee).bar(i, false)}})
+		chart.Groups = append(chart.Groups, page.Group{Label: s.Name, Bars: []page.Bar{barOf(knee.AsRatio(s.Knee), i, false)}})
 	}
 	return chart
 }
 
-func (c Comparison) ratioBars() page.Bars {
-	chart := page.Bars{Title: "Against the baseline", Unit: "Ratio; higher is better", Rules: []page.Rule{{Name: c.Baseline, At: 1, Tone: page.Ink, Line: page.Dashed}}}
-	groups := []page.Group{{Label: "Throughput"}, {Label: "p99"}, {Label: "Requests per watt"}, {Label: "Throughput for the price"}, {Label: "p99 for the price"}}
+// ratioChart has a group for each label in which some system has a ratio. barsOf gives a system's bar for every label.
+func (c Comparison) ratioChart(title string, labels []string, barsOf func(system int) []page.Bar) page.Bars {
+	chart := page.Bars{Title: title, Unit: "Ratio; higher is better", Rules: []page.Rule{{Name: c.Baseline, At: 1, Tone: page.Ink, Line: page.Dashed}}}
+	groups := make([]page.Group, len(labels))
 	for i, s := range c.Systems {
 		if s.Name == c.Baseline {
 			continue
 		}
-		v := s.VsBaseline
-		if s.saved != nil && v.Latency.Range.Confidence == nil {
-			// One trial's p99 can be several times the next one's, and its bar would dwarf those that were measured well.
-			v.Latency, v.LatencyValue = Ratio{}, Ratio{}
-		}
-		if v.PerWatt.Value != nil && s.Power.Scope != record.WholeMachine {
-			groups[2].Label = "Requests per watt of " + string(s.Power.Scope)
-		}
 		chart.Legend = append(chart.Legend, page.Key{Name: s.Name, Tone: page.Category(i)})
-		for g, bar := range []page.Bar{
-			v.Throughput.bar(i, false), v.Latency.bar(i, false), v.PerWatt.bar(i, v.PerWattEstimated), v.ThroughputValue.bar(i, false), v.LatencyValue.bar(i, false),
-		} {
-			groups[g].Bars = append(groups[g].Bars, bar)
+		for g, bar := range barsOf(i) {
+			bar.Tone = page.Category(i)
+			groups[g] = page.Group{Label: labels[g], Bars: append(groups[g].Bars, bar)}
 		}
 	}
 	chart.Groups = slices.DeleteFunc(groups, func(g page.Group) bool {
@@ -57,10 +50,31 @@ func (c Comparison) ratioBars() page.Bars {
 	return chart
 }
 
+func (c Comparison) ratioBars() page.Bars {
+	perWatt := "Requests per watt"
+	for _, s := range c.Systems {
+		if s.VsBaseline.PerWatt.Value != nil && s.Power.Scope != record.WholeMachine {
+			perWatt = "Requests per watt of " + string(s.Power.Scope)
+		}
+	}
+	labels := []string{"Throughput", "p99", perWatt, "Throughput for the price", "p99 for the price"}
+	return c.ratioChart("Against the baseline", labels, func(i int) []page.Bar {
+		v := c.Systems[i].VsBaseline
+		if c.Systems[i].saved != nil && v.Latency.Range.Confidence == nil {
+			// One trial's p99 can be several times the next one's, and its bar would dwarf those that were measured well.
+			v.Latency, v.LatencyValue = knee.Ratio{}, knee.Ratio{}
+		}
+		return []page.Bar{
+			barOf(v.Throughput, i, false), barOf(v.Latency, i, false), barOf(v.PerWatt, i, v.PerWattEstimated),
+			barOf(v.ThroughputValue, i, false), barOf(v.LatencyValue, i, false),
+		}
+	})
+}
+
 func (c Comparison) rackBars() page.Bars {
 	chart := page.Bars{Title: "Power to match one rack of " + c.Baseline, Unit: "kW", Wide: true}
 	for i, s := range c.Systems {
-		chart.Groups = append(chart.Groups, page.Group{Label: s.Name, Bars: []page.Bar{Ratio{Value: s.Rack.KWToMatch}.bar(i, s.Rack.Estimated)}})
+		chart.Groups = append(chart.Groups, page.Group{Label: s.Name, Bars: []page.Bar{barOf(knee.Ratio{Value: s.Rack.KWToMatch}, i, s.Rack.Estimated)}})
 	}
 	return chart
 }

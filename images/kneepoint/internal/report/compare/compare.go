@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"kneepoint/images/kneepoint/internal/knee"
 )
 
 // MaxSystems is the most in one comparison.
@@ -38,9 +40,9 @@ type Comparison struct {
 	Scaling    []Scaling  `json:"scaling,omitempty"`
 	Contrasts  []Contrast `json:"differences,omitempty"`
 	// Forced means that the runs were not measured alike.
-	Forced bool     `json:"forced,omitempty"`
-	Gate   *Gate    `json:"gate,omitempty"`
-	Notes  []string `json:"notes,omitempty"`
+	Forced bool       `json:"forced,omitempty"`
+	Gate   *knee.Gate `json:"gate,omitempty"`
+	Notes  []string   `json:"notes,omitempty"`
 	// Findings are the answer, in sentences.
 	Findings []string `json:"findings,omitempty"`
 }
@@ -64,7 +66,7 @@ func Compare(systems []System, options Options) (Comparison, error) {
 		s.setAgainst(base)
 		s.fillRack(c.Rack)
 		if s.exact() {
-			s.RequestsPerDollar = quotient(new(s.Knee.RPS*secondsPerHour), s.PricePerHour)
+			s.RequestsPerDollar = knee.Quotient(new(s.Knee.RPS*secondsPerHour), s.PricePerHour)
 		}
 	}
 	for s := range c.withKnees {
@@ -92,7 +94,7 @@ func (c *Comparison) prepare(options Options) (base *System, err error) {
 		return nil, errors.New("--fail-on-regression needs a baseline and at least one other system")
 	}
 	for i, s := range c.Systems {
-		c.Systems[i].Notes, c.Systems[i].VsBaseline.Difference = slices.Clone(s.Notes), Unknown
+		c.Systems[i].Notes, c.Systems[i].VsBaseline.Difference = slices.Clone(s.Notes), knee.Unknown
 	}
 	makeNamesUnique(c.Systems)
 	if err := errors.Join(options.Overrides.apply(c.Systems), c.Rack.validate()); err != nil {
@@ -106,7 +108,7 @@ func (c *Comparison) prepare(options Options) (base *System, err error) {
 	if base, err = findBaseline(c.Systems, options.Baseline); err != nil {
 		return nil, err
 	}
-	if c.Baseline = base.Name; base.Knee == nil && !base.HasScores() {
+	if c.Baseline = base.Name; base.saved != nil && !base.hasOutcome {
 		return nil, fmt.Errorf("the baseline %w", noKnee(*base))
 	}
 	return base, nil
@@ -133,14 +135,14 @@ func (c Comparison) withKnees(yield func(*System) bool) {
 	}
 }
 
-// runs are the systems that came from finished runs.
-func (c Comparison) runs() (found []*System) {
+// runs are the systems that came from runs and have figures.
+func (c Comparison) runs() (runs []*System) {
 	for i, s := range c.Systems {
-		if s.HasScores() || (s.saved != nil && s.Knee != nil) {
-			found = append(found, &c.Systems[i])
+		if s.hasOutcome {
+			runs = append(runs, &c.Systems[i])
 		}
 	}
-	return found
+	return runs
 }
 
 func (c *Comparison) note(format string, args ...any) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/compare"
@@ -276,7 +277,7 @@ func TestTheCSVComparesAlikeWhenReadAgain(t *testing.T) {
 	again := must(t, usual, render(t, first, compare.CSV))
 	for i, s := range first.Systems {
 		got, want := again.Systems[i].VsBaseline, s.VsBaseline
-		if again.Systems[i].Name != s.Name || got.Throughput.String() != want.Throughput.String() || got.PerWatt.String() != want.PerWatt.String() ||
+		if again.Systems[i].Name != s.Name || shown(got.Throughput) != shown(want.Throughput) || shown(got.PerWatt) != shown(want.PerWatt) ||
 			got.PerWattEstimated != want.PerWattEstimated {
 			t.Errorf("%s: got %v, want %v", s.Name, got, want)
 		}
@@ -295,4 +296,8 @@ func TestSimulatedWattsAndTracingAreShown(t *testing.T) {
 	if wantWords(t, c, "simulated", "tracing"); !c.Systems[1].VsBaseline.PerWattEstimated {
 		t.Error("the ratio per watt is not marked")
 	}
+}
+
+func shown(r knee.Ratio) [4]string {
+	return [4]string{page.Maybe(r.Value), page.Maybe(r.Range.Low), page.Maybe(r.Range.High), page.Maybe(r.Range.Confidence)}
 }

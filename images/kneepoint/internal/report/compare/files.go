@@ -1,13 +1,11 @@
 package compare
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/csv"
 	"encoding/json"
-	"strconv"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/intake/systemsheet"
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
@@ -25,32 +23,33 @@ const (
 	HTML     Format = "html"
 )
 
-// document is a comparison of either kind.
-type document interface {
+// Document is a comparison, of knees or of node benchmarks. Its JSON is that of the value itself.
+type Document interface {
 	Page() page.Page
-	csv() ([]byte, error)
+	// Rows are those of the CSV file, the header first.
+	Rows() [][]string
+	// Err is what the comparison should end its command with, once it has been shown.
+	Err() error
 }
 
-// Render returns the comparison in one format.
-func (c Comparison) Render(format Format) ([]byte, error) { return render(c, format) }
-
-func render(c document, format Format) ([]byte, error) {
+// Render returns a comparison in one format.
+func Render(c Document, format Format) ([]byte, error) {
 	switch format {
 	case JSON:
 		data, err := json.MarshalIndent(c, "", "  ")
 		return append(data, '\n'), err
 	case CSV:
-		return c.csv()
+		return page.CSV(withChecksums(c.Rows()))
 	case Markdown:
 		return c.Page().Markdown(), nil
 	case HTML:
 		return c.Page().HTML()
 	}
-	return []byte(plainText(c.Page())), nil
+	return []byte(c.Page().PlainText()), nil
 }
 
-// csv has a row for each system. Its first columns are those that Read takes, so it can be edited and compared again.
-func (c Comparison) csv() ([]byte, error) {
+// Rows has a row for each system. Its first columns are those that Read takes, so it can be edited and compared again.
+func (c Comparison) Rows() [][]string {
 	var rows [][]string
 	for _, s := range c.Systems {
 		var header, row []string
@@ -62,20 +61,20 @@ func (c Comparison) csv() ([]byte, error) {
 		}
 		rows = append(rows, row)
 	}
-	return encodeCSV(rows)
+	return rows
 }
 
 func (c Comparison) fields(s System) [][2]string {
-	knee, drawn, v, rack := cmp.Or(s.Knee, &record.Knee{}), cmp.Or(s.Power, &Power{}), s.VsBaseline, s.Rack
-	var interval Range
+	k, drawn, v, rack := cmp.Or(s.Knee, &record.Knee{}), cmp.Or(s.Power, &systemsheet.Power{}), s.VsBaseline, s.Rack
+	var interval knee.Range
 	var failed *float64
-	if s.exact() && knee.Confidence != nil {
-		interval = Range{Low: knee.Low, High: knee.High}
+	if s.exact() && k.Confidence != nil {
+		interval = knee.Range{Low: k.Low, High: k.High}
 	} else if s.exact() {
-		failed = knee.High
+		failed = k.High
 	}
 	price := "price_per_hour"
-	if c.Currency != dollar {
+	if c.Currency != systemsheet.Dollar {
 		price += " (" + c.Currency + ")"
 	}
 	// Read divides one row's p99_ms by another's, which is fair for runs only at one rate.
@@ -85,8 +84,8 @@ func (c Comparison) fields(s System) [][2]string {
 	}
 	target := cmp.Or(s.Target, &Target{})
 	fields := [][2]string{
-		{"name", escape.Cell(s.Name)}, {"rps", cell(positive(knee.RPS))}, {"rps_low", cell(interval.Low)}, {"rps_high", cell(interval.High)},
-		{"bound", string(knee.Bound)}, {"p99_ms", cell(cmp.Or(alike, &Latency{}).P99MS)},
+		{"name", escape.Cell(s.Name)}, {"rps", cell(positive(k.RPS))}, {"rps_low", cell(interval.Low)}, {"rps_high", cell(interval.High)},
+		{"bound", string(k.Bound)}, {"p99_ms", cell(cmp.Or(alike, &Latency{}).P99MS)},
 		{"watts", cell(positive(drawn.Watts))}, {"watts_at_rps", cell(positive(drawn.RPS))},
 		{"power_scope", escape.Cell(string(drawn.Scope))}, {"power_estimated", flag(drawn.Estimated)},
 		{price, cell(s.PricePerHour)}, {"servers", count(s.Servers)}, {"units_per_server", cell(s.UnitsPerServer)},
@@ -108,7 +107,7 @@ func (c Comparison) fields(s System) [][2]string {
 		}...)
 	}
 	return append(fields, [][2]string{
-		{"safe_rps", cell(knee.SafeRPS)}, {"failed_rps", cell(failed)},
+		{"safe_rps", cell(k.SafeRPS)}, {"failed_rps", cell(failed)},
 		{"watts_low", cell(drawn.WattsRange.Low)}, {"watts_high", cell(drawn.WattsRange.High)},
 		{"per_watt_ratio_low", cell(v.PerWatt.Range.Low)}, {"per_watt_ratio_high", cell(v.PerWatt.Range.High)},
 		{"throughput_value_low", cell(v.ThroughputValue.Range.Low)}, {"throughput_value_high", cell(v.ThroughputValue.Range.High)},
@@ -116,41 +115,6 @@ func (c Comparison) fields(s System) [][2]string {
 	}...)
 }
 
-func (c NodeComparison) csv() ([]byte, error) {
-	rows := [][]string{{
-		"name", "test", "mode", "unit", "better", "mean", "min", "max", "low", "high", "ratio", "ratio_low", "ratio_high", "difference",
-		"per_dollar", "per_dollar_ratio", "per_watt", "per_watt_ratio", "per_watt_estimated", "remark", "forced",
-	}}
-	for _, s := range c.Systems {
-		for _, f := range s.Scores {
-			all := cmp.Or(f.Summary, &score.Summary{})
-			rows = append(rows, []string{
-				escape.Cell(s.Name), escape.Cell(f.Test), escape.Cell(f.Mode), escape.Cell(f.Unit), escape.Cell(f.Better),
-				cell(positive(all.Mean)), cell(positive(all.Min)), cell(positive(all.Max)), cell(all.Low), cell(all.High),
-				cell(f.Ratio), cell(f.Range.Low), cell(f.Range.High), string(f.Difference), cell(f.PerDollar), cell(f.PerDollarRatio),
-				cell(f.PerWatt), cell(f.PerWattRatio), strconv.FormatBool(f.Estimated || f.RatioEstimated), escape.Cell(f.Remark), flag(c.Forced),
-			})
-		}
-	}
-	return encodeCSV(rows)
-}
-
-// encodeCSV ends each row with a checksum, by which --out knows a file that someone has since edited.
-func encodeCSV(rows [][]string) ([]byte, error) {
-	rows[0] = append(rows[0], checksumHeading)
-	for i, row := range rows[1:] {
-		rows[i+1] = append(row, checksum(row))
-	}
-	var out bytes.Buffer
-	err := csv.NewWriter(&out).WriteAll(rows)
-	return out.Bytes(), err
-}
-
-func cell(value *float64) string {
-	if value == nil {
-		return ""
-	}
-	return strconv.FormatFloat(*value, 'g', 10, 64)
-}
+var cell = page.NumberCell('g', 10)
 
 func flag(is bool) string { return map[bool]string{true: "true"}[is] }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"kneepoint/images/kneepoint/internal/intake/systemsheet"
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
@@ -15,13 +17,13 @@ type question struct {
 	per string
 	// merit orders the systems, and is nil for one that can't be ranked.
 	merit func(s *System) *float64
-	ratio func(s, other *System) Ratio
+	ratio func(s, other *System) knee.Ratio
 }
 
 var (
 	inAll = question{
 		merit: func(s *System) *float64 { return &s.Knee.RPS },
-		ratio: func(s, other *System) Ratio { return kneeRatio(s.Knee, other.Knee) },
+		ratio: func(s, other *System) knee.Ratio { return knee.RatioOf(s.Knee, other.Knee) },
 	}
 	forAWatt = question{
 		per: " for a watt",
@@ -31,7 +33,7 @@ var (
 			}
 			return &s.Power.RequestsPerWatt
 		},
-		ratio: func(s, other *System) Ratio {
+		ratio: func(s, other *System) knee.Ratio {
 			ratio, _ := s.perWattRatio(other)
 			return ratio
 		},
@@ -40,10 +42,10 @@ var (
 
 func forMoney(currency string) question {
 	return question{
-		per:   map[bool]string{true: " for a dollar", false: " for the money"}[currency == dollar],
-		merit: func(s *System) *float64 { return quotient(&s.Knee.RPS, s.PricePerHour) },
-		ratio: func(s, other *System) Ratio {
-			return kneeRatio(s.Knee, other.Knee).times(quotient(other.PricePerHour, s.PricePerHour))
+		per:   map[bool]string{true: " for a dollar", false: " for the money"}[currency == systemsheet.Dollar],
+		merit: func(s *System) *float64 { return knee.Quotient(&s.Knee.RPS, s.PricePerHour) },
+		ratio: func(s, other *System) knee.Ratio {
+			return knee.RatioOf(s.Knee, other.Knee).Times(knee.Quotient(other.PricePerHour, s.PricePerHour))
 		},
 	}
 }
@@ -73,13 +75,13 @@ func (c Comparison) answer(q question) string {
 	}
 	slices.SortStableFunc(ranked, func(a, b *System) int { return cmp.Compare(*q.merit(b), *q.merit(a)) })
 	leastLead := func(rival *System) float64 {
-		low, _ := q.ratio(ranked[0], rival).ends()
+		low, _ := q.ratio(ranked[0], rival).Ends()
 		return *cmp.Or(low, new(0.0))
 	}
 	rival := slices.MinFunc(ranked[1:], func(a, b *System) int { return cmp.Compare(leastLead(a), leastLead(b)) })
 	sentence := q.sentence(ranked[0], rival)
 	switch {
-	case len(c.Systems) > 2 && q.ratio(ranked[0], rival).difference() == Unknown:
+	case len(c.Systems) > 2 && q.ratio(ranked[0], rival).Difference() == knee.Unknown:
 		return fmt.Sprintf("A bound leaves the lead%s open: %s", q.per, sentence)
 	case len(ranked) < len(c.Systems) && len(c.Systems) > 2:
 		return fmt.Sprintf("The leader of the %d that can be ranked%s, and its closest rival: %s", len(ranked), q.per, sentence)
@@ -96,7 +98,7 @@ func (q question) sentence(s, other *System) string {
 	case ratio.Value == nil && low == nil && high == nil:
 		return fmt.Sprintf("%s and %s can't be ranked%s, as both knees are only bounds.", s.Name, other.Name, q.per)
 	case ratio.Value == nil:
-		return fmt.Sprintf("%s serves %s times as much as %s%s; a knee is only a bound.", s.Name, ratio, other.Name, q.per)
+		return fmt.Sprintf("%s serves %s times as much as %s%s; a knee is only a bound.", s.Name, ratioText(ratio), other.Name, q.per)
 	}
 	text := fmt.Sprintf("%s serves %s times as much as %s%s", s.Name, page.Number(*ratio.Value), other.Name, q.per)
 	if page.Number(*ratio.Value) == "1" {
@@ -117,7 +119,7 @@ func (q question) sentence(s, other *System) string {
 		text += fmt.Sprintf(" (%s to %s; not a confidence interval)", page.Number(*low), page.Number(*high))
 	}
 	switch {
-	case ratio.difference() == WithinNoise:
+	case ratio.Difference() == knee.WithinNoise:
 		return text + ": the difference is inside the noise."
 	case ratio.Range.Confidence == nil:
 		return text + "; the noise is unknown."

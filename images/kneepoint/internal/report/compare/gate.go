@@ -2,102 +2,70 @@ package compare
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
+	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-// Verdict is the gate's answer.
-type Verdict string
+// CheckMinimum is knee.CheckMinimum.
+//
+//go:fix inline
+func CheckMinimum(run record.Result) error { return knee.CheckMinimum(run) }
 
-// The verdicts.
-const (
-	Pass         Verdict = "pass"
-	Inconclusive Verdict = "inconclusive"
-	Invalid      Verdict = "invalid"
-	Regression   Verdict = "regression"
-)
-
-var (
-	// severity puts a regression last, as no other system's trouble undoes it.
-	severity = []Verdict{Pass, Inconclusive, Invalid, Regression}
-	codes    = map[Verdict]process.ExitCode{Inconclusive: process.Inconclusive, Invalid: process.Invalid, Regression: process.Regression}
-)
-
-// Gate is whether any knee is too far below the baseline's.
-type Gate struct {
-	// Allowed is the share of the baseline's knee that may be lost.
-	Allowed float64 `json:"allowed"`
-	// Verdict is the worst system's, and Reasons has a sentence for each.
-	Verdict Verdict  `json:"verdict"`
-	Reasons []string `json:"reasons"`
-}
-
-func (g *Gate) add(verdict Verdict, format string, args ...any) {
-	g.Reasons = append(g.Reasons, fmt.Sprintf(format, args...))
-	if slices.Index(severity, verdict) > slices.Index(severity, g.Verdict) {
-		g.Verdict = verdict
+func gateCallout(gate *knee.Gate) page.Block {
+	if gate == nil {
+		return nil
 	}
-}
-
-func (g *Gate) callout() page.Callout {
-	tone := map[Verdict]page.Tone{Regression: page.Bad, Invalid: page.Bad, Inconclusive: page.Warn}[g.Verdict]
-	return page.Callout{Title: "Gate: " + string(g.Verdict), Tone: tone, Items: g.Reasons}
+	tone := map[knee.GateVerdict]page.Tone{knee.GateRegression: page.Bad, knee.GateInvalid: page.Bad, knee.GateInconclusive: page.Warn}[gate.Verdict]
+	return page.Callout{Title: "Gate: " + string(gate.Verdict), Tone: tone, Items: gate.Reasons}
 }
 
 func (c *Comparison) applyGate(base *System, allowed float64) {
-	c.Gate = &Gate{Allowed: allowed, Verdict: Pass}
+	c.Gate = &knee.Gate{Allowed: allowed, Verdict: knee.GatePass}
 	for _, s := range c.Systems {
-		if s.Name == base.Name {
-			continue
+		if s.Name != base.Name {
+			verdict, why := judge(c.Gate, s, *base)
+			c.Gate.Add(verdict, "%s: %s.", s.Name, why)
 		}
-		verdict, why := judge(s, *base, allowed)
-		c.Gate.add(verdict, "%s: %s.", s.Name, why)
 	}
 }
 
-// unmeasuredNoise is the factor by which noise may move a ratio that has no confidence interval: two deviations of the
-// ratio of two single trials, at 6% noise each, which is the most that the searches are tested for.
-const unmeasuredNoise = 1.18
-
-// weigh judges a ratio, which is taken to be value where it is only a bound. Asking the runs to rule out the allowed
-// loss itself would fail about half of all unchanged systems, so a pass needs them to rule out twice that.
-func weigh(value float64, doubt Range, allowed float64) (Verdict, string) {
-	low, high, noise := doubt.Low, doubt.High, ""
+// weigh puts the gate's finding on a ratio into words.
+func weigh(gate *knee.Gate, value float64, doubt knee.Range) (knee.GateVerdict, string) {
+	verdict, loss, least := gate.Weigh(value, doubt)
+	allowed, noise := page.Percent(gate.Allowed), ""
 	if doubt.Confidence == nil {
-		low, high = product(low, new(1/unmeasuredNoise)), product(high, new(unmeasuredNoise))
 		noise = ", allowing for noise that was not measured"
 	}
-	tooLow, loss := value < 1-allowed-slack, fmt.Sprintf("%s lower, where %s is allowed", page.Percent(1-value), page.Percent(allowed))
-	switch {
-	case tooLow && high != nil && *high <= 1 && low == nil:
-		return Regression, "it is at least " + loss
-	case tooLow && high != nil && *high <= 1:
-		return Regression, "it is " + loss
-	case low == nil || tooLow && high == nil:
-		return Inconclusive, fmt.Sprintf("a bound leaves a loss of %s open", page.Percent(allowed))
-	case tooLow:
-		return Inconclusive, fmt.Sprintf("it is %s, but that is inside the noise%s", loss, noise)
-	case *low < 1-2*allowed-slack:
-		return Inconclusive, fmt.Sprintf("a loss of up to %s can't be ruled out%s, and a pass must rule out %s", page.Percent(1-*low), noise, page.Percent(2*allowed))
-	case *low < 1:
-		return Pass, fmt.Sprintf("no loss of more than %s was seen, and one of more than %s is ruled out", page.Percent(allowed), page.Percent(1-*low))
+	switch lower := fmt.Sprintf("%s lower, where %s is allowed", page.Percent(1-value), allowed); {
+	case loss == knee.LossShown && least == nil:
+		return verdict, "it is at least " + lower
+	case loss == knee.LossShown:
+		return verdict, "it is " + lower
+	case loss == knee.LossLeftOpenByBound:
+		return verdict, fmt.Sprintf("a bound leaves a loss of %s open", allowed)
+	case loss == knee.LossInsideNoise:
+		return verdict, fmt.Sprintf("it is %s, but that is inside the noise%s", lower, noise)
+	case loss == knee.LossNotRuledOut:
+		return verdict, fmt.Sprintf("a loss of up to %s can't be ruled out%s, and a pass must rule out %s", page.Percent(1-*least), noise, page.Percent(2*gate.Allowed))
+	case *least < 1:
+		return verdict, fmt.Sprintf("no loss of more than %s was seen, and one of more than %s is ruled out", allowed, page.Percent(1-*least))
 	}
-	return Pass, "any loss is ruled out"
+	return verdict, "any loss is ruled out"
 }
 
-func judge(s, base System, allowed float64) (Verdict, string) {
+func judge(gate *knee.Gate, s, base System) (knee.GateVerdict, string) {
 	if s.Knee == nil {
-		return Invalid, "it has no knee"
+		return knee.GateInvalid, "it has no knee"
 	}
 	ratio := s.VsBaseline.Throughput
-	low, high := ratio.ends()
-	verdict, why := weigh(s.Knee.RPS/base.Knee.RPS, Range{low, high, ratio.Range.Confidence}, allowed)
+	low, high := ratio.Ends()
+	verdict, why := weigh(gate, s.Knee.RPS/base.Knee.RPS, knee.Range{Low: low, High: high, Confidence: ratio.Range.Confidence})
 	why = fmt.Sprintf("its knee is %s against %s: %s", kneeText(s.Knee), kneeText(base.Knee), why)
 	switch {
-	case verdict != Inconclusive:
+	case verdict != knee.GateInconclusive:
 	case ratio.Value == nil:
 		why += ". Offer rates on both sides of the knee"
 	case ratio.Range.Confidence == nil:
@@ -110,8 +78,8 @@ func judge(s, base System, allowed float64) (Verdict, string) {
 
 // Err is what the comparison should end its command with, once it has been shown.
 func (c Comparison) Err() error {
-	if c.Gate != nil && c.Gate.Verdict != Pass {
-		return codes[c.Gate.Verdict].Errorf("%s: %s", c.Gate.Verdict, strings.Join(c.Gate.Reasons, " "))
+	if err := c.Gate.Err(); err != nil {
+		return err
 	}
 	for _, s := range c.Systems {
 		if s.Knee == nil {

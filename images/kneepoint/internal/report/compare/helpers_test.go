@@ -103,7 +103,7 @@ func must(t *testing.T, options compare.Options, inputs ...any) compare.Comparis
 
 func render(t *testing.T, c compare.Comparison, format compare.Format) string {
 	t.Helper()
-	data, err := c.Render(format)
+	data, err := compare.Render(c, format)
 	if err != nil {
 		t.Fatal(err)
 	}

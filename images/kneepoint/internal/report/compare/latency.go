@@ -1,13 +1,13 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
+	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -23,7 +23,7 @@ type Latency struct {
 	MeanMS   *float64 `json:"mean_ms"`
 	StdDevMS *float64 `json:"stddev_ms"`
 	// P99Range is the doubt about P99MS, where the trials show its scatter.
-	P99Range Range `json:"p99_range,omitzero"`
+	P99Range knee.Range `json:"p99_range,omitzero"`
 	// BestP99MS and WorstP99MS are single trials'.
 	BestP99MS  *float64 `json:"best_p99_ms,omitempty"`
 	WorstP99MS *float64 `json:"worst_p99_ms,omitempty"`
@@ -58,8 +58,9 @@ func latencyAtKnee(run record.Result) *Latency {
 	if run.Knee.LatencyMS != nil && run.Plan.Load.SLA.Percentile == 99 {
 		latency.P99MS = run.Knee.LatencyMS
 	}
-	if latency.Trials > 1 && encloses(latency.BestP99MS, latency.WorstP99MS, *cmp.Or(latency.P99MS, new(0.0))) {
-		latency.P99Range = Range{Low: latency.BestP99MS, High: latency.WorstP99MS}
+	scatter := knee.Range{Low: latency.BestP99MS, High: latency.WorstP99MS}
+	if latency.Trials > 1 && latency.P99MS != nil && scatter.Holds(*latency.P99MS) {
+		latency.P99Range = scatter
 	}
 	return latency
 }
@@ -78,11 +79,11 @@ func (s System) latencyAt(rate int) *Latency {
 	}
 	var logs []float64
 	for _, value := range record.Measured(alike, p99) {
-		logs = append(logs, math.Log(max(value, smallest)))
+		logs = append(logs, math.Log(max(value, systemsheet.Smallest)))
 	}
 	if len(logs) > 1 {
 		factor := knee.Margin(stat.StdDev(logs, nil)/math.Sqrt(float64(len(trials))), float64(len(logs)-1))
-		latency.P99Range = interval(new(*latency.P99MS/factor), new(*latency.P99MS*factor))
+		latency.P99Range = knee.Interval(new(*latency.P99MS/factor), new(*latency.P99MS*factor))
 	}
 	return latency
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -8,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
-	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
 // Overrides replace what the files say. Each is SYSTEM=VALUE, or a bare value for every system.
@@ -50,14 +51,13 @@ func (s *System) rename(name string) error {
 }
 
 func (s *System) setPrice(text string) error {
-	amount, currency := splitPrice(text)
-	price, err := sized(units.ParsePrice)(amount)
+	price, currency, err := systemsheet.ParsePrice(text)
 	s.PricePerHour, s.currency = new(price*float64(s.Servers)), currency
 	return err
 }
 
 func (s *System) setUnits(text string) error {
-	height, err := sized(ParseRackUnits)(text)
+	height, err := systemsheet.ParseServerUnits(text)
 	s.UnitsPerServer = &height
 	return err
 }
@@ -178,4 +178,19 @@ func distinct(values []string) (kept []string) {
 		}
 	}
 	return kept
+}
+
+// sharedCurrency returns the currency of all the prices. Bare numbers are in that of the others, or in dollars.
+func sharedCurrency(systems []System) (string, error) {
+	var first System
+	for _, s := range systems {
+		switch {
+		case s.PricePerHour == nil || s.currency == "":
+		case first.currency == "":
+			first = s
+		case s.currency != first.currency:
+			return "", fmt.Errorf("%s is priced in %s and %s in %s: give all prices in one currency", first.Name, first.currency, s.Name, s.currency)
+		}
+	}
+	return cmp.Or(first.currency, systemsheet.Dollar), nil
 }

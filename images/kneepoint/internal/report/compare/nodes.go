@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
@@ -23,7 +24,7 @@ type NodeComparison struct {
 	Systems   []NodeSystem `json:"systems"`
 	Contrasts []Contrast   `json:"differences,omitempty"`
 	Forced    bool         `json:"forced,omitempty"`
-	Gate      *Gate        `json:"gate,omitempty"`
+	Gate      *knee.Gate   `json:"gate,omitempty"`
 	Notes     []string     `json:"notes,omitempty"`
 
 	// common has the systems as the code that is shared with knees needs them.
@@ -58,7 +59,7 @@ func systemsOfNodes(run record.Result) (systems []System, err error) {
 		kind.Nodes.Measured = slices.DeleteFunc(slices.Clone(run.Nodes.Measured), func(n record.Node) bool { return !slices.Contains(names, n.Name) })
 		s := System{
 			Name: cmp.Or(escape.Line(run.Plan.System.Name), run.Run), Run: run.Run, Servers: len(names), Notes: slices.Clone(run.Notes),
-			saved: &kind, givenName: escape.Line(run.Plan.System.Name), currency: dollar,
+			saved: &kind, hasOutcome: true, givenName: escape.Line(run.Plan.System.Name), currency: systemsheet.Dollar,
 		}
 		if len(kinds) == 1 {
 			s.PricePerHour = positive(run.Plan.System.PricePerHour * float64(s.Servers))
@@ -81,7 +82,7 @@ func systemsOfNodes(run record.Result) (systems []System, err error) {
 }
 
 // HasScores reports whether the system comes from a run of node benchmarks.
-func (s System) HasScores() bool { return s.saved != nil && s.saved.IsNodeBenchmarks() }
+func (s System) HasScores() bool { return s.hasOutcome && s.Knee == nil }
 
 // Nodes is Compare for node benchmarks.
 func Nodes(systems []System, options Options) (NodeComparison, error) {
@@ -187,7 +188,7 @@ func (c NodeComparison) baseline() NodeSystem {
 
 // applyGate judges each test that the baseline has a figure for.
 func (c *NodeComparison) applyGate(allowed float64) {
-	c.Gate = &Gate{Allowed: allowed, Verdict: Pass}
+	c.Gate = &knee.Gate{Allowed: allowed, Verdict: knee.GatePass}
 	judged := false
 	for _, s := range c.Systems {
 		for i, f := range s.Scores {
@@ -196,26 +197,26 @@ func (c *NodeComparison) applyGate(allowed float64) {
 			}
 			judged = true
 			if f.Ratio == nil {
-				c.Gate.add(Invalid, "%s: %s has no figure.", s.Name, f.title)
+				c.Gate.Add(knee.GateInvalid, "%s: %s has no figure.", s.Name, f.title)
 				continue
 			}
-			doubt := Range{Low: f.Ratio, High: f.Ratio}
-			if f.Difference != Unknown {
-				doubt = Range{cmp.Or(f.Range.Low, new(0.0)), f.Range.High, new(knee.Confidence)}
+			doubt := knee.Range{Low: f.Ratio, High: f.Ratio}
+			if f.Difference != knee.Unknown {
+				doubt = knee.Range{Low: cmp.Or(f.Range.Low, new(0.0)), High: f.Range.High, Confidence: new(knee.Confidence)}
 			}
-			if verdict, why := weigh(*f.Ratio, doubt, allowed); verdict == Inconclusive {
-				c.Gate.add(verdict, "%s, %s: %s. Run more iterations.", s.Name, f.title, why)
-			} else if verdict != Pass {
-				c.Gate.add(verdict, "%s, %s: %s.", s.Name, f.title, why)
+			if verdict, why := weigh(c.Gate, *f.Ratio, doubt); verdict == knee.GateInconclusive {
+				c.Gate.Add(verdict, "%s, %s: %s. Run more iterations.", s.Name, f.title, why)
+			} else if verdict != knee.GatePass {
+				c.Gate.Add(verdict, "%s, %s: %s.", s.Name, f.title, why)
 			}
 		}
 	}
 	if !judged {
-		c.Gate.add(Invalid, "The baseline has no figure.")
-	} else if c.Gate.Verdict == Pass {
-		c.Gate.add(Pass, "No test lost more than %s, and a loss of %s is ruled out in each.", page.Percent(allowed), page.Percent(2*allowed))
+		c.Gate.Add(knee.GateInvalid, "The baseline has no figure.")
+	} else if c.Gate.Verdict == knee.GatePass {
+		c.Gate.Add(knee.GatePass, "No test lost more than %s, and a loss of %s is ruled out in each.", page.Percent(allowed), page.Percent(2*allowed))
 	}
 }
 
 // Err is what the comparison should end its command with, once it has been shown.
-func (c NodeComparison) Err() error { return Comparison{Gate: c.Gate}.Err() }
+func (c NodeComparison) Err() error { return c.Gate.Err() }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -24,12 +25,12 @@ type NodeFigure struct {
 	Estimated bool `json:"per_watt_estimated,omitempty"`
 
 	// The ratios are against the baseline, and above 1 is better.
-	Ratio          *float64   `json:"ratio"`
-	Range          Range      `json:"ratio_range"`
-	Difference     Difference `json:"difference"`
-	PerDollarRatio *float64   `json:"per_dollar_ratio"`
-	PerWattRatio   *float64   `json:"per_watt_ratio"`
-	RatioEstimated bool       `json:"per_watt_ratio_estimated,omitempty"`
+	Ratio          *float64        `json:"ratio"`
+	Range          knee.Range      `json:"ratio_range"`
+	Difference     knee.Difference `json:"difference"`
+	PerDollarRatio *float64        `json:"per_dollar_ratio"`
+	PerWattRatio   *float64        `json:"per_watt_ratio"`
+	RatioEstimated bool            `json:"per_watt_ratio_estimated,omitempty"`
 
 	title string
 	scope record.PowerScope
@@ -92,28 +93,28 @@ func combined(scores []score.Score) *score.Summary {
 
 // setAgainst takes the ratio's range from the ends of the two intervals, which errs on the wide side.
 func (f *NodeFigure) setAgainst(base NodeFigure, isBase bool) {
-	if f.Difference = Unknown; f.Summary == nil || base.Summary == nil {
+	if f.Difference = knee.Unknown; f.Summary == nil || base.Summary == nil {
 		return
 	}
 	over, under := f.Summary, base.Summary
 	if f.Better == score.Less {
 		over, under = under, over
 	}
-	f.Ratio, f.PerDollarRatio = quotient(&over.Mean, &under.Mean), quotient(f.PerDollar, base.PerDollar)
+	f.Ratio, f.PerDollarRatio = knee.Quotient(&over.Mean, &under.Mean), knee.Quotient(f.PerDollar, base.PerDollar)
 	if f.scope == base.scope {
-		f.PerWattRatio = quotient(f.PerWatt, base.PerWatt)
+		f.PerWattRatio = knee.Quotient(f.PerWatt, base.PerWatt)
 		f.RatioEstimated = f.PerWattRatio != nil && (f.Estimated || base.Estimated)
 	}
 	switch {
 	case isBase:
-		f.Difference = Same
+		f.Difference = knee.Same
 	case over.HasInterval() && under.HasInterval():
-		f.Range = Range{Low: quotient(over.Low, under.High), High: quotient(over.High, under.Low)}
-		f.Difference = WithinNoise
+		f.Range = knee.Range{Low: knee.Quotient(over.Low, under.High), High: knee.Quotient(over.High, under.Low)}
+		f.Difference = knee.WithinNoise
 		if *over.Low > *under.High {
-			f.Difference = Higher
+			f.Difference = knee.Higher
 		} else if *over.High < *under.Low {
-			f.Difference = Lower
+			f.Difference = knee.Lower
 		}
 	}
 }

@@ -3,15 +3,16 @@ package compare
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-var differenceWords = map[Difference]string{Higher: "better", Lower: "worse", WithinNoise: "within noise"}
-
-// Render returns the comparison in one format.
-func (c NodeComparison) Render(format Format) ([]byte, error) { return render(c, format) }
+var differenceWords = map[knee.Difference]string{knee.Higher: "better", knee.Lower: "worse", knee.WithinNoise: "within noise"}
 
 // Page is the comparison as a document.
 func (c NodeComparison) Page() page.Page {
@@ -21,15 +22,9 @@ func (c NodeComparison) Page() page.Page {
 			notes.Items = append(notes.Items, s.Name+": "+note)
 		}
 	}
-	var lead []page.Block
-	if len(notes.Items) > 0 {
-		lead = append(lead, notes)
-	}
-	if c.Gate != nil {
-		lead = append(lead, c.Gate.callout())
-	}
 	return page.Page{
-		Kind: "Comparison", Title: "Node benchmarks against " + c.Baseline, Subtitle: strings.Join(namesOf(c.common.Systems), " · "), Lead: lead,
+		Kind: "Comparison", Title: "Node benchmarks against " + c.Baseline, Subtitle: strings.Join(namesOf(c.common.Systems), " · "),
+		Lead: []page.Block{notes, gateCallout(c.Gate)},
 		Sections: []page.Section{
 			{Title: "Scores", Blocks: []page.Block{
 				c.ratioBars("Raw", func(f NodeFigure) page.Bar { return page.Bar{Value: f.Ratio, Low: f.Range.Low, High: f.Range.High} }),
@@ -44,25 +39,17 @@ func (c NodeComparison) Page() page.Page {
 	}
 }
 
-// ratioBars leaves out the tests for which no system has the ratio.
-func (c NodeComparison) ratioBars(title string, barOf func(NodeFigure) page.Bar) page.Bars {
-	chart := page.Bars{Title: title, Unit: "Ratio; higher is better", Rules: []page.Rule{{Name: c.Baseline, At: 1, Tone: page.Ink, Line: page.Dashed}}}
-	chart.Groups = make([]page.Group, len(c.baseline().Scores))
-	for i, s := range c.Systems {
-		if s.Name == c.Baseline {
-			continue
-		}
-		chart.Legend = append(chart.Legend, page.Key{Name: s.Name, Tone: page.Category(i)})
-		for g, f := range s.Scores {
-			bar := barOf(f)
-			bar.Tone = page.Category(i)
-			chart.Groups[g] = page.Group{Label: f.title, Bars: append(chart.Groups[g].Bars, bar)}
-		}
+func (c NodeComparison) ratioBars(title string, bar func(NodeFigure) page.Bar) page.Bars {
+	var tests []string
+	for _, f := range c.baseline().Scores {
+		tests = append(tests, f.title)
 	}
-	chart.Groups = slices.DeleteFunc(chart.Groups, func(g page.Group) bool {
-		return !slices.ContainsFunc(g.Bars, func(bar page.Bar) bool { return bar.Value != nil })
+	return c.common.ratioChart(title, tests, func(system int) (bars []page.Bar) {
+		for _, f := range c.Systems[system].Scores {
+			bars = append(bars, bar(f))
+		}
+		return bars
 	})
-	return chart
 }
 
 func (c NodeComparison) table() page.Table {
@@ -85,4 +72,24 @@ func (c NodeComparison) table() page.Table {
 		}
 	}
 	return table
+}
+
+// Rows has a row for each system and test.
+func (c NodeComparison) Rows() [][]string {
+	rows := [][]string{{
+		"name", "test", "mode", "unit", "better", "mean", "min", "max", "low", "high", "ratio", "ratio_low", "ratio_high", "difference",
+		"per_dollar", "per_dollar_ratio", "per_watt", "per_watt_ratio", "per_watt_estimated", "remark", "forced",
+	}}
+	for _, s := range c.Systems {
+		for _, f := range s.Scores {
+			all := cmp.Or(f.Summary, &score.Summary{})
+			rows = append(rows, []string{
+				escape.Cell(s.Name), escape.Cell(f.Test), escape.Cell(f.Mode), escape.Cell(f.Unit), escape.Cell(f.Better),
+				cell(positive(all.Mean)), cell(positive(all.Min)), cell(positive(all.Max)), cell(all.Low), cell(all.High),
+				cell(f.Ratio), cell(f.Range.Low), cell(f.Range.High), string(f.Difference), cell(f.PerDollar), cell(f.PerDollarRatio),
+				cell(f.PerWatt), cell(f.PerWattRatio), strconv.FormatBool(f.Estimated || f.RatioEstimated), escape.Cell(f.Remark), flag(c.Forced),
+			})
+		}
+	}
+	return rows
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
@@ -64,13 +65,13 @@ func TestNodeScoresAreNormalisedToTheChosenSystem(t *testing.T) {
 			t.Errorf("%s is %v, want %v", name, pair[0], pair[1])
 		}
 	}
-	if rate.Remark != "c is slow and left out" || rate.Difference != compare.Higher || latency.Difference != compare.Higher || latency.PerDollar != nil {
+	if rate.Remark != "c is slow and left out" || rate.Difference != knee.Higher || latency.Difference != knee.Higher || latency.PerDollar != nil {
 		t.Errorf("%+v %+v", rate, latency)
 	}
 	for format, want := range map[compare.Format]string{
 		compare.Text: "c is slow", compare.HTML: "<svg", compare.Markdown: "against intel", compare.CSV: "arm,ab,,requests/s,more,200,", compare.JSON: `"ratio": 2`,
 	} {
-		if out, err := c.Render(format); !strings.Contains(string(out), want) {
+		if out, err := compare.Render(c, format); !strings.Contains(string(out), want) {
 			t.Errorf("%s lacks %q (%v): %.1500s", format, want, err, out)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
@@ -67,10 +68,7 @@ func (c Comparison) lead() []page.Block {
 		}
 		blocks = append(blocks, page.Callout{Title: "Not measured alike", Tone: page.Bad, Text: why + ", so their knees mean different things."})
 	}
-	blocks = append(blocks, page.List(c.Findings))
-	if c.Gate != nil {
-		blocks = append(blocks, c.Gate.callout())
-	}
+	blocks = append(blocks, page.List(c.Findings), gateCallout(c.Gate))
 	doubts := c.allNotes()
 	if len(misleading) > 0 {
 		doubts = slices.Insert(doubts, 0, fmt.Sprintf("The nodes differ in ways that are known to mislead: %s.", strings.Join(misleading, ", ")))
@@ -103,9 +101,9 @@ func (c Comparison) throughputTable() page.Table {
 	return c.table(caption, []string{"Servers", "Knee, requests/s", "Safe rate", "Ratio", "Ratio per server"}, func(s System) []string {
 		perServer := s.VsBaseline.PerServer
 		if sameSize {
-			perServer = Ratio{}
+			perServer = knee.Ratio{}
 		}
-		return []string{count(s.Servers), kneeText(s.Knee), page.Maybe(cmp.Or(s.Knee, &record.Knee{}).SafeRPS), s.VsBaseline.Throughput.String(), perServer.String()}
+		return []string{count(s.Servers), kneeText(s.Knee), page.Maybe(cmp.Or(s.Knee, &record.Knee{}).SafeRPS), ratioText(s.VsBaseline.Throughput), ratioText(perServer)}
 	})
 }
 
@@ -132,7 +130,7 @@ func (c Comparison) latencyTable() page.Table {
 	}
 	return c.table(caption, []string{atKnee, common, "Ratio"}, func(s System) []string {
 		shown := func(l *Latency) string { return page.Maybe(cmp.Or(l, &Latency{}).P99MS) }
-		return []string{shown(s.AtKnee), shown(s.AtCommonRate), s.VsBaseline.Latency.String()}
+		return []string{shown(s.AtKnee), shown(s.AtCommonRate), ratioText(s.VsBaseline.Latency)}
 	})
 }
 
@@ -172,7 +170,7 @@ func (c Comparison) powerTable() page.Table {
 		}
 		return []string{
 			strings.Join(distinct([]string{string(p.Scope), p.Source}), ", "), estimated(withRange(&p.Watts, &p.WattsRange), p.Estimated), page.Number(p.RPS),
-			estimated(page.Number(p.RequestsPerWatt), p.Estimated), estimated(s.VsBaseline.PerWatt.String(), s.VsBaseline.PerWattEstimated),
+			estimated(page.Number(p.RequestsPerWatt), p.Estimated), estimated(ratioText(s.VsBaseline.PerWatt), s.VsBaseline.PerWattEstimated),
 		}
 	})
 }
@@ -185,7 +183,7 @@ func (c Comparison) priceTable() page.Table {
 	titles := []string{c.Currency + " an hour", "Requests per " + c.Currency, "Price ratio", "p99 value", "Throughput value"}
 	return c.table(caption, titles, func(s System) []string {
 		v := s.VsBaseline
-		return []string{page.Maybe(s.PricePerHour), page.Maybe(s.RequestsPerDollar), v.Price.String(), v.LatencyValue.String(), v.ThroughputValue.String()}
+		return []string{page.Maybe(s.PricePerHour), page.Maybe(s.RequestsPerDollar), ratioText(v.Price), ratioText(v.LatencyValue), ratioText(v.ThroughputValue)}
 	})
 }
 
@@ -237,11 +235,7 @@ func (c Comparison) scalingTable() page.Table {
 	}
 	for _, group := range c.Scaling {
 		for _, size := range group.Sizes {
-			efficiency := page.Absent
-			if size.Efficiency != nil {
-				efficiency = page.Percent(*size.Efficiency)
-			}
-			table.Add(group.Name, count(size.Nodes), kneeText(size.Knee), withRange(size.SpeedUp, &size.SpeedUpRange), efficiency)
+			table.Add(group.Name, count(size.Nodes), kneeText(size.Knee), withRange(size.SpeedUp, size.SpeedUpRange), page.MaybePercent(size.Efficiency))
 		}
 	}
 	return table

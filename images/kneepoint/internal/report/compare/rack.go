@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"math"
 
+	"kneepoint/images/kneepoint/internal/intake/systemsheet"
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 )
-
-// slack keeps the last bit of a float from adding or dropping a whole server.
-const slack = 1e-9
 
 // RackLimits is what one rack can hold.
 type RackLimits struct {
@@ -19,23 +18,23 @@ type RackLimits struct {
 }
 
 func (l RackLimits) validate() error {
-	if l.KW <= 0 || l.Units <= l.ReservedUnits || l.Units > largest {
+	if l.KW <= 0 || l.Units <= l.ReservedUnits || l.Units > systemsheet.Largest {
 		return fmt.Errorf("a rack of %g kW and %g units, of which %g are reserved, can't be filled: see --rack-units and --reserved-units", l.KW, l.Units, l.ReservedUnits)
 	}
 	return nil
 }
 
 // Rack is how a system fills a rack, and what it takes to serve as much as one rack of the baseline.
-// Servers are whole, and racks are not.
+// Servers are whole, and racks are not. Counts are rounded with a tolerance, so that the last bit of a float adds or drops no server.
 type Rack struct {
 	ServersByPower *float64 `json:"servers_by_power"`
 	ServersBySpace *float64 `json:"servers_by_space"`
 	ServersPerRack *float64 `json:"servers_per_rack"`
 	ServersToMatch *float64 `json:"servers_to_match"`
 	// ServersToMatchRange follows from the range of the throughput ratio.
-	ServersToMatchRange *Range   `json:"servers_to_match_range,omitempty"`
-	RacksToMatch        *float64 `json:"racks_to_match"`
-	KWToMatch           *float64 `json:"kw_to_match"`
+	ServersToMatchRange *knee.Range `json:"servers_to_match_range,omitempty"`
+	RacksToMatch        *float64    `json:"racks_to_match"`
+	KWToMatch           *float64    `json:"kw_to_match"`
 	// Estimated means that the figures rest on estimated watts, the system's or the baseline's.
 	Estimated bool `json:"estimated,omitempty"`
 }
@@ -47,15 +46,15 @@ type Target struct {
 	RPSPerServer float64 `json:"rps_per_server"`
 	Safe         bool    `json:"at_safe_rate"`
 	// ServersRange follows from the knee's. A safe rate allows for that doubt already, and gives none.
-	ServersRange *Range   `json:"servers_range,omitempty"`
-	Racks        *float64 `json:"racks"`
-	KW           *float64 `json:"kw"`
-	PricePerHour *float64 `json:"price_per_hour"`
+	ServersRange *knee.Range `json:"servers_range,omitempty"`
+	Racks        *float64    `json:"racks"`
+	KW           *float64    `json:"kw"`
+	PricePerHour *float64    `json:"price_per_hour"`
 	// Estimated means that racks and kW rest on estimated watts.
 	Estimated bool `json:"estimated,omitempty"`
 }
 
-// serverKW is one server's draw at the wall when it runs at its knee.
+// serverKW is the whole draw of one server at its knee.
 func (s System) serverKW() *float64 {
 	if !s.exact() || s.Power == nil || s.Power.Scope != record.WholeMachine {
 		return nil
@@ -73,12 +72,12 @@ func (s *System) fillRack(limits RackLimits) {
 		s.note("With no units-per-server, a server is taken to be 1U.")
 	}
 	if height != nil {
-		s.Rack.ServersBySpace = new(math.Floor((limits.Units-limits.ReservedUnits) / *height + slack))
+		s.Rack.ServersBySpace = new(math.Floor((limits.Units-limits.ReservedUnits) / *height + knee.Tolerance))
 	}
 	if kw == nil {
 		return
 	}
-	s.Rack.ServersByPower = new(math.Floor(limits.KW / *kw + slack))
+	s.Rack.ServersByPower = new(math.Floor(limits.KW / *kw + knee.Tolerance))
 	s.Rack.ServersPerRack = new(min(*s.Rack.ServersByPower, *s.Rack.ServersBySpace))
 	s.Rack.Estimated = s.Power.Estimated
 	if *s.Rack.ServersPerRack == 0 {
@@ -93,7 +92,7 @@ func (s *System) matchRack(base *System) {
 		return
 	}
 	s.Rack.ServersToMatch, s.Rack.ServersToMatchRange = servers, serversRange(base.Rack.ServersPerRack, perServer.Range)
-	s.Rack.RacksToMatch, s.Rack.KWToMatch = quotient(servers, s.Rack.ServersPerRack), product(servers, s.serverKW())
+	s.Rack.RacksToMatch, s.Rack.KWToMatch = knee.Quotient(servers, s.Rack.ServersPerRack), knee.Product(servers, s.serverKW())
 	s.Rack.Estimated = s.Rack.Estimated || base.Power.Estimated
 }
 
@@ -102,31 +101,31 @@ func (s *System) meetTarget(rps float64) {
 		return
 	}
 	share := new(1 / float64(s.Servers))
-	rate := Ratio{Value: s.Knee.SafeRPS}
+	rate := knee.Ratio{Value: s.Knee.SafeRPS}
 	if rate.Value == nil {
-		rate = asRatio(s.Knee)
+		rate = knee.AsRatio(s.Knee)
 		s.note("With no safe rate, it is sized for the target at its knee, where a trial may well miss the SLA. An adaptive search gives a safe rate.")
 	}
-	perServer := rate.times(share)
+	perServer := rate.Times(share)
 	servers := serversFor(&rps, perServer.Value)
 	s.Target = &Target{
 		Servers: *servers, RPSPerServer: *perServer.Value, Safe: s.Knee.SafeRPS != nil, ServersRange: serversRange(&rps, perServer.Range),
-		Racks: quotient(servers, s.Rack.ServersPerRack), KW: product(servers, s.serverKW()),
-		PricePerHour: product(servers, product(s.PricePerHour, share)), Estimated: s.serverKW() != nil && s.Power.Estimated,
+		Racks: knee.Quotient(servers, s.Rack.ServersPerRack), KW: knee.Product(servers, s.serverKW()),
+		PricePerHour: knee.Product(servers, knee.Product(s.PricePerHour, share)), Estimated: s.serverKW() != nil && s.Power.Estimated,
 	}
 }
 
 func serversFor(demand, perServer *float64) *float64 {
-	servers := quotient(demand, perServer)
+	servers := knee.Quotient(demand, perServer)
 	if servers == nil {
 		return nil
 	}
-	return new(max(math.Ceil(*servers-slack), 1))
+	return new(max(math.Ceil(*servers-knee.Tolerance), 1))
 }
 
-func serversRange(demand *float64, perServer Range) *Range {
+func serversRange(demand *float64, perServer knee.Range) *knee.Range {
 	if perServer.Low == nil || perServer.High == nil {
 		return nil
 	}
-	return &Range{serversFor(demand, perServer.High), serversFor(demand, perServer.Low), perServer.Confidence}
+	return &knee.Range{Low: serversFor(demand, perServer.High), High: serversFor(demand, perServer.Low), Confidence: perServer.Confidence}
 }

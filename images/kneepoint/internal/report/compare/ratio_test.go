@@ -5,32 +5,39 @@ import (
 	"testing"
 
 	"kneepoint/images/kneepoint/internal/graph"
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/compare"
 )
 
+func halfFitted(rps float64) *record.Knee {
+	k := fitted(rps, rps, rps)
+	k.High = nil
+	return k
+}
+
 func TestRatiosOfKnees(t *testing.T) {
 	for name, c := range map[string]struct {
 		base, knee       *record.Knee
 		value, low, high float64
-		difference       compare.Difference
+		difference       knee.Difference
 		words            string
 	}{
 		// ln(1.1) on each side of both knees, added in squares, is a factor of 1.14429.
-		"intervals":          {fitted(1000, 1100, 1210), fitted(2000, 2200, 2420), 2, 1.74781, 2.28858, compare.Higher, "b serves 2 times as much as a (95% interval 1.75 to 2.29)."},
-		"lopsided intervals": {fitted(1000, 1000, 1250), fitted(500, 500, 550), 0.5, 0.4, 0.55, compare.Lower, "0.5 (0.4 to 0.55)"},
-		"inside the noise":   {fitted(1000, 1100, 1210), fitted(1100, 1210, 1331), 1.1, 0.96129, 1.25872, compare.WithinNoise, "inside the noise"},
-		"brackets":           {bracket(400, 500), bracket(800, 1000), 2, 1.6, 2.5, compare.Higher, "2 [1.6 to 2.5]"},
-		"brackets that meet": {bracket(500, 600), bracket(400, 500), 0.8, 0.66667, 1, compare.Lower, "the noise is unknown"},
-		"one interval":       {bracket(400, 500), fitted(400, 440, 480), 1.1, 0.8, 1.2, compare.WithinNoise, "not a confidence interval"},
-		"a lower bound":      {bracket(400, 500), atLeast(1000), absent, 2, absent, compare.Higher, "serves at least 2 times"},
-		"a low lower bound":  {bracket(400, 500), atLeast(100), absent, 0.2, absent, compare.Unknown, "at least 0.2"},
-		"an upper bound":     {bracket(400, 500), below(100), absent, absent, 0.25, compare.Lower, "below 100"},
-		"a bounded baseline": {atLeast(1000), bracket(400, 500), absent, absent, 0.5, compare.Lower, "a serves at least 2 times"},
-		"two lower bounds":   {atLeast(1000), atLeast(2000), absent, absent, absent, compare.Unknown, "can't be ranked"},
-		"no knee":            {bracket(400, 500), nil, absent, absent, absent, compare.Unknown, "b has no knee"},
-		"a damaged interval": {fitted(1, 400, 2), fitted(1, 800, 2), 2, absent, absent, compare.Higher, "doesn't hold the knee"},
+		"intervals":          {fitted(1000, 1100, 1210), fitted(2000, 2200, 2420), 2, 1.74781, 2.28858, knee.Higher, "b serves 2 times as much as a (95% interval 1.75 to 2.29)."},
+		"lopsided intervals": {fitted(1000, 1000, 1250), fitted(500, 500, 550), 0.5, 0.4, 0.55, knee.Lower, "0.5 (0.4 to 0.55)"},
+		"inside the noise":   {fitted(1000, 1100, 1210), fitted(1100, 1210, 1331), 1.1, 0.96129, 1.25872, knee.WithinNoise, "inside the noise"},
+		"brackets":           {bracket(400, 500), bracket(800, 1000), 2, 1.6, 2.5, knee.Higher, "2 [1.6 to 2.5]"},
+		"brackets that meet": {bracket(500, 600), bracket(400, 500), 0.8, 0.66667, 1, knee.Lower, "the noise is unknown"},
+		"one interval":       {bracket(400, 500), fitted(400, 440, 480), 1.1, 0.8, 1.2, knee.WithinNoise, "not a confidence interval"},
+		"a lower bound":      {bracket(400, 500), atLeast(1000), absent, 2, absent, knee.Higher, "serves at least 2 times"},
+		"a low lower bound":  {bracket(400, 500), atLeast(100), absent, 0.2, absent, knee.Unknown, "at least 0.2"},
+		"an upper bound":     {bracket(400, 500), below(100), absent, absent, 0.25, knee.Lower, "below 100"},
+		"a bounded baseline": {atLeast(1000), bracket(400, 500), absent, absent, 0.5, knee.Lower, "a serves at least 2 times"},
+		"two lower bounds":   {atLeast(1000), atLeast(2000), absent, absent, absent, knee.Unknown, "can't be ranked"},
+		"no knee":            {bracket(400, 500), nil, absent, absent, absent, knee.Unknown, "b has no knee"},
+		"half an interval":   {halfFitted(400), halfFitted(800), 2, absent, absent, knee.Higher, "doesn't hold the knee"},
 	} {
 		comparison := must(t, usual, run("a", c.base), run("b", c.knee))
 		got := comparison.Systems[1].VsBaseline
@@ -127,30 +134,5 @@ func TestAForcedComparisonStaysMarkedThroughItsCSV(t *testing.T) {
 	}
 	if _, err := try(t, with(func(o *compare.Options) { o.AllowedLoss = new(0.05) }), render(t, comparison, compare.CSV)); process.ExitCodeOf(err) != process.Invalid {
 		t.Errorf("it was gated without --force: %v", err)
-	}
-}
-
-func TestTheLowestAcceptableKnee(t *testing.T) {
-	for _, c := range []struct {
-		knee    *record.Knee
-		minimum int
-		want    process.ExitCode
-	}{
-		{nil, 0, process.OK},
-		{nil, 1000, process.Invalid},
-		{fitted(950, 1000, 1050), 1000, process.OK},
-		{fitted(950, 1000, 1050), 1001, process.Inconclusive},
-		{fitted(950, 1000, 1050), 1051, process.Regression},
-		{bracket(900, 1000), 1000, process.Regression},
-		{atLeast(1000), 1000, process.OK},
-		{atLeast(1000), 2000, process.Inconclusive},
-		{below(1000), 1000, process.Regression},
-		{below(1000), 500, process.Inconclusive},
-	} {
-		r := run("a", c.knee)
-		r.Plan.MinKneeRPS = c.minimum
-		if err := compare.CheckMinimum(r); process.ExitCodeOf(err) != c.want {
-			t.Errorf("%v against %d: got %v, want code %d", c.knee, c.minimum, err, c.want)
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/knee/simulator"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/compare"
@@ -114,7 +115,7 @@ func TestTheGateOnBracketsInSimulation(t *testing.T) {
 	for _, trials := range []int{spec.DefaultMaxTrials, 12} {
 		config := spec.Search{Strategy: spec.Bracket, MaxTrials: trials}
 		for _, ratio := range []float64{0.9, 1} {
-			wrong := map[float64]compare.Verdict{0.9: compare.Pass, 1: compare.Regression}[ratio]
+			wrong := map[float64]knee.GateVerdict{0.9: knee.GatePass, 1: knee.GateRegression}[ratio]
 			seen := map[string]float64{}
 			for i := range capacities {
 				capacity := 8000 * math.Exp2(float64(i)/capacities)

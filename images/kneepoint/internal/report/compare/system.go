@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
+	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
@@ -15,20 +16,18 @@ import (
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
-const dollar = "$"
-
 // System is one run, or one row of a CSV file. Its figures are totals over Servers, and nil if they are unknown.
 type System struct {
 	Name string `json:"name"`
 	File string `json:"file"`
 	Run  string `json:"run,omitempty"`
 	// Knee is nil for a run that didn't finish.
-	Knee           *record.Knee `json:"knee"`
-	Servers        int          `json:"servers"`
-	UnitsPerServer *float64     `json:"units_per_server"`
-	PricePerHour   *float64     `json:"price_per_hour"`
-	Power          *Power       `json:"power"`
-	AtKnee         *Latency     `json:"at_knee"`
+	Knee           *record.Knee       `json:"knee"`
+	Servers        int                `json:"servers"`
+	UnitsPerServer *float64           `json:"units_per_server"`
+	PricePerHour   *float64           `json:"price_per_hour"`
+	Power          *systemsheet.Power `json:"power"`
+	AtKnee         *Latency           `json:"at_knee"`
 	// Bottleneck is a run's diagnosis.
 	Bottleneck string `json:"bottleneck,omitempty"`
 
@@ -42,26 +41,16 @@ type System struct {
 
 	// saved is nil for a row.
 	saved *record.Result
+	// hasOutcome means that saved has figures to compare, and so a method and hardware that must be checked.
+	hasOutcome bool
 	// givenName is the user's, before it was made unique. It is empty for a run that has none.
 	givenName string
 	// currency is empty if the price is a bare number.
 	currency string
-	// method and dataSet describe how it was measured and what the stores were seeded with, where that is known.
+	// method and dataSet describe how it was measured and what data the application held, where that is known.
 	method, dataSet string
 	// forced marks a row from the CSV of a forced comparison.
 	forced bool
-}
-
-// Power is watts, and the rate at which they are drawn.
-type Power struct {
-	Watts      float64 `json:"watts"`
-	WattsRange Range   `json:"watts_range,omitzero"`
-	RPS        float64 `json:"rps"`
-	// RequestsPerWatt is requests a second for each watt.
-	RequestsPerWatt float64           `json:"requests_per_watt"`
-	Source          string            `json:"source,omitempty"`
-	Scope           record.PowerScope `json:"scope"`
-	Estimated       bool              `json:"estimated"`
 }
 
 // Read returns the systems in the text of a result.json or a CSV file.
@@ -78,7 +67,11 @@ func Read(file, text string, notation units.Notation) (systems []System, err err
 			systems[0], err = FromRun(run)
 		}
 	default:
-		systems, err = readRows(text, notation)
+		var rows []systemsheet.Row
+		rows, err = systemsheet.Read(text, notation, MaxSystems)
+		for _, row := range rows {
+			systems = append(systems, fromRow(row))
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
@@ -89,37 +82,45 @@ func Read(file, text string, notation units.Notation) (systems []System, err err
 	return systems, nil
 }
 
-// FromRun takes a run's figures.
-func FromRun(run record.Result) (System, error) {
-	if err := record.CheckHistory(len(run.Trials)); err != nil {
-		return System{}, err
+func fromRow(row systemsheet.Row) System {
+	s := System{
+		Name: row.Name, Knee: row.Knee, Servers: row.Servers, UnitsPerServer: row.UnitsPerServer, PricePerHour: row.PricePerHour, Power: row.Power,
+		Notes: row.Notes, givenName: row.Name, currency: row.Currency, method: row.Method, dataSet: row.DataSet, forced: row.Forced,
 	}
+	if row.P99MS != nil {
+		s.AtKnee = &Latency{P99MS: row.P99MS}
+	}
+	return s
+}
+
+// FromRun takes the figures of a run that has passed knee.CheckSaved, as every result does when it is read.
+func FromRun(run record.Result) (System, error) {
 	given := run.Plan.System
 	s := System{
 		Name: cmp.Or(escape.Line(given.Name), run.Run), Run: run.Run, Servers: max(run.Plan.Deployment.Nodes, 1),
-		UnitsPerServer: positive(given.UnitsPerServer), saved: &run, givenName: escape.Line(given.Name), currency: dollar,
+		UnitsPerServer: positive(given.UnitsPerServer), saved: &run, givenName: escape.Line(given.Name), currency: systemsheet.Dollar,
 	}
 	s.PricePerHour = positive(given.PricePerHour * float64(s.Servers))
 	if run.Knee == nil || run.Status == record.Running || run.Status == record.Incomplete {
 		s.note("The run has no knee, as it didn't finish, and is left out.")
 		return s, nil
 	}
-	knee := *run.Knee
-	if checkSize(knee.RPS) != nil || !slices.Contains([]record.Bound{record.Exact, record.AtLeast, record.Below}, knee.Bound) {
-		return s, fmt.Errorf("the result is damaged: its knee is %g requests/s, with the bound %q", knee.RPS, knee.Bound)
+	measured := *run.Knee
+	if systemsheet.CheckSize(measured.RPS) != nil || !slices.Contains([]record.Bound{record.Exact, record.AtLeast, record.Below}, measured.Bound) {
+		return s, fmt.Errorf("the result is damaged: its knee is %g requests/s, with the bound %q", measured.RPS, measured.Bound)
 	}
-	s.Knee, s.Notes = &knee, slices.Clone(run.AllNotes())
-	if knee.Bound == record.Exact && !encloses(knee.Low, knee.High, knee.RPS) {
-		if knee.Low != nil || knee.High != nil {
+	s.Knee, s.hasOutcome, s.Notes = &measured, true, slices.Clone(run.AllNotes())
+	if measured.Bound == record.Exact && (measured.Low == nil || measured.High == nil) {
+		if measured.Low != nil || measured.High != nil {
 			s.note("The saved interval doesn't hold the knee, and is left out.")
 		}
-		knee.Low, knee.High, knee.Confidence = nil, nil, nil
+		measured.Low, measured.High, measured.Confidence = nil, nil, nil
 	}
-	if knee.SafeRPS != nil && (checkSize(*knee.SafeRPS) != nil || *knee.SafeRPS > knee.RPS) {
-		return s, fmt.Errorf("the result is damaged: its safe rate is %g requests/s, and its knee %g", *knee.SafeRPS, knee.RPS)
+	if measured.SafeRPS != nil && systemsheet.CheckSize(*measured.SafeRPS) != nil {
+		return s, fmt.Errorf("the result is damaged: its safe rate is %g requests/s, and its knee %g", *measured.SafeRPS, measured.RPS)
 	}
-	if diagnosis := diagnosis.Of(run); diagnosis != nil {
-		s.Bottleneck, s.Notes = escape.Line(diagnosis.Sentence), distinct(append(s.Notes, diagnosis.Doubt))
+	if bottleneck := diagnosis.Of(run); bottleneck != nil {
+		s.Bottleneck, s.Notes = escape.Line(bottleneck.Sentence), distinct(append(s.Notes, bottleneck.Doubt))
 	}
 	s.method, s.dataSet = describeMethod(run), describeData(run)
 	s.takeTrialsAtKnee(run)
@@ -132,8 +133,8 @@ func (s *System) takeTrialsAtKnee(run record.Result) {
 	}
 	s.AtKnee = latencyAtKnee(run)
 	if meter, watts := run.ShownMeter(), knee.FigureAtKnee(run, record.Trial.Watts); meter != nil && watts != nil {
-		s.Power = &Power{
-			Watts: watts.Value, WattsRange: interval(watts.Low, watts.High), RPS: watts.RPS, RequestsPerWatt: watts.RPS / watts.Value,
+		s.Power = &systemsheet.Power{
+			Watts: watts.Value, WattsRange: knee.Interval(watts.Low, watts.High), RPS: watts.RPS, RequestsPerWatt: watts.RPS / watts.Value,
 			Source: meter.Source, Scope: meter.Scope, Estimated: meter.Estimated,
 		}
 		if run.PowerIsSimulated() {
@@ -148,18 +149,6 @@ func (s *System) note(format string, args ...any) {
 
 // exact is false if the knee is missing, or is only a bound.
 func (s System) exact() bool { return s.Knee != nil && s.Knee.Bound == record.Exact }
-
-// interval is empty without both ends.
-func interval(low, high *float64) Range {
-	if low == nil || high == nil {
-		return Range{}
-	}
-	return Range{low, high, new(knee.Confidence)}
-}
-
-func encloses(low, high *float64, value float64) bool {
-	return low != nil && high != nil && 0 < *low && *low <= value && value <= *high
-}
 
 func positive(value float64) *float64 {
 	if value <= 0 {

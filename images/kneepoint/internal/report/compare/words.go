@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-// String gives the ratio with its range. Square brackets mark a range that is no confidence interval.
-func (r Ratio) String() string {
+// ratioText gives the ratio with its range. Square brackets mark a range that is no confidence interval.
+func ratioText(r knee.Ratio) string {
 	switch low, high := r.Range.Low, r.Range.High; {
 	case r.Value != nil && (low == nil || high == nil):
 		return page.Number(*r.Value)
@@ -27,15 +28,15 @@ func (r Ratio) String() string {
 	return page.Absent
 }
 
-func kneeText(knee *record.Knee) string {
-	if knee != nil && knee.Bound == record.Below {
-		return "below " + page.Number(knee.RPS)
+func kneeText(k *record.Knee) string {
+	if k != nil && k.Bound == record.Below {
+		return "below " + page.Number(k.RPS)
 	}
-	return asRatio(knee).String()
+	return ratioText(knee.AsRatio(k))
 }
 
-func withRange(value *float64, doubt *Range) string {
-	return Ratio{value, *cmp.Or(doubt, &Range{})}.String()
+func withRange(value *float64, doubt *knee.Range) string {
+	return ratioText(knee.Ratio{Value: value, Range: *cmp.Or(doubt, &knee.Range{})})
 }
 
 func estimated(text string, is bool) string {

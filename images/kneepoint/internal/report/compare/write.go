@@ -16,7 +16,7 @@ import (
 )
 
 // savedForm is one file of a comparison, with the patterns that tell it from a user's own and find a gate's verdict in it.
-// They must match what every release has written.
+// The patterns must match what every release has written.
 type savedForm struct {
 	format     Format
 	name       string
@@ -45,23 +45,14 @@ var savedForms = []savedForm{
 
 // Write saves comparison.html, .md, .json and .csv in a folder. They replace any earlier comparison, of whatever systems,
 // so that a job can write each day's to one place, but never one of the inputs.
-func (c Comparison) Write(folder string, inputs ...outfile.Input) error {
-	return write(c, folder, inputs)
-}
-
-// Write is Comparison.Write for node benchmarks.
-func (c NodeComparison) Write(folder string, inputs ...outfile.Input) error {
-	return write(c, folder, inputs)
-}
-
-func write(c document, folder string, inputs []outfile.Input) error {
+func Write(c Document, folder string, inputs ...outfile.Input) error {
 	var files []outfile.File
 	for _, form := range savedForms {
 		path := filepath.Join(folder, form.name)
 		if isInput(path, inputs) {
 			return fmt.Errorf("won't replace %s: it is an input of this comparison. Choose another --out", path)
 		}
-		content, err := render(c, form.format)
+		content, err := Render(c, form.format)
 		if err != nil {
 			return err
 		}
@@ -83,6 +74,15 @@ const checksumHeading = "checksum"
 // checksum starts with a letter, so that a spreadsheet doesn't take it for a number.
 func checksum(cells []string) string {
 	return fmt.Sprintf("c%08x", crc32.ChecksumIEEE([]byte(strings.Join(cells, ","))))
+}
+
+// withChecksums ends each row with a checksum, by which --out knows a file that someone has since edited.
+func withChecksums(rows [][]string) [][]string {
+	rows[0] = append(rows[0], checksumHeading)
+	for i, row := range rows[1:] {
+		rows[i+1] = append(row, checksum(row))
+	}
+	return rows
 }
 
 // wasEdited can tell only if the file has checksums.

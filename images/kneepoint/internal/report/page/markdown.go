@@ -98,6 +98,4 @@ func lines[T any](items []T, line func(T) string) string {
 	return strings.Join(all, "\n")
 }
 
-func paragraphs(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
-}
+func paragraphs(parts ...string) string { return join(parts, "\n\n") }

@@ -39,6 +39,14 @@ func Percent(share float64) string {
 	return Number(100*share) + "%"
 }
 
+// MaybePercent is Percent, or Absent for nil.
+func MaybePercent(share *float64) string {
+	if share == nil {
+		return Absent
+	}
+	return Percent(*share)
+}
+
 // Count shows a count of things, with the plural's s: "1 trial", "2 trials".
 func Count(count int, thing string) string {
 	if count == 1 {

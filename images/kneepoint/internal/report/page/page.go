@@ -1,6 +1,6 @@
-// Package page lays out text, tables and charts as one HTML file, or as Markdown.
-// The file has no script and fetches nothing, so it works offline, in print and in the Argo UI's sandbox.
-// Every string given to this package is plain text, and is escaped here.
+// Package page lays out text, tables and charts as one HTML file, as Markdown or as plain text.
+// The HTML file has no script and fetches nothing, so it works offline, in print and in the Argo UI's sandbox.
+// Every string in a Page is plain text, and is escaped here.
 package page
 
 import "slices"

@@ -59,7 +59,7 @@ func left(run record.Result, next knee.Step, now time.Time) *Left {
 func trialsLeft(run record.Result, next knee.Step) (probes, deciding int, qualifier string) {
 	config := run.Plan.Search.WithDefaults()
 	valid := func(counts func(record.Trial) bool) int {
-		return len(slices.DeleteFunc(slices.Clone(run.Trials), func(t record.Trial) bool { return t.Verdict == record.Invalid || !counts(t) }))
+		return len(record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict != record.Invalid && counts(t) }))
 	}
 	decided := valid(func(t record.Trial) bool { return t.Phase != record.Probe })
 	switch {

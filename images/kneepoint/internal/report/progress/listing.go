@@ -53,10 +53,8 @@ func (l Listing) Title() string {
 		return ""
 	}
 	run := l.Runs[0]
-	measured, nodes := run.Plan.Deployment.App, count(run.Plan.Deployment.Nodes, "node")
-	if run.IsNodeBenchmarks() {
-		measured = "Benchmarks"
-	}
+	measured, _ := run.subject()
+	nodes := count(run.Plan.Deployment.Nodes, "node")
 	if len(l.Sizes) > 0 {
 		nodes = strings.ReplaceAll(strings.Trim(fmt.Sprint(l.Sizes), "[]"), " ", ", ") + " nodes"
 	}
@@ -95,15 +93,20 @@ func (l Listing) Description() string {
 	return strings.Join(lines, lineBreak)
 }
 
+// subject says what the run measures, and how much of that it has saved.
+func (r Listed) subject() (measured, saved string) {
+	if r.IsNodeBenchmarks() {
+		return "Benchmarks", count(len(r.Scores), "score")
+	}
+	return r.Plan.Deployment.App, count(len(r.Trials), "trial")
+}
+
 func (r Listed) state() []string {
 	switch {
 	case r.Status == record.Running:
 		return narrow(r.Progress.Lines()...)
 	case r.Status == record.Incomplete:
-		saved := count(len(r.Trials), "trial")
-		if r.IsNodeBenchmarks() {
-			saved = count(len(r.Scores), "score")
-		}
+		_, saved := r.subject()
 		why := []rune(escape.Line(r.Interruption))
 		if len(why) > longestReason {
 			why = append(why[:longestReason], '…')

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -16,7 +16,6 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
 	"kneepoint/images/kneepoint/internal/record"
@@ -28,23 +27,19 @@ const (
 
 	startedGauge    = "kneepoint_run_started_timestamp_seconds"
 	trialStartGauge = "kneepoint_trial_start_timestamp_seconds"
-	testGauge       = "kneepoint_node_test_info"
 )
 
 // lasting matches the series that outlive keptWhole: what the dashboards need to list a run and set it beside others.
 var lasting = regexp.MustCompile(`^kneepoint_(knee_.+|run_(.*info|sla_.+|price_per_hour|started_timestamp_seconds)|` +
-	`trial_(sla_latency_seconds|watts)|node_(run_info|score|score_slow_ratio))$`)
+	`trial_(sla_latency_seconds|watts))$`)
 
 // ErrOtherSeries means that the Pushgateway holds a different run under the same id.
 var ErrOtherSeries = errors.New("the Pushgateway holds a different run of this name")
 
 // PingGateway checks that a Pushgateway answers.
 func PingGateway(ctx context.Context, gatewayURL string) error {
-	body, err := getFromGateway(ctx, gatewayURL+"/-/ready")
-	if err != nil {
-		return err
-	}
-	return body.Close()
+	_, err := getFromGateway(ctx, gatewayURL+"/-/ready")
+	return gatewayError(err)
 }
 
 // Forget removes a run's series from the Pushgateway, if it has any. Prometheus keeps what it has scraped.
@@ -62,17 +57,18 @@ func Condense(ctx context.Context, gatewayURL string) error {
 func CondenseBefore(ctx context.Context, gatewayURL string, endedBefore time.Time) error {
 	runs, err := heldRuns(ctx, gatewayURL)
 	for run, held := range runs {
-		pushed, isWhole := held.value(observe.PushedGauge)
-		if running, _ := held.value(runningGauge); !isWhole || running == 1 || pushed > observe.UnixSeconds(endedBefore) {
+		values := map[string]float64{}
+		for _, s := range held {
+			values[s.name] = s.value
+		}
+		if pushed, isWhole := values[observe.PushedGauge]; !isWhole || values[runningGauge] == 1 || pushed > observe.UnixSeconds(endedBefore) {
 			continue
 		}
-		_, hasStart := held.value(startedGauge)
+		_, hasStart := values[startedGauge]
 		kept := gauges{}
 		for _, s := range held {
-			// Without its failed tests, the dashboard would say that a run had none.
-			unmeasured := s.name == testGauge && s.labels["status"] != string(score.Measured)
 			// An earlier release's run has only its trials' times to be recognised by.
-			if lasting.MatchString(s.name) || unmeasured || (s.name == trialStartGauge && !hasStart) {
+			if lasting.MatchString(s.name) || s.isLastingScore() || (s.name == trialStartGauge && !hasStart) {
 				kept.set(s.name, s.help, s.labels, s.value)
 			}
 		}
@@ -81,7 +77,7 @@ func CondenseBefore(ctx context.Context, gatewayURL string, endedBefore time.Tim
 	return err
 }
 
-// RefuseAnotherRun fails with ErrAnotherRun if pushing the run would replace one that began at another time.
+// RefuseAnotherRun fails with ErrOtherSeries if pushing the run would replace one that began at another time.
 func RefuseAnotherRun(ctx context.Context, gatewayURL string, run record.Result) error {
 	runs, err := heldRuns(ctx, gatewayURL)
 	starts := map[string]time.Time{startedGauge: run.Started}
@@ -102,28 +98,18 @@ type heldSeries struct {
 	value      float64
 }
 
-type heldRun []heldSeries
-
-func (h heldRun) value(name string) (float64, bool) {
-	if i := slices.IndexFunc(h, func(s heldSeries) bool { return s.name == name }); i >= 0 {
-		return h[i].value, true
-	}
-	return 0, false
-}
-
 // heldRuns reads what a scrape would, and returns our series by run, without the labels that the Pushgateway added.
-func heldRuns(ctx context.Context, gatewayURL string) (map[string]heldRun, error) {
+func heldRuns(ctx context.Context, gatewayURL string) (map[string][]heldSeries, error) {
 	body, err := getFromGateway(ctx, gatewayURL+"/metrics")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = body.Close() }()
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(body)
 	if err != nil {
 		return nil, gatewayError(err)
 	}
-	runs := map[string]heldRun{}
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(bytes.NewReader(body))
+	if err != nil {
+		return nil, gatewayError(err)
+	}
+	runs := map[string][]heldSeries{}
 	for name, family := range families {
 		for _, metric := range family.GetMetric() {
 			labels := prometheus.Labels{}
@@ -159,20 +145,20 @@ func (w within) Do(request *http.Request) (*http.Response, error) {
 	return endpoint.Client(nil, observe.RequestTimeout).Do(request.WithContext(w.ctx))
 }
 
-func getFromGateway(ctx context.Context, address string) (io.ReadCloser, error) {
+func getFromGateway(ctx context.Context, address string) ([]byte, error) {
 	request, err := http.NewRequest(http.MethodGet, address, nil)
 	if err != nil {
-		return nil, gatewayError(err)
+		return nil, err
 	}
 	response, err := within{ctx}.Do(request)
 	if err != nil {
-		return nil, gatewayError(err)
+		return nil, err
 	}
+	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		_ = response.Body.Close()
-		return nil, gatewayError(fmt.Errorf("%s answered %s", address, response.Status))
+		return nil, fmt.Errorf("%s answered %s", address, response.Status)
 	}
-	return response.Body, nil
+	return io.ReadAll(response.Body)
 }
 
 func gatewayError(err error) error {

@@ -42,35 +42,26 @@ func (c Grafana) Annotate(ctx context.Context, run string, annotations []Annotat
 	if err != nil {
 		return err
 	}
-	idsByTag := map[string][]int64{}
-	for _, found := range existing {
-		for _, tag := range found.Tags {
-			idsByTag[tag] = append(idsByTag[tag], found.ID)
-		}
-	}
-
 	for _, annotation := range annotations {
-		keyTag := annotation.keyTag()
 		wanted := storedAnnotation{
 			Time:    annotation.Start.UnixMilli(),
 			TimeEnd: annotation.End.UnixMilli(),
 			Text:    annotation.Text,
-			Tags:    append([]string{"kneepoint", runTag(run), keyTag}, annotation.Tags...),
+			Tags:    append([]string{"kneepoint", runTag(run), annotation.keyTag()}, annotation.Tags...),
 		}
-		if err := c.replace(ctx, idsByTag[keyTag], wanted); err != nil {
+		if err := c.replace(ctx, annotation.copiesIn(existing), wanted); err != nil {
 			return fmt.Errorf("annotation %s: %w", annotation.Key, err)
 		}
 	}
 	return nil
 }
 
-// RefuseAnotherRun fails with ErrAnotherRun if Annotate would move a trial's region. One run's trials never move.
+// RefuseAnotherRun fails with ErrOtherAnnotations if Annotate would move a trial's region. One run's trials never move.
 func (c Grafana) RefuseAnotherRun(ctx context.Context, run string, annotations []Annotation) error {
 	existing, err := c.find(ctx, run)
 	for _, annotation := range annotations {
-		if slices.Contains(annotation.Tags, trialTag) && slices.ContainsFunc(existing, func(found storedAnnotation) bool {
-			return slices.Contains(found.Tags, annotation.keyTag()) && found.Time != annotation.Start.UnixMilli()
-		}) {
+		moved := func(stored storedAnnotation) bool { return stored.Time != annotation.Start.UnixMilli() }
+		if slices.Contains(annotation.Tags, trialTag) && slices.ContainsFunc(annotation.copiesIn(existing), moved) {
 			return ErrOtherAnnotations
 		}
 	}
@@ -87,16 +78,20 @@ func runTag(run string) string { return "run:" + run }
 
 func (a Annotation) keyTag() string { return "item:" + a.Key }
 
-// replace leaves one record where there were the given ones. A retried POST can have left several.
-func (c Grafana) replace(ctx context.Context, ids []int64, wanted storedAnnotation) error {
+func (a Annotation) copiesIn(existing []storedAnnotation) []storedAnnotation {
+	return slices.DeleteFunc(slices.Clone(existing), func(stored storedAnnotation) bool { return !slices.Contains(stored.Tags, a.keyTag()) })
+}
+
+// replace leaves one record where there were the given copies. A retried POST can have left several.
+func (c Grafana) replace(ctx context.Context, copies []storedAnnotation, wanted storedAnnotation) error {
 	var reply struct{ Message string }
-	if len(ids) == 0 {
+	if len(copies) == 0 {
 		return c.call(ctx, http.MethodPost, "/api/annotations", wanted, &reply)
 	}
-	for _, surplus := range ids[1:] {
-		if err := c.call(ctx, http.MethodDelete, fmt.Sprintf("/api/annotations/%d", surplus), nil, &reply); err != nil {
+	for _, surplus := range copies[1:] {
+		if err := c.call(ctx, http.MethodDelete, fmt.Sprintf("/api/annotations/%d", surplus.ID), nil, &reply); err != nil {
 			return err
 		}
 	}
-	return c.call(ctx, http.MethodPut, fmt.Sprintf("/api/annotations/%d", ids[0]), wanted, &reply)
+	return c.call(ctx, http.MethodPut, fmt.Sprintf("/api/annotations/%d", copies[0].ID), wanted, &reply)
 }

@@ -1,3 +1,4 @@
+// Package publish gives a run to the dashboards: its series to the Pushgateway, and its annotations to Grafana.
 package publish
 
 import (
@@ -24,6 +25,13 @@ const (
 // that has lost them. It returns the stamp by which AwaitScrape recognises this push.
 func Push(ctx context.Context, gatewayURL string, run record.Result) (stamp float64, err error) {
 	stamp = observe.UnixSeconds(time.Now())
+	if err := seriesOf(run, stamp).replace(ctx, gatewayURL, run.Run); err != nil {
+		return 0, err
+	}
+	return stamp, nil
+}
+
+func seriesOf(run record.Result, stamp float64) gauges {
 	series := gauges{}
 	series.set(observe.PushedGauge, "When the run's series were last pushed.", nil, stamp)
 	series.set(startedGauge, "When the run began, which tells it from another of its name.", nil, observe.UnixSeconds(run.Started))
@@ -32,10 +40,7 @@ func Push(ctx context.Context, gatewayURL string, run record.Result) (stamp floa
 	} else {
 		series.addKneeRun(run)
 	}
-	if err := series.replace(ctx, gatewayURL, run.Run); err != nil {
-		return 0, err
-	}
-	return stamp, nil
+	return series
 }
 
 type gauges map[string]*prometheus.GaugeVec
@@ -60,9 +65,9 @@ func (g gauges) addRun(run record.Result) {
 	}, 1)
 	g.set("kneepoint_run_sla_seconds", "The SLA's latency limit.", nil, p.Load.SLA.LatencyMS/1000)
 	g.set("kneepoint_run_sla_percentile", "The SLA's percentile.", nil, p.Load.SLA.Percentile)
-	if found := run.Knee; found != nil {
-		bound := g.addKnee("kneepoint_knee", *found)
-		g.setIfKnown("kneepoint_knee_safe_rps", "The rate expected to pass nine trials in ten.", bound, found.SafeRPS, 1)
+	if run.Knee != nil {
+		bound := g.addKnee("kneepoint_knee", *run.Knee)
+		g.setIfKnown("kneepoint_knee_safe_rps", "The rate expected to pass nine trials in ten.", bound, run.Knee.SafeRPS, 1)
 	} else if run.Status == record.Running {
 		// The name differs so that no query takes this for the run's answer.
 		if soFar := knee.Provisional(run); soFar != nil {

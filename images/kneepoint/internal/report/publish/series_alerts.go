@@ -12,8 +12,8 @@ import (
 
 const (
 	// stepSlack covers starting a trial's pods, restoring its data and recording it.
-	stepSlack    = 10 * time.Minute
-	seedingSlack = time.Hour
+	stepSlack        = 10 * time.Minute
+	preparationSlack = time.Hour
 )
 
 // addAlertInputs adds what the rules in alerts/ need to know of a run.
@@ -35,7 +35,7 @@ func (g gauges) addAlertInputs(run record.Result) {
 	latest := run.Trials[len(run.Trials)-1]
 	labels := prometheus.Labels{"trial": strconv.Itoa(latest.Number)}
 	g.set("kneepoint_latest_trial_broke_sla", "1 if the running run's latest trial failed.", labels, oneIf(latest.Verdict == record.Fail))
-	g.set("kneepoint_latest_trial_generator_saturated", "1 if its generator lacked CPU, which made it invalid.", labels, oneIf(latest.GeneratorLackedCPU()))
+	g.set("kneepoint_latest_trial_generator_saturated", "1 if the latest trial was invalid because its generator lacked CPU.", labels, oneIf(latest.GeneratorLackedCPU()))
 }
 
 // stuckAfter is longer than a healthy run takes to record its next trial.
@@ -47,7 +47,7 @@ func stuckAfter(run record.Result) time.Duration {
 	}
 	limit += spec.Seconds(p.RolloutTimeoutS + p.Power.IdleS)
 	if p.Seeded() {
-		limit += seedingSlack
+		limit += preparationSlack
 	}
 	return limit
 }

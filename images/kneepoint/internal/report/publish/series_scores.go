@@ -2,6 +2,7 @@ package publish
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -11,6 +12,14 @@ import (
 
 // Prometheus drops an empty label, so these stand for the node of a test of the cluster, and the mode of one across the network.
 const allNodes, networkMode = "(all)", "network"
+
+const testGauge = "kneepoint_node_test_info"
+
+// isLastingScore is true of the series that Condense keeps. Without its failed tests, the dashboard would say that a run had none.
+func (s heldSeries) isLastingScore() bool {
+	return slices.Contains([]string{"kneepoint_node_run_info", "kneepoint_node_score", "kneepoint_node_score_slow_ratio"}, s.name) ||
+		s.name == testGauge && s.labels["status"] != string(score.Measured)
+}
 
 // addScores stands in for addKneeRun in a run of node benchmarks, which the knee's dashboards must not list.
 func (g gauges) addScores(run record.Result) {

@@ -1,4 +1,4 @@
-package compare
+package knee
 
 import (
 	"cmp"
@@ -18,12 +18,25 @@ type Ratio struct {
 // MarshalJSON implements json.Marshaler.
 func (r Ratio) MarshalJSON() ([]byte, error) { return json.Marshal(r.Value) }
 
-// Range is the doubt about a ratio. An end that nothing limits is nil.
+// Range is the doubt about a ratio or a figure. An end that nothing limits is nil.
 type Range struct {
 	Low  *float64 `json:"low"`
 	High *float64 `json:"high"`
 	// Confidence is set only if every figure behind the ratio has a confidence interval. Without it, noise may carry the ratio further.
 	Confidence *float64 `json:"confidence"`
+}
+
+// Interval is the confidence interval between two ends. It is empty without both.
+func Interval(low, high *float64) Range {
+	if low == nil || high == nil {
+		return Range{}
+	}
+	return Range{low, high, new(Confidence)}
+}
+
+// Holds reports whether the range has both ends, is above zero, and encloses a value.
+func (r Range) Holds(value float64) bool {
+	return r.Low != nil && r.High != nil && 0 < *r.Low && *r.Low <= value && value <= *r.High
 }
 
 // Difference is what can be said of a knee against the baseline's.
@@ -40,8 +53,8 @@ const (
 	Unknown Difference = "unknown"
 )
 
-// asRatio lets a knee be divided, written and drawn as a ratio is. A bound has one end and no value.
-func asRatio(knee *record.Knee) Ratio {
+// AsRatio lets a knee be divided, written and drawn as a ratio is. A bound has one end and no value.
+func AsRatio(knee *record.Knee) Ratio {
 	switch {
 	case knee == nil:
 		return Ratio{}
@@ -53,33 +66,34 @@ func asRatio(knee *record.Knee) Ratio {
 	return Ratio{&knee.RPS, Range{knee.Low, knee.High, knee.Confidence}}
 }
 
-// kneeRatio divides two knees, either of which may be nil.
-func kneeRatio(knee, base *record.Knee) Ratio { return asRatio(knee).over(asRatio(base)) }
+// RatioOf divides two knees, either of which may be nil.
+func RatioOf(knee, base *record.Knee) Ratio { return AsRatio(knee).Over(AsRatio(base)) }
 
-// over divides two figures whose errors are independent.
-func (r Ratio) over(base Ratio) Ratio {
-	value := quotient(r.Value, base.Value)
-	low, high := r.ends()
-	baseLow, baseHigh := base.ends()
+// Over divides two figures whose errors are independent.
+func (r Ratio) Over(base Ratio) Ratio {
+	value := Quotient(r.Value, base.Value)
+	low, high := r.Ends()
+	baseLow, baseHigh := base.Ends()
 	switch confidence := r.Range.Confidence; {
 	case r.Range == Range{} && base.Range == Range{}:
 		return Ratio{Value: value}
 	case value == nil || confidence == nil || base.Range.Confidence == nil || *confidence != *base.Range.Confidence:
-		return Ratio{value, Range{Low: quotient(low, baseHigh), High: quotient(high, baseLow)}}
+		return Ratio{value, Range{Low: Quotient(low, baseHigh), High: Quotient(high, baseLow)}}
 	}
-	// On a log scale the errors add in squares, each on its own side (the MOVER interval).
+	// The ratio's interval combines both figures' intervals on a log scale, each side apart, as an interval may be lopsided (the MOVER method).
 	below := math.Hypot(math.Log(*r.Value / *low), math.Log(*baseHigh / *base.Value))
 	above := math.Hypot(math.Log(*high / *r.Value), math.Log(*base.Value / *baseLow))
 	return Ratio{value, Range{new(*value * math.Exp(-below)), new(*value * math.Exp(above)), r.Range.Confidence}}
 }
 
-// ends returns the least and the most that the figure may be.
-func (r Ratio) ends() (low, high *float64) {
+// Ends returns the least and the most that the figure may be.
+func (r Ratio) Ends() (low, high *float64) {
 	return cmp.Or(r.Range.Low, r.Value), cmp.Or(r.Range.High, r.Value)
 }
 
-func (r Ratio) difference() Difference {
-	low, high := r.ends()
+// Difference sets the ratio against 1.
+func (r Ratio) Difference() Difference {
+	low, high := r.Ends()
 	switch {
 	case low != nil && high != nil && *low == 1 && *high == 1:
 		return Same
@@ -93,22 +107,24 @@ func (r Ratio) difference() Difference {
 	return Unknown
 }
 
-// times scales a ratio by a factor that has no doubt of its own. With no factor there is no ratio.
-func (r Ratio) times(factor *float64) Ratio {
+// Times scales a ratio by a factor that has no doubt of its own. With no factor there is no ratio.
+func (r Ratio) Times(factor *float64) Ratio {
 	if factor == nil {
 		return Ratio{}
 	}
-	return Ratio{product(r.Value, factor), Range{product(r.Range.Low, factor), product(r.Range.High, factor), r.Range.Confidence}}
+	return Ratio{Product(r.Value, factor), Range{Product(r.Range.Low, factor), Product(r.Range.High, factor), r.Range.Confidence}}
 }
 
-func product(a, b *float64) *float64 {
+// Product is nil if either figure is unknown.
+func Product(a, b *float64) *float64 {
 	if a == nil || b == nil {
 		return nil
 	}
 	return new(*a * *b)
 }
 
-func quotient(a, b *float64) *float64 {
+// Quotient is nil unless both figures are known and above zero.
+func Quotient(a, b *float64) *float64 {
 	if a == nil || b == nil || *a <= 0 || *b <= 0 {
 		return nil
 	}

@@ -1,7 +1,6 @@
-package compare
+package systemsheet
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,36 +9,40 @@ import (
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
-// Figures stay within these limits so that no product or quotient of them overflows.
-const smallest, largest = 1e-9, 1e15
+// Smallest and Largest limit a figure, so that no product or quotient of figures overflows.
+const Smallest, Largest = 1e-9, 1e15
+
+// Dollar is the currency of a run, and of prices that name none.
+const Dollar = "$"
 
 var (
 	perHour      = regexp.MustCompile(`(?i)\s*(/|per )\s*(h|hr|hour)$`)
 	currencySign = regexp.MustCompile(`(?i)(?:US)?\p{Sc}|(?:USD|EUR|GBP)`)
-	currencyCode = strings.NewReplacer("US$", dollar, "USD", dollar, "EUR", "€", "GBP", "£")
+	currencyCode = strings.NewReplacer("US$", Dollar, "USD", Dollar, "EUR", "€", "GBP", "£")
 )
 
 // parser reads a number.
 type parser = func(string) (float64, error)
 
-func checkSize(value float64) error {
+// CheckSize refuses zero, and figures of absurd size.
+func CheckSize(value float64) error {
 	switch {
 	case value == 0:
 		return errors.New("must be above 0")
-	case value < smallest || value > largest:
-		return fmt.Errorf("%g is not from %g to %g", value, smallest, largest)
+	case value < Smallest || value > Largest:
+		return fmt.Errorf("%g is not from %g to %g", value, Smallest, Largest)
 	}
 	return nil
 }
 
-// sized makes a parser refuse zero, and figures of absurd size.
+// sized makes a parser apply CheckSize.
 func sized(parse parser) parser {
 	return func(text string) (float64, error) {
 		value, err := parse(text)
 		if err != nil {
 			return 0, err
 		}
-		return value, checkSize(value)
+		return value, CheckSize(value)
 	}
 }
 
@@ -80,17 +83,12 @@ func ParseKW(text string) (float64, error) {
 // ParseRackUnits reads a height, which may be zero: "4" or "4U".
 func ParseRackUnits(text string) (float64, error) { return rackUnits(units.ParseNumber)(text) }
 
-// sharedCurrency returns the currency of all the prices. Bare numbers are in that of the others, or in dollars.
-func sharedCurrency(systems []System) (string, error) {
-	var first System
-	for _, s := range systems {
-		switch {
-		case s.PricePerHour == nil || s.currency == "":
-		case first.currency == "":
-			first = s
-		case s.currency != first.currency:
-			return "", fmt.Errorf("%s is priced in %s and %s in %s: give all prices in one currency", first.Name, first.currency, s.Name, s.currency)
-		}
-	}
-	return cmp.Or(first.currency, dollar), nil
+// ParseServerUnits reads a server's height, which can't be zero.
+func ParseServerUnits(text string) (float64, error) { return sized(ParseRackUnits)(text) }
+
+// ParsePrice reads a price an hour. Its currency is empty for a bare number.
+func ParsePrice(text string) (price float64, currency string, err error) {
+	amount, currency := splitPrice(text)
+	price, err = sized(units.ParsePrice)(amount)
+	return price, currency, err
 }

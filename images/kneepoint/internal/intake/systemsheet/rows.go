@@ -1,4 +1,5 @@
-package compare
+// Package systemsheet reads a sheet that has a row for each system to compare: its knee, latency, watts, price and size.
+package systemsheet
 
 import (
 	"cmp"
@@ -14,6 +15,33 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
+
+// Row is one system. Its figures are totals over Servers, and nil if they are unknown.
+type Row struct {
+	Name                                string
+	Knee                                *record.Knee
+	Servers                             int
+	P99MS, UnitsPerServer, PricePerHour *float64
+	// Currency is empty if the price is a bare number.
+	Currency string
+	Power    *Power
+	// Method, DataSet and Forced are in a sheet that an earlier comparison wrote.
+	Method, DataSet string
+	Forced          bool
+	Notes           []string
+}
+
+// Power is watts, and the rate at which they are drawn.
+type Power struct {
+	Watts      float64    `json:"watts"`
+	WattsRange knee.Range `json:"watts_range,omitzero"`
+	RPS        float64    `json:"rps"`
+	// RequestsPerWatt is requests a second for each watt.
+	RequestsPerWatt float64           `json:"requests_per_watt"`
+	Source          string            `json:"source,omitempty"`
+	Scope           record.PowerScope `json:"scope"`
+	Estimated       bool              `json:"estimated"`
+}
 
 // Each column goes by its usual name.
 const (
@@ -66,9 +94,10 @@ var headings = map[sheet.Kind][]string{
 	unitsColumn:   {"unitsperserver", "unitsperserveru", "unitsserver", "rackunitsperserver"},
 }
 
-func readRows(text string, notation units.Notation) ([]System, error) {
+// Read returns the rows of a sheet, and refuses more than mostRows.
+func Read(text string, notation units.Notation, mostRows int) ([]Row, error) {
 	table, err := sheet.Find(text, sheet.Format{
-		Holds: "systems", MostRows: MaxSystems, Columns: findColumns,
+		Holds: "systems", MostRows: mostRows, Columns: findColumns,
 		Rate: rateColumn, Timed: []sheet.Kind{latencyColumn}, Prose: []sheet.Kind{nameColumn, methodColumn, dataColumn},
 	})
 	if errors.Is(err, sheet.ErrNoHeader) {
@@ -82,7 +111,7 @@ func readRows(text string, notation units.Notation) ([]System, error) {
 		return nil, err
 	}
 	for i, s := range systems {
-		if twin := slices.IndexFunc(systems[:i], func(o System) bool { return o.Name == s.Name && o.Servers == s.Servers }); twin >= 0 {
+		if twin := slices.IndexFunc(systems[:i], func(o Row) bool { return o.Name == s.Name && o.Servers == s.Servers }); twin >= 0 {
 			return nil, fmt.Errorf("lines %d and %d are both %q on %d server(s): rename one", table.Rows[twin].Line, table.Rows[i].Line, s.Name, s.Servers)
 		}
 		systems[i].Notes = notesOnUnread(table)
@@ -123,22 +152,20 @@ func notesOnUnread(table sheet.Table) (notes []string) {
 	return notes
 }
 
-func readRow(c *sheet.Cells) System {
+func readRow(c *sheet.Cells) Row {
 	number := func(text string) (float64, error) { return c.NotationOf(text).Number(text) }
-	s := System{Name: escape.Line(c.Text(nameColumn)), Servers: 1, forced: c.Bool(forcedColumn)}
-	s.method, s.dataSet = escape.Line(c.Text(methodColumn)), escape.Line(c.Text(dataColumn))
-	if s.givenName = s.Name; s.Name == "" {
+	s := Row{Name: escape.Line(c.Text(nameColumn)), Servers: 1, Forced: c.Bool(forcedColumn)}
+	s.Method, s.DataSet = escape.Line(c.Text(methodColumn)), escape.Line(c.Text(dataColumn))
+	if s.Name == "" {
 		c.Check(nameColumn, errors.New("the name is empty"))
 	}
 	s.Knee = readKnee(c)
-	if p99 := c.Figure(latencyColumn, sized(c.Time(latencyColumn, time.Millisecond))); p99 != nil {
-		s.AtKnee = &Latency{P99MS: p99}
-	}
+	s.P99MS = c.Figure(latencyColumn, sized(c.Time(latencyColumn, time.Millisecond)))
 	s.Power = readPower(c, number, s.Knee.RPS)
 	s.PricePerHour = c.Figure(priceColumn, sized(func(text string) (float64, error) {
 		_, headed := splitPrice(c.Columns[priceColumn].Heading)
 		amount, currency := splitPrice(text)
-		s.currency = cmp.Or(currency, headed)
+		s.Currency = cmp.Or(currency, headed)
 		return number(amount)
 	}))
 	if servers := c.Figure(serversColumn, sized(func(text string) (float64, error) {
@@ -158,26 +185,26 @@ func readKnee(c *sheet.Cells) *record.Knee {
 	bound := sheet.Choice(c, boundColumn, "exact, at-least or below", map[string]record.Bound{
 		"exact": record.Exact, "at-least": record.AtLeast, "at least": record.AtLeast, "below": record.Below,
 	})
-	found := record.Knee{RPS: rps, Bound: cmp.Or(bound, record.Exact)}
+	given := record.Knee{RPS: rps, Bound: cmp.Or(bound, record.Exact)}
 	switch low, high := c.Figure(lowColumn, rate), c.Figure(highColumn, rate); {
-	case low == nil && high == nil, found.Bound != record.Exact:
-	case encloses(low, high, rps):
-		found.Low, found.High, found.Confidence = low, high, new(knee.Confidence)
+	case low == nil && high == nil, given.Bound != record.Exact:
+	case knee.Interval(low, high).Holds(rps):
+		given.Low, given.High, given.Confidence = low, high, new(knee.Confidence)
 	default:
 		c.Check(rateColumn, errors.New("an interval needs both rps_low and rps_high, one on each side of this"))
 	}
-	if found.Bound != record.Exact {
-		return &found
+	if given.Bound != record.Exact {
+		return &given
 	}
 	if failed := c.Figure(failedColumn, rate); failed != nil && *failed <= rps {
 		c.Check(failedColumn, errors.New("a rate that failed must be above rps"))
-	} else if failed != nil && found.Confidence == nil {
-		found.Low, found.High = &rps, failed
+	} else if failed != nil && given.Confidence == nil {
+		given.Low, given.High = &rps, failed
 	}
-	if found.SafeRPS = c.Figure(safeColumn, rate); found.SafeRPS != nil && *found.SafeRPS > rps {
+	if given.SafeRPS = c.Figure(safeColumn, rate); given.SafeRPS != nil && *given.SafeRPS > rps {
 		c.Check(safeColumn, errors.New("the safe rate can't be above rps"))
 	}
-	return &found
+	return &given
 }
 
 func readPower(c *sheet.Cells, number parser, rps float64) *Power {
@@ -196,11 +223,11 @@ func readPower(c *sheet.Cells, number parser, rps float64) *Power {
 	}
 	scope := sheet.Choice(c, scopeColumn, "machine, platform, cpu-package+dram or cpu-package", scopes)
 	low, high := c.Figure(wattsLowColumn, watts(number, 1)), c.Figure(wattsHighColumn, watts(number, 1))
-	if (low != nil || high != nil) && !encloses(low, high, *drawn) {
+	if (low != nil || high != nil) && !knee.Interval(low, high).Holds(*drawn) {
 		c.Check(wattsColumn, errors.New("an interval needs both watts_low and watts_high, one on each side of this"))
 	}
 	return &Power{
-		Watts: *drawn, WattsRange: interval(low, high), RPS: rps, RequestsPerWatt: rps / *drawn,
+		Watts: *drawn, WattsRange: knee.Interval(low, high), RPS: rps, RequestsPerWatt: rps / *drawn,
 		Scope: cmp.Or(scope, record.WholeMachine), Estimated: c.Bool(estimatedColumn),
 	}
 }

@@ -1,4 +1,4 @@
-package compare
+package knee
 
 import (
 	"kneepoint/images/kneepoint/internal/plumbing/process"

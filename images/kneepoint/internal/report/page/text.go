@@ -1,4 +1,4 @@
-package compare
+package page
 
 import (
 	"fmt"
@@ -7,11 +7,10 @@ import (
 	"text/tabwriter"
 
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
-	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-// plainText returns a page's sentences and tables for a terminal.
-func plainText(p page.Page) string {
+// PlainText returns the page's title, lists, callouts and tables for a terminal.
+func (p Page) PlainText() string {
 	parts := []string{strings.TrimSpace(escape.Line(p.Title) + "\n" + escape.Line(p.Subtitle)), plainBlocks(p.Lead)}
 	for _, section := range p.Sections {
 		if body := plainBlocks(section.Blocks); body != "" {
@@ -21,17 +20,17 @@ func plainText(p page.Page) string {
 	return join(parts, "\n\n") + "\n"
 }
 
-func plainBlocks(blocks []page.Block) string {
+func plainBlocks(blocks []Block) string {
 	var parts []string
 	for _, block := range blocks {
 		switch b := block.(type) {
-		case page.List:
+		case List:
 			parts = append(parts, plainList("", b))
-		case page.Callout:
+		case Callout:
 			if body := join([]string{escape.Line(b.Text), plainList("- ", b.Items)}, "\n"); body != "" {
 				parts = append(parts, join([]string{escape.Line(b.Title), body}, "\n"))
 			}
-		case page.Table:
+		case Table:
 			parts = append(parts, plainTable(b))
 		}
 	}
@@ -46,28 +45,41 @@ func plainList(bullet string, items []string) string {
 	return join(lines, "\n")
 }
 
-func plainTable(table page.Table) string {
+func plainTable(table Table) string {
 	if len(table.Rows) == 0 {
 		return ""
 	}
-	var text strings.Builder
-	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	rows := make([][]string, 1+len(table.Rows))
 	for _, column := range table.Columns {
-		_, _ = fmt.Fprint(aligned, escape.Line(column.Title), "\t")
+		rows[0] = append(rows[0], column.Title)
 	}
-	for _, row := range table.Rows {
-		_, _ = fmt.Fprintln(aligned)
+	rows[0] = append(rows[0], "")
+	for i, row := range table.Rows {
 		for _, cell := range row.Cells {
-			_, _ = fmt.Fprint(aligned, escape.Line(cell.Text), "\t")
+			rows[i+1] = append(rows[i+1], cell.Text)
 		}
-		_, _ = fmt.Fprint(aligned, escape.Line(row.Remark))
+		rows[i+1] = append(rows[i+1], row.Remark)
 	}
-	_ = aligned.Flush()
 	lines := []string{escape.Line(table.Title)}
-	for line := range strings.Lines(text.String()) {
+	for line := range strings.Lines(Aligned(rows)) {
 		lines = append(lines, strings.TrimRight(line, " \n"))
 	}
 	return join(append(lines, escape.Line(table.Caption)), "\n")
+}
+
+// Aligned returns a line for each row, with its cells in columns.
+func Aligned(rows [][]string) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		var cells []string
+		for _, cell := range row {
+			cells = append(cells, escape.Line(cell))
+		}
+		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	_ = table.Flush()
+	return text.String()
 }
 
 // join leaves out the empty parts.
