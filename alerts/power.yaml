@@ -1,4 +1,4 @@
-# Live watts, for dashboards. A trial's saved figure comes from the raw samples instead (docs/power.md).
+# Live watts, for dashboards. A trial's saved figure comes from the raw samples instead (docs/read-results.md).
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

@@ -1,4 +1,5 @@
-# Every alert belongs to one run, and ends with it. docs/alerts.md is the runbook.
+# Every alert belongs to one run, and ends with it. `make docs` writes the runbook, docs/reference/alerts.md, from
+# the annotations.
 #
 # Rates use the last two samples, however often a kubelet refreshes them. Beside each live alert, a rule records when the
 # older of those was taken, so that a trial's record can leave out an alert that rests on what came before it.
@@ -84,7 +85,13 @@ spec:
           annotations:
             summary: The application is missing its SLA.
             description: "{{ $value | humanizePercentage }} of the latest requests of {{ $labels.run }} were late or failed."
-            runbook: docs/alerts.md#kneepointslabroken
+            cause: >-
+              The built-in application's gateway answered more requests late, or with an error, than the SLA's percentile
+              allows. Time in NGINX or the network isn't seen, and a tighter `error-budget` isn't applied.
+            remedy: >-
+              Do nothing near or above the knee. At light load, read the trial's reasons and the application's logs, and
+              check that the SLA is above the idle latency.
+            runbook: docs/reference/alerts.md#kneepointslabroken
         - record: kneepoint:alert_evidence_start:timestamp_seconds
           labels: {alertname: KneepointSLABroken}
           expr: |
@@ -103,7 +110,12 @@ spec:
           annotations:
             summary: The application is missing its SLA.
             description: Trial {{ $labels.trial }} of {{ $labels.run }} failed.
-            runbook: docs/alerts.md#kneepointslabroken
+            cause: >-
+              The latest trial failed, whatever the application.
+            remedy: >-
+              Do nothing near or above the knee. At light load, read the trial's reasons and the application's logs, and
+              check that the SLA is above the idle latency.
+            runbook: docs/reference/alerts.md#kneepointslabroken
 
         # Of each container on a run's nodes, and of each such node as a whole, which has the id "/".
         - record: kneepoint:cgroup_cpu:cores
@@ -136,7 +148,12 @@ spec:
           annotations:
             summary: The load generator is short of CPU.
             description: The load node {{ $labels.node }} of {{ $labels.run }} is {{ $value | humanizePercentage }} busy.
-            runbook: docs/alerts.md#kneepointgeneratorsaturated
+            cause: >-
+              A load node is over 90% busy, so latencies include the generator's own waiting.
+            remedy: >-
+              Raise `load-pods`, use larger load nodes, or move other work off them. `app=calibration` shows what they can
+              offer.
+            runbook: docs/reference/alerts.md#kneepointgeneratorsaturated
         - record: kneepoint:alert_evidence_start:timestamp_seconds
           labels: {alertname: KneepointGeneratorSaturated}
           expr: |
@@ -150,7 +167,12 @@ spec:
           annotations:
             summary: The load generator is short of CPU.
             description: Trial {{ $labels.trial }} of {{ $labels.run }} is invalid, as its generator lacked CPU.
-            runbook: docs/alerts.md#kneepointgeneratorsaturated
+            cause: >-
+              The latest trial was invalid because its generator lacked CPU.
+            remedy: >-
+              Raise `load-pods`, use larger load nodes, or move other work off them. `app=calibration` shows what they can
+              offer.
+            runbook: docs/reference/alerts.md#kneepointgeneratorsaturated
 
         # The CPU exporter's counters are fresher than cAdvisor's, but only cAdvisor knows whose each cgroup is.
         - record: kneepoint:run_limited_container
@@ -175,7 +197,12 @@ spec:
             summary: A CPU limit is holding back the application.
             description: >-
               {{ $labels.pod }} of {{ $labels.run }} was throttled in {{ $value | humanizePercentage }} of scheduler periods.
-            runbook: docs/alerts.md#kneepointcputhrottled
+            cause: >-
+              A container of the application is throttled in over 25% of its scheduler periods, and more than once a second.
+            remedy: >-
+              Raise or remove that CPU limit, unless it is what you are measuring. If you set none, look for a LimitRange or
+              an admission webhook that adds one.
+            runbook: docs/reference/alerts.md#kneepointcputhrottled
         - record: kneepoint:alert_evidence_start:timestamp_seconds
           labels: {alertname: KneepointCPUThrottled}
           expr: |
@@ -213,7 +240,13 @@ spec:
           annotations:
             summary: A container of the application restarted.
             description: The container {{ $labels.container }} of {{ $labels.pod }} restarted in {{ $labels.run }}.
-            runbook: docs/alerts.md#kneepointpodrestarted
+            cause: >-
+              A container of the application restarted in the last 5 minutes. A reset's new pods don't count. Nor does an
+              evicted pod, which the trial's `restarts` names.
+            remedy: >-
+              Run `kubectl describe pod` and `kubectl logs --previous` with `-n kp-RUN`. `OOMKilled` asks for more memory or
+              less data.
+            runbook: docs/reference/alerts.md#kneepointpodrestarted
         - record: kneepoint:alert_evidence_start:timestamp_seconds
           labels: {alertname: KneepointPodRestarted}
           expr: |
@@ -241,7 +274,13 @@ spec:
           annotations:
             summary: Other pods are using a measured node's CPU.
             description: Pods that are not part of {{ $labels.run }} use {{ $value | printf "%.2f" }} cores of {{ $labels.node }}.
-            runbook: docs/alerts.md#kneepointotherworkonnode
+            cause: >-
+              Pods outside the run's namespace use over 5% of a measured node's CPUs, and over 0.2 cores. That includes this
+              run's load pods on a shared node. Processes outside pods, and a virtual machine's neighbours, aren't seen.
+            remedy: >-
+              Find the pods with `topk(5, kneepoint:cgroup_cpu:cores{node="NODE", container!=""})`, move them or choose
+              other nodes, and run again. The knee may be too low, and the watts include their work.
+            runbook: docs/reference/alerts.md#kneepointotherworkonnode
         - record: kneepoint:alert_evidence_start:timestamp_seconds
           labels: {alertname: KneepointOtherWorkOnNode}
           expr: |
@@ -293,7 +332,16 @@ spec:
             description: >-
               Prometheus gets nothing from {{ $labels.exporter }}{{ with $labels.node }} on {{ . }}{{ end }},
               which {{ $labels.run }} needs.
-            runbook: docs/alerts.md#kneepointexportermissing
+            cause: >-
+              For 9 s Prometheus got nothing from the named `exporter`. Without `cadvisor`, the run loses its services'
+              memory and network, and the CPU and restart alerts; without `cpu-exporter`, short trials' CPU; without
+              `node-exporter`, nodes' memory and disks; without `power-exporter`, RAPL and hwmon watts. Without
+              `pushgateway` it loses every other alert, and this one lasts 10 minutes.
+            remedy: >-
+              Read the target's error at Prometheus's `/targets`. If there is no target, run `make install` again and read
+              its warnings. Pod Security can refuse Kneepoint's two exporters, and `cpu-exporter` must be able to pull
+              Kneepoint's image.
+            runbook: docs/reference/alerts.md#kneepointexportermissing
         - record: kneepoint:alert_evidence_start:timestamp_seconds
           labels: {alertname: KneepointExporterMissing}
           expr: max by (run) (timestamp(ALERTS{alertname="KneepointExporterMissing", alertstate="firing"}))
@@ -304,7 +352,15 @@ spec:
           annotations:
             summary: A run has stopped making progress.
             description: The next trial of {{ $labels.run }} is {{ $value | humanizeDuration }} overdue.
-            runbook: docs/alerts.md#kneepointrunstuck
+            cause: >-
+              No trial was recorded for a trial's length, plus `rollout-timeout`, plus 10 minutes. Before its first trial a
+              run also gets a second `rollout-timeout`, `idle-duration` and an hour for writing the data, which a very large
+              graph can exceed.
+            remedy: >-
+              Run `argo get -n kneepoint WORKFLOW`, and look for a pending pod or a stopped controller. `argo stop` keeps
+              the trials. After a workflow was deleted or terminated, `kneepoint cleanup` ends its alerts; otherwise its
+              other alerts stop 4 hours after this one starts.
+            runbook: docs/reference/alerts.md#kneepointrunstuck
         - record: kneepoint:alert_evidence_start:timestamp_seconds
           labels: {alertname: KneepointRunStuck}
           expr: max by (run) (timestamp(ALERTS{alertname="KneepointRunStuck", alertstate="firing"}))

@@ -31,7 +31,7 @@ tests:
             exp_annotations:
               summary: A CPU limit is holding back the application.
               description: store of a was throttled in 26% of scheduler periods.
-              runbook: docs/alerts.md#kneepointcputhrottled
+              runbook: docs/reference/alerts.md#kneepointcputhrottled
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointCPUThrottled"})
         eval_time: 15s
@@ -60,7 +60,7 @@ tests:
             exp_annotations:
               summary: A CPU limit is holding back the application.
               description: store of a was throttled in 50% of scheduler periods.
-              runbook: docs/alerts.md#kneepointcputhrottled
+              runbook: docs/reference/alerts.md#kneepointcputhrottled
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointCPUThrottled"})
         eval_time: 30s
@@ -87,7 +87,7 @@ tests:
             exp_annotations:
               summary: A CPU limit is holding back the application.
               description: store of a was throttled in 80% of scheduler periods.
-              runbook: docs/alerts.md#kneepointcputhrottled
+              runbook: docs/reference/alerts.md#kneepointcputhrottled
       - {eval_time: 20s, alertname: KneepointCPUThrottled, exp_alerts: []}
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointCPUThrottled"})
@@ -127,7 +127,7 @@ tests:
             exp_annotations:
               summary: A CPU limit is holding back the application.
               description: store of a was throttled in 100% of scheduler periods.
-              runbook: docs/alerts.md#kneepointcputhrottled
+              runbook: docs/reference/alerts.md#kneepointcputhrottled
       - {eval_time: 20s, alertname: KneepointCPUThrottled, exp_alerts: []}
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointCPUThrottled"})
@@ -185,7 +185,7 @@ tests:
             exp_annotations:
               summary: A CPU limit is holding back the application.
               description: store of a was throttled in 100% of scheduler periods.
-              runbook: docs/alerts.md#kneepointcputhrottled
+              runbook: docs/reference/alerts.md#kneepointcputhrottled
 
   - name: a run that has ended is quiet
     interval: 5s

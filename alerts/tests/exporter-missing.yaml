@@ -42,7 +42,7 @@ tests:
             exp_annotations:
               summary: Figures of a run are going unmeasured.
               description: Prometheus gets nothing from cadvisor on n, which a needs.
-              runbook: docs/alerts.md#kneepointexportermissing
+              runbook: docs/reference/alerts.md#kneepointexportermissing
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointExporterMissing"})
         eval_time: 12s
@@ -68,22 +68,22 @@ tests:
             exp_annotations:
               summary: Figures of a run are going unmeasured.
               description: Prometheus gets nothing from cadvisor on n, which a needs.
-              runbook: docs/alerts.md#kneepointexportermissing
+              runbook: docs/reference/alerts.md#kneepointexportermissing
           - exp_labels: {run: a, node: n, exporter: cpu-exporter, severity: warning}
             exp_annotations:
               summary: Figures of a run are going unmeasured.
               description: Prometheus gets nothing from cpu-exporter on n, which a needs.
-              runbook: docs/alerts.md#kneepointexportermissing
+              runbook: docs/reference/alerts.md#kneepointexportermissing
           - exp_labels: {run: a, node: n, exporter: node-exporter, severity: warning}
             exp_annotations:
               summary: Figures of a run are going unmeasured.
               description: Prometheus gets nothing from node-exporter on n, which a needs.
-              runbook: docs/alerts.md#kneepointexportermissing
+              runbook: docs/reference/alerts.md#kneepointexportermissing
           - exp_labels: {run: a, node: n, exporter: power-exporter, severity: warning}
             exp_annotations:
               summary: Figures of a run are going unmeasured.
               description: Prometheus gets nothing from power-exporter on n, which a needs.
-              runbook: docs/alerts.md#kneepointexportermissing
+              runbook: docs/reference/alerts.md#kneepointexportermissing
 
   - name: kube-prometheus-stack's node-exporter is found by its host's name
     interval: 3s
@@ -143,7 +143,7 @@ tests:
             exp_annotations:
               summary: Figures of a run are going unmeasured.
               description: Prometheus gets nothing from node-exporter on n, which a needs.
-              runbook: docs/alerts.md#kneepointexportermissing
+              runbook: docs/reference/alerts.md#kneepointexportermissing
 
   - name: a load node needs only cAdvisor
     interval: 3s
@@ -181,7 +181,7 @@ tests:
             exp_annotations:
               summary: Figures of a run are going unmeasured.
               description: Prometheus gets nothing from pushgateway, which a needs.
-              runbook: docs/alerts.md#kneepointexportermissing
+              runbook: docs/reference/alerts.md#kneepointexportermissing
 
   - name: a run that has ended is quiet
     interval: 3s

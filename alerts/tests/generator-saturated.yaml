@@ -37,7 +37,7 @@ tests:
             exp_annotations:
               summary: The load generator is short of CPU.
               description: The load node l of a is 91% busy.
-              runbook: docs/alerts.md#kneepointgeneratorsaturated
+              runbook: docs/reference/alerts.md#kneepointgeneratorsaturated
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointGeneratorSaturated"})
         eval_time: 15s
@@ -109,7 +109,7 @@ tests:
             exp_annotations:
               summary: The load generator is short of CPU.
               description: Trial 3 of a is invalid, as its generator lacked CPU.
-              runbook: docs/alerts.md#kneepointgeneratorsaturated
+              runbook: docs/reference/alerts.md#kneepointgeneratorsaturated
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointGeneratorSaturated"})
         eval_time: 20s

@@ -36,7 +36,7 @@ tests:
             exp_annotations:
               summary: Other pods are using a measured node's CPU.
               description: Pods that are not part of a use 1.04 cores of n.
-              runbook: docs/alerts.md#kneepointotherworkonnode
+              runbook: docs/reference/alerts.md#kneepointotherworkonnode
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointOtherWorkOnNode"})
         eval_time: 15s
@@ -67,7 +67,7 @@ tests:
             exp_annotations:
               summary: Other pods are using a measured node's CPU.
               description: Pods that are not part of a use 0.22 cores of n.
-              runbook: docs/alerts.md#kneepointotherworkonnode
+              runbook: docs/reference/alerts.md#kneepointotherworkonnode
 
   - name: a pod's own cgroup and the whole node's are not added to its containers
     interval: 5s
@@ -116,12 +116,12 @@ tests:
             exp_annotations:
               summary: Other pods are using a measured node's CPU.
               description: Pods that are not part of a use 0.40 cores of n.
-              runbook: docs/alerts.md#kneepointotherworkonnode
+              runbook: docs/reference/alerts.md#kneepointotherworkonnode
           - exp_labels: {run: b, node: n, severity: warning}
             exp_annotations:
               summary: Other pods are using a measured node's CPU.
               description: Pods that are not part of b use 1.40 cores of n.
-              runbook: docs/alerts.md#kneepointotherworkonnode
+              runbook: docs/reference/alerts.md#kneepointotherworkonnode
 
   - name: work on a load node is quiet
     interval: 5s
@@ -158,7 +158,7 @@ tests:
             exp_annotations:
               summary: Other pods are using a measured node's CPU.
               description: Pods that are not part of a use 1.00 cores of n.
-              runbook: docs/alerts.md#kneepointotherworkonnode
+              runbook: docs/reference/alerts.md#kneepointotherworkonnode
       - {eval_time: 20s, alertname: KneepointOtherWorkOnNode, exp_alerts: []}
 
   - name: with no cAdvisor it is quiet

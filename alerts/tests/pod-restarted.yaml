@@ -36,7 +36,7 @@ tests:
             exp_annotations:
               summary: A container of the application restarted.
               description: The container main of store-0 restarted in a.
-              runbook: docs/alerts.md#kneepointpodrestarted
+              runbook: docs/reference/alerts.md#kneepointpodrestarted
       - eval_time: 305s
         alertname: KneepointPodRestarted
         exp_alerts:
@@ -44,7 +44,7 @@ tests:
             exp_annotations:
               summary: A container of the application restarted.
               description: The container main of store-0 restarted in a.
-              runbook: docs/alerts.md#kneepointpodrestarted
+              runbook: docs/reference/alerts.md#kneepointpodrestarted
       - {eval_time: 315s, alertname: KneepointPodRestarted, exp_alerts: []}
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointPodRestarted"})
@@ -77,7 +77,7 @@ tests:
             exp_annotations:
               summary: A container of the application restarted.
               description: The container main of store-0 restarted in a.
-              runbook: docs/alerts.md#kneepointpodrestarted
+              runbook: docs/reference/alerts.md#kneepointpodrestarted
 
   - name: a new pod of the same name, as after a reset, is quiet
     interval: 5s

@@ -26,7 +26,7 @@ tests:
             exp_annotations:
               summary: A run has stopped making progress.
               description: The next trial of a is 1m 0s overdue.
-              runbook: docs/alerts.md#kneepointrunstuck
+              runbook: docs/reference/alerts.md#kneepointrunstuck
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointRunStuck"})
         eval_time: 15m
@@ -51,7 +51,7 @@ tests:
             exp_annotations:
               summary: A run has stopped making progress.
               description: The next trial of a is 1m 0s overdue.
-              runbook: docs/alerts.md#kneepointrunstuck
+              runbook: docs/reference/alerts.md#kneepointrunstuck
       - {eval_time: 17m, alertname: KneepointRunStuck, exp_alerts: []}
 
   - name: it outlasts the other alerts of a run that is given up
@@ -73,7 +73,7 @@ tests:
             exp_annotations:
               summary: A run has stopped making progress.
               description: The next trial of a is 4h 45m 0s overdue.
-              runbook: docs/alerts.md#kneepointrunstuck
+              runbook: docs/reference/alerts.md#kneepointrunstuck
     promql_expr_test:
       - {expr: 'count(kneepoint:run_active)', eval_time: 4h14m, exp_samples: [{labels: '{}', value: 1}]}
       - {expr: 'count(kneepoint:run_active)', eval_time: 4h15m, exp_samples: []}

@@ -39,7 +39,7 @@ tests:
             exp_annotations:
               summary: The application is missing its SLA.
               description: 1.1% of the latest requests of a were late or failed.
-              runbook: docs/alerts.md#kneepointslabroken
+              runbook: docs/reference/alerts.md#kneepointslabroken
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointSLABroken"})
         eval_time: 15s
@@ -71,7 +71,7 @@ tests:
             exp_annotations:
               summary: The application is missing its SLA.
               description: 1.1% of the latest requests of a were late or failed.
-              runbook: docs/alerts.md#kneepointslabroken
+              runbook: docs/reference/alerts.md#kneepointslabroken
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointSLABroken"})
         eval_time: 20s
@@ -101,7 +101,7 @@ tests:
             exp_annotations:
               summary: The application is missing its SLA.
               description: 50% of the latest requests of a were late or failed.
-              runbook: docs/alerts.md#kneepointslabroken
+              runbook: docs/reference/alerts.md#kneepointslabroken
 
   - name: a gateway that a reset removed is forgotten at once
     interval: 5s
@@ -124,7 +124,7 @@ tests:
             exp_annotations:
               summary: The application is missing its SLA.
               description: 100% of the latest requests of a were late or failed.
-              runbook: docs/alerts.md#kneepointslabroken
+              runbook: docs/reference/alerts.md#kneepointslabroken
       - {eval_time: 20s, alertname: KneepointSLABroken, exp_alerts: []}
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointSLABroken"})
@@ -199,7 +199,7 @@ tests:
             exp_annotations:
               summary: The application is missing its SLA.
               description: Trial 3 of a failed.
-              runbook: docs/alerts.md#kneepointslabroken
+              runbook: docs/reference/alerts.md#kneepointslabroken
     promql_expr_test:
       - expr: max by (run) (kneepoint:alert_evidence_start:timestamp_seconds{alertname="KneepointSLABroken"})
         eval_time: 20s

@@ -10,12 +10,7 @@ demo: lab-up ## start the lab and find a knee in a few minutes [ARGS="-p workloa
 	@scripts/demo.sh $(ARGS)
 
 .PHONY: docs
-<<<<<<< HEAD
-docs: ## rewrite the table of docs/parameters.md from the template, and the JSON Schema from the Go types
+docs: ## generate docs/reference from the templates, the rules and the code
 	go test ./images/kneepoint/internal/spec/params -run TheManual -update
 	go test ./images/kneepoint/internal/record -run SchemaIsUpToDate -update
-=======
-docs: ## generate docs/reference from the templates and the code
-	go test ./images/kneepoint/internal/plan -run TheManual -update
-	go test ./images/kneepoint/internal/result -run SchemaIsUpToDate -update
->>>>>>> manual
+	go test ./images/kneepoint/internal/cli ./images/kneepoint/internal/report/publish ./alerts -run ReferenceIsUpToDate -update
