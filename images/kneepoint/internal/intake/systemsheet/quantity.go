@@ -10,7 +10,10 @@ import (
 )
 
 // Smallest and Largest limit a figure, so that no product or quotient of figures overflows.
-const Smallest, Largest = 1e-9, 1e15
+const (
+	Smallest = 1e-9
+	Largest  = 1e15
+)
 
 // Dollar is the currency of a run, and of prices that name none.
 const Dollar = "$"

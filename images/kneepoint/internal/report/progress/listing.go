@@ -113,7 +113,7 @@ func (r Listed) state() []string {
 		}
 		return []string{"Cut short after " + saved + ":", string(why)}
 	case r.Knee == nil:
-		return strings.Split(r.Result.Summary(), "; ")
+		return strings.Split(r.Summary(), "; ")
 	case r.Unconfirmed != "":
 		return narrow("Knee "+r.Knee.String(), "Not confirmed by PromQL")
 	}
