@@ -159,7 +159,7 @@ func TestPlainOverlaysMatchARun(t *testing.T) {
 		must(t, err)
 		plain := index(t, objects)
 		o := options(t, "")
-		o.Nodes = nodes
+		o.Nodes, o.Namespace = nodes, "socialnetwork"
 		run := mustRender(t, o)
 		delete(run.workloads, keeper)
 		equal(t, "workloads", plain.workloads, run.workloads)

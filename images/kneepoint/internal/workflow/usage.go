@@ -209,13 +209,13 @@ func (s Steps) generatorCores(ctx context.Context, run record.Result, t record.T
 
 // observed returns the run's Prometheus, and its measured nodes with the addresses by which exporters may know them.
 func (s Steps) observed(ctx context.Context, run record.Result) (observe.Prometheus, observe.Target, error) {
-	target := observe.Target{Namespace: run.Plan.Deployment.Namespace, Lab: run.Nodes.Lab}
+	target := observe.Target{Namespace: run.Plan.Deployment.Namespace}
 	nodes, err := s.Cluster.Nodes(ctx)
 	if err != nil {
 		return nil, target, err
 	}
 	for _, measured := range run.Nodes.Measured {
-		machine := observe.Machine{Host: observe.Host{Name: measured.Name}, CPUs: float64(measured.CPUs)}
+		machine := observe.Machine{Host: observe.Host{Name: measured.Name}, CPUs: float64(measured.CPUs), IsCgroup: run.Nodes.Lab}
 		if i := slices.IndexFunc(nodes, func(node corev1.Node) bool { return node.Name == measured.Name }); i >= 0 {
 			for _, address := range nodes[i].Status.Addresses {
 				// Nodes behind one gateway can share an external address.
