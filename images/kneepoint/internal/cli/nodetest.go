@@ -34,7 +34,7 @@ func nodeTestCommand() *cobra.Command {
 		Long:  "Runs the job in " + jobVariable + " (JSON), and saves its scores in the run's namespace whatever happened.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if err := process.Raise(); err != nil {
+			if err := process.RaiseFileLimit(); err != nil {
 				return err
 			}
 			pod := runner.Pod{Node: node, Log: cmd.OutOrStdout(), Topology: runner.TopologyOf(hardware.Read(os.DirFS("/")), runtime.NumCPU())}

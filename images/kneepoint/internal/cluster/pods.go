@@ -77,11 +77,6 @@ func RestartMarks(pods []corev1.Pod) map[string]string {
 	return marks
 }
 
-// Lives is the old name of RestartMarks.
-//
-//go:fix inline
-func Lives(pods []corev1.Pod) map[string]string { return RestartMarks(pods) }
-
 // Restarted names the pods that restarted or went between two calls of RestartMarks.
 func Restarted(before, after map[string]string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(before)), func(name string) bool { return before[name] == after[name] })

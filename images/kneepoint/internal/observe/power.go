@@ -14,10 +14,6 @@ import (
 
 var errDeadSensor = errors.New("the sensor reads 0 W")
 
-// ReadPower is the old form of MeasurePower.
-//
-//go:fix inline
-func ReadPower(m record.Meter, ctx context.Context, prometheus Prometheus, hosts []Host, w Window) (*record.PowerReading, error) { //nolint:revive // the old order
 	return MeasurePower(ctx, prometheus, m, hosts, w)
 }
 

@@ -13,8 +13,6 @@ type Target struct {
 	Namespace string
 	Machines  []Machine
 	Pods      []Pod
-	// Lab is the same as IsCgroup on every machine.
-	Lab bool
 }
 
 // Machine is a measured node.
@@ -47,10 +45,6 @@ func (t Target) Hosts() []Host {
 
 // MeasureUsage returns what the target used in a window, during which it gave repliesPerS, or 0 if that is unknown.
 func MeasureUsage(ctx context.Context, prometheus Prometheus, target Target, w Window, repliesPerS float64) (record.Usage, error) {
-	target.Machines = slices.Clone(target.Machines)
-	for i := range target.Machines {
-		target.Machines[i].IsCgroup = target.Machines[i].IsCgroup || target.Lab
-	}
 	got, err := readUsage(ctx, prometheus, target, w)
 	if err != nil {
 		return record.Usage{}, err

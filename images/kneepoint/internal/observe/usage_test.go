@@ -198,7 +198,11 @@ func TestUsageFromARealPrometheus(t *testing.T) {
 	t.Run("a lab node is its own cgroup", func(t *testing.T) {
 		capped := a
 		capped.PodCPUCap = 1.2
-		got := measure(t, observe.Target{Machines: []observe.Machine{a, capped, b}, Lab: true}, end, 300)
+		cgroups := []observe.Machine{a, capped, b}
+		for i := range cgroups {
+			cgroups[i].IsCgroup = true
+		}
+		got := measure(t, observe.Target{Machines: cgroups}, end, 300)
 		free := got.Nodes[0]
 		expect(t, "cores", free.CPUCores, 1.0, "share", free.CPUShare, 0.5, "memory", free.MemoryBytes, 1e9, "the machine's disk", free.DiskReadBytesPerS, 200.0,
 			"the machine's share", got.HostCPUShare, *measure(t, observe.Target{Machines: []observe.Machine{a}}, end, 300).Nodes[0].CPUShare,

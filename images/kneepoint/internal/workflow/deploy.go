@@ -82,7 +82,7 @@ func (s Steps) notePods(ctx context.Context, run record.Result, change func(*rec
 				saved.Notef(record.NoteResumed, "The image %s is not the one that the run began with, %s.", image, was)
 			}
 		}
-		saved.Images, saved.Pods = images, cluster.Lives(pods)
+		saved.Images, saved.Pods = images, cluster.RestartMarks(pods)
 		change(saved)
 	})
 }

@@ -186,7 +186,7 @@ func wattsOf(ctx context.Context, prometheus observe.Prometheus, target observe.
 			reading, err = estimateOf(run.Plan.Power).Read(used.Nodes)
 		}
 	} else {
-		reading, err = observe.ReadPower(*run.Power, ctx, prometheus, target.Hosts(), during)
+		reading, err = observe.MeasurePower(ctx, prometheus, *run.Power, target.Hosts(), during)
 	}
 	if err != nil {
 		return 0, fmt.Errorf("for %s, %w", of.Title(), err)

@@ -82,7 +82,7 @@ func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []re
 	if len(parts) < p.Load.Pods {
 		outcome.Because(record.ReasonLoadPod, s.loadPodTroubles(ctx, run, asked.Number)...)
 	}
-	lives := cluster.Lives(pods)
+	lives := cluster.RestartMarks(pods)
 	judged := record.Trial{
 		Number:    asked.Number,
 		Phase:     asked.Phase,

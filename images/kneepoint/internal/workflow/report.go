@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"kneepoint/images/kneepoint/internal/knee"
+
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/report/compare"
 )
 
 // Report writes the run's files where Argo takes its artifacts from, and links the report from the Argo UI's list.
@@ -30,7 +31,7 @@ func (s Steps) Gate(ctx context.Context, workflowUID string) error {
 	for _, run := range finished {
 		if run.Plan.MinKneeRPS == 0 {
 			s.say("Run %s has no min-knee to reach", run.Run)
-		} else if err := compare.CheckMinimum(run); err != nil {
+		} else if err := knee.CheckMinimum(run); err != nil {
 			failure = errors.Join(failure, fmt.Errorf("run %s: %w", run.Run, err))
 		} else {
 			s.say("Run %s reaches min-knee, %d requests/s", run.Run, run.Plan.MinKneeRPS)

@@ -127,7 +127,7 @@ func (s Steps) Idle(ctx context.Context, run record.Result) error {
 	var reading *record.PowerReading
 	prometheus, target, err := s.observed(ctx, run)
 	if err == nil {
-		reading, err = observe.ReadPower(*run.Power, ctx, prometheus, target.Hosts(), idle)
+		reading, err = observe.MeasurePower(ctx, prometheus, *run.Power, target.Hosts(), idle)
 	}
 	if err != nil {
 		note := fmt.Sprintf("Idle power is not measured: %v.", err)
@@ -156,7 +156,7 @@ func (s Steps) measureUsage(ctx context.Context, run record.Result, t *record.Tr
 	if usageErr == nil {
 		var sensor sync.WaitGroup
 		if run.Power != nil && !run.Power.Estimated {
-			sensor.Go(func() { t.Power, powerErr = observe.ReadPower(*run.Power, ctx, prometheus, target.Hosts(), during) })
+			sensor.Go(func() { t.Power, powerErr = observe.MeasurePower(ctx, prometheus, *run.Power, target.Hosts(), during) })
 		}
 		measured, usageErr = s.measurePods(ctx, prometheus, target, during, t.AchievedRPS)
 		sensor.Wait()

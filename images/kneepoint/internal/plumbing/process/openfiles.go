@@ -22,8 +22,3 @@ func RaiseFileLimit() error {
 	}
 	return nil
 }
-
-// Raise is the old name of RaiseFileLimit.
-//
-//go:fix inline
-func Raise() error { return RaiseFileLimit() }

@@ -5,14 +5,8 @@ import (
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
-	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
-
-// CheckMinimum is knee.CheckMinimum.
-//
-//go:fix inline
-func CheckMinimum(run record.Result) error { return knee.CheckMinimum(run) }
 
 func gateCallout(gate *knee.Gate) page.Block {
 	if gate == nil {

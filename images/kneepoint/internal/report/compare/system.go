@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/intake/systemsheet"
@@ -55,10 +54,10 @@ type System struct {
 
 // Read returns the systems in the text of a result.json or a CSV file.
 func Read(file, text string, notation units.Notation) (systems []System, err error) {
-	switch trimmed := strings.TrimSpace(text); {
-	case trimmed == "":
+	switch kind := results.KindOf(text); {
+	case kind == results.Empty:
 		err = errors.New("the file is empty")
-	case trimmed[0] == '{':
+	case kind != results.NotJSON:
 		var run record.Result
 		if run, err = results.Parse([]byte(text)); err == nil && run.IsNodeBenchmarks() {
 			systems, err = systemsOfNodes(run)
