@@ -22,7 +22,7 @@ func cleanupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return workflow.Steps{Cluster: cluster, Log: cmd.OutOrStdout()}.Cleanup(cmd.Context(), options)
+			return workflow.New(cluster, cmd.OutOrStdout()).Cleanup(cmd.Context(), options)
 		},
 	}
 	command.Flags().StringVarP(&namespace, "namespace", "n", "kneepoint", "namespace of the workflows")

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/runner"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/observe/hardware"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 )
@@ -68,7 +68,7 @@ func runNodeTest(ctx context.Context, pod runner.Pod) (failure error) {
 	time.Sleep(startUpTime)
 	scores := pod.Run(ctx)
 	for _, s := range scores {
-		if s.Status == score.Failed {
+		if s.Status == nodebench.Failed {
 			failure = errors.Join(failure, fmt.Errorf("%s: %s", s.Title(), s.Reason))
 		}
 	}

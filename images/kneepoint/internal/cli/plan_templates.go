@@ -7,6 +7,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
@@ -42,10 +43,11 @@ func checkPlan(template string, arguments params.Arguments) (description string,
 	var p spec.Plan
 	switch id := strings.TrimSpace(values["resume"]); {
 	case template == nodeBenchmarks:
-		if p, problems = params.ParseNodeBenchmarks(values, nil); len(problems) > 0 {
+		p, benchmarks, problems := suite.ParsePlan(values, nil)
+		if len(problems) > 0 {
 			return "", nil, problems
 		}
-		return p.NodeBenchmarks.Describe(), arguments.Notes(p), nil
+		return benchmarks.Describe(), arguments.Notes(p), nil
 	case template == scaleOut:
 		var plans spec.ScaleOut
 		if plans, problems = params.ParseScaleOut(values); len(problems) > 0 {

@@ -50,10 +50,11 @@ func publishResult(cmd *cobra.Command, path, id string) error {
 	if err != nil {
 		return err
 	}
-	run, err := results.Open(path, cmd.InOrStdin())
+	saved, err := results.Open(path, cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
+	run := saved.Common()
 	// The id becomes part of a URL, of queries and of tags.
 	if params.CheckRunID(run.Run) != nil {
 		return fmt.Errorf("%s: the result is damaged: %q is not a run's id", path, run.Run)
@@ -71,7 +72,7 @@ func publishResult(cmd *cobra.Command, path, id string) error {
 	}
 
 	if to.pushgateway != "" {
-		err = pushSeries(cmd.Context(), cmd.ErrOrStderr(), run, to)
+		err = pushSeries(cmd.Context(), cmd.ErrOrStderr(), saved.With(run), to)
 	}
 	if to.grafana != "" && !errors.Is(err, publish.ErrOtherSeries) {
 		err = errors.Join(err, annotate(cmd.Context(), cmd.ErrOrStderr(), run, to.grafana))
@@ -82,15 +83,16 @@ func publishResult(cmd *cobra.Command, path, id string) error {
 		return err
 	}
 	run.Plan.Monitoring.GrafanaLink = cmp.Or(to.grafana, run.Plan.Monitoring.GrafanaLink)
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), publish.RunLink(run))
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), publish.RunLink(saved.With(run)))
 	return err
 }
 
-func pushSeries(ctx context.Context, log io.Writer, run record.Result, to addresses) error {
+func pushSeries(ctx context.Context, log io.Writer, saved record.Saved, to addresses) error {
+	run := saved.Common()
 	if err := publish.RefuseAnotherRun(ctx, to.pushgateway, run); err != nil {
 		return err
 	}
-	stamp, err := publish.Push(ctx, to.pushgateway, run)
+	stamp, err := publish.Push(ctx, to.pushgateway, saved)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"kneepoint/images/kneepoint/internal/report"
 )
 
-var reportFormats = map[string]func(record.Result) ([]byte, error){
+var reportFormats = map[string]func(record.Saved) ([]byte, error){
 	"markdown": report.Markdown, "md": report.Markdown, "html": report.HTML, "csv": report.CSV,
 }
 

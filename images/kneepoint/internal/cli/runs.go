@@ -1,13 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"text/tabwriter"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/workflow"
 )
 
@@ -48,7 +50,7 @@ func deleteRuns(cmd *cobra.Command, namespace, id string) error {
 	if err != nil {
 		return err
 	}
-	return workflow.Steps{Cluster: cluster, Log: cmd.ErrOrStderr()}.Delete(cmd.Context(), id)
+	return workflow.New(cluster, cmd.ErrOrStderr()).Delete(cmd.Context(), id)
 }
 
 func listRuns(cmd *cobra.Command, namespace string) error {
@@ -60,23 +62,20 @@ func listRuns(cmd *cobra.Command, namespace string) error {
 	if err != nil {
 		return err
 	}
-	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "RUN\tSTARTED\tSTATUS\tAPP\tWORKLOAD\tNODES\tKNEE")
-	for _, run := range saved {
-		knee := "-"
+	rows := [][]string{{"RUN", "STARTED", "STATUS", "APP", "WORKLOAD", "NODES", "KNEE"}}
+	for _, listed := range saved {
+		run, knee := listed.Common(), "-"
 		if run.Knee != nil {
 			knee = run.Knee.String()
 		}
-		app, workload := run.Plan.Deployment.App, run.Plan.Load.Workload
-		if run.IsNodeBenchmarks() {
-			app, workload = "-", "node-benchmarks"
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", run.Run, run.Started.Format(time.RFC3339), run.Status,
-			app, workload, run.Plan.Deployment.Nodes, knee)
+		// Only node benchmarks have no application.
+		rows = append(rows, []string{run.Run, run.Started.Format(time.RFC3339), string(run.Status),
+			cmp.Or(run.Plan.Deployment.App, "-"), cmp.Or(run.Plan.Load.Workload, nodeBenchmarks), strconv.Itoa(run.Plan.Deployment.Nodes), knee})
 	}
-	for _, record := range damaged {
-		_, _ = fmt.Fprintf(table, "%s\t-\tunreadable\t-\t-\t-\t-\n", record.Run)
-		cmd.PrintErrf("Warning: %v\n", record)
+	for _, unreadable := range damaged {
+		rows = append(rows, []string{unreadable.Run, "-", "unreadable", "-", "-", "-", "-"})
+		cmd.PrintErrf("Warning: %v\n", unreadable)
 	}
-	return table.Flush()
+	_, err = fmt.Fprint(cmd.OutOrStdout(), page.Aligned(rows))
+	return err
 }

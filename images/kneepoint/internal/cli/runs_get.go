@@ -15,9 +15,9 @@ import (
 	"kneepoint/images/kneepoint/internal/report/progress"
 )
 
-var runFormats = map[string]func(record.Result) ([]byte, error){
-	"text": func(run record.Result) ([]byte, error) { return []byte(report.Table(run)), nil },
-	"json": record.Result.JSON,
+var runFormats = map[string]func(record.Saved) ([]byte, error){
+	"text": func(run record.Saved) ([]byte, error) { return []byte(report.Table(run)), nil },
+	"json": record.JSON,
 	"csv":  report.CSV,
 }
 
@@ -33,7 +33,7 @@ type getter struct {
 
 // sighting is a run at one moment.
 type sighting struct {
-	run record.Result
+	run record.Saved
 	// progress is nil once the run has ended.
 	progress *progress.Progress
 }
@@ -63,16 +63,17 @@ func (g getter) get(ctx context.Context, name string) error {
 	if g.format == "text" && seen.progress != nil {
 		content = fmt.Appendf(content, "\nNow: %s\n", strings.Join(seen.progress.Lines(), "\n"))
 	}
-	if _, err = g.out.Write(content); err == nil && g.watch && seen.run.Status != record.Complete {
-		err = process.Invalid.Errorf("run %s is incomplete: %s", seen.run.Run, seen.run.Interruption)
+	_, err = g.out.Write(content)
+	if run := seen.run.Common(); err == nil && g.watch && run.Status != record.Complete {
+		err = process.Invalid.Errorf("run %s is incomplete: %s", run.Run, run.Interruption)
 	}
 	return err
 }
 
 // glance gives the saved run even to someone who may not read workflows.
 func (g getter) glance(ctx context.Context, id string) (sighting, error) {
-	run, err := g.store().Get(ctx, id)
-	if err != nil || run.Status != record.Running {
+	run, err := g.store().Load(ctx, id)
+	if err != nil || run.Common().Status != record.Running {
 		return sighting{run: run}, err
 	}
 	seen, err := g.sight(ctx, run)
@@ -84,36 +85,39 @@ func (g getter) glance(ctx context.Context, id string) (sighting, error) {
 }
 
 // sight holds a saved run against its workflow, which may have ended without closing the record, or be about to reopen it.
-func (g getter) sight(ctx context.Context, run record.Result) (sighting, error) {
+func (g getter) sight(ctx context.Context, saved record.Saved) (sighting, error) {
+	run := saved.Common()
 	if run.Status == record.Complete {
-		return sighting{run: run}, nil
+		return sighting{run: saved}, nil
 	}
 	workflow, err := g.cluster.FindWorkflow(ctx, run.Workflow, run.WorkflowUID)
 	switch going := workflow != nil && !workflow.Ended; {
 	case err != nil:
 		return sighting{}, err
 	case going && run.Status == record.Running:
-		now, err := g.store().Progress(ctx, run)
-		return sighting{run, &now}, err
+		now, err := g.store().Progress(ctx, saved)
+		return sighting{saved, &now}, err
 	case going:
 		// A scale-out never comes back to a size that it has left.
 		others, _, err := g.store().List(ctx, run.WorkflowUID)
-		if err != nil || slices.ContainsFunc(others, func(other record.Result) bool { return other.Plan.Deployment.Nodes > run.Plan.Deployment.Nodes }) {
-			return sighting{run: run}, err
+		if err != nil || slices.ContainsFunc(others, func(other record.Saved) bool { return other.Common().Plan.Deployment.Nodes > run.Plan.Deployment.Nodes }) {
+			return sighting{run: saved}, err
 		}
-		return sighting{run, &progress.Progress{Stage: "Cut short; waiting to see whether the workflow goes on with it"}}, nil
+		return sighting{saved, &progress.Progress{Stage: "Cut short; waiting to see whether the workflow goes on with it"}}, nil
 	}
 
 	// The workflow may have closed the record, or another resumed the run, since it was read.
-	latest, err := g.store().Get(ctx, run.Run)
-	switch {
-	case err != nil:
+	saved, err = g.store().Load(ctx, run.Run)
+	if err != nil {
 		return sighting{}, err
+	}
+	latest := saved.Common()
+	switch {
 	case latest.WorkflowUID != run.WorkflowUID:
-		return g.sight(ctx, latest)
+		return g.sight(ctx, saved)
 	case latest.Status == record.Running:
 		latest.Status = record.Incomplete
 		latest.Interruption = g.cluster.WhyEnded(ctx, run.Workflow, run.WorkflowUID) + "; it has had no tear-down, which `kneepoint cleanup` does"
 	}
-	return sighting{run: latest}, nil
+	return sighting{run: saved.With(latest)}, nil
 }

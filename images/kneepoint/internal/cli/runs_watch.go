@@ -57,8 +57,8 @@ func (g getter) follow(ctx context.Context, name string) (sighting, error) {
 		case err == nil:
 			awaySince = time.Time{}
 			var news strings.Builder
-			for ; trials < len(seen.run.Trials); trials++ {
-				t := seen.run.Trials[trials]
+			for saved := seen.run.Common().Trials; trials < len(saved); trials++ {
+				t := saved[trials]
 				news.WriteString(escape.Line(fmt.Sprintf("Trial %d (%s): %s", t.Number, t.Phase, t.Summary())) + "\n")
 			}
 			if seen.progress == nil {
@@ -116,14 +116,14 @@ func (g getter) resolve(ctx context.Context, name string) (target watched, err e
 func (g getter) look(ctx context.Context, target *watched) (sighting, error) {
 	if target.run.Run == "" {
 		if err := g.findRun(ctx, target); err != nil || target.run.Run == "" {
-			return sighting{progress: &progress.Progress{Stage: "Waiting for workflow " + target.workflow.Name + " to check and save the run"}}, err
+			return sighting{run: record.Result{}, progress: &progress.Progress{Stage: "Waiting for workflow " + target.workflow.Name + " to check and save the run"}}, err
 		}
 	}
 	run, err := g.store().Reread(ctx, target.run)
 	if err != nil {
 		return sighting{}, err
 	}
-	target.run = run
+	target.run = run.Common()
 	return g.sight(ctx, run)
 }
 
@@ -143,9 +143,9 @@ func (g getter) findRun(ctx context.Context, target *watched) error {
 		return err
 	}
 	for _, run := range started {
-		switch nodes := run.Plan.Deployment.Nodes; {
+		switch nodes := run.Common().Plan.Deployment.Nodes; {
 		case target.size == 0 || nodes == target.size:
-			target.run = run
+			target.run = run.Common()
 			return nil
 		case nodes > target.size:
 			return hopeless{process.Invalid.Errorf("workflow %s saved no run on %d node(s): `argo get %[1]s` shows why", name, target.size)}

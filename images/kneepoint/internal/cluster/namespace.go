@@ -69,32 +69,21 @@ func (c *Cluster) CopySecret(ctx context.Context, name, namespace string) error 
 	return ignoreExisting(err)
 }
 
-// HasNamespace reports whether a namespace exists that the given workflow made.
-func (c *Cluster) HasNamespace(ctx context.Context, workflowUID, name string) (bool, error) {
-	found, err := c.ownNamespace(ctx, workflowUID, name)
-	return found != nil, err
+// RunNamespace is what a run's namespace says of itself.
+type RunNamespace struct {
+	Exists, Deleting bool
+	// Keep is set if it is meant to outlive its Workflow.
+	Keep     bool
+	Workflow string
 }
 
-// NamespaceIsDeleted reports whether a namespace that the given workflow made is known to have gone, or to be going.
-func (c *Cluster) NamespaceIsDeleted(ctx context.Context, workflowUID, name string) bool {
-	found, err := c.ownNamespace(ctx, workflowUID, name)
-	return err == nil && (found == nil || found.DeletionTimestamp != nil)
-}
-
-// NamespaceIsKept reports whether a namespace that the given workflow made is meant to outlive it.
-func (c *Cluster) NamespaceIsKept(ctx context.Context, workflowUID, name string) (bool, error) {
-	found, err := c.ownNamespace(ctx, workflowUID, name)
-	return found != nil && found.Labels[keepLabel] == "true", err
-}
-
-// NamespaceIsAbandoned reports whether a namespace that the given workflow made has outlived it.
-func (c *Cluster) NamespaceIsAbandoned(ctx context.Context, workflowUID, name string) (bool, error) {
+// Namespace describes a namespace, which counts as existing only if the given workflow made it.
+func (c *Cluster) Namespace(ctx context.Context, workflowUID, name string) (RunNamespace, error) {
 	found, err := c.ownNamespace(ctx, workflowUID, name)
 	if found == nil {
-		return false, err
+		return RunNamespace{}, err
 	}
-	alive, err := c.WorkflowRuns(ctx, found.Labels[workflowNameLabel], workflowUID)
-	return err == nil && !alive, err
+	return RunNamespace{true, found.DeletionTimestamp != nil, found.Labels[keepLabel] == "true", found.Labels[workflowNameLabel]}, nil
 }
 
 func (c *Cluster) ownNamespace(ctx context.Context, workflowUID, name string) (*corev1.Namespace, error) {

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -49,43 +50,69 @@ func (s Runs) configMaps() typedcorev1.ConfigMapInterface {
 }
 
 // Create saves a new run. It never replaces one.
-func (s Runs) Create(ctx context.Context, run record.Result) error {
-	record := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
-		Name:   RecordName(run.Run),
-		Labels: map[string]string{RecordLabel: "run", RunLabel: run.Run},
-	}}
-	if err := encodeRun(run, record); err != nil {
+func (s Runs) Create(ctx context.Context, run record.Saved) error {
+	id := run.Common().Run
+	stored := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: RecordName(id), Labels: map[string]string{RecordLabel: "run", RunLabel: id}}}
+	if err := encodeRun(run, stored); err != nil {
 		return err
 	}
-	_, err := s.configMaps().Create(ctx, record, metav1.CreateOptions{})
+	_, err := s.configMaps().Create(ctx, stored, metav1.CreateOptions{})
 	return err
 }
 
-// Update changes a saved run, apart from its trials.
+// Update changes what a saved run of any kind has in common, apart from its trials.
 func (s Runs) Update(ctx context.Context, id string, change func(*record.Result)) error {
+	return s.rewrite(ctx, id, func(saved record.Saved) record.Saved {
+		common := saved.Common()
+		change(&common)
+		return saved.With(common)
+	})
+}
+
+// Replace saves a run over its record, apart from its trials or scores.
+func (s Runs) Replace(ctx context.Context, run record.Saved) error {
+	return s.rewrite(ctx, run.Common().Run, func(record.Saved) record.Saved { return run })
+}
+
+func (s Runs) rewrite(ctx context.Context, id string, change func(record.Saved) record.Saved) error {
 	return retry.RetryOnConflict(untilOthersHaveWritten, func() error {
-		record, run, err := s.record(ctx, id)
-		if err != nil {
-			return err
+		stored, run, err := s.read(ctx, id)
+		if err == nil {
+			err = encodeRun(change(run), stored)
 		}
-		change(&run)
-		if err := encodeRun(run, record); err != nil {
-			return err
+		if err == nil {
+			_, err = s.configMaps().Update(ctx, stored, metav1.UpdateOptions{})
 		}
-		_, err = s.configMaps().Update(ctx, record, metav1.UpdateOptions{})
 		return err
 	})
 }
 
-// Get returns a run with its trials.
-func (s Runs) Get(ctx context.Context, id string) (record.Result, error) {
-	_, run, err := s.record(ctx, id)
-	if err == nil {
+// Load returns a run of any kind, with its trials or its scores.
+func (s Runs) Load(ctx context.Context, id string) (record.Saved, error) {
+	saved, err := s.Header(ctx, id)
+	switch run := saved.(type) {
+	case record.Result:
 		run.Trials, err = s.trials(ctx, id)
-	}
-	if err == nil && run.IsNodeBenchmarks() {
+		return run, err
+	case nodebench.Result:
 		run.Scores, err = s.Scores(ctx, id)
+		return run, err
 	}
+	return nil, err
+}
+
+// Get is Load for a caller that needs only a record.Result.
+func (s Runs) Get(ctx context.Context, id string) (record.Result, error) {
+	saved, err := s.Load(ctx, id)
+	if err != nil {
+		return record.Result{}, err
+	}
+	return saved.Common(), nil
+}
+
+// Header returns a run without its trials or scores. The error is a Damaged if the record can't be read.
+func (s Runs) Header(ctx context.Context, id string) (record.Saved, error) {
+	_, run, err := s.read(ctx, id)
 	return run, err
 }
 
@@ -101,7 +128,7 @@ type Damaged struct {
 func (d Damaged) Error() string { return fmt.Sprintf("ConfigMap %s: %v", RecordName(d.Run), d.Cause) }
 
 // List returns runs without their trials, oldest first: one workflow's, or all if workflowUID is empty.
-func (s Runs) List(ctx context.Context, workflowUID string) (found []record.Result, damaged []Damaged, err error) {
+func (s Runs) List(ctx context.Context, workflowUID string) (found []record.Saved, damaged []Damaged, err error) {
 	selector := labels.Set{RecordLabel: "run"}
 	if workflowUID != "" {
 		selector[WorkflowLabel] = workflowUID
@@ -118,14 +145,10 @@ func (s Runs) List(ctx context.Context, workflowUID string) (found []record.Resu
 			found = append(found, run)
 		}
 	}
-	slices.SortFunc(found, func(a, b record.Result) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.Run, b.Run)) })
+	slices.SortFunc(found, func(a, b record.Saved) int {
+		return cmp.Or(a.Common().Started.Compare(b.Common().Started), cmp.Compare(a.Common().Run, b.Common().Run))
+	})
 	return found, damaged, nil
-}
-
-// Header returns a run without its trials. The error is a Damaged if the record can't be read.
-func (s Runs) Header(ctx context.Context, id string) (record.Result, error) {
-	_, run, err := s.record(ctx, id)
-	return run, err
 }
 
 // Delete removes a run and all that is saved with it, whether or not that can be read.
@@ -135,43 +158,55 @@ func (s Runs) Delete(ctx context.Context, id string) error {
 	})
 }
 
-func (s Runs) record(ctx context.Context, id string) (*corev1.ConfigMap, record.Result, error) {
-	saved, err := s.configMaps().Get(ctx, RecordName(id), metav1.GetOptions{})
+func (s Runs) read(ctx context.Context, id string) (*corev1.ConfigMap, record.Saved, error) {
+	stored, err := s.configMaps().Get(ctx, RecordName(id), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		err = Unsaved{fmt.Errorf("no run %q is saved in namespace %s; `kneepoint runs list` shows those that are", id, s.namespace)}
 	}
 	if err != nil {
-		return nil, record.Result{}, err
+		return nil, nil, err
 	}
-	run, err := decodeRun(saved)
-	return saved, run, err
+	run, err := decodeRun(stored)
+	return stored, run, err
 }
 
-func encodeRun(run record.Result, saved *corev1.ConfigMap) error {
-	run.Trials, run.Scores = []record.Trial{}, nil
-	encoded, err := json.Marshal(run)
-	if err != nil {
-		return err
+// encodeRun leaves out the trials and the scores, which have ConfigMaps of their own.
+//
+// While the run is going, further keys reach its pods as environment variables, since those may not read ConfigMaps.
+// A pod that `argo retry` repeats finds none once the run is closed or another workflow's, and sends no load.
+func encodeRun(saved record.Saved, stored *corev1.ConfigMap) (err error) {
+	run := saved.Common()
+	run.Trials = []record.Trial{}
+	keys := map[string]any{"load-" + run.WorkflowUID + ".json": run.Plan.Load}
+	if nodes, is := saved.(nodebench.Result); is {
+		for _, job := range nodes.Jobs() {
+			keys["test-"+job.Test.Name+".json"] = job
+		}
+		nodes.Scores = nil
+		saved = nodes
 	}
-	saved.Labels[WorkflowLabel] = run.WorkflowUID
-	saved.Data = map[string]string{runKey: string(encoded)}
 	if run.Status != record.Running {
-		return nil
+		clear(keys)
 	}
-	// The other keys reach pods as environment variables, since those may not read ConfigMaps.
-	// A pod that `argo retry` repeats finds none once the run is closed or another workflow's, and sends no load.
-	load, err := json.Marshal(run.Plan.Load)
-	saved.Data["load-"+run.WorkflowUID+".json"] = string(load)
-	return errors.Join(err, addJobs(run, saved.Data))
+	keys[runKey] = saved.With(run)
+	stored.Labels[WorkflowLabel], stored.Data = run.WorkflowUID, map[string]string{}
+	for key, value := range keys {
+		encoded, encodeErr := json.Marshal(value)
+		stored.Data[key], err = string(encoded), errors.Join(err, encodeErr)
+	}
+	return err
 }
 
-func decodeRun(record *corev1.ConfigMap) (record.Result, error) {
-	run, err := results.Parse([]byte(record.Data[runKey]))
-	if err == nil && RecordName(run.Run) != record.Name {
+func decodeRun(stored *corev1.ConfigMap) (record.Saved, error) {
+	run, err := results.ParseAny([]byte(stored.Data[runKey]))
+	if err == nil && RecordName(run.Common().Run) != stored.Name {
 		err = errors.New("the result is damaged: it lacks its run")
 	}
 	if err != nil {
-		return run, Damaged{Run: record.Labels[RunLabel], WorkflowUID: record.Labels[WorkflowLabel], Cause: err}
+		return nil, Damaged{Run: stored.Labels[RunLabel], WorkflowUID: stored.Labels[WorkflowLabel], Cause: err}
 	}
 	return run, nil
 }
+
+// In returns what the pods of a run have saved in its own namespace.
+func (s Runs) In(namespace string) Runs { return NewRuns(s.client, namespace) }

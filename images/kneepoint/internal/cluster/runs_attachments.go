@@ -46,8 +46,9 @@ func (s Runs) attach(ctx context.Context, kind, run string, trialNumber int, con
 }
 
 // Export writes a run's result and report into a folder, with its trials' attachments.
-func (s Runs) Export(ctx context.Context, run record.Result, folder string) error {
-	files, err := report.Files(folder, run)
+func (s Runs) Export(ctx context.Context, saved record.Saved, folder string) error {
+	run := saved.Common()
+	files, err := report.Files(folder, saved)
 	if err != nil {
 		return err
 	}

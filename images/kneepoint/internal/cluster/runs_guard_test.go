@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/kubernetes/fake"
 
 	"kneepoint/images/kneepoint/internal/cluster"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 )
 
 // CEL's matches takes Go's regular expressions.
@@ -33,7 +33,7 @@ func TestTheAdmissionPolicyAllowsWhatLoadPodsSaveAndNoOtherRecord(t *testing.T) 
 	store := cluster.NewRuns(client, "kp-"+run)
 	if err := errors.Join(
 		store.SavePart(t.Context(), 12, 3, []byte("{}")),
-		store.SaveScores(t.Context(), run, []score.Score{{Test: "sysbench-cpu", Node: "ip-10-0-0-1.internal"}}),
+		store.SaveScores(t.Context(), run, []nodebench.Score{{Test: "sysbench-cpu", Node: "ip-10-0-0-1.internal"}}),
 	); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,8 @@ import (
 )
 
 // Progress returns how far a run that is going has got. It changes nothing, not even the queue.
-func (s Runs) Progress(ctx context.Context, run record.Result) (progress.Progress, error) {
+func (s Runs) Progress(ctx context.Context, saved record.Saved) (progress.Progress, error) {
+	run := saved.Common()
 	var place progress.Place
 	var err error
 	if deployed := len(run.Pods) > 0; !deployed {
@@ -26,19 +27,19 @@ func (s Runs) Progress(ctx context.Context, run record.Result) (progress.Progres
 			return queue
 		})
 	}
-	return progress.Of(run, place, time.Now()), err
+	return progress.Of(saved, place, time.Now()), err
 }
 
-// Reread is Get for a caller that polls. It fetches the trials, which may be megabytes, only if there is a new one.
-func (s Runs) Reread(ctx context.Context, earlier record.Result) (record.Result, error) {
-	run, err := s.Header(ctx, earlier.Run)
+// Reread is Load for a caller that polls. It fetches the trials, which may be megabytes, only if there is a new one.
+func (s Runs) Reread(ctx context.Context, earlier record.Result) (record.Saved, error) {
+	saved, err := s.Header(ctx, earlier.Run)
 	if err != nil {
-		return run, err
+		return nil, err
 	}
-	_, err = s.configMaps().Get(ctx, trialName(run.Run, len(earlier.Trials)+1), metav1.GetOptions{})
-	if apierrors.IsNotFound(err) && run.Status == record.Running && run.Started.Equal(earlier.Started) && !run.IsNodeBenchmarks() {
+	_, err = s.configMaps().Get(ctx, trialName(earlier.Run, len(earlier.Trials)+1), metav1.GetOptions{})
+	if run, is := saved.(record.Result); is && apierrors.IsNotFound(err) && run.Status == record.Running && run.Started.Equal(earlier.Started) {
 		run.Trials = earlier.Trials
 		return run, nil
 	}
-	return s.Get(ctx, run.Run)
+	return s.Load(ctx, earlier.Run)
 }

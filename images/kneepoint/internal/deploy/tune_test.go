@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"kneepoint/images/kneepoint/internal/record"
-
 	corev1 "k8s.io/api/core/v1"
+
+	"kneepoint/images/kneepoint/internal/record"
 )
 
 func TestTuning(t *testing.T) {

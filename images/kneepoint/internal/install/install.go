@@ -16,6 +16,7 @@ import (
 	"kneepoint/alerts"
 	"kneepoint/dashboards"
 	"kneepoint/images/kneepoint/internal/deploy"
+	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/spec/params"
 	"kneepoint/kustomize"
 	"kneepoint/workflows"
@@ -36,7 +37,10 @@ type Options struct {
 func Manifests(options Options) ([]byte, error) {
 	defaults := options.Site.defaults()
 	maps.Copy(defaults, options.Defaults)
-	if problems := params.CheckDefaults(defaults); len(problems) > 0 {
+	shared, nodesOnly := params.SplitDefaults(defaults)
+	p, problems := params.Parse(shared)
+	_, _, nodeProblems := suite.ParsePlan(nodesOnly, nil)
+	if problems = slices.Concat(problems, deploy.CheckWorkloads(p.Deployment), nodeProblems); len(problems) > 0 {
 		return nil, fmt.Errorf("with these defaults %w", problems)
 	}
 	if options.PowerSysfs != "" && !path.IsAbs(options.PowerSysfs) {

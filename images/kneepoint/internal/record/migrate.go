@@ -66,7 +66,8 @@ func (o *Outcome) Migrate() {
 	}
 }
 
-func (r *Result) migrate() {
+// Migrate gives codes to all of a result's notes and reasons.
+func (r *Result) Migrate() {
 	r.Noted.Migrate()
 	if r.Knee != nil {
 		r.Knee.Migrate()

@@ -1,8 +1,6 @@
 package record
 
-import (
-	"slices"
-)
+import "slices"
 
 // Resource is something that a generator can run out of.
 type Resource string

@@ -1,10 +1,11 @@
 package record
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -23,7 +24,21 @@ const (
 	Incomplete Status = "incomplete"
 )
 
-// Result is one run.
+// Saved is a run of any kind: a Result, or another package's record that is built on one.
+type Saved interface {
+	// Common returns what every kind of run has, and With the same run with that changed.
+	Common() Result
+	With(common Result) Saved
+	Summary() string
+}
+
+// Common returns r.
+func (r Result) Common() Result { return r }
+
+// With returns common.
+func (Result) With(common Result) Saved { return common }
+
+// Result is one search for a knee.
 type Result struct {
 	SchemaVersion int       `json:"schema_version"`
 	Run           string    `json:"run"`
@@ -59,10 +74,6 @@ type Result struct {
 	Resets []Reset           `json:"resets,omitempty"`
 	Data   *Data             `json:"data,omitempty"`
 	Trials []Trial           `json:"trials"`
-
-	// Scores and Slow are what a run of node benchmarks has, in place of trials and a knee.
-	Scores []score.Score `json:"scores,omitempty"`
-	Slow   []score.Slow  `json:"slow,omitempty"`
 }
 
 // Reset is one return to new pods and the seeded data.
@@ -160,4 +171,19 @@ func (t Trial) SetAside() bool {
 func (r Result) Steers(index int) bool {
 	t, recent := r.Trials[index], index >= len(r.Trials)-len(r.SinceResumption())
 	return t.Verdict != Invalid || (recent && !t.SetAside())
+}
+
+// Summary is the run's answer in one line.
+func (r Result) Summary() string {
+	if r.Knee == nil {
+		return fmt.Sprintf("No knee: the run is %s, with %d trial(s) saved", r.Status, len(r.Trials))
+	}
+	summary := fmt.Sprintf("Knee at %s: %s", r.Plan.Load.SLA, r.Knee)
+	if r.Knee.SafeRPS != nil {
+		summary += fmt.Sprintf(", at which half of the trials pass; the safe rate is %s", strconv.FormatFloat(*r.Knee.SafeRPS, 'f', -1, 64))
+	}
+	if r.Unconfirmed != "" {
+		summary += "; from the saved trials, not confirmed by PromQL"
+	}
+	return summary
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // holdsCSV reports whether text has nothing that r's CSV lacks. An earlier copy may have fewer rows, and fewer columns.
-func holdsCSV(r record.Result, text string) bool {
+func holdsCSV(r record.Saved, text string) bool {
 	own, _ := CSV(r)
 	whole, earlier := csv.NewReader(strings.NewReader(string(own))), csv.NewReader(strings.NewReader(text))
 	for earlier.InputOffset() < int64(len(text)) {
@@ -28,7 +28,7 @@ func holdsCSV(r record.Result, text string) bool {
 }
 
 // CSV returns a run's table. A figure that wasn't measured is an empty cell.
-func CSV(r record.Result) ([]byte, error) { return page.CSV(layoutOf(r).rows(r)) }
+func CSV(r record.Saved) ([]byte, error) { return page.CSV(layoutOf(r).rows()) }
 
 var cell = page.NumberCell('f', -1)
 

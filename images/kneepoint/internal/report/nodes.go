@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -17,33 +17,33 @@ import (
 const mostFindings = 12
 
 // nodesPage is the report of a run of node benchmarks.
-func nodesPage(run record.Result) page.Page {
+func nodesPage(run nodebench.Result) page.Page {
 	report := page.Page{
 		Kind:     "Node benchmarks",
 		Title:    cmp.Or(run.Plan.System.Name, run.Run),
 		Subtitle: known(page.Count(len(run.Nodes.Measured), "node"), "run "+run.Run, run.Started.UTC().Format("2 Jan 2006 15:04 UTC")),
 		Lead:     nodeFindings(run),
-		Footer:   footer(run),
+		Footer:   footer(run.Result),
 	}
-	for _, tests := range score.GroupBy(run.Plan.NodeBenchmarks.Tests, func(t score.Test) string { return t.Suite }) {
+	for _, tests := range nodebench.GroupBy(run.Benchmarks.Tests, func(t nodebench.Test) string { return t.Suite }) {
 		report.Sections = append(report.Sections, page.Section{Title: "Suite " + tests[0].Suite, Folded: true, Blocks: suiteScores(run, tests)})
 	}
 	report.Sections = append(report.Sections,
 		page.Section{Title: "What was measured", Folded: true, Blocks: nodeSetup(run)},
-		page.Section{Title: "Reproduce it", Folded: true, Blocks: reproduce(run, "node-benchmarks", params.NodeParameters())})
+		page.Section{Title: "Reproduce it", Folded: true, Blocks: reproduce(run.Result, "node-benchmarks", params.NodeParameters())})
 	return report
 }
 
-func nodeFindings(run record.Result) []page.Block {
+func nodeFindings(run nodebench.Result) []page.Block {
 	slow := page.Callout{Title: "Slower than their twins", Tone: page.Bad}
 	failed := page.Callout{Title: "Failed tests", Tone: page.Bad}
 	skipped := page.Callout{Title: "Skipped tests"}
 	for _, s := range run.Scores {
 		subject := s.Title() + " on " + nodeLabel(s)
-		switch finding := score.SlowIn(run.Slow, s); {
-		case s.Status == score.Failed:
+		switch finding := nodebench.SlowIn(run.Slow, s); {
+		case s.Status == nodebench.Failed:
 			failed.Items = append(failed.Items, subject+": "+s.Reason)
-		case s.Status == score.Skipped:
+		case s.Status == nodebench.Skipped:
 			skipped.Items = append(skipped.Items, s.Test+": "+s.Reason)
 		case finding != nil:
 			slow.Items = append(slow.Items, fmt.Sprintf("%s: %s of the speed of %s", subject, page.Percent(finding.Ratio), finding.Twin))
@@ -51,9 +51,9 @@ func nodeFindings(run record.Result) []page.Block {
 	}
 	blocks := []page.Block{page.Stats{
 		{Label: "Slow nodes", Value: slowCount(run), Detail: strings.Join(run.SlowNodes(), ", ")},
-		{Label: "Scores measured", Value: page.Number(float64(run.CountScores(score.Measured)))},
-		{Label: "Failed", Value: page.Number(float64(run.CountScores(score.Failed)))},
-		{Label: "Skipped", Value: page.Number(float64(run.CountScores(score.Skipped)))},
+		{Label: "Scores measured", Value: page.Number(float64(run.CountScores(nodebench.Measured)))},
+		{Label: "Failed", Value: page.Number(float64(run.CountScores(nodebench.Failed)))},
+		{Label: "Skipped", Value: page.Number(float64(run.CountScores(nodebench.Skipped)))},
 	}}
 	notes := page.Callout{Title: "Read this first", Tone: page.Warn, Items: run.Notes}
 	if run.Status != record.Complete {
@@ -69,21 +69,21 @@ func nodeFindings(run record.Result) []page.Block {
 }
 
 // slowCount is absent where no node could have been flagged.
-func slowCount(run record.Result) string {
+func slowCount(run nodebench.Result) string {
 	hasTwins := slices.ContainsFunc(run.Twins(), func(nodes []string) bool { return len(nodes) > 1 })
-	if run.Status != record.Complete || !hasTwins || run.Plan.NodeBenchmarks.Iterations < 2 {
+	if run.Status != record.Complete || !hasTwins || run.Benchmarks.Iterations < 2 {
 		return page.Absent
 	}
 	return page.Number(float64(len(run.SlowNodes())))
 }
 
-func nodeLabel(s score.Score) string { return cmp.Or(s.Node, "all nodes") }
+func nodeLabel(s nodebench.Score) string { return cmp.Or(s.Node, "all nodes") }
 
-func suiteScores(run record.Result, tests []score.Test) (blocks []page.Block) {
-	var scores []score.Score
+func suiteScores(run nodebench.Result, tests []nodebench.Test) (blocks []page.Block) {
+	var scores []nodebench.Score
 	for _, test := range tests {
-		own := slices.DeleteFunc(slices.Clone(run.Scores), func(s score.Score) bool { return s.Test != test.Name })
-		if slices.ContainsFunc(own, func(s score.Score) bool { return s.Summary != nil }) {
+		own := slices.DeleteFunc(slices.Clone(run.Scores), func(s nodebench.Score) bool { return s.Test != test.Name })
+		if slices.ContainsFunc(own, func(s nodebench.Score) bool { return s.Summary != nil }) {
 			blocks = append(blocks, scoreBars(run, test, own))
 		}
 		scores = append(scores, own...)
@@ -94,7 +94,7 @@ func suiteScores(run record.Result, tests []score.Test) (blocks []page.Block) {
 	return append(blocks, scoreTable(run, scores))
 }
 
-func scoreBars(run record.Result, test score.Test, scores []score.Score) page.Bars {
+func scoreBars(run nodebench.Result, test nodebench.Test, scores []nodebench.Score) page.Bars {
 	chart := page.Bars{
 		Title: test.Name, Unit: test.Unit,
 		Caption: fmt.Sprintf("Mean %s, with the lowest and highest iteration; %s is better.", test.Metric, test.Better),
@@ -104,7 +104,7 @@ func scoreBars(run record.Result, test score.Test, scores []score.Score) page.Ba
 		if s.Summary != nil {
 			bar = page.Bar{Value: &s.Summary.Mean, Low: &s.Summary.Min, High: &s.Summary.Max}
 		}
-		if score.SlowIn(run.Slow, s) != nil {
+		if nodebench.SlowIn(run.Slow, s) != nil {
 			bar.Tone, bar.Text = page.Bad, page.Maybe(bar.Value)+", slow"
 		}
 		chart.Groups = append(chart.Groups, page.Group{Label: known(nodeLabel(s), s.ModeName()), Bars: []page.Bar{bar}})
@@ -112,10 +112,10 @@ func scoreBars(run record.Result, test score.Test, scores []score.Score) page.Ba
 	return chart
 }
 
-func scoreTable(run record.Result, scores []score.Score) page.Table {
-	priced := slices.ContainsFunc(scores, func(s score.Score) bool { return s.PerDollar != nil })
-	powered := run.Power != nil && slices.ContainsFunc(scores, func(s score.Score) bool { return s.Watts != nil })
-	titles := []string{"Test", "Node", "Unit", "Threads", "Mean", "95% interval", "Min", "Max", "Against " + run.Plan.NodeBenchmarks.BaselineNode}
+func scoreTable(run nodebench.Result, scores []nodebench.Score) page.Table {
+	priced := slices.ContainsFunc(scores, func(s nodebench.Score) bool { return s.PerDollar != nil })
+	powered := run.Power != nil && slices.ContainsFunc(scores, func(s nodebench.Score) bool { return s.Watts != nil })
+	titles := []string{"Test", "Node", "Unit", "Threads", "Mean", "95% interval", "Min", "Max", "Against " + run.Benchmarks.BaselineNode}
 	if priced {
 		titles = append(titles, "Per $/h")
 	}
@@ -141,21 +141,21 @@ func scoreTable(run record.Result, scores []score.Score) page.Table {
 			cells = append(cells, page.Maybe(s.Watts), page.Maybe(s.PerWatt))
 		}
 		row := table.Add(cells...)
-		if row.Remark = run.Remark(s); row.Remark != "" && s.Status != score.Skipped {
+		if row.Remark = run.Remark(s); row.Remark != "" && s.Status != nodebench.Skipped {
 			row.Cells[slices.Index(titles, "Mean")].Tone = page.Bad
 		}
 	}
 	if powered && run.PowerIsSimulated() {
 		table.Caption += " The lab's watts are simulated."
 	}
-	if slices.ContainsFunc(scores, func(s score.Score) bool { return s.SameAs != "" }) {
+	if slices.ContainsFunc(scores, func(s nodebench.Score) bool { return s.SameAs != "" }) {
 		table.Caption += " Modes with the same number of threads share one set of iterations."
 	}
 	return table
 }
 
-func nodeSetup(run record.Result) []page.Block {
-	benchmarks := run.Plan.NodeBenchmarks
+func nodeSetup(run nodebench.Result) []page.Block {
+	benchmarks := run.Benchmarks
 	price := ""
 	if run.Plan.System.PricePerHour > 0 {
 		price = "$" + page.Number(run.Plan.System.PricePerHour) + " an hour for each node"
@@ -169,7 +169,7 @@ func nodeSetup(run record.Result) []page.Block {
 			{Name: "Method", Value: page.Count(benchmarks.Iterations, "iteration") + " of each test, in each thread mode"},
 			{Name: "Slow", Value: "Behind the median twin by more than " + page.Percent(benchmarks.SlowThreshold) + ", and by more than chance"},
 			{Name: "Price", Value: price},
-			{Name: "Run", Value: runState(run)},
+			{Name: "Run", Value: runState(run.Result)},
 		}, commands},
-		machines(run, "Measured node", run.Nodes.Measured), machines(run, "Client node", run.Nodes.Load), imageList(run))
+		machines(run.Result, "Measured node", run.Nodes.Measured), machines(run.Result, "Client node", run.Nodes.Load), imageList(run.Result))
 }

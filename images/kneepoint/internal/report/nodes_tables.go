@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strconv"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
-	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-func scoresText(r record.Result) string {
+func scoresText(r nodebench.Result) string {
 	rows := [][]string{{"TEST", "MODE", "NODE", "MEAN", "MIN", "MAX", "UNIT", "RELATIVE", "REMARK"}}
 	for _, s := range r.Scores {
 		figures := []string{"-", "-", "-"}
@@ -23,7 +23,7 @@ func scoresText(r record.Result) string {
 	return page.Aligned(rows) + "\n" + r.Summary() + "\n"
 }
 
-func scoreRows(r record.Result) [][]string {
+func scoreRows(r nodebench.Result) [][]string {
 	rows := [][]string{{
 		"test", "mode", "node", "status", "unit", "better", "iterations", "mean", "min", "max", "low", "high",
 		"relative", "per_dollar", "watts", "per_watt", "watts_estimated", "remark",

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
@@ -16,27 +17,32 @@ import (
 // GitHub refuses a longer comment.
 const longestComment = 65536
 
-// layout is how one kind of run is shown: as a page, as text for a terminal, and as a CSV file.
+// layout is how a run is shown: as a page, as text for a terminal, and as a CSV file.
 type layout struct {
-	page    func(record.Result) page.Page
-	text    func(record.Result) string
-	rows    func(record.Result) [][]string
+	page    func() page.Page
+	text    func() string
+	rows    func() [][]string
 	csvName string
 }
 
-func layoutOf(run record.Result) layout {
-	if run.IsNodeBenchmarks() {
-		return layout{nodesPage, scoresText, scoreRows, "scores.csv"}
+func layoutOf(saved record.Saved) layout {
+	if nodes, is := saved.(nodebench.Result); is {
+		return layout{of(nodes, nodesPage), of(nodes, scoresText), of(nodes, scoreRows), "scores.csv"}
 	}
-	return layout{kneePage, trialsText, trialRows, "trials.csv"}
+	run := saved.Common()
+	return layout{of(run, kneePage), of(run, trialsText), of(run, trialRows), "trials.csv"}
+}
+
+func of[Run, Shown any](run Run, show func(Run) Shown) func() Shown {
+	return func() Shown { return show(run) }
 }
 
 // HTML returns report.html.
-func HTML(run record.Result) ([]byte, error) { return layoutOf(run).page(run).HTML() }
+func HTML(run record.Saved) ([]byte, error) { return layoutOf(run).page().HTML() }
 
 // Markdown returns report.md, without its longest details if it wouldn't fit a comment.
-func Markdown(run record.Result) ([]byte, error) {
-	report := layoutOf(run).page(run)
+func Markdown(run record.Saved) ([]byte, error) {
+	report := layoutOf(run).page()
 	length := func(s page.Section) int { return len(page.Page{Lead: s.Blocks}.Markdown()) }
 	for range report.Sections {
 		if len(report.Markdown()) <= longestComment {
@@ -76,9 +82,10 @@ func footer(run record.Result) string {
 
 func subtitle(run record.Result) string {
 	load := run.Plan.Load
-	application := "Calibration server"
-	if run.Plan.Deployment.Application().HasData() {
-		application = fmt.Sprintf("socialNetwork (%s), %s workload", run.Plan.Deployment.App, load.Workload)
+	document := run.Plan.Deployment.Application()
+	application := document.Name
+	if document.Mix == "" {
+		application += fmt.Sprintf(" (%s), %s workload", run.Plan.Deployment.App, load.Workload)
 	}
 	parts := []string{application, page.Count(run.Plan.Deployment.Nodes, "node"), string(load.Generator)}
 	if run.Plan.System.Name != "" {

@@ -13,9 +13,9 @@ import (
 )
 
 // Table returns a run's figures as aligned text, with its answer and its notes beneath.
-func Table(r record.Result) string {
-	text := layoutOf(r).text(r)
-	for _, note := range r.AllNotes() {
+func Table(r record.Saved) string {
+	text := layoutOf(r).text()
+	for _, note := range r.Common().AllNotes() {
 		text += "Note: " + escape.Line(note) + "\n"
 	}
 	return text

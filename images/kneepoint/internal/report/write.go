@@ -16,18 +16,9 @@ import (
 // signature finds the run's name in the footer with which every release ends a report, as Markdown or as HTML.
 var signature = regexp.MustCompile(`(?m)(?:^|>)Run (\S+), measured by Kneepoint .*\n(?:</\w+>\n)*\z`)
 
-// Write saves a run's Files.
-func Write(folder string, run record.Result) error {
-	files, err := Files(folder, run)
-	if err != nil {
-		return err
-	}
-	return outfile.Write(files...)
-}
-
 // Files returns result.json, trials.csv, report.html and report.md for a folder. The run need not be complete.
-func Files(folder string, run record.Result) ([]outfile.File, error) {
-	asJSON, jsonErr := run.JSON()
+func Files(folder string, run record.Saved) ([]outfile.File, error) {
+	asJSON, jsonErr := record.JSON(run)
 	asCSV, csvErr := CSV(run)
 	asHTML, htmlErr := HTML(run)
 	asMarkdown, markdownErr := Markdown(run)
@@ -38,7 +29,7 @@ func Files(folder string, run record.Result) ([]outfile.File, error) {
 		switch signed := signature.FindStringSubmatch(earlier[max(0, len(earlier)-longestEnding):]); {
 		case signed == nil:
 			return errors.New("it is not a report as Kneepoint wrote it")
-		case signed[1] != run.Run && signed[1] != escape.Markdown(run.Run):
+		case signed[1] != run.Common().Run && signed[1] != escape.Markdown(run.Common().Run):
 			return fmt.Errorf("it is the report of another run, %q", signed[1])
 		}
 		return nil
@@ -49,7 +40,7 @@ func Files(folder string, run record.Result) ([]outfile.File, error) {
 		}
 		// Scores gain ratios and remarks as a run goes on, so the table may match only the result that was saved with it.
 		text, _ := textfile.Read(resultPath)
-		if beside, err := results.Parse([]byte(text)); err == nil && holdsCSV(beside, earlier) {
+		if beside, err := results.ParseAny([]byte(text)); err == nil && holdsCSV(beside, earlier) {
 			return nil
 		}
 		return errors.New("it is not this run's table, or it has been edited")

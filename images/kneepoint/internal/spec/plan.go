@@ -14,8 +14,6 @@ type Plan struct {
 	System     System     `json:"system,omitzero"`
 	// MinKneeRPS is the lowest knee with which the workflow succeeds, or 0 for any.
 	MinKneeRPS int `json:"min_knee_rps,omitempty"`
-	// NodeBenchmarks is set in a run of that template, which has no data, load or search.
-	NodeBenchmarks *NodeBenchmarks `json:"node_benchmarks,omitempty"`
 
 	Reset           bool `json:"reset"`
 	WarmupS         int  `json:"warmup_s"`
@@ -86,9 +84,8 @@ func NamespaceOf(run string) string { return "kp-" + run }
 func (p *Plan) Assign(run string) {
 	p.Deployment.RunID = run
 	p.Deployment.Namespace = NamespaceOf(run)
-	if p.NodeBenchmarks != nil {
-		return
+	if target := p.Deployment.Application().Target; target.Port != 0 {
+		p.Load.TargetURL = target.URL(p.Deployment.Namespace)
+		p.Load.GateURL = Service{"barrier", 8080}.URL(p.Deployment.Namespace) + "/gate/"
 	}
-	p.Load.TargetURL = p.Deployment.Application().Target.URL(p.Deployment.Namespace)
-	p.Load.GateURL = Service{"barrier", 8080}.URL(p.Deployment.Namespace) + "/gate/"
 }

@@ -1,8 +1,6 @@
 package spec
 
-import (
-	"slices"
-)
+import "slices"
 
 // HighestKnownRate is the highest rate that the run is sure to offer, with the parameter that sets it.
 func (p Plan) HighestKnownRate() (rate int, parameter string) {

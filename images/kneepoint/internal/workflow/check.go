@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -26,9 +27,9 @@ const (
 var notInLabel = regexp.MustCompile(`[^a-z0-9-]`)
 
 // Check validates the parameters and the cluster, naming every problem, and saves the run's plan.
-// A nodes that isn't empty is one size of a scale-out.
-func (s Steps) Check(ctx context.Context, workflowName, nodes string) error {
-	workflow, err := s.submission(ctx, workflowName)
+// A request with Nodes that isn't empty is one size of a scale-out.
+func (s Steps) Check(ctx context.Context, r Request) error {
+	workflow, err := s.submission(ctx, r.Workflow)
 	if err != nil {
 		return err
 	}
@@ -36,35 +37,38 @@ func (s Steps) Check(ctx context.Context, workflowName, nodes string) error {
 	if id := strings.TrimSpace(workflow.Parameters["resume"]); id != "" {
 		run, err = s.resume(ctx, workflow, id)
 	} else {
-		run, err = s.begin(ctx, workflow, nodes)
+		run, err = s.begin(ctx, workflow, r.Nodes)
 	}
 	if err != nil {
 		return err
 	}
 	s.say("Run          %s\n%s", run.Run, run.Plan.Describe())
 	s.say("Measured     %s\nLoad from    %s", listNodes(run.Nodes.Measured), listNodes(run.Nodes.Load))
+	handover, err := setupOf(run, workflow)
+	if r.Nodes != "" {
+		handover.Suffix = sizeMark + r.Nodes
+	}
+	return cmp.Or(err, s.announce(ctx, workflow, run, map[string]any{"setup": handover}))
+}
+
+// announce ends a check: it gives the run's notes, shows that its series reach Prometheus, and hands it to the templates.
+func (s Steps) announce(ctx context.Context, workflow cluster.Workflow, saved record.Saved, outputs map[string]any) error {
+	run := saved.Common()
 	for _, note := range slices.Concat(workflow.Arguments.Notes(run.Plan), run.Notes) {
 		s.say("Note: %s", note)
 	}
-	// A knee that can't be queried must come to light before hours of load.
-	if err := s.publishAndAwait(ctx, run); err != nil {
+	// A result that can't be queried must come to light before hours of load.
+	if err := s.publishAndAwait(ctx, saved); err != nil {
 		return err
 	}
-	s.say("Dashboard    %s", publish.RunLink(run))
-
-	handover, err := setupOf(run, workflow)
-	if err != nil {
-		return err
-	}
-	if nodes != "" {
-		handover.Suffix = sizeMark + nodes
-	}
-	return s.output(map[string]any{"setup": handover, "surveys": record.Hostnames(surveyedNodes(run.Nodes))})
+	s.say("Dashboard    %s", publish.RunLink(saved))
+	outputs["surveys"] = record.Hostnames(surveyedNodes(run.Nodes))
+	return s.output(outputs)
 }
 
 // submission reads a workflow for its first step, and refuses it if no template could take its arguments.
 func (s Steps) submission(ctx context.Context, workflowName string) (cluster.Workflow, error) {
-	workflow, err := s.Cluster.Workflow(ctx, workflowName)
+	workflow, err := s.Workflows.Workflow(ctx, workflowName)
 	if err != nil {
 		return workflow, err
 	}
@@ -89,8 +93,7 @@ func (s Steps) begin(ctx context.Context, workflow cluster.Workflow, nodes strin
 		return run, params.Problems{err}
 	}
 	run.AddNotes(knee.Caveats(run.Plan)...)
-	err := s.create(ctx, &run, runIDs(id, nodes, workflow))
-	return run, err
+	return create(ctx, s.Runs, run, runIDs(id, nodes, workflow))
 }
 
 func (s Steps) newRun(workflow cluster.Workflow) record.Result {
@@ -115,18 +118,19 @@ func runIDs(id, nodes string, workflow cluster.Workflow) []string {
 }
 
 // create saves the run under the first id that is free. After `argo retry` the workflow's own earlier record stands.
-func (s Steps) create(ctx context.Context, run *record.Result, ids []string) error {
-	for _, id := range ids {
-		run.Run = id
-		run.Plan.Assign(id)
-		if err := s.store().Create(ctx, *run); !apierrors.IsAlreadyExists(err) {
-			return err
+func create[Run record.Saved](ctx context.Context, runs cluster.Runs, run Run, ids []string) (Run, error) {
+	common := run.Common()
+	for _, common.Run = range ids {
+		common.Plan.Assign(common.Run)
+		run = run.With(common).(Run)
+		if err := runs.Create(ctx, run); !apierrors.IsAlreadyExists(err) {
+			return run, err
 		}
-		if earlier, err := s.store().Get(ctx, id); err == nil && earlier.WorkflowUID == run.WorkflowUID && len(earlier.Trials) == 0 {
-			return s.store().Update(ctx, id, func(saved *record.Result) { *saved = *run })
+		if earlier, err := runs.Get(ctx, common.Run); err == nil && earlier.WorkflowUID == common.WorkflowUID && len(earlier.Trials) == 0 {
+			return run, runs.Replace(ctx, run)
 		}
 	}
-	return fmt.Errorf("a run named %s is already saved: submit the workflow under another name", run.Run)
+	return run, fmt.Errorf("a run named %s is already saved: submit the workflow under another name", common.Run)
 }
 
 func listNodes(nodes []record.Node) string {

@@ -1,6 +1,8 @@
 package workflow
 
 import (
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"context"
 	"errors"
 	"strings"
@@ -17,18 +19,19 @@ const (
 )
 
 // Claim waits until no earlier run uses the nodes, and outputs the trial to start with.
-func (s Steps) Claim(ctx context.Context, run record.Result) error {
-	if run.Status == record.Complete {
+func (s Steps) Claim(ctx context.Context, saved record.Saved) error {
+	run, isSearch := saved.(record.Result)
+	switch {
+	case !isSearch:
+		return whileOpen(Steps.awaitTurn)(s, ctx, saved)
+	case run.Status == record.Complete:
 		// Reopen has sent it back for its last steps, which need no nodes.
-		return s.claim(ctx, run)
+		return s.claimForTrials(ctx, run)
 	}
-	return s.WhileOpen(ctx, run, func() error { return s.claim(ctx, run) })
+	return whileOpen(Steps.claimForTrials)(s, ctx, run)
 }
 
-func (s Steps) claim(ctx context.Context, run record.Result) error {
-	if run.IsNodeBenchmarks() {
-		return s.awaitTurn(ctx, run)
-	}
+func (s Steps) claimForTrials(ctx context.Context, run record.Result) error {
 	coming, err := upcomingTrial(run)
 	if err == nil && !coming.Done {
 		err = s.awaitTurn(ctx, run)
@@ -41,44 +44,43 @@ func (s Steps) claim(ctx context.Context, run record.Result) error {
 	return s.output(map[string]any{"next": first})
 }
 
-func (s Steps) awaitTurn(ctx context.Context, run record.Result) error {
-	claim, said, pushed := cluster.ClaimOf(run), "", time.Now()
-	for {
+func (s Steps) awaitTurn(ctx context.Context, run record.Saved) error {
+	claim, state, pushed := cluster.ClaimOf(run.Common()), "", time.Now()
+	err := wait.PollUntilContextCancel(ctx, queuePoll, true, func(ctx context.Context) (bool, error) {
 		ahead, err := s.runsAhead(ctx, claim)
-		if err == nil && len(ahead) == 0 {
-			s.say("Run %s has %s to itself", run.Run, strings.Join(claim.Measured, ", "))
-			s.publish(ctx, run)
-			return nil
-		}
-		// In a wait of hours, the API server may be away for a moment.
-		state := "Waiting for the nodes, behind " + strings.Join(ahead, ", ")
-		if err != nil {
+		said := state
+		switch state = "Waiting for the nodes, behind " + strings.Join(ahead, ", "); {
+		case err != nil:
+			// In a wait of hours, the API server may be away for a moment.
 			state = "Warning: the queue for the nodes can't be read: " + err.Error()
+		case len(ahead) == 0:
+			return true, nil
 		}
 		if state != said {
 			s.say("%s", state)
-			said = state
 		}
 		if time.Since(pushed) > waitingPush {
 			s.publish(ctx, run)
 			pushed = time.Now()
 		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(errors.New(state), ctx.Err())
-		case <-time.After(queuePoll):
-		}
+		return false, nil
+	})
+	if err != nil {
+		return errors.Join(errors.New(state), err)
 	}
+	s.say("Run %s has %s to itself", claim.Run, strings.Join(claim.Measured, ", "))
+	s.publish(ctx, run)
+	return nil
 }
 
 // runsAhead names the runs that are still going before a claim, and clears away those whose workflows have ended.
 func (s Steps) runsAhead(ctx context.Context, claim cluster.Claim) (going []string, err error) {
-	ahead, err := s.store().Enqueue(ctx, claim)
+	ahead, err := s.Runs.Enqueue(ctx, claim)
 	if err != nil {
 		return nil, err
 	}
 	for _, earlier := range ahead {
-		alive, err := s.Cluster.WorkflowRuns(ctx, earlier.Workflow, earlier.WorkflowUID)
+		alive, err := s.Workflows.WorkflowRuns(ctx, earlier.Workflow, earlier.WorkflowUID)
 		if err == nil && !alive {
 			err = s.clearAbandoned(ctx, earlier)
 		}
@@ -93,14 +95,14 @@ func (s Steps) runsAhead(ctx context.Context, claim cluster.Claim) (going []stri
 }
 
 func (s Steps) clearAbandoned(ctx context.Context, claim cluster.Claim) error {
-	left, damaged, err := s.store().List(ctx, claim.WorkflowUID)
+	left, err := s.runsOf(ctx, claim.WorkflowUID)
 	if err != nil {
 		return err
 	}
 	s.say("The workflow of run %s ended without its tear-down, which this run does now", claim.Run)
 	// A leftover namespace gets no load, so failing to delete it doesn't stop this run.
-	if err := errors.Join(s.tearDown(ctx, left, leaveKept), s.tearDownDamaged(ctx, leaveKept, damaged...)); err != nil {
+	if err := s.tearDown(ctx, leaveKept, left...); err != nil {
 		s.say("Warning: %v", err)
 	}
-	return s.store().Dequeue(ctx, claim)
+	return s.Runs.Dequeue(ctx, claim)
 }

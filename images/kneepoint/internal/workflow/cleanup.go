@@ -1,11 +1,11 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // CleanupOptions are the flags of `kneepoint cleanup`.
@@ -17,39 +17,22 @@ type CleanupOptions struct {
 
 // Cleanup does the tear-down of each run whose workflow has ended or gone without it. Results stay.
 func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
-	saved, damaged, failure := s.store().List(ctx, "")
+	runs, failure := s.runsOf(ctx, "")
 	found := false
-	for _, record := range damaged {
-		s.say("Warning: %v; `kneepoint runs delete %s` removes it", record, record.Run)
-		namespace := spec.NamespaceOf(record.Run)
-		abandoned, err := s.Cluster.NamespaceIsAbandoned(ctx, record.WorkflowUID, namespace)
-		kept := false
-		if abandoned && !options.Kept {
-			kept, err = s.Cluster.NamespaceIsKept(ctx, record.WorkflowUID, namespace)
-		}
-		if failure = errors.Join(failure, err); !abandoned || kept || err != nil {
-			continue
-		}
-		found = true
-		s.say("Run %s: delete namespace %s", record.Run, namespace)
-		if !options.DryRun {
-			failure = errors.Join(failure, s.tearDownDamaged(ctx, options.Kept, record))
-		}
-	}
-	for _, run := range saved {
-		removable, err := s.Cluster.HasNamespace(ctx, run.WorkflowUID, run.Plan.Deployment.Namespace)
-		removable = removable && (options.Kept || !run.Plan.Keep)
+	for _, saved := range runs {
+		run := saved.Common()
+		namespace, err := s.Namespaces.Namespace(ctx, run.WorkflowUID, run.Plan.Deployment.Namespace)
+		removable := namespace.Exists && (options.Kept || !run.Plan.Keep)
 		if err == nil && !removable && run.Status != record.Running {
 			continue
 		}
 		alive := false
 		if err == nil {
-			alive, err = s.Cluster.WorkflowRuns(ctx, run.Workflow, run.WorkflowUID)
+			alive, err = s.Workflows.WorkflowRuns(ctx, cmp.Or(run.Workflow, namespace.Workflow), run.WorkflowUID)
 		}
 		if failure = errors.Join(failure, err); alive || err != nil {
 			continue
 		}
-
 		found = true
 		if run.Status == record.Running {
 			s.say("Run %s: mark it as incomplete, keeping its trials", run.Run)
@@ -58,7 +41,7 @@ func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
 			s.say("Run %s: delete namespace %s", run.Run, run.Plan.Deployment.Namespace)
 		}
 		if !options.DryRun {
-			failure = errors.Join(failure, s.tearDown(ctx, []record.Result{run}, options.Kept))
+			failure = errors.Join(failure, s.tearDown(ctx, options.Kept, saved))
 		}
 	}
 	switch {

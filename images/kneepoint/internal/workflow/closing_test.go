@@ -112,7 +112,7 @@ func TestWithPrometheusAwayTheKneeIsFromTheSavedTrialsAndSaysSo(t *testing.T) {
 
 	folder := t.TempDir()
 	for range 2 { // A step may be retried.
-		must(t, s.store().Export(t.Context(), run, folder))
+		must(t, s.Runs.Export(t.Context(), run, folder))
 	}
 	if output, err := os.ReadFile(filepath.Join(folder, "generator", "trial-1-pod-0.txt")); string(output) != "as printed\n" {
 		t.Errorf("the generator's output is %q: %v", output, err)

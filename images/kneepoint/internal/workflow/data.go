@@ -43,7 +43,7 @@ func (s Steps) saveData(ctx context.Context, run record.Result, name hook.Name, 
 	if err != nil {
 		return err
 	}
-	return s.store().Update(ctx, run.Run, func(saved *record.Result) {
+	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
 		if saved.Data = &data; reply.Friends != nil {
 			saved.Plan.Load.FitToFriends(reply.Friends)
 		}
@@ -80,7 +80,7 @@ func (s Steps) restore(ctx context.Context, run record.Result) error {
 	if err := s.Prepare(ctx, run); err != nil {
 		return err
 	}
-	if run, err = s.store().Get(ctx, run.Run); err != nil {
+	if run, err = s.Runs.Get(ctx, run.Run); err != nil {
 		return err
 	}
 	return s.Verify(ctx, run)

@@ -19,7 +19,7 @@ func (s Steps) hookFile(ctx context.Context, p spec.Plan) (text string, err erro
 	source := p.Parameters[parameter]
 	var content []byte
 	if name, isConfigMap := strings.CutPrefix(source, spec.ConfigMapPrefix); isConfigMap {
-		content, err = s.Cluster.File(ctx, name)
+		content, err = s.Inputs.File(ctx, name)
 	} else if spec.IsURL(source) {
 		content, err = download(ctx, source)
 	}

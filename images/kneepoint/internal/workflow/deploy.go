@@ -35,7 +35,7 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 	if err := s.makeNamespace(ctx, run); err != nil {
 		return err
 	}
-	if err := s.Cluster.Apply(ctx, options.Namespace, objects); err != nil {
+	if err := s.Workloads.Apply(ctx, options.Namespace, objects); err != nil {
 		return err
 	}
 	s.say("Applied %d objects to namespace %s; waiting for the pods", len(objects), options.Namespace)
@@ -49,7 +49,7 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 }
 
 func (s Steps) manifests(ctx context.Context, p spec.Plan) ([]*unstructured.Unstructured, error) {
-	p.Deployment.WorkflowNamespace, p.Deployment.Barrier = s.Cluster.Home, p.Load.Pods > 1
+	p.Deployment.WorkflowNamespace, p.Deployment.Barrier = s.Home, p.Load.Pods > 1
 	objects, err := deploy.Render(ctx, p.Deployment)
 	if err != nil {
 		return nil, err
@@ -59,11 +59,11 @@ func (s Steps) manifests(ctx context.Context, p spec.Plan) ([]*unstructured.Unst
 
 func (s Steps) makeNamespace(ctx context.Context, run record.Result) error {
 	options := run.Plan.Deployment
-	err := s.Cluster.CreateNamespace(ctx, options.Namespace, run.Run, run.Workflow, run.WorkflowUID, run.Plan.Keep)
+	err := s.Namespaces.CreateNamespace(ctx, options.Namespace, run.Run, run.Workflow, run.WorkflowUID, run.Plan.Keep)
 	if err != nil || options.PullSecret == "" {
 		return err
 	}
-	if err := s.Cluster.CopySecret(ctx, options.PullSecret, options.Namespace); err != nil {
+	if err := s.Namespaces.CopySecret(ctx, options.PullSecret, options.Namespace); err != nil {
 		return fmt.Errorf("pull-secret: %w", err)
 	}
 	return nil
@@ -71,11 +71,11 @@ func (s Steps) makeNamespace(ctx context.Context, run record.Result) error {
 
 // notePods saves the measured pods as they are now, with any other change, so that record can tell which restarted.
 func (s Steps) notePods(ctx context.Context, run record.Result, change func(*record.Result)) error {
-	pods, err := s.Cluster.Pods(ctx, run.Plan.Deployment.Namespace, cluster.MeasuredPods)
+	pods, err := s.Pods.Pods(ctx, run.Plan.Deployment.Namespace, cluster.MeasuredPods)
 	if err != nil {
 		return err
 	}
-	return s.store().Update(ctx, run.Run, func(saved *record.Result) {
+	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
 		images := cluster.Images(pods)
 		for _, image := range slices.Sorted(maps.Keys(images)) {
 			if was, is := saved.Images[image], images[image]; was != "" && is != "" && was != is && len(run.Resumptions) > 0 {
@@ -95,7 +95,7 @@ func (s Steps) Reset(ctx context.Context, run record.Result) error {
 	// A new service must not take the old stores for formed ones.
 	_, err := s.callHook(rollout, run, hook.Retire, spec.MaxTime, hook.Request{})
 	if err == nil {
-		err = s.Cluster.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
+		err = s.Workloads.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
 	}
 	if err == nil {
 		err = s.awaitApplication(rollout, run)
@@ -117,8 +117,8 @@ func (s Steps) awaitApplication(ctx context.Context, run record.Result) error {
 	p, namespace := run.Plan, run.Plan.Deployment.Namespace
 	_, err := s.callHook(ctx, run, hook.Form, spec.MaxTime, hook.Request{})
 	if err == nil {
-		err = s.Cluster.AwaitReady(ctx, namespace)
-	} else if unready := s.Cluster.Unready(context.WithoutCancel(ctx), namespace); unready != nil {
+		err = s.Workloads.AwaitReady(ctx, namespace)
+	} else if unready := s.Workloads.Unready(context.WithoutCancel(ctx), namespace); unready != nil {
 		// A store that can't be formed is usually a pod that can't start.
 		err = errors.Join(unready, err)
 	}
@@ -130,7 +130,7 @@ func (s Steps) awaitApplication(ctx context.Context, run record.Result) error {
 
 // blameNodes puts the trouble of any measured node before a failure that it would explain.
 func (s Steps) blameNodes(ctx context.Context, run record.Result, failure error) error {
-	if troubles, _ := s.Cluster.NodeTroubles(ctx, record.NodeNames(run.Nodes.Measured), time.Time{}); len(troubles) > 0 {
+	if troubles, _ := s.Nodes.NodeTroubles(ctx, record.NodeNames(run.Nodes.Measured), time.Time{}); len(troubles) > 0 {
 		return fmt.Errorf("%s\n%w", strings.Join(troubles, "\n"), failure)
 	}
 	return failure

@@ -19,14 +19,14 @@ const outageTimeout = 3 * time.Second
 
 // excuseDisruption makes a trial invalid if the cluster, and not the rate, may have decided it.
 // What overload can cause too gets one repeat: if it happens again, the verdict stands, and a broken application fails.
-func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *record.Trial, lives map[string]string) error {
+func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *record.Trial, marks map[string]string) error {
 	nodes := s.nodesOfTrial(ctx, run, t.Number)
-	nodeTroubles, err := s.Cluster.NodeTroubles(ctx, record.NodeNames(nodes), t.Start)
+	nodeTroubles, err := s.Nodes.NodeTroubles(ctx, record.NodeNames(nodes), t.Start)
 	if err != nil {
 		return err
 	}
 	t.Disruptions = append(nodeTroubles, t.Disruptions...)
-	gone := cluster.Gone(run.Pods, lives)
+	gone := cluster.Gone(run.Pods, marks)
 	if len(gone) > 0 {
 		t.Disruptions = append(t.Disruptions, "deleted or evicted: "+strings.Join(gone, ", "))
 	}

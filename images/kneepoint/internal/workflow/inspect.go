@@ -40,7 +40,7 @@ func (s Steps) inspect(ctx context.Context, workflow cluster.Workflow, run *reco
 
 func (s Steps) checkPullSecret(ctx context.Context, p spec.Plan) []error {
 	if name := p.Deployment.PullSecret; name != "" {
-		if _, err := s.Cluster.Secret(ctx, name); err != nil {
+		if _, err := s.Inputs.Secret(ctx, name); err != nil {
 			return []error{fmt.Errorf("pull-secret: %w", err)}
 		}
 	}
@@ -70,7 +70,7 @@ func checkArtifacts(workflow cluster.Workflow, run *record.Result) []error {
 
 func (s Steps) checkLoadPods(ctx context.Context, p spec.Plan) (problems []error) {
 	highest, _ := p.HighestKnownRate()
-	refusals, err := s.Cluster.LimitsAgainst(ctx, p.Load.Pods, loadRequests(p, highest))
+	refusals, err := s.Causes.LimitsAgainst(ctx, p.Load.Pods, loadRequests(p, highest))
 	if err != nil {
 		s.say("Warning: whether a quota would refuse the load pods is unknown: %v", err)
 	}
@@ -82,7 +82,7 @@ func (s Steps) checkLoadPods(ctx context.Context, p spec.Plan) (problems []error
 
 func (s Steps) chooseNodes(ctx context.Context, run *record.Result) []error {
 	p := &run.Plan
-	nodes, err := s.Cluster.Nodes(ctx)
+	nodes, err := s.Nodes.Nodes(ctx)
 	if err != nil {
 		return []error{err}
 	}
@@ -103,7 +103,7 @@ func (s Steps) chooseNodes(ctx context.Context, run *record.Result) []error {
 // monitoringPods names, by node, the pods of the installed Jaeger and of kube-prometheus's Prometheus.
 func (s Steps) monitoringPods(ctx context.Context, run *record.Result) map[string][]string {
 	namespace := monitoringNamespace(run.Plan.Monitoring)
-	pods, err := s.Cluster.Pods(ctx, namespace, "app.kubernetes.io/name in (jaeger, prometheus)")
+	pods, err := s.Pods.Pods(ctx, namespace, "app.kubernetes.io/name in (jaeger, prometheus)")
 	if err != nil {
 		run.Note(record.NoteMonitoring, "The pods of the namespace "+namespace+" can't be listed, so Jaeger or Prometheus may run on a measured node.")
 	}

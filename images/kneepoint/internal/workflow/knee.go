@@ -44,7 +44,7 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 	if deployed {
 		s.countData(ctx, &run)
 	}
-	if err := s.store().Update(ctx, run.Run, func(saved *record.Result) { *saved = run }); err != nil {
+	if err := s.Runs.Replace(ctx, run); err != nil {
 		return err
 	}
 	s.publish(ctx, run)

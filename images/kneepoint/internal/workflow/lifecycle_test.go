@@ -38,7 +38,7 @@ func deployed(t *testing.T, s Steps, id, node, loadNode string, parameters ...st
 		Nodes: record.Placement{Measured: []record.Node{{Name: node}}, Load: []record.Node{{Name: loadNode}}},
 	}
 	run.Plan.Assign(id)
-	must(t, s.store().Create(ctx, run))
+	must(t, s.Runs.Create(ctx, run))
 	_, err := s.Cluster.Dynamic.Resource(workflows).Namespace("home").Create(ctx, &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": map[string]any{"name": id, "uid": run.WorkflowUID},
 	}}, metav1.CreateOptions{})
@@ -51,7 +51,7 @@ func deployed(t *testing.T, s Steps, id, node, loadNode string, parameters ...st
 }
 
 func saved(t *testing.T, s Steps, id string) record.Result {
-	run, err := s.store().Get(t.Context(), id)
+	run, err := s.Runs.Get(t.Context(), id)
 	must(t, err)
 	return run
 }
@@ -187,7 +187,7 @@ func TestTheAdviceFitsWhatCanGoOn(t *testing.T) {
 func TestCleanupSavesAFinishedTrialAndSparesRunsThatAreGoingOrKept(t *testing.T) {
 	s := newSteps(t)
 	going, ended, kept := deployed(t, s, "going", "1", "load"), deployed(t, s, "ended", "2", "load"), deployed(t, s, "kept", "3", "load")
-	must(t, s.store().Update(t.Context(), "kept", func(run *record.Result) { run.Plan.Keep = true }))
+	must(t, s.Runs.Update(t.Context(), "kept", func(run *record.Result) { run.Plan.Keep = true }))
 	offerLoad(t, s, ended, 1)
 	deleteWorkflow(t, s, "ended")
 	deleteWorkflow(t, s, "kept")
@@ -250,7 +250,7 @@ func TestOnlyOneWorkflowTakesOverARun(t *testing.T) {
 		}
 	}
 	must(t, s.Finish(t.Context(), earlier.WorkflowUID))
-	if run := saved(t, s, "a"); run.Status != record.Running || CheckOwner(run, "winner") != nil || CheckOwner(run, earlier.WorkflowUID) == nil {
+	if run := saved(t, s, "a"); run.Status != record.Running || checkOwner(run, "winner") != nil || checkOwner(run, earlier.WorkflowUID) == nil {
 		t.Errorf("%+v", run)
 	}
 }

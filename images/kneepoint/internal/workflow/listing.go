@@ -18,11 +18,11 @@ func (s Steps) retitle(ctx context.Context, workflowName, workflowUID string) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, retitleTimeout)
 	defer cancel()
-	workflow, err := s.Cluster.FindWorkflow(ctx, workflowName, workflowUID)
+	workflow, err := s.Titles.FindWorkflow(ctx, workflowName, workflowUID)
 	if workflow != nil {
-		listing := progress.Listing{Namespace: s.Cluster.Home, Sizes: workflow.Sizes}
+		listing := progress.Listing{Namespace: s.Home, Sizes: workflow.Sizes}
 		if listing.Runs, err = s.listedRuns(ctx, workflowName, workflowUID); err == nil {
-			err = s.Cluster.Retitle(ctx, *workflow, listing.Title(), listing.Description())
+			err = s.Titles.Retitle(ctx, *workflow, listing.Title(), listing.Description())
 		}
 	}
 	if err != nil {
@@ -31,23 +31,24 @@ func (s Steps) retitle(ctx context.Context, workflowName, workflowUID string) {
 }
 
 func (s Steps) listedRuns(ctx context.Context, workflowName, workflowUID string) ([]progress.Listed, error) {
-	started, _, err := s.store().List(ctx, workflowUID)
+	started, _, err := s.Runs.List(ctx, workflowUID)
 	if err != nil {
 		return nil, err
 	}
-	reports, err := s.Cluster.ReportNodes(ctx, workflowName)
+	reports, err := s.Titles.ReportNodes(ctx, workflowName)
 	if err != nil {
 		return nil, err
 	}
 	var listed []progress.Listed
-	for _, run := range started {
-		entry := progress.Listed{Result: run, ReportNode: reports[run.Run]}
+	for _, saved := range started {
+		run := saved.Common()
+		entry := progress.Listed{Saved: saved, ReportNode: reports[run.Run]}
 		if run.Knee == nil {
-			entry.Result, err = s.store().Get(ctx, run.Run)
+			entry.Saved, err = s.Runs.Load(ctx, run.Run)
 		}
-		if err == nil && entry.Status == record.Running {
+		if err == nil && entry.Common().Status == record.Running {
 			entry.ReportNode = ""
-			entry.Progress, err = s.store().Progress(ctx, entry.Result)
+			entry.Progress, err = s.Runs.Progress(ctx, entry.Saved)
 		}
 		if err != nil {
 			return nil, err

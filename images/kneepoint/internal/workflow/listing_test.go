@@ -47,7 +47,7 @@ func TestTheDescriptionFollowsARunUntilItIsCutShort(t *testing.T) {
 func TestTheDescriptionNamesTheRunsAhead(t *testing.T) {
 	s, ctx := newSteps(t), t.Context()
 	first, second := deployed(t, s, "a", "node", "load"), deployed(t, s, "b", "node", "load")
-	must(t, s.store().Update(ctx, "b", func(saved *record.Result) { saved.Pods = nil }))
+	must(t, s.Runs.Update(ctx, "b", func(saved *record.Result) { saved.Pods = nil }))
 	must(t, s.Claim(ctx, first))
 	s.publish(ctx, second)
 	requireDescription(t, s, "b", "Waiting for nodes, behind a")
@@ -59,7 +59,7 @@ func TestTheDescriptionNamesTheRunsAhead(t *testing.T) {
 func TestTheReportIsLinkedUnlessItsPodFails(t *testing.T) {
 	s, ctx := newSteps(t), t.Context()
 	deployed(t, s, "a", "node", "load")
-	must(t, s.store().Update(ctx, "a", func(saved *record.Result) {
+	must(t, s.Runs.Update(ctx, "a", func(saved *record.Result) {
 		saved.Status, saved.Knee = record.Complete, &record.Knee{RPS: 200, Bound: record.AtLeast}
 	}))
 	pods := s.Cluster.Client.CoreV1().Pods("home")

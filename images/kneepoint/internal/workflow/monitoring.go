@@ -47,14 +47,14 @@ func (s Steps) reach(ctx context.Context, address string, ping func() error) err
 	service, _ := cluster.ServiceOf(address)
 	refused := func(err error) bool { return service != "" && errors.Is(err, syscall.ECONNREFUSED) }
 	if err := retry.OnError(wait.Backoff{Steps: 10, Duration: time.Second}, refused, ping); err != nil {
-		return s.blamePolicies(ctx, s.Cluster.Home, address, err)
+		return s.blamePolicies(ctx, s.Home, address, err)
 	}
 	return nil
 }
 
 // blamePolicies adds the NetworkPolicies that explain a failure to reach an address from a namespace.
 func (s Steps) blamePolicies(ctx context.Context, from, address string, failure error) error {
-	names := s.Cluster.PoliciesAgainst(context.WithoutCancel(ctx), from, address)
+	names := s.Causes.PoliciesAgainst(context.WithoutCancel(ctx), from, address)
 	if len(names) == 0 {
 		return failure
 	}
@@ -71,40 +71,40 @@ func (s Steps) prometheus(ctx context.Context, m spec.Monitoring) (observe.Clien
 }
 
 // publishAndAwait is publish, and waits until Prometheus has the series.
-func (s Steps) publishAndAwait(ctx context.Context, run record.Result) error {
+func (s Steps) publishAndAwait(ctx context.Context, saved record.Saved) error {
+	run, m := saved.Common(), saved.Common().Plan.Monitoring
 	s.retitle(ctx, run.Workflow, run.WorkflowUID)
-	ctx, cancel := context.WithTimeout(ctx, observe.ScrapeTimeout)
-	defer cancel()
-	prometheus, err := s.prometheus(ctx, run.Plan.Monitoring)
+	prometheus, err := s.prometheus(ctx, m)
 	if err != nil {
 		return err
 	}
 	// A Pushgateway that restarts before the scrape forgets the push, so it is repeated. Any of them will do.
 	var first float64
-	for {
-		stamp, err := publish.Push(ctx, run.Plan.Monitoring.PushgatewayURL, run)
+	rounds := wait.Backoff{Steps: int(observe.ScrapeTimeout / pushInterval)}
+	err = retry.OnError(rounds, func(error) bool { return ctx.Err() == nil }, func() error {
 		round, endRound := context.WithTimeout(ctx, pushInterval)
+		defer endRound()
+		stamp, err := publish.Push(ctx, m.PushgatewayURL, saved)
 		if first = cmp.Or(first, stamp); err == nil {
 			err = prometheus.AwaitScrape(round, run.Run, first)
 		}
 		if err != nil {
 			<-round.Done()
 		}
-		endRound()
-		if err == nil {
-			return nil
-		}
-		if deadline, _ := ctx.Deadline(); ctx.Err() != nil || time.Until(deadline) < pushInterval {
-			_, scraper := cluster.ServiceOf(run.Plan.Monitoring.PrometheusURL)
-			return s.blamePolicies(ctx, scraper, run.Plan.Monitoring.PushgatewayURL, err)
-		}
+		return err
+	})
+	if err != nil {
+		_, scraper := cluster.ServiceOf(m.PrometheusURL)
+		return s.blamePolicies(ctx, scraper, m.PushgatewayURL, err)
 	}
+	return nil
 }
 
 // publish shows a saved run in the Argo UI's list, and pushes its series. They will be pushed again, so a failure is only a warning.
-func (s Steps) publish(ctx context.Context, run record.Result) {
+func (s Steps) publish(ctx context.Context, saved record.Saved) {
+	run := saved.Common()
 	s.retitle(ctx, run.Workflow, run.WorkflowUID)
-	if _, err := publish.Push(ctx, run.Plan.Monitoring.PushgatewayURL, run); err != nil {
+	if _, err := publish.Push(ctx, run.Plan.Monitoring.PushgatewayURL, saved); err != nil {
 		s.say("Warning: %v", err)
 	}
 }
@@ -122,7 +122,7 @@ func (s Steps) authorised(ctx context.Context, server, secretName string) (http.
 }
 
 func (s Steps) credentials(ctx context.Context, secretName string) (endpoint.Credentials, error) {
-	keys, err := s.Cluster.Secret(ctx, secretName)
+	keys, err := s.Inputs.Secret(ctx, secretName)
 	given := endpoint.Credentials{Token: string(keys["token"]), Username: string(keys["username"]), Password: string(keys["password"])}
 	if err != nil || strings.TrimSpace(given.Token+given.Username) != "" {
 		return given, err

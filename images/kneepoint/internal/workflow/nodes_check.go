@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,39 +9,40 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/internal/deploy/placement"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
+	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-// makersImages names, by a part of the image's name, the tools that the lab has only if it is given a program.
-var makersImages = map[string]string{
+// toolImages names, by a part of the image's name, the tools that run from their makers' own images.
+var toolImages = map[string]string{
 	"redis/memtier_benchmark": "memtier", "fortio/fortio": "fortio", "deathstarbench/wrk2-client": "wrk2", "library/cassandra": "cassandra",
 }
 
 // CheckNodes is Check for the node-benchmarks template.
-func (s Steps) CheckNodes(ctx context.Context, workflowName string) error {
-	workflow, err := s.submission(ctx, workflowName)
+func (s Steps) CheckNodes(ctx context.Context, r Request) error {
+	workflow, err := s.submission(ctx, r.Workflow)
 	if err != nil {
 		return err
 	}
-	run := s.newRun(workflow)
+	run := nodebench.Result{Result: s.newRun(workflow)}
 	var problems params.Problems
-	run.Plan, problems = params.ParseNodeBenchmarks(workflow.Parameters, func(configMap string) (string, error) {
-		content, err := s.Cluster.File(ctx, configMap)
+	run.Plan, run.Benchmarks, problems = suite.ParsePlan(workflow.Parameters, func(configMap string) (string, error) {
+		content, err := s.Inputs.File(ctx, configMap)
 		if err != nil {
 			return "", err
 		}
 		return textfile.Decode(content)
 	})
-	problems = slices.Concat(problems, s.chooseEachNode(ctx, &run), s.checkPullSecret(ctx, run.Plan), checkArtifacts(workflow, &run))
+	problems = slices.Concat(problems, s.chooseEachNode(ctx, &run), s.checkPullSecret(ctx, run.Plan), checkArtifacts(workflow, &run.Result))
 	unreachable := s.checkMonitoring(ctx, run.Plan.Monitoring)
 	if len(unreachable) == 0 && len(run.Nodes.Measured) > 0 {
-		prometheus, target, err := s.observed(ctx, run)
+		prometheus, target, err := s.observed(ctx, run.Result)
 		if err == nil {
-			err = s.chooseMeter(ctx, prometheus, target.Hosts(), &run)
+			err = s.chooseMeter(ctx, prometheus, target.Hosts(), &run.Result)
 		}
 		if err != nil {
 			problems = append(problems, err)
@@ -50,32 +52,22 @@ func (s Steps) CheckNodes(ctx context.Context, workflowName string) error {
 		return problems
 	}
 
-	if err := s.create(ctx, &run, runIDs(workflow.Name, "", workflow)); err != nil {
+	if run, err = create(ctx, s.Runs, run, runIDs(workflow.Name, "", workflow)); err != nil {
 		return err
 	}
 	s.sayNodePlan(run)
-	for _, note := range slices.Concat(workflow.Arguments.Notes(run.Plan), run.Notes) {
-		s.say("Note: %s", note)
-	}
-	if err := s.publishAndAwait(ctx, run); err != nil {
-		return err
-	}
 	handover, err := nodeSetupOf(run, workflow)
-	if err != nil {
-		return err
-	}
-	surveys := record.Hostnames(surveyedNodes(run.Nodes))
-	return s.output(map[string]any{"setup": handover, "surveys": surveys, "pulls": pullsOf(run)})
+	return cmp.Or(err, s.announce(ctx, workflow, run, map[string]any{"setup": handover, "pulls": pullsOf(run)}))
 }
 
-func (s Steps) chooseEachNode(ctx context.Context, run *record.Result) (problems []error) {
-	p, benchmarks := &run.Plan, run.Plan.NodeBenchmarks
-	nodes, err := s.Cluster.Nodes(ctx)
+func (s Steps) chooseEachNode(ctx context.Context, run *nodebench.Result) (problems []error) {
+	p, benchmarks := &run.Plan, &run.Benchmarks
+	nodes, err := s.Nodes.Nodes(ctx)
 	if err != nil {
 		return []error{err}
 	}
 	request := placement.Request{Count: benchmarks.NodeCount, Measured: p.NodeSelector, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations}
-	chosen, notes, err := placement.ChooseEach(nodes, request, slices.ContainsFunc(benchmarks.Tests, func(t score.Test) bool { return t.Scope != score.OnNode }))
+	chosen, notes, err := placement.ChooseEach(nodes, request, slices.ContainsFunc(benchmarks.Tests, func(t nodebench.Test) bool { return t.Scope != nodebench.OnNode }))
 	if err != nil {
 		return []error{err}
 	}
@@ -98,18 +90,18 @@ func (s Steps) chooseEachNode(ctx context.Context, run *record.Result) (problems
 		problems = append(problems, fmt.Errorf("suites: %d tests on %d nodes are over the limit of %d for one workflow: choose fewer suites or nodes",
 			len(benchmarks.Tests), len(names), params.MaxNodeTests))
 	}
-	if len(benchmarks.Tests) > 0 && !slices.ContainsFunc(benchmarks.Tests, func(t score.Test) bool { return t.Skip == "" }) {
+	if len(benchmarks.Tests) > 0 && !slices.ContainsFunc(benchmarks.Tests, func(t nodebench.Test) bool { return t.Skip == "" }) {
 		problems = append(problems, fmt.Errorf("suites: every test would be skipped; for %s, %s", benchmarks.Tests[0].Name, benchmarks.Tests[0].Skip))
 	}
 	return problems
 }
 
-func whySkipped(test score.Test, nodes record.Placement) string {
-	if test.Scope != score.OnNode && len(nodes.Load) == 0 {
+func whySkipped(test nodebench.Test, nodes record.Placement) string {
+	if test.Scope != nodebench.OnNode && len(nodes.Load) == 0 {
 		return "the cluster has no node to spare for the client"
 	}
 	for _, image := range test.Images() {
-		for part, tool := range makersImages {
+		for part, tool := range toolImages {
 			switch {
 			case !strings.Contains(image, part):
 			case nodes.Lab:
@@ -122,7 +114,7 @@ func whySkipped(test score.Test, nodes record.Placement) string {
 	return test.Skip
 }
 
-func (s Steps) sayNodePlan(run record.Result) {
+func (s Steps) sayNodePlan(run nodebench.Result) {
 	s.say("Run          %s\nMeasured     %s\nClient       %s", run.Run, listNodes(run.Nodes.Measured), listNodes(run.Nodes.Load))
 	var length time.Duration
 	for _, job := range run.Jobs() {
@@ -131,7 +123,7 @@ func (s Steps) sayNodePlan(run record.Result) {
 			continue
 		}
 		turns := len(job.ThreadModes())
-		if job.Test.Scope == score.OverNetwork {
+		if job.Test.Scope == nodebench.OverNetwork {
 			turns = job.Nodes
 		}
 		length += spec.Seconds(turns * job.Iterations * job.Test.Seconds)

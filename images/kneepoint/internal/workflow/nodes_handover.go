@@ -10,8 +10,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/deploy/placement"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
-	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -28,7 +27,7 @@ type nodeSetup struct {
 	ServeDeadline string `json:"serve_deadline"`
 }
 
-func nodeSetupOf(run record.Result, workflow cluster.Workflow) (nodeSetup, error) {
+func nodeSetupOf(run nodebench.Result, workflow cluster.Workflow) (nodeSetup, error) {
 	tolerations := run.Plan.Deployment.Tolerations
 	stepPatch, stepErr := placement.PodSpecPatch(run.Nodes.Load, tolerations)
 	surveyPatch, surveyErr := placement.PodSpecPatch(nil, tolerations)
@@ -48,7 +47,7 @@ func nodeSetupOf(run record.Result, workflow cluster.Workflow) (nodeSetup, error
 }
 
 // serveLimit allows rollout-timeout for each pod, as a server's pods start one by one.
-func serveLimit(job score.Job) (limit time.Duration) {
+func serveLimit(job nodebench.Job) (limit time.Duration) {
 	for _, server := range job.Test.Servers {
 		limit += time.Duration(job.Replicas(server)) * job.StartLimit()
 	}
@@ -57,22 +56,22 @@ func serveLimit(job score.Job) (limit time.Duration) {
 
 // turn is one test of one node, or of the cluster. Host is where its pod runs.
 type turn struct {
-	job        score.Job
+	job        nodebench.Job
 	node, host string
 }
 
-func turnsOf(run record.Result) (turns []turn) {
+func turnsOf(run nodebench.Result) (turns []turn) {
 	client := ""
 	if len(run.Nodes.Load) > 0 {
 		client = run.Nodes.Load[0].Hostname
 	}
 	for _, job := range run.Jobs() {
-		if job.Test.Scope == score.OnCluster {
+		if job.Test.Scope == nodebench.OnCluster {
 			turns = append(turns, turn{job, "", client})
 			continue
 		}
 		for _, node := range run.Nodes.Measured {
-			if job.Test.Scope == score.OnNode {
+			if job.Test.Scope == nodebench.OnNode {
 				turns = append(turns, turn{job, node.Name, node.Hostname})
 			} else {
 				turns = append(turns, turn{job, node.Name, client})
@@ -82,7 +81,7 @@ func turnsOf(run record.Result) (turns []turn) {
 	return turns
 }
 
-func (t turn) key() string { return score.Key(t.job.Test.Name, t.node) }
+func (t turn) key() string { return nodebench.Key(t.job.Test.Name, t.node) }
 
 // pull is a pod that only proves that an image runs on a node.
 type pull struct {
@@ -99,7 +98,7 @@ func (t turn) pulls() []pull {
 	return all
 }
 
-func pullsOf(run record.Result) []pull {
+func pullsOf(run nodebench.Result) []pull {
 	all := []pull{}
 	for _, t := range turnsOf(run) {
 		for _, p := range t.pulls() {
@@ -142,7 +141,7 @@ type networkTest struct {
 }
 
 // scheduleOf leaves out the skipped tests, and the turns whose keys are in settled.
-func scheduleOf(run record.Result, settled map[string]bool) schedule {
+func scheduleOf(run nodebench.Result, settled map[string]bool) schedule {
 	planned := schedule{local: []localTest{}, network: []networkTest{}}
 	for _, node := range run.Nodes.Measured {
 		planned.lanes = append(planned.lanes, lane{node.Name, node.Hostname})
@@ -151,7 +150,7 @@ func scheduleOf(run record.Result, settled map[string]bool) schedule {
 		test, deadline := t.job.Test, inSeconds(t.job.Limit()+deadlineMargin)
 		switch {
 		case test.Skip != "":
-		case test.Scope == score.OnNode:
+		case test.Scope == nodebench.OnNode:
 			if last := len(planned.local) - 1; last < 0 || planned.local[last].Test != test.Name {
 				planned.local = append(planned.local, localTest{Test: test.Name, Image: test.Image, Deadline: deadline})
 			}

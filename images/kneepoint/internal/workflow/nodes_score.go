@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"kneepoint/images/kneepoint/internal/cluster"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report"
@@ -29,7 +29,7 @@ const (
 
 // Score saves a score for every test, flags the nodes that are slower than their twins, and publishes the result.
 // It fails only if nothing at all was measured.
-func (s Steps) Score(ctx context.Context, run record.Result) error {
+func (s Steps) Score(ctx context.Context, run nodebench.Result) error {
 	// Argo may repeat the step after it has completed the run.
 	if run.Status != record.Complete {
 		var err error
@@ -39,28 +39,29 @@ func (s Steps) Score(ctx context.Context, run record.Result) error {
 	}
 	s.publish(ctx, run)
 	s.say("%s", report.Table(run))
-	if run.CountScores(score.Measured) == 0 {
+	if run.CountScores(nodebench.Measured) == 0 {
 		return fmt.Errorf("no test gave a figure: see `kneepoint runs get %s`", run.Run)
 	}
 	return s.output(map[string]any{
 		"run": run.Run, "summary": run.Summary(), "dashboard": publish.RunLink(run),
-		"slow-nodes": strings.Join(run.SlowNodes(), ","), "failed": strconv.Itoa(run.CountScores(score.Failed)),
+		"slow-nodes": strings.Join(run.SlowNodes(), ","), "failed": strconv.Itoa(run.CountScores(nodebench.Failed)),
 	})
 }
 
-func (s Steps) completeScores(ctx context.Context, run record.Result) (record.Result, error) {
+func (s Steps) completeScores(ctx context.Context, run nodebench.Result) (nodebench.Result, error) {
 	if err := checkOpen(run); err != nil {
 		return run, err
 	}
 	if err := s.collectScores(ctx, run); err != nil {
 		return run, err
 	}
-	run, err := s.store().Get(ctx, run.Run)
+	saved, err := s.Runs.Load(ctx, run.Run)
 	if err == nil {
+		run = saved.(nodebench.Result)
 		err = s.settleMissing(ctx, run)
 	}
 	if err == nil {
-		run.Scores, err = s.store().Scores(ctx, run.Run)
+		run.Scores, err = s.Runs.Scores(ctx, run.Run)
 	}
 	if err != nil {
 		return run, err
@@ -73,27 +74,27 @@ func (s Steps) completeScores(ctx context.Context, run record.Result) (record.Re
 		run.Note(record.NoteNodes, "The nodes differ in architecture, CPU model, CPU count or instance type. Each is checked only against its own kind, "+
 			"and price-per-hour, idle-watts and peak-watts, which describe one kind, are not used.")
 	}
-	return run, s.store().Update(ctx, run.Run, func(saved *record.Result) { *saved = run })
+	return run, s.Runs.Replace(ctx, run)
 }
 
 // noteLimits says which nodes could not be checked, and which figures may not be the nodes' own.
-func noteLimits(run *record.Result) {
+func noteLimits(run *nodebench.Result) {
 	for _, twins := range run.Twins() {
 		if len(twins) == 1 && len(run.Nodes.Measured) > 1 {
 			run.Notef(record.NoteNodes, "Node %s has no twin, so it can't be flagged as slow.", run.Nodes.Named(twins[0])[0])
 		}
 	}
-	for _, test := range run.Plan.NodeBenchmarks.Tests {
-		measured := slices.ContainsFunc(run.Scores, func(s score.Score) bool { return s.Test == test.Name && s.Status == score.Measured })
+	for _, test := range run.Benchmarks.Tests {
+		measured := slices.ContainsFunc(run.Scores, func(s nodebench.Score) bool { return s.Test == test.Name && s.Status == nodebench.Measured })
 		if measured && test.Caveat != "" {
 			run.Note(record.NoteTest, test.Name+": "+test.Caveat)
 		}
 	}
 }
 
-func keyOf(s score.Score) string { return score.Key(s.Test, s.Node) }
+func keyOf(s nodebench.Score) string { return nodebench.Key(s.Test, s.Node) }
 
-func keysOf(scores []score.Score) map[string]bool {
+func keysOf(scores []nodebench.Score) map[string]bool {
 	keys := map[string]bool{}
 	for _, s := range scores {
 		keys[keyOf(s)] = true
@@ -102,16 +103,16 @@ func keysOf(scores []score.Score) map[string]bool {
 }
 
 // settleMissing saves the reason for each test that left no scores.
-func (s Steps) settleMissing(ctx context.Context, run record.Result) error {
-	pods, failure := s.Cluster.Pods(ctx, s.Cluster.Home, testLabel+","+labels.Set{cluster.RunLabel: run.Run}.String())
+func (s Steps) settleMissing(ctx context.Context, run nodebench.Result) error {
+	pods, failure := s.Pods.Pods(ctx, s.Home, testLabel+","+labels.Set{cluster.RunLabel: run.Run}.String())
 	saved := keysOf(run.Scores)
 	for _, t := range turnsOf(run) {
 		switch {
 		case saved[t.key()]:
 		case t.job.Test.Skip != "":
-			failure = errors.Join(failure, s.saveUnmeasured(ctx, t, score.Skipped, t.job.Test.Skip))
+			failure = errors.Join(failure, s.saveUnmeasured(ctx, t, nodebench.Skipped, t.job.Test.Skip))
 		default:
-			failure = errors.Join(failure, s.saveUnmeasured(ctx, t, score.Failed, "its pod saved no scores: "+fateOf(t, pods)))
+			failure = errors.Join(failure, s.saveUnmeasured(ctx, t, nodebench.Failed, "its pod saved no scores: "+fateOf(t, pods)))
 		}
 	}
 	return failure
@@ -127,40 +128,40 @@ func fateOf(t turn, pods []corev1.Pod) string {
 }
 
 // collectScores copies new scores out of the run's namespace, which will be torn down, and adds their costs.
-func (s Steps) collectScores(ctx context.Context, run record.Result) error {
-	fresh, err := cluster.NewRuns(s.Cluster.Client, run.Plan.Deployment.Namespace).Scores(ctx, run.Run)
+func (s Steps) collectScores(ctx context.Context, run nodebench.Result) error {
+	fresh, err := s.Runs.In(run.Plan.Deployment.Namespace).Scores(ctx, run.Run)
 	if err != nil {
 		return err
 	}
 	saved := keysOf(run.Scores)
-	fresh = slices.DeleteFunc(fresh, func(s score.Score) bool { return saved[keyOf(s)] })
+	fresh = slices.DeleteFunc(fresh, func(s nodebench.Score) bool { return saved[keyOf(s)] })
 	if unpowered := s.addCosts(ctx, run, fresh); unpowered != nil {
-		err = s.store().Update(ctx, run.Run, func(saved *record.Result) {
+		err = s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
 			if saved.NoteOf(record.NoteNoPower) == "" {
 				saved.Note(record.NoteNoPower, "Some scores have no watts: "+unpowered.Error()+".")
 			}
 		})
 	}
-	for _, scores := range score.GroupBy(fresh, keyOf) {
-		err = errors.Join(err, s.store().SaveScores(ctx, run.Run, scores))
+	for _, scores := range nodebench.GroupBy(fresh, keyOf) {
+		err = errors.Join(err, s.Runs.SaveScores(ctx, run.Run, scores))
 	}
 	return err
 }
 
 // addCosts returns the first reason for which watts could not be read.
-func (s Steps) addCosts(ctx context.Context, run record.Result, scores []score.Score) (unpowered error) {
+func (s Steps) addCosts(ctx context.Context, run nodebench.Result, scores []nodebench.Score) (unpowered error) {
 	ctx, cancel := context.WithTimeout(ctx, costingTimeout)
 	defer cancel()
 	alike := len(run.Twins()) == 1
-	watts := func(score.Score) (float64, error) { return 0, nil }
+	watts := func(nodebench.Score) (float64, error) { return 0, nil }
 	if run.Power != nil && (alike || !run.Power.Estimated) {
-		prometheus, target, err := s.observed(ctx, run)
+		prometheus, target, err := s.observed(ctx, run.Result)
 		if unpowered = err; err == nil {
-			watts = func(of score.Score) (float64, error) { return wattsOf(ctx, prometheus, target, run, of) }
+			watts = func(of nodebench.Score) (float64, error) { return wattsOf(ctx, prometheus, target, run, of) }
 		}
 	}
 	for i, measured := range scores {
-		if measured.Status != score.Measured {
+		if measured.Status != nodebench.Measured {
 			continue
 		}
 		price := 0.0
@@ -175,7 +176,7 @@ func (s Steps) addCosts(ctx context.Context, run record.Result, scores []score.S
 }
 
 // wattsOf is the mean power of a score's own nodes while its iterations ran.
-func wattsOf(ctx context.Context, prometheus observe.Prometheus, target observe.Target, run record.Result, of score.Score) (float64, error) {
+func wattsOf(ctx context.Context, prometheus observe.Prometheus, target observe.Target, run nodebench.Result, of nodebench.Score) (float64, error) {
 	target.Machines = slices.DeleteFunc(slices.Clone(target.Machines), func(m observe.Machine) bool { return of.Node != "" && m.Name != of.Node })
 	during := observe.Window{Start: of.Start, End: of.End}
 	var reading *record.PowerReading
@@ -192,18 +193,4 @@ func wattsOf(ctx context.Context, prometheus observe.Prometheus, target observe.
 		return 0, fmt.Errorf("for %s, %w", of.Title(), err)
 	}
 	return reading.Watts, nil
-}
-
-// rescueScores keeps what a run of node benchmarks that ended early had measured.
-func (s Steps) rescueScores(ctx context.Context, run record.Result) {
-	if !run.IsNodeBenchmarks() {
-		return
-	}
-	run, err := s.store().Get(ctx, run.Run)
-	if err == nil {
-		err = s.collectScores(ctx, run)
-	}
-	if err != nil {
-		s.say("Warning: no further scores could be saved: %v", err)
-	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/deploy"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/server"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -21,13 +21,13 @@ const pullLabel = "kneepoint.io/pull"
 
 // Schedule makes the run's namespace and lists the tests to run. One whose image didn't start on its node fails here:
 // its own pod would wait out a deadline that is set for hours of iterations.
-func (s Steps) Schedule(ctx context.Context, run record.Result) error {
+func (s Steps) Schedule(ctx context.Context, run nodebench.Result) error {
 	making, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
 	defer cancel()
-	if err := s.makeNamespace(making, run); err != nil {
+	if err := s.makeNamespace(making, run.Result); err != nil {
 		return err
 	}
-	pods, err := s.Cluster.Pods(ctx, s.Cluster.Home, labels.Set{cluster.RunLabel: run.Run, pullLabel: run.WorkflowUID}.String())
+	pods, err := s.Pods.Pods(ctx, s.Home, labels.Set{cluster.RunLabel: run.Run, pullLabel: run.WorkflowUID}.String())
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (s Steps) Schedule(ctx context.Context, run record.Result) error {
 	for _, t := range turnsOf(run) {
 		if reason := whyUnpulled(t, pods); reason != "" && t.job.Test.Skip == "" {
 			settled[t.key()] = true
-			if err := s.saveUnmeasured(ctx, t, score.Failed, reason); err != nil {
+			if err := s.saveUnmeasured(ctx, t, nodebench.Failed, reason); err != nil {
 				return err
 			}
 		}
@@ -63,8 +63,8 @@ func whyUnpulled(t turn, pods []corev1.Pod) string {
 }
 
 // noteImages adds the digests of the pods' images to the run.
-func (s Steps) noteImages(ctx context.Context, run record.Result, pods []corev1.Pod) error {
-	return s.store().Update(ctx, run.Run, func(saved *record.Result) {
+func (s Steps) noteImages(ctx context.Context, run nodebench.Result, pods []corev1.Pod) error {
+	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
 		for image, digest := range cluster.Images(pods) {
 			if saved.Images == nil {
 				saved.Images = map[string]string{}
@@ -77,9 +77,9 @@ func (s Steps) noteImages(ctx context.Context, run record.Result, pods []corev1.
 }
 
 // Serve replaces the previous test's servers with those of the next. It also saves the scores so far for good.
-func (s Steps) Serve(ctx context.Context, run record.Result, test, node string) error {
+func (s Steps) Serve(ctx context.Context, run nodebench.Result, test, node string) error {
 	turns := turnsOf(run)
-	i := slices.IndexFunc(turns, func(t turn) bool { return t.key() == score.Key(test, node) })
+	i := slices.IndexFunc(turns, func(t turn) bool { return t.key() == nodebench.Key(test, node) })
 	if i < 0 {
 		return fmt.Errorf("the run has no test %q of node %q", test, node)
 	}
@@ -87,21 +87,21 @@ func (s Steps) Serve(ctx context.Context, run record.Result, test, node string) 
 		s.say("Warning: the scores so far will be saved later: %v", err)
 	}
 	if err := s.startServers(ctx, run, turns[i]); err != nil {
-		return errors.Join(err, s.saveUnmeasured(ctx, turns[i], score.Failed, "its server did not start: "+err.Error()))
+		return errors.Join(err, s.saveUnmeasured(ctx, turns[i], nodebench.Failed, "its server did not start: "+err.Error()))
 	}
 	return nil
 }
 
-func (s Steps) startServers(ctx context.Context, run record.Result, t turn) error {
+func (s Steps) startServers(ctx context.Context, run nodebench.Result, t turn) error {
 	ctx, cancel := context.WithTimeout(ctx, serveLimit(t.job))
 	defer cancel()
 	namespace, options := t.job.Namespace, run.Plan.Deployment
-	if err := s.Cluster.RemoveStatefulSets(ctx, namespace); err != nil {
+	if err := s.Workloads.RemoveStatefulSets(ctx, namespace); err != nil {
 		return err
 	}
 	site := server.Site{
 		Node: t.node, Nodes: run.Nodes, Tolerations: options.Tolerations, PullSecret: options.PullSecret,
-		KneepointImage: options.KneepointImage, WorkflowNamespace: s.Cluster.Home,
+		KneepointImage: options.KneepointImage, WorkflowNamespace: s.Home,
 	}
 	for i, wanted := range t.job.Test.Servers {
 		objects, err := server.Objects(t.job, i, site)
@@ -109,24 +109,24 @@ func (s Steps) startServers(ctx context.Context, run record.Result, t turn) erro
 			err = deploy.CheckPolicies(ctx, objects)
 		}
 		if err == nil {
-			err = s.Cluster.Apply(ctx, namespace, objects)
+			err = s.Workloads.Apply(ctx, namespace, objects)
 		}
 		if err == nil {
-			err = s.Cluster.AwaitReady(ctx, namespace)
+			err = s.Workloads.AwaitReady(ctx, namespace)
 		}
 		if err != nil {
 			return err
 		}
 		s.say("%s is ready, in %d pod(s)", wanted.Name, t.job.Replicas(wanted))
 	}
-	pods, err := s.Cluster.Pods(ctx, namespace, "")
+	pods, err := s.Pods.Pods(ctx, namespace, "")
 	if err != nil {
 		return err
 	}
 	return s.noteImages(ctx, run, pods)
 }
 
-func (s Steps) saveUnmeasured(ctx context.Context, t turn, status score.Status, reason string) error {
+func (s Steps) saveUnmeasured(ctx context.Context, t turn, status nodebench.Status, reason string) error {
 	s.say("%s %s: %s: %s", t.job.Test.Name, t.node, status, reason)
-	return s.store().SaveScores(ctx, t.job.Run, score.Unmeasured(t.job, t.node, status, reason))
+	return s.Runs.SaveScores(ctx, t.job.Run, nodebench.Unmeasured(t.job, t.node, status, reason))
 }

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kneepoint/images/kneepoint/internal/cluster"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report"
 	"kneepoint/images/kneepoint/internal/spec/params"
@@ -44,15 +44,15 @@ func nodeRun(t *testing.T, s Steps, lab bool, suites string) record.Result {
 }
 
 // leaveScores does what a test's pod does.
-func leaveScores(t *testing.T, s Steps, run record.Result, test, node string, values ...float64) {
+func leaveScores(t *testing.T, s Steps, run nodebench.Result, test, node string, values ...float64) {
 	t.Helper()
 	for _, job := range run.Jobs() {
 		if job.Test.Name != test {
 			continue
 		}
-		measured := score.New(job.Test, job.ThreadModes()[0], node)
+		measured := nodebench.New(job.Test, job.ThreadModes()[0], node)
 		measured.Measure(values)
-		if err := cluster.NewRuns(s.Cluster.Client, job.Namespace).SaveScores(t.Context(), run.Run, []score.Score{measured}); err != nil {
+		if err := cluster.NewRuns(s.Cluster.Client, job.Namespace).SaveScores(t.Context(), run.Run, []nodebench.Score{measured}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -67,7 +67,7 @@ func addPod(t *testing.T, s Steps, pod corev1.Pod) {
 
 func savedNodeRun(t *testing.T, s Steps) record.Result {
 	t.Helper()
-	run, err := s.store().Get(t.Context(), "run")
+	run, err := s.Runs.Get(t.Context(), "run")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -134,7 +134,7 @@ func TestARunWithNoFigureFails(t *testing.T) {
 	// Argo repeats the step, and shows the second message.
 	for range 2 {
 		err := s.Score(t.Context(), savedNodeRun(t, s))
-		if err == nil || !strings.Contains(err.Error(), "no test gave a figure") || savedNodeRun(t, s).CountScores(score.Failed) != 2 {
+		if err == nil || !strings.Contains(err.Error(), "no test gave a figure") || savedNodeRun(t, s).CountScores(nodebench.Failed) != 2 {
 			t.Error(err)
 		}
 	}
@@ -186,7 +186,7 @@ func TestAnImageThatWontStartCostsOnlyItsTestsOnThatNode(t *testing.T) {
 	if local, network := listed("local"), listed("network"); local != "[{memtier-redis  b,} {sysbench-cpu  }]" || network != "[{ab a } {ab b }]" {
 		t.Errorf("%s, and then %s", local, network)
 	}
-	if run = savedNodeRun(t, s); run.CountScores(score.Failed) != 3 || !strings.Contains(run.Scores[0].Reason, "ErrImagePull") {
+	if run = savedNodeRun(t, s); run.CountScores(nodebench.Failed) != 3 || !strings.Contains(run.Scores[0].Reason, "ErrImagePull") {
 		t.Error(report.Table(run))
 	}
 }
@@ -194,7 +194,7 @@ func TestAnImageThatWontStartCostsOnlyItsTestsOnThatNode(t *testing.T) {
 func TestTheLabSkipsAMakersImageUnlessItIsGivenAnother(t *testing.T) {
 	run := nodeRun(t, newSteps(t), true, "all")
 	var skipped []string
-	for _, test := range run.Plan.NodeBenchmarks.Tests {
+	for _, test := range run.Benchmarks.Tests {
 		if test.Skip == "" {
 			continue
 		}

@@ -8,21 +8,16 @@ import (
 )
 
 // observe adds what monitoring saw during a trial. None of it can change the verdict, or fail the step.
-func (s Steps) observe(ctx context.Context, run record.Result, t *record.Trial) {
+func (s Steps) observe(ctx context.Context, run record.Result, t *record.Trial, parts []record.Part) {
 	if !t.End.After(t.Start) {
 		return
 	}
-	// Each fills in fields of its own.
+	// The observers read a copy, as each fills in fields of t while the other is at work.
+	judged := *t
 	var observers sync.WaitGroup
-	observers.Go(func() { s.measureUsage(ctx, run, t) })
-	if t.Verdict != record.Invalid {
-		observers.Go(func() {
-			if sample := s.sampleTraces(ctx, run, t); sample != nil {
-				if err := s.store().SaveTraces(ctx, run.Run, t.Number, sample); err != nil {
-					s.say("Warning: the sample of traces was not saved: %v", err)
-				}
-			}
-		})
+	observers.Go(func() { t.Usage, t.Power = s.measureUsage(ctx, run, judged, parts) })
+	if judged.Verdict != record.Invalid {
+		observers.Go(func() { t.Traces = s.sampleTraces(ctx, run, judged) })
 	}
 	observers.Wait()
 	s.firedAlerts(ctx, run, t)

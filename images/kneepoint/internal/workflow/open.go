@@ -1,74 +1,71 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/plumbing/poll"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
 const retryPause = 2 * time.Second
 
-// WhileOpen does a step that uses the run's nodes. If the run's namespace has been deleted, it says so in place of
-// the step's own failure, which would be a refusal by the API server or a timeout.
-func (s Steps) WhileOpen(ctx context.Context, run record.Result, do func() error) error {
-	if err := checkOpen(run); err != nil {
-		return err
-	}
-	// Each step before the first trial begins a new stage. From then on, record publishes the progress.
-	if len(run.SinceResumption()) == 0 {
-		defer s.retitle(ctx, run.Workflow, run.WorkflowUID)
-	}
-	if deployed := len(run.Pods) > 0; !deployed {
-		return do()
-	}
-	if err := s.checkNamespace(ctx, run); err != nil {
-		return err
-	}
-	err := do()
-	if err == nil {
+// whileOpen guards a step that uses the run's nodes, which only an open run holds. If the run's namespace has been deleted,
+// it says so in place of the step's own failure, which would be a refusal by the API server or a timeout.
+func whileOpen[Run record.Saved](do runStep[Run]) runStep[Run] {
+	return func(s Steps, ctx context.Context, saved Run) error {
+		run := saved.Common()
+		if err := checkOpen(saved); err != nil {
+			return err
+		}
+		// Each step before the first trial begins a new stage. From then on, record publishes the progress.
+		if len(run.SinceResumption()) == 0 {
+			defer s.retitle(ctx, run.Workflow, run.WorkflowUID)
+		}
+		if deployed := len(run.Pods) > 0; !deployed {
+			return do(s, ctx, saved)
+		}
+		if err := s.checkNamespace(ctx, run); err != nil {
+			return err
+		}
+		if err := do(s, ctx, saved); err != nil {
+			return cmp.Or(s.checkNamespace(context.WithoutCancel(ctx), run), err)
+		}
 		return nil
 	}
-	if deleted := s.checkNamespace(context.WithoutCancel(ctx), run); deleted != nil {
-		return deleted
-	}
-	return err
 }
 
 // checkOpen fails in a step that `argo retry` repeats after the run has given up its deployment and its nodes.
-func checkOpen(run record.Result) error {
-	switch {
-	case run.Status == record.Running:
+func checkOpen(saved record.Saved) error {
+	switch run, resumable := saved.(record.Result); {
+	case saved.Common().Status == record.Running:
 		return nil
-	case run.IsNodeBenchmarks():
-		return fmt.Errorf("run %s has been torn down, and node benchmarks can't be resumed: submit the suites that it lacks", run.Run)
+	case resumable:
+		return fmt.Errorf("run %s has been torn down, so the step reopen deploys it again", run.Run)
 	}
-	return fmt.Errorf("run %s has been torn down, so the step reopen deploys it again", run.Run)
+	return fmt.Errorf("run %s has been torn down, and node benchmarks can't be resumed: submit the suites that it lacks", saved.Common().Run)
 }
 
 func (s Steps) checkNamespace(ctx context.Context, run record.Result) error {
-	if name := run.Plan.Deployment.Namespace; s.Cluster.NamespaceIsDeleted(ctx, run.WorkflowUID, name) {
+	name := run.Plan.Deployment.Namespace
+	if found, err := s.Namespaces.Namespace(ctx, run.WorkflowUID, name); err == nil && (!found.Exists || found.Deleting) {
 		return fmt.Errorf("the run's namespace, %s, was deleted while the run was going", name)
 	}
 	return nil
 }
 
-// TryTwice repeats a step that fails, as the cluster may only have been away for a moment. Argo's own retries
+// tryTwice repeats a step that fails, as the cluster may only have been away for a moment. Argo's own retries
 // would add a node to the graph for every trial, and can hang `argo retry`.
-func TryTwice(do func(Steps, context.Context, record.Result) error) func(Steps, context.Context, record.Result) error {
-	return func(s Steps, ctx context.Context, run record.Result) error { //nolint:revive // the shape of a method expression
+func tryTwice(do runStep[record.Result]) runStep[record.Result] {
+	return func(s Steps, ctx context.Context, run record.Result) error {
 		failure := do(s, ctx, run)
-		if failure == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
+		if failure == nil || poll.Sleep(ctx, retryPause) != nil {
 			return failure
-		case <-time.After(retryPause):
 		}
-		again, err := s.store().Get(ctx, run.Run)
-		if err != nil || CheckOwner(again, run.WorkflowUID) != nil || checkOpen(again) != nil {
+		again, err := s.Runs.Get(ctx, run.Run)
+		if err != nil || checkOwner(again, run.WorkflowUID) != nil || checkOpen(again) != nil {
 			return failure
 		}
 		s.say("Trying once more, after: %v", failure)

@@ -53,11 +53,11 @@ func (s Steps) Record(ctx context.Context, run record.Result, number int) error 
 }
 
 func (s Steps) observeAndSave(ctx context.Context, run record.Result, t *record.Trial, parts []record.Part) error {
-	s.observe(ctx, run, t)
-	if err := s.store().SaveGeneratorOutput(ctx, run.Run, t.Number, parts); err != nil {
+	s.observe(ctx, run, t, parts)
+	if err := s.Runs.SaveGeneratorOutput(ctx, run.Run, t.Number, parts); err != nil {
 		t.Warnings = append(t.Warnings, "the generator's output was not saved: "+err.Error())
 	}
-	return s.store().SaveTrial(ctx, run.Run, *t)
+	return s.Runs.SaveTrial(ctx, run.Run, *t)
 }
 
 // judge gives the verdict on the trial that has just run.
@@ -67,11 +67,11 @@ func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []re
 	if err != nil {
 		return record.Trial{}, nil, err
 	}
-	parts, err := cluster.NewRuns(s.Cluster.Client, p.Deployment.Namespace).Parts(ctx, asked.Number)
+	parts, err := s.Runs.In(p.Deployment.Namespace).Parts(ctx, asked.Number)
 	if err != nil {
 		return record.Trial{}, nil, err
 	}
-	pods, err := s.Cluster.Pods(ctx, p.Deployment.Namespace, cluster.MeasuredPods)
+	pods, err := s.Pods.Pods(ctx, p.Deployment.Namespace, cluster.MeasuredPods)
 	if err != nil {
 		return record.Trial{}, nil, err
 	}
@@ -82,14 +82,14 @@ func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []re
 	if len(parts) < p.Load.Pods {
 		outcome.Because(record.ReasonLoadPod, s.loadPodTroubles(ctx, run, asked.Number)...)
 	}
-	lives := cluster.RestartMarks(pods)
+	marks := cluster.RestartMarks(pods)
 	judged := record.Trial{
 		Number:    asked.Number,
 		Phase:     asked.Phase,
 		Rate:      asked.Rate,
 		DurationS: asked.DurationS,
 		WarmupS:   asked.WarmupS,
-		Restarts:  cluster.Restarted(run.Pods, lives),
+		Restarts:  cluster.Restarted(run.Pods, marks),
 		Recorded:  time.Now().UTC(),
 		Outcome:   outcome,
 	}
@@ -99,35 +99,25 @@ func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []re
 			judged.Disruptions = []string{"the data could not be checked: " + err.Error()}
 		}
 	}
-	err = s.excuseDisruption(ctx, run, &judged, lives)
+	err = s.excuseDisruption(ctx, run, &judged, marks)
 	return judged, parts, err
 }
 
 // rescueTrial saves a trial whose load had ended, but not been recorded, when its workflow was cut short.
-func (s Steps) rescueTrial(ctx context.Context, run record.Result) {
-	if run.IsNodeBenchmarks() || len(run.Pods) == 0 {
-		return
-	}
-	run, err := s.store().Get(ctx, run.Run)
-	if err != nil {
-		return
-	}
+func (s Steps) rescueTrial(ctx context.Context, run record.Result) error {
 	// From outside the cluster, as `kneepoint cleanup` runs, the data can't be checked.
-	if s.Hooks == nil && run.Plan.Deployment.Application().HasData() {
-		return
+	if len(run.Pods) == 0 || (s.Hooks == nil && run.Plan.Deployment.Application().HasData()) {
+		return nil
 	}
 	// Most often there is no such trial, and the namespace may have gone.
-	judged, parts, err := s.judge(ctx, run)
-	if err != nil || judged.Verdict == record.Invalid {
-		return
+	if judged, parts, err := s.judge(ctx, run); err == nil && judged.Verdict != record.Invalid {
+		return s.observeAndSave(ctx, run, &judged, parts)
 	}
-	if err := s.observeAndSave(ctx, run, &judged, parts); err != nil {
-		s.say("Warning: trial %d could not be saved: %v", judged.Number, err)
-	}
+	return nil
 }
 
 func (s Steps) loadPods(ctx context.Context, run string, number int) ([]corev1.Pod, error) {
-	return s.Cluster.Pods(ctx, s.Cluster.Home, labels.Set{cluster.RunLabel: run, cluster.TrialLabel: strconv.Itoa(number)}.String())
+	return s.Pods.Pods(ctx, s.Home, labels.Set{cluster.RunLabel: run, cluster.TrialLabel: strconv.Itoa(number)}.String())
 }
 
 // loadPodTroubles says what became of the load pods that saved nothing, as far as Kubernetes still knows.
@@ -138,7 +128,7 @@ func (s Steps) loadPodTroubles(ctx context.Context, run record.Result, number in
 	}
 	var troubles []string
 	if len(pods) < run.Plan.Load.Pods {
-		if refusal := s.Cluster.Refusal(ctx, run.Workflow, run.WorkflowUID); refusal != "" {
+		if refusal := s.Causes.Refusal(ctx, run.Workflow, run.WorkflowUID); refusal != "" {
 			troubles = append(troubles, refusal)
 		}
 	}

@@ -43,7 +43,7 @@ func TestACompleteRunRepeatsItsLastStepsUnlessTheyFailByThemselves(t *testing.T)
 	deployed(t, s, "a", "node", "load", "rates=100")
 	_, err := recordNext(t, s, "a")
 	must(t, err)
-	must(t, s.store().Update(t.Context(), "a", func(run *record.Result) { run.Status = record.Complete }))
+	must(t, s.Runs.Update(t.Context(), "a", func(run *record.Result) { run.Status = record.Complete }))
 
 	failStep(t, s, "annotate", "load")
 	must(t, s.Reopen(t.Context(), saved(t, s, "a")))
@@ -66,7 +66,7 @@ func TestAStepIsTriedOnceMoreWhileItsRunIsOpen(t *testing.T) {
 	s := newSteps(t)
 	run := deployed(t, s, "a", "node", "load")
 	tries := 0
-	err := TryTwice(func(Steps, context.Context, record.Result) error {
+	err := tryTwice(func(Steps, context.Context, record.Result) error {
 		if tries++; tries == 1 {
 			return errors.New("away for a moment")
 		}

@@ -6,30 +6,29 @@ import (
 	"fmt"
 
 	"kneepoint/images/kneepoint/internal/knee"
-
 	"kneepoint/images/kneepoint/internal/record"
 )
 
 // Report writes the run's files where Argo takes its artifacts from, and links the report from the Argo UI's list.
-func (s Steps) Report(ctx context.Context, run record.Result) error {
-	if err := s.store().Export(ctx, run, s.OutputFolder); err != nil {
+func (s Steps) Report(ctx context.Context, run record.Saved) error {
+	if err := s.Runs.Export(ctx, run, s.OutputFolder); err != nil {
 		return err
 	}
-	s.retitle(ctx, run.Workflow, run.WorkflowUID)
+	s.retitle(ctx, run.Common().Workflow, run.Common().WorkflowUID)
 	return nil
 }
 
 // Gate fails if a run of the workflow doesn't reach min-knee.
-func (s Steps) Gate(ctx context.Context, workflowUID string) error {
-	if workflowUID == "" {
-		return errors.New("the workflow's UID is empty")
+func (s Steps) Gate(ctx context.Context, r Request) error {
+	if r.WorkflowUID == "" {
+		return errNoWorkflowUID
 	}
-	finished, damaged, failure := s.store().List(ctx, workflowUID)
+	finished, damaged, failure := s.Runs.List(ctx, r.WorkflowUID)
 	for _, record := range damaged {
 		failure = errors.Join(failure, record)
 	}
-	for _, run := range finished {
-		if run.Plan.MinKneeRPS == 0 {
+	for _, saved := range finished {
+		if run := saved.Common(); run.Plan.MinKneeRPS == 0 {
 			s.say("Run %s has no min-knee to reach", run.Run)
 		} else if err := knee.CheckMinimum(run); err != nil {
 			failure = errors.Join(failure, fmt.Errorf("run %s: %w", run.Run, err))

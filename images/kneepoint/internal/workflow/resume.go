@@ -59,18 +59,19 @@ func (s Steps) resumable(ctx context.Context, workflow cluster.Workflow, id stri
 	if err := params.CheckRunID(id); err != nil {
 		return record.Result{}, err
 	}
-	earlier, err := s.store().Get(ctx, id)
+	saved, err := s.Runs.Load(ctx, id)
+	earlier, isSearch := saved.(record.Result)
 	switch {
 	case err != nil:
 		return earlier, err
-	case earlier.IsNodeBenchmarks():
+	case !isSearch:
 		return earlier, fmt.Errorf("%s is a run of node benchmarks, which can't be resumed: submit the suites that it lacks", id)
 	case earlier.Status == record.Complete:
 		return earlier, fmt.Errorf("run %s is complete: kneepoint runs get %s", id, id)
 	case earlier.WorkflowUID == workflow.UID:
 		return earlier, nil
 	}
-	alive, err := s.Cluster.WorkflowRuns(ctx, earlier.Workflow, earlier.WorkflowUID)
+	alive, err := s.Workflows.WorkflowRuns(ctx, earlier.Workflow, earlier.WorkflowUID)
 	if alive {
 		err = fmt.Errorf("run %s is still going, in workflow %s", id, earlier.Workflow)
 	}
@@ -98,7 +99,7 @@ func changedSince(earlier, now record.Result) (problems []error) {
 // Reopen follows a failed measurement. The run goes on if it has been torn down since, which means `argo retry`, or if all
 // that failed was a pod that the cluster took away. Otherwise Reopen fails too.
 func (s Steps) Reopen(ctx context.Context, run record.Result) error {
-	step, lost := s.Cluster.FailedStep(ctx, run.Workflow, run.WorkflowUID)
+	step, lost := s.Causes.FailedStep(ctx, run.Workflow, run.WorkflowUID)
 	switch {
 	case run.Status == record.Complete && !lost && (step == "knee" || step == "annotate"):
 		return fmt.Errorf("the step %s failed, but the knee is saved: kneepoint runs get %s", step, run.Run)
@@ -134,18 +135,18 @@ func howToGoOn(run record.Result) string {
 
 // takeOver opens a run again. Its deployment is made anew, as seeding needs empty stores.
 func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(*record.Result)) (record.Result, error) {
-	if err := s.tearDown(ctx, []record.Result{earlier}, removeKept); err != nil {
+	if err := s.tearDown(ctx, removeKept, earlier); err != nil {
 		return earlier, err
 	}
 	// The tear-down may have saved one more trial.
-	closed, err := s.store().Get(ctx, earlier.Run)
+	closed, err := s.Runs.Get(ctx, earlier.Run)
 	if err != nil {
 		return earlier, err
 	}
 	resumption := record.Resumption{BeforeTrial: len(closed.Trials) + 1, At: time.Now().UTC(), Workflow: earlier.Workflow, After: closed.Interruption}
 	var lost error
-	err = s.store().Update(ctx, earlier.Run, func(saved *record.Result) {
-		if lost = CheckOwner(*saved, earlier.WorkflowUID); lost != nil {
+	err = s.Runs.Update(ctx, earlier.Run, func(saved *record.Result) {
+		if lost = checkOwner(*saved, earlier.WorkflowUID); lost != nil {
 			return
 		}
 		saved.Status, saved.Finished, saved.Interruption, saved.Pods = record.Running, time.Time{}, "", nil
@@ -160,11 +161,11 @@ func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(
 		return earlier, err
 	}
 	s.say("Run %s goes on from its %d saved trial(s)", earlier.Run, len(closed.Trials))
-	return s.store().Get(ctx, earlier.Run)
+	return s.Runs.Get(ctx, earlier.Run)
 }
 
-// CheckOwner fails in a workflow that is retried after another has resumed its run.
-func CheckOwner(run record.Result, workflowUID string) error {
+// checkOwner fails in a workflow that is retried after another has resumed its run.
+func checkOwner(run record.Result, workflowUID string) error {
 	if run.WorkflowUID != workflowUID {
 		return fmt.Errorf("run %s has been resumed by workflow %s", run.Run, run.Workflow)
 	}

@@ -6,13 +6,14 @@ import (
 
 	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
 // Sizes checks a scale-out's parameters for each of its node counts, and outputs the counts.
 // Whether the cluster has the nodes is for each size's own check, so that one failing doesn't lose the others.
-func (s Steps) Sizes(ctx context.Context, workflowName string) error {
-	workflow, err := s.submission(ctx, workflowName)
+func (s Steps) Sizes(ctx context.Context, r Request) error {
+	workflow, err := s.submission(ctx, r.Workflow)
 	if err != nil {
 		return err
 	}
@@ -29,8 +30,8 @@ func (s Steps) Sizes(ctx context.Context, workflowName string) error {
 }
 
 // Scaling reports speed-up and efficiency over a scale-out's sizes. It fails, after reporting, if one has no knee.
-func (s Steps) Scaling(ctx context.Context, workflowName string) error {
-	workflow, err := s.Cluster.Workflow(ctx, workflowName)
+func (s Steps) Scaling(ctx context.Context, r Request) error {
+	workflow, err := s.Workflows.Workflow(ctx, r.Workflow)
 	if err != nil {
 		return err
 	}
@@ -38,9 +39,13 @@ func (s Steps) Scaling(ctx context.Context, workflowName string) error {
 	if err != nil {
 		return err
 	}
-	finished, _, err := s.store().List(ctx, workflow.UID)
+	saved, _, err := s.Runs.List(ctx, workflow.UID)
 	if err != nil {
 		return err
+	}
+	var finished []record.Result
+	for _, run := range saved {
+		finished = append(finished, run.Common())
 	}
 	report := knee.CompareSizes(sizes, finished)
 	s.say("%s", report.Table())

@@ -1,7 +1,8 @@
+// Package workflow holds the workflow's steps. Each runs in a pod of its own, reads the run from the cluster,
+// does one thing, and saves what it learnt. Argo decides what runs when.
 package workflow
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,24 +12,38 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/cluster"
 )
 
-// Steps is what every step works with.
+// Steps is what the steps work with. Each part of the cluster is a small interface, which a test can replace by itself.
 type Steps struct {
-	Cluster *cluster.Cluster
-	// Hooks calls one of the application's hooks, as hook.Call does. It is nil outside the cluster, from where they can't be reached.
-	Hooks func(ctx context.Context, address string, name hook.Name, request hook.Request, log io.Writer) (hook.Reply, error)
-	// Log is the pod's log.
-	Log io.Writer
-	// OutputFolder is where Argo looks for output parameters.
+	Workflows  Workflows
+	Causes     Causes
+	Titles     Titles
+	Inputs     Inputs
+	Nodes      Nodes
+	Namespaces Namespaces
+	Workloads  Workloads
+	Pods       Pods
+	// Hooks is nil outside the cluster, from where the application can't be reached.
+	Hooks Hooks
+	// Runs are saved in Home, the workflows' namespace.
+	Runs cluster.Runs
+	Home string
+	// Log is the pod's log, and OutputFolder is where Argo looks for output parameters.
+	Log          io.Writer
 	OutputFolder string
 	// Version is this program's.
 	Version string
 }
 
-func (s Steps) store() cluster.Runs { return cluster.NewRuns(s.Cluster.Client, s.Cluster.Home) }
+// New returns the steps of a cluster.
+func New(c *cluster.Cluster, log io.Writer) Steps {
+	return Steps{
+		Workflows: c, Causes: c, Titles: c, Inputs: c, Nodes: c, Namespaces: c, Workloads: c, Pods: c,
+		Runs: cluster.NewRuns(c.Client, c.Home), Home: c.Home, Log: log,
+	}
+}
 
 func (s Steps) say(format string, args ...any) { _, _ = fmt.Fprintf(s.Log, format+"\n", args...) }
 

@@ -163,7 +163,7 @@ func TestAReusedWorkflowNameKeepsTheEarlierResult(t *testing.T) {
 	if err := s.tearDown(t.Context(), []record.Result{second}, leaveKept); err != nil {
 		t.Fatal(err)
 	}
-	saved, _, err := s.store().List(t.Context(), "")
+	saved, _, err := s.Runs.List(t.Context(), "")
 	if err != nil || len(saved) != 2 || saved[0].Status != record.Running || saved[1].Status != record.Incomplete {
 		t.Errorf("%+v %v", saved, err)
 	}
@@ -190,14 +190,14 @@ func TestAMissingLoadPodIsInvalidAndRecordCanBeRepeated(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		run, err := s.store().Get(t.Context(), id)
+		run, err := s.Runs.Get(t.Context(), id)
 		if err == nil {
 			err = s.Record(t.Context(), run, c.number)
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		run, _ = s.store().Get(t.Context(), id)
+		run, _ = s.Runs.Get(t.Context(), id)
 		output, _ := os.ReadFile(filepath.Join(s.OutputFolder, "next"))
 		if len(run.Trials) != c.number || run.Trials[c.number-1].Verdict != c.verdict || !strings.Contains(string(output), `"rate":"`+c.nextRate+`"`) {
 			t.Fatalf("%+v saved %+v and output %s", c, run.Trials, output)

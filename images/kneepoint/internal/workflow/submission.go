@@ -28,13 +28,13 @@ func (s Steps) admit(ctx context.Context, workflow cluster.Workflow) (cluster.Wo
 		return workflow, err
 	}
 	if workflow.Template != "" && workflow.Arguments.FillForm() {
-		defaults, err := s.Cluster.TemplateDefaults(ctx, workflow.Template)
+		defaults, err := s.Workflows.TemplateDefaults(ctx, workflow.Template)
 		if err != nil {
 			s.say("Warning: this cluster's own defaults can't be told from the form's changed fields: %v", err)
 		}
 		workflow.Arguments = workflow.Arguments.Without(defaults)
 	}
-	settings, err := s.Cluster.Settings(ctx)
+	settings, err := s.Inputs.Settings(ctx)
 	if err != nil {
 		return workflow, params.Problems{err}
 	}

@@ -33,7 +33,7 @@ func (s Steps) Survey(ctx context.Context, run record.Result, hostname string, r
 	}
 	name, facts := nodes[index].Name, hardware.Read(root)
 	s.say("Node %s: %s", name, cmp.Or(facts.CPUModel, "its CPU model is unknown"))
-	return s.store().Update(ctx, run.Run, func(saved *record.Result) {
+	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
 		if saved.Hardware == nil {
 			saved.Hardware = map[string]record.Hardware{}
 		}

@@ -16,24 +16,26 @@ const (
 	timePerTrace     = 2 * time.Millisecond
 )
 
-// sampleTraces sets the trial's traces, unless the run has none, and returns a file of them that Jaeger can open.
-func (s Steps) sampleTraces(ctx context.Context, run record.Result, t *record.Trial) (export []byte) {
+// sampleTraces summarises the trial's traces, unless the run has none, and saves a file of them that Jaeger can open.
+func (s Steps) sampleTraces(ctx context.Context, run record.Result, t record.Trial) *record.Traces {
 	p := run.Plan
 	traced := p.Deployment.Application().Traces.Service != "" && p.Deployment.OTLPEndpoint != "" && p.Deployment.TraceSampling > 0
 	if !traced || p.Monitoring.JaegerURL == "" {
 		return nil
 	}
-	query := traceQuery(run, *t, time.Now())
-	ctx, cancel := context.WithTimeout(ctx, jaegerTimeout+time.Duration(query.Count)*timePerTrace)
+	query := traceQuery(run, t, time.Now())
+	sampling, cancel := context.WithTimeout(ctx, jaegerTimeout+time.Duration(query.Count)*timePerTrace)
 	defer cancel()
-	sample := traces.Jaeger{URL: p.Monitoring.JaegerURL}.Sample(ctx, query)
-	t.Traces = &sample.Summary
+	sample := traces.Jaeger{URL: p.Monitoring.JaegerURL}.Sample(sampling, query)
 
 	export, err := sample.Export(traceExportLimit)
-	if err != nil {
-		s.say("Warning: the traces of trial %d could not be exported: %v", t.Number, err)
+	if err == nil && export != nil {
+		err = s.Runs.SaveTraces(ctx, run.Run, t.Number, export)
 	}
-	return export
+	if err != nil {
+		s.say("Warning: the traces of trial %d were not saved: %v", t.Number, err)
+	}
+	return &sample.Summary
 }
 
 // traceQuery leaves out the end of the window, up to half of it, while its spans may still be on their way.

@@ -18,6 +18,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/observe"
+	"kneepoint/images/kneepoint/internal/plumbing/poll"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -118,10 +119,8 @@ func (s Steps) Idle(ctx context.Context, run record.Result) error {
 	start := time.Now()
 	idle := observe.Window{Start: start, End: start.Add(time.Duration(run.Plan.Power.IdleS) * time.Second)}
 	s.say("Reading idle power for %s", idle.Length())
-	select {
-	case <-time.After(idle.Length()):
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := poll.Sleep(ctx, idle.Length()); err != nil {
+		return err
 	}
 
 	var reading *record.PowerReading
@@ -132,22 +131,21 @@ func (s Steps) Idle(ctx context.Context, run record.Result) error {
 	if err != nil {
 		note := fmt.Sprintf("Idle power is not measured: %v.", err)
 		s.say("Note: %s", note)
-		return s.store().Update(ctx, run.Run, func(saved *record.Result) { saved.Note(record.NoteNoIdlePower, note) })
+		return s.Runs.Update(ctx, run.Run, func(saved *record.Result) { saved.Note(record.NoteNoIdlePower, note) })
 	}
 	s.say("Idle: %.1f W (%s, %s)", reading.Watts, run.Power.Source, run.Power.Scope)
 	meter := *run.Power
 	meter.Idle = reading
-	return s.store().Update(ctx, run.Run, func(saved *record.Result) { saved.Power = &meter })
+	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) { saved.Power = &meter })
 }
 
-// measureUsage sets a trial's Usage and Power from the samples that Prometheus holds by now.
-func (s Steps) measureUsage(ctx context.Context, run record.Result, t *record.Trial) {
+// measureUsage returns a trial's usage and power from the samples that Prometheus holds by now.
+func (s Steps) measureUsage(ctx context.Context, run record.Result, t record.Trial, parts []record.Part) (*record.Usage, *record.PowerReading) {
 	ctx, cancel := context.WithTimeout(ctx, usageTimeout)
 	defer cancel()
 	during := observe.Window{Start: t.Start, End: t.End}
 	if t.Start.IsZero() || during.Length() < time.Second {
-		t.Usage = &record.Usage{NotMeasured: []string{"Usage and power are not measured: the trial sent no load."}}
-		return
+		return &record.Usage{NotMeasured: []string{"Usage and power are not measured: the trial sent no load."}}, nil
 	}
 
 	var measured record.Usage
@@ -171,12 +169,12 @@ func (s Steps) measureUsage(ctx context.Context, run record.Result, t *record.Tr
 	if run.Power != nil && powerErr != nil {
 		measured.NotMeasured = append(measured.NotMeasured, fmt.Sprintf("Power is not measured: %v.", powerErr))
 	}
-	measured.GeneratorCores = s.generatorCores(ctx, run, *t)
-	t.Usage = &measured
+	measured.GeneratorCores = generatorCores(t, parts)
+	return &measured, t.Power
 }
 
 func (s Steps) measurePods(ctx context.Context, prometheus observe.Prometheus, target observe.Target, during observe.Window, repliesPerS *float64) (record.Usage, error) {
-	pods, err := s.Cluster.Pods(ctx, target.Namespace, cluster.MeasuredPods)
+	pods, err := s.Pods.Pods(ctx, target.Namespace, cluster.MeasuredPods)
 	if err != nil {
 		return record.Usage{}, err
 	}
@@ -189,12 +187,8 @@ func (s Steps) measurePods(ctx context.Context, prometheus observe.Prometheus, t
 }
 
 // generatorCores adds up what each load pod measured of itself, over exactly its window.
-func (s Steps) generatorCores(ctx context.Context, run record.Result, t record.Trial) *float64 {
-	if t.Spec.Pods <= 1 {
-		return t.Generator.CPUCores
-	}
-	parts, err := cluster.NewRuns(s.Cluster.Client, run.Plan.Deployment.Namespace).Parts(ctx, t.Number)
-	if err != nil || len(parts) != t.Spec.Pods {
+func generatorCores(t record.Trial, parts []record.Part) *float64 {
+	if len(parts) != t.Spec.Pods {
 		return nil
 	}
 	total := 0.0
@@ -210,7 +204,7 @@ func (s Steps) generatorCores(ctx context.Context, run record.Result, t record.T
 // observed returns the run's Prometheus, and its measured nodes with the addresses by which exporters may know them.
 func (s Steps) observed(ctx context.Context, run record.Result) (observe.Prometheus, observe.Target, error) {
 	target := observe.Target{Namespace: run.Plan.Deployment.Namespace}
-	nodes, err := s.Cluster.Nodes(ctx)
+	nodes, err := s.Nodes.Nodes(ctx)
 	if err != nil {
 		return nil, target, err
 	}

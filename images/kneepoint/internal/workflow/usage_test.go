@@ -69,7 +69,7 @@ func TestTheStepsObserveARealPrometheus(t *testing.T) {
 		if err := s.Idle(t.Context(), run); err != nil {
 			t.Fatal(err)
 		}
-		if saved, err := s.store().Get(t.Context(), run.Run); err != nil || !near(saved.Power.Idle.Watts, 100) {
+		if saved, err := s.Runs.Get(t.Context(), run.Run); err != nil || !near(saved.Power.Idle.Watts, 100) {
 			t.Error(saved.Power, err)
 		}
 		for index := range 2 {

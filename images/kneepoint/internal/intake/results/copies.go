@@ -7,23 +7,27 @@ import (
 	"strings"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-// MayReplaceJSON says what would be lost if r were saved over the text of a result.json.
-func MayReplaceJSON(r record.Result, text string) error {
-	earlier, err := record.Decode([]byte(text))
+// MayReplaceJSON says what would be lost if a run were saved over the text of a result.json.
+func MayReplaceJSON(saved record.Saved, text string) error {
+	copied, err := nodebench.Decode([]byte(text))
 	if err != nil {
 		return err
 	}
+	r, earlier := saved.Common(), copied.Common()
+	nodes, _ := saved.(nodebench.Result)
+	earlierNodes, _ := copied.(nodebench.Result)
 	strict := json.NewDecoder(strings.NewReader(text))
 	strict.DisallowUnknownFields()
 	switch {
 	case !sameRun(r, earlier):
 		return fmt.Errorf("it holds another run, %q, started at %s", earlier.Run, earlier.Started.Format(time.RFC3339))
-	case holdsLess(r, earlier):
+	case holdsLess(r, earlier) || len(nodes.Scores) < len(earlierNodes.Scores):
 		return fmt.Errorf("it is a fuller copy of this run: %s, with %d trial(s)", earlier.Status, len(earlier.Trials))
-	case strict.Decode(new(record.Result)) != nil:
+	case strict.Decode(new(nodebench.Stored)) != nil:
 		return errors.New("it has fields that this release doesn't know, and would drop")
 	}
 	return nil
@@ -47,7 +51,7 @@ func holdsLess(r, other record.Result) bool {
 		encoded, _ := json.Marshal(trials)
 		return len(encoded)
 	}
-	return len(r.Trials) < len(other.Trials) || len(r.Scores) < len(other.Scores) || len(r.Resumptions) < len(other.Resumptions) ||
+	return len(r.Trials) < len(other.Trials) || len(r.Resumptions) < len(other.Resumptions) ||
 		(len(other.Trials) > 0 && length(r.Trials[:len(other.Trials)]) < length(other.Trials)) ||
 		(other.Status == record.Complete && r.Status != record.Complete) || (other.Knee != nil && r.Knee == nil)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -48,46 +49,49 @@ func FileIn(path string) string {
 	return path
 }
 
-// Open reads a whole run from a result.json, from its folder, or from stdin if path is "-".
-func Open(path string, stdin io.Reader) (record.Result, error) {
+// Open reads a whole run of any kind from a result.json, from its folder, or from stdin if path is "-".
+func Open(path string, stdin io.Reader) (record.Saved, error) {
 	path = FileIn(path)
 	text, err := textfile.ReadFrom(path, stdin)
 	if err != nil {
-		return record.Result{}, err
+		return nil, err
 	}
-	saved, err := parseRun(text)
+	saved, err := ParseAny([]byte(text))
+	search, isSearch := saved.(record.Result)
+	switch kind := KindOf(text); {
+	case kind == Empty:
+		err = errors.New("the file is empty")
+	case kind == NotJSON:
+		err = errors.New("not a result.json, which starts with {: for a spreadsheet, use kneepoint analyze or compare")
+	case err != nil:
+	case saved.Common().Run == "":
+		err = errors.New("the result is damaged: it lacks its run")
+	case isSearch && search.Plan.Load.SLA.LatencyMS <= 0:
+		err = errors.New("the result is damaged: it lacks its plan")
+	}
 	if err != nil {
-		return record.Result{}, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return saved, nil
 }
 
-func parseRun(text string) (record.Result, error) {
-	switch KindOf(text) {
-	case Empty:
-		return record.Result{}, errors.New("the file is empty")
-	case NotJSON:
-		return record.Result{}, errors.New("not a result.json, which starts with {: for a spreadsheet, use kneepoint analyze or compare")
+// ParseAny reads a result.json. It refuses one that is past a limit, or whose knee contradicts its trials.
+func ParseAny(data []byte) (record.Saved, error) {
+	saved, err := nodebench.Decode(data)
+	if err != nil {
+		return nil, err
 	}
-	saved, err := Parse([]byte(text))
-	switch {
-	case err != nil:
-	case saved.Run == "":
-		err = errors.New("the result is damaged: it lacks its run")
-	case saved.Plan.Load.SLA.LatencyMS <= 0 && !saved.IsNodeBenchmarks():
-		err = errors.New("the result is damaged: it lacks its plan")
+	if err := knee.CheckSaved(saved.Common()); err != nil {
+		return nil, fmt.Errorf("the result is damaged: %w; fetch it again with `kneepoint runs get`", err)
 	}
-	return saved, err
+	return saved, nil
 }
 
-// Parse reads a result.json. It refuses one that is past a limit, or whose knee contradicts its trials.
+// Parse is ParseAny for a caller that wants trials.
 func Parse(data []byte) (record.Result, error) {
-	parsed, err := record.Decode(data)
+	saved, err := ParseAny(data)
 	if err != nil {
 		return record.Result{}, err
 	}
-	if err := knee.CheckSaved(parsed); err != nil {
-		return record.Result{}, fmt.Errorf("the result is damaged: %w; fetch it again with `kneepoint runs get`", err)
-	}
-	return parsed, nil
+	return saved.Common(), nil
 }

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 )
@@ -75,7 +75,7 @@ func (b *boundedBuffer) Write(data []byte) (int, error) {
 }
 
 // writeFiles puts a test's or a server's files in values.Dir.
-func writeFiles(files map[string]string, values score.Values) error {
+func writeFiles(files map[string]string, values nodebench.Values) error {
 	expanded, failure := values.Each(files)
 	for name, text := range expanded {
 		failure = errors.Join(failure, os.WriteFile(filepath.Join(values.Dir, name), []byte(text), 0o644))

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/plumbing/poll"
 )
@@ -25,7 +25,7 @@ const (
 
 // Pod is one job on one node.
 type Pod struct {
-	Job score.Job
+	Job nodebench.Job
 	// Node is the one that is measured, and is empty for a test of the cluster. Topology is that of the pod's own.
 	Node     string
 	Topology Topology
@@ -35,23 +35,23 @@ type Pod struct {
 }
 
 // Run returns a score for each thread mode. One that fails or hangs doesn't stop the next.
-func (p Pod) Run(ctx context.Context) []score.Score {
+func (p Pod) Run(ctx context.Context) []nodebench.Score {
 	values, err := p.prepare(ctx)
 	if err != nil {
-		return score.Unmeasured(p.Job, p.Node, score.Failed, err.Error())
+		return nodebench.Unmeasured(p.Job, p.Node, nodebench.Failed, err.Error())
 	}
-	var scores []score.Score
+	var scores []nodebench.Score
 	for _, mode := range p.Job.ThreadModes() {
-		s := score.New(p.Job.Test, mode, p.Node)
+		s := nodebench.New(p.Job.Test, mode, p.Node)
 		s.Threads, err = p.Topology.threadsFor(p.Job.Test, mode)
-		if same := slices.IndexFunc(scores, func(done score.Score) bool { return done.Threads == s.Threads }); same >= 0 {
+		if same := slices.IndexFunc(scores, func(done nodebench.Score) bool { return done.Threads == s.Threads }); same >= 0 {
 			s = scores[same]
 			s.Mode, s.SameAs = mode, s.Mode
 		} else if err == nil {
 			err = p.measure(ctx, &s, p.processes(values, s.Threads))
 		}
 		if err != nil {
-			s.Status, s.Reason = score.Failed, err.Error()
+			s.Status, s.Reason = nodebench.Failed, err.Error()
 		}
 		scores = append(scores, s)
 	}
@@ -59,7 +59,7 @@ func (p Pod) Run(ctx context.Context) []score.Score {
 }
 
 // prepare waits for the servers, and does what the test needs done once.
-func (p Pod) prepare(ctx context.Context) (values score.Values, err error) {
+func (p Pod) prepare(ctx context.Context) (values nodebench.Values, err error) {
 	test := p.Job.Test
 	values = p.Job.Values()
 	values.Dir, values.Threads = p.Folder, p.Topology.Threads
@@ -82,7 +82,7 @@ func (p Pod) prepare(ctx context.Context) (values score.Values, err error) {
 }
 
 // reachServers gives the command an address in place of a name, so that no look-up is ever part of a latency.
-func (p Pod) reachServers(ctx context.Context, values score.Values) (_ score.Values, err error) {
+func (p Pod) reachServers(ctx context.Context, values nodebench.Values) (_ nodebench.Values, err error) {
 	ctx, cancel := context.WithTimeout(ctx, p.Job.StartLimit())
 	defer cancel()
 	server := p.Job.Test.Servers[len(p.Job.Test.Servers)-1]
@@ -117,7 +117,7 @@ func reach(ctx context.Context, address string) (string, error) {
 }
 
 // measure keeps no figure unless every iteration gave one, since those that survive a fault are no fair sample.
-func (p Pod) measure(ctx context.Context, s *score.Score, processes []score.Values) error {
+func (p Pod) measure(ctx context.Context, s *nodebench.Score, processes []nodebench.Values) error {
 	var values []float64
 	s.Start = time.Now().UTC()
 	defer func() { s.End = time.Now().UTC() }()
@@ -137,7 +137,7 @@ func (p Pod) measure(ctx context.Context, s *score.Score, processes []score.Valu
 }
 
 // iterate runs the processes at once, and sums their figures.
-func (p Pod) iterate(ctx context.Context, processes []score.Values) (sum float64, err error) {
+func (p Pod) iterate(ctx context.Context, processes []nodebench.Values) (sum float64, err error) {
 	figures := make([]float64, len(processes))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, values := range processes {

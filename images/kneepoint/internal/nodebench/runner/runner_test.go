@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/runner"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -18,17 +18,17 @@ import (
 func scripted(t *testing.T, script string) runner.Pod {
 	return runner.Pod{
 		Node: "node", Topology: runner.Topology{Threads: 8, Cores: 4}, Folder: t.TempDir(), Log: io.Discard,
-		Job: score.Job{
-			Method: score.Method{Modes: score.Modes, Iterations: 2, HangS: 60, StartS: 60},
-			Test: score.Test{
-				Name: "test", Scope: score.OnNode, Pattern: `rate (\d+)`, Better: score.More,
+		Job: nodebench.Job{
+			Method: nodebench.Method{Modes: nodebench.Modes, Iterations: 2, HangS: 60, StartS: 60},
+			Test: nodebench.Test{
+				Name: "test", Scope: nodebench.OnNode, Pattern: `rate (\d+)`, Better: nodebench.More,
 				Command: []string{"no-such-shell|sh", "-c", script, "sh", "{{.Threads}}"},
 			},
 		},
 	}
 }
 
-func outline(scores []score.Score) string {
+func outline(scores []nodebench.Score) string {
 	var parts []string
 	for _, s := range scores {
 		parts = append(parts, fmt.Sprintf("%s:%s%v%s", s.Mode, s.Status, s.Values, s.SameAs))
@@ -96,17 +96,17 @@ func TestAHangIsEndedWithItsChildren(t *testing.T) {
 }
 
 func TestTroubleBeforeOrAroundTheToolIsNamed(t *testing.T) {
-	for want, change := range map[string]func(*score.Job){
-		"the image has no program absent": func(j *score.Job) { j.Test.Command = []string{"absent"} },
-		"preparing":                       func(j *score.Job) { j.Test.Prepare = []string{"false"} },
-		"printed over":                    func(j *score.Job) { j.Test.Command = []string{"head", "-c", "9000000", "/dev/zero"} },
+	for want, change := range map[string]func(*nodebench.Job){
+		"the image has no program absent": func(j *nodebench.Job) { j.Test.Command = []string{"absent"} },
+		"preparing":                       func(j *nodebench.Job) { j.Test.Prepare = []string{"false"} },
+		"printed over":                    func(j *nodebench.Job) { j.Test.Command = []string{"head", "-c", "9000000", "/dev/zero"} },
 		// Nothing listens on the discard port.
-		"never answered": func(j *score.Job) { j.StartS, j.Test.Servers = 1, []score.Server{{Port: 9}} },
+		"never answered": func(j *nodebench.Job) { j.StartS, j.Test.Servers = 1, []nodebench.Server{{Port: 9}} },
 	} {
 		pod := scripted(t, "echo rate 5")
-		pod.Job.Modes = []string{score.OneThread}
+		pod.Job.Modes = []string{nodebench.OneThread}
 		change(&pod.Job)
-		if s := pod.Run(t.Context())[0]; s.Status != score.Failed || !strings.Contains(s.Reason, want) {
+		if s := pod.Run(t.Context())[0]; s.Status != nodebench.Failed || !strings.Contains(s.Reason, want) {
 			t.Errorf("%s: %s, %.200s", want, s.Status, s.Reason)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 )
 
@@ -35,10 +35,10 @@ func (p Pod) Serve(ctx context.Context) error {
 	return nil
 }
 
-func (p Pod) localServers(values score.Values) (all []score.Values) {
+func (p Pod) localServers(values nodebench.Values) (all []nodebench.Values) {
 	for _, threads := range p.threadCounts() {
 		for _, process := range p.processes(values, threads) {
-			if !slices.ContainsFunc(all, func(known score.Values) bool { return known.Port == process.Port }) {
+			if !slices.ContainsFunc(all, func(known nodebench.Values) bool { return known.Port == process.Port }) {
 				all = append(all, process)
 			}
 		}
@@ -46,7 +46,7 @@ func (p Pod) localServers(values score.Values) (all []score.Values) {
 	return all
 }
 
-func (p Pod) serveOne(ctx context.Context, server score.Server, values score.Values) error {
+func (p Pod) serveOne(ctx context.Context, server nodebench.Server, values nodebench.Values) error {
 	words, commandErr := values.Command(server.Command)
 	settings, envErr := values.Each(server.Env)
 	if err := errors.Join(commandErr, envErr); err != nil {

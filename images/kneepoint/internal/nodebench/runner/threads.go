@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -20,12 +20,12 @@ func TopologyOf(node record.Hardware, allowedCPUs int) Topology {
 	return Topology{Threads: threads, Cores: max(1, node.Cores*threads/node.Threads)}
 }
 
-func (t Topology) threadsFor(test score.Test, mode string) (int, error) {
+func (t Topology) threadsFor(test nodebench.Test, mode string) (int, error) {
 	threads := t.Threads
 	switch mode {
-	case score.OneThread:
+	case nodebench.OneThread:
 		threads = 1
-	case score.Cores:
+	case nodebench.Cores:
 		if threads = t.Cores; threads == 0 {
 			return 0, errors.New("the node doesn't show its cores")
 		}
@@ -49,16 +49,16 @@ func (p Pod) threadCounts() (counts []int) {
 
 // processes returns the values of each process that runs at once for a thread count. A server in the same pod
 // works out the same ports, so the two containers need not talk.
-func (p Pod) processes(values score.Values, threads int) []score.Values {
+func (p Pod) processes(values nodebench.Values, threads int) []nodebench.Values {
 	test := p.Job.Test
 	values.Threads = threads
 	if !test.ProcessPerThread {
 		if test.SharesNode() {
 			values.Port += slices.Index(p.threadCounts(), threads)
 		}
-		return []score.Values{values}
+		return []nodebench.Values{values}
 	}
-	all := make([]score.Values, threads)
+	all := make([]nodebench.Values, threads)
 	for i := range all {
 		all[i] = values
 		all[i].Threads, all[i].Port = 1, values.Port+i

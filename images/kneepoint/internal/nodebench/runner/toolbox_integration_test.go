@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/runner"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/socialnetwork/apptest"
 )
@@ -30,10 +30,10 @@ func useToolbox(t *testing.T) {
 	t.Setenv("LD_LIBRARY_PATH", strings.Join(append(libraries, base...), ":"))
 }
 
-func podOf(t *testing.T, test score.Test, modes ...string) runner.Pod {
+func podOf(t *testing.T, test nodebench.Test, modes ...string) runner.Pod {
 	test.Seconds = 1
 	return runner.Pod{
-		Job:      score.Job{Test: test, Method: score.Method{Modes: modes, Iterations: 1, HangS: 120, StartS: 120}},
+		Job:      nodebench.Job{Test: test, Method: nodebench.Method{Modes: modes, Iterations: 1, HangS: 120, StartS: 120}},
 		Topology: runner.Topology{Threads: 4, Cores: 2}, Folder: t.TempDir(), Log: io.Discard,
 	}
 }
@@ -47,10 +47,10 @@ func TestSysbenchAndEveryStressorGiveAFigure(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.Name, func(t *testing.T) {
 			t.Parallel()
-			s := podOf(t, test, score.OneThread).Run(t.Context())[0]
+			s := podOf(t, test, nodebench.OneThread).Run(t.Context())[0]
 			// stress-ng won't spawn as root, and exits with 0 all the same.
 			refused := test.Argument == "spawn" && os.Geteuid() == 0
-			if (s.Status == score.Measured) == refused {
+			if (s.Status == nodebench.Measured) == refused {
 				t.Errorf("%+v", s)
 			}
 		})
@@ -71,7 +71,7 @@ func TestServersInTheSamePodGetAPortForEachProcess(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	pod := podOf(t, test, score.Modes...)
+	pod := podOf(t, test, nodebench.Modes...)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() { served <- pod.Serve(ctx) }()
@@ -81,7 +81,7 @@ func TestServersInTheSamePodGetAPortForEachProcess(t *testing.T) {
 		t.Error(err)
 	}
 	for i, threads := range []int{2, 1, 1} {
-		if s := scores[i]; s.Status != score.Measured || s.Threads != threads {
+		if s := scores[i]; s.Status != nodebench.Measured || s.Threads != threads {
 			t.Errorf("%+v", s)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/deploy/placement"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -43,7 +43,7 @@ type Site struct {
 
 // Objects returns the objects of the job's server with the given index. Its Service is headless,
 // so traffic goes from pod to pod.
-func Objects(job score.Job, index int, site Site) ([]*unstructured.Unstructured, error) {
+func Objects(job nodebench.Job, index int, site Site) ([]*unstructured.Unstructured, error) {
 	server := job.Test.Servers[index]
 	nodes := site.Nodes.Named(site.Node)
 	if server.BesideClient {
@@ -93,7 +93,7 @@ func Objects(job score.Job, index int, site Site) ([]*unstructured.Unstructured,
 	)
 }
 
-func container(server score.Server, values score.Values) (corev1.Container, error) {
+func container(server nodebench.Server, values nodebench.Values) (corev1.Container, error) {
 	command, commandErr := values.Command(server.Command)
 	settings, envErr := values.Each(server.Env)
 	probe := corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt(server.Port)}}

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kneepoint/images/kneepoint/internal/deploy"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/server"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/record"
@@ -19,9 +19,9 @@ var nodes = record.Placement{
 	Load:     []record.Node{{Name: "client", Hostname: "host-client", CPUs: 8}},
 }
 
-func jobOf(test score.Test) score.Job {
+func jobOf(test nodebench.Test) nodebench.Job {
 	test = test.WithImages(func(name string) string { return "example.com/" + name + ":1" })
-	return score.Job{Test: test, Run: "run", Namespace: "kp-run", Nodes: 2}
+	return nodebench.Job{Test: test, Run: "run", Namespace: "kp-run", Nodes: 2}
 }
 
 func TestEveryBuiltinServerPassesThePolicies(t *testing.T) {
@@ -64,8 +64,8 @@ func TestServersGoWhereTheirScopeSays(t *testing.T) {
 }
 
 func TestKubernetesExpandsNothingInAServersCommand(t *testing.T) {
-	wanted := score.Server{Name: "own", Command: []string{"serve", "$(HOME)"}, Env: map[string]string{"PRICE": "$$5"}, Probe: []string{"$(PRICE)"}}
-	objects, err := server.Objects(jobOf(score.Test{Servers: []score.Server{wanted}}), 0, server.Site{Nodes: nodes})
+	wanted := nodebench.Server{Name: "own", Command: []string{"serve", "$(HOME)"}, Env: map[string]string{"PRICE": "$$5"}, Probe: []string{"$(PRICE)"}}
+	objects, err := server.Objects(jobOf(nodebench.Test{Servers: []nodebench.Server{wanted}}), 0, server.Site{Nodes: nodes})
 	text, _ := json.Marshal(objects)
 	for _, want := range []string{`"serve","$$(HOME)"]`, `"value":"$$$$5"`, `["$$(PRICE)"]`} {
 		if err != nil || !strings.Contains(string(text), want) {

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 )
 
 // Figure reads the test's figure from all that one run of command printed.
 // Several tools exit with 0 after a failure, so the output alone has to show a sound run.
-func Figure(t score.Test, command []string, output string) (float64, error) {
+func Figure(t nodebench.Test, command []string, output string) (float64, error) {
 	if t.Reject != "" {
 		line, err := regexp.Compile(`(?m)^.*(?:` + t.Reject + `).*$`)
 		if err != nil {
@@ -45,7 +45,7 @@ var (
 	thousands = regexp.MustCompile(`^\d{1,3}(,\d{3})+(\.\d+)?$`)
 )
 
-func match(t score.Test, output string) (float64, error) {
+func match(t nodebench.Test, output string) (float64, error) {
 	pattern, err := regexp.Compile("(?m)" + t.Pattern)
 	if err != nil {
 		return 0, err

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
 )
 
 const wrk2Samples = "../../../intake/summary/testdata/wrk2/"
 
-func builtin(t testing.TB, name string) score.Test {
+func builtin(t testing.TB, name string) nodebench.Test {
 	t.Helper()
 	tests, err := suite.Select(suite.Builtin(), []string{name})
 	if err != nil {
@@ -104,7 +104,7 @@ func TestCassandraStressSummary(t *testing.T) {
 
 func TestOnlyAPositiveNumberIsAFigure(t *testing.T) {
 	for _, text := range []string{"0", "0.00", "-1", "nan", "inf", "1,5", "fast"} {
-		if got, err := suite.Figure((score.Test{Pattern: `rate (\S+)`}), nil, "rate 7\nrate "+text); err == nil {
+		if got, err := suite.Figure((nodebench.Test{Pattern: `rate (\S+)`}), nil, "rate 7\nrate "+text); err == nil {
 			t.Errorf("%s gave %v", text, got)
 		}
 	}

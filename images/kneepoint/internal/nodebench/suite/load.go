@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 )
 
 const defaultSeconds = 30
@@ -23,10 +23,10 @@ const defaultSeconds = 30
 var builtinFiles embed.FS
 
 // Builtin returns the tests that come with Kneepoint.
-func Builtin() []score.Test { return slices.Clone(builtin()) }
+func Builtin() []nodebench.Test { return slices.Clone(builtin()) }
 
-var builtin = sync.OnceValue(func() []score.Test {
-	var tests []score.Test
+var builtin = sync.OnceValue(func() []nodebench.Test {
+	var tests []nodebench.Test
 	entries, failure := builtinFiles.ReadDir("suites")
 	for _, entry := range entries {
 		text, readErr := builtinFiles.ReadFile("suites/" + entry.Name())
@@ -40,7 +40,7 @@ var builtin = sync.OnceValue(func() []score.Test {
 })
 
 // Read returns the tests of one or more YAML documents, each a suite. It names every problem.
-func Read(text string) (tests []score.Test, problems error) {
+func Read(text string) (tests []nodebench.Test, problems error) {
 	documents := yaml.NewDecoder(strings.NewReader(text))
 	documents.KnownFields(true)
 	for {
@@ -58,7 +58,7 @@ func Read(text string) (tests []score.Test, problems error) {
 			return nil, fmt.Errorf("a suite is YAML with suite, tests and optionally defaults, and with quotes around each {{...}}: %w", err)
 		}
 		for _, own := range suite.Tests {
-			fields := map[string]any{"scope": score.OnNode, "seconds": defaultSeconds, "suite": suite.Suite}
+			fields := map[string]any{"scope": nodebench.OnNode, "seconds": defaultSeconds, "suite": suite.Suite}
 			maps.Copy(fields, suite.Defaults)
 			maps.Copy(fields, own)
 			test, err := decodeTest(fields)
@@ -74,7 +74,7 @@ func Read(text string) (tests []score.Test, problems error) {
 	}
 }
 
-func decodeTest(fields map[string]any) (test score.Test, err error) {
+func decodeTest(fields map[string]any) (test nodebench.Test, err error) {
 	encoded, err := json.Marshal(fields)
 	if err != nil {
 		return test, err
@@ -90,7 +90,7 @@ func decodeTest(fields map[string]any) (test score.Test, err error) {
 }
 
 // Select returns the tests that names choose: all, suites or single tests. They keep the order of known.
-func Select(known []score.Test, names []string) (chosen []score.Test, problems error) {
+func Select(known []nodebench.Test, names []string) (chosen []nodebench.Test, problems error) {
 	var suites []string
 	seen := map[string]bool{}
 	for _, test := range known {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
 )
 
@@ -45,7 +45,7 @@ func TestATestReplacesItsSuitesDefaults(t *testing.T) {
 	if err != nil || len(tests) != 3 {
 		t.Fatal(tests, err)
 	}
-	if one, two := tests[0], tests[1]; one.Better != "more" || one.Seconds != 30 || one.Scope != score.OnNode || two.Better != "less" || two.Seconds != 5 {
+	if one, two := tests[0], tests[1]; one.Better != "more" || one.Seconds != 30 || one.Scope != nodebench.OnNode || two.Better != "less" || two.Seconds != 5 {
 		t.Errorf("%+v %+v", one, two)
 	}
 }

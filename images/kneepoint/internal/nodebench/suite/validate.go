@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 )
 
 const (
@@ -24,7 +24,7 @@ var (
 	fileName   = regexp.MustCompile(`^\w[\w.-]*$`)
 )
 
-var sampleValues = score.Values{Threads: 2, Seconds: 1, Nodes: 1, Host: "host", Port: 1, Peers: []string{"host"}, Backends: []string{"host"}}
+var sampleValues = nodebench.Values{Threads: 2, Seconds: 1, Nodes: 1, Host: "host", Port: 1, Peers: []string{"host"}, Backends: []string{"host"}}
 
 type checker []error
 
@@ -44,24 +44,24 @@ func (c *checker) templates(field string, files map[string]string, commands ...[
 	}
 }
 
-func validate(t score.Test) []error {
+func validate(t nodebench.Test) []error {
 	var c checker
 	c.require(testName.MatchString(t.Name), "name: must be up to 48 lower-case letters, digits and hyphens")
 	c.require(testName.MatchString(t.Suite), "suite: must be up to 48 lower-case letters, digits and hyphens")
-	c.require(slices.Contains([]score.Scope{score.OnNode, score.OverNetwork, score.OnCluster}, t.Scope), "scope: must be node, network or cluster, not %q", t.Scope)
+	c.require(slices.Contains([]nodebench.Scope{nodebench.OnNode, nodebench.OverNetwork, nodebench.OnCluster}, t.Scope), "scope: must be node, network or cluster, not %q", t.Scope)
 	c.require(t.Image != "", "image: is missing")
 	c.require(len(t.Command) > 0, "command: is missing")
 	c.require(t.Seconds >= 1 && t.Seconds <= longestIterationS, "seconds: must be from 1 to %d", longestIterationS)
 	c.require(t.Metric != "" && t.Unit != "", "metric, unit: both are needed")
-	c.require(t.Better == score.More || t.Better == score.Less, "better: must be more or less, not %q", t.Better)
-	c.require(!t.ProcessPerThread || (t.Scope == score.OnNode && t.Better == score.More), "process_per_thread: needs scope: node and better: more")
+	c.require(t.Better == nodebench.More || t.Better == nodebench.Less, "better: must be more or less, not %q", t.Better)
+	c.require(!t.ProcessPerThread || (t.Scope == nodebench.OnNode && t.Better == nodebench.More), "process_per_thread: needs scope: node and better: more")
 	c.templates("command", t.Files, t.Command, t.Prepare)
 	validateParser(t, &c)
 	validateServers(t, &c)
 	return c
 }
 
-func validateParser(t score.Test, c *checker) {
+func validateParser(t nodebench.Test, c *checker) {
 	c.require((t.Parser == "") != (t.Pattern == ""), "parser, pattern: give one of them")
 	c.require(t.Parser == "" || parsers[t.Parser] != nil, "parser: %q is not one of %s", t.Parser, strings.Join(slices.Sorted(maps.Keys(parsers)), ", "))
 	pattern, err := regexp.Compile(t.Pattern)
@@ -71,10 +71,10 @@ func validateParser(t score.Test, c *checker) {
 	c.require(err == nil, "reject: %v", err)
 }
 
-func validateServers(t score.Test, c *checker) {
-	c.require(t.Scope == score.OnNode || slices.ContainsFunc(t.Servers, func(s score.Server) bool { return !s.BesideClient }),
+func validateServers(t nodebench.Test, c *checker) {
+	c.require(t.Scope == nodebench.OnNode || slices.ContainsFunc(t.Servers, func(s nodebench.Server) bool { return !s.BesideClient }),
 		"servers: a test across the network needs one on the measured nodes")
-	c.require(t.Scope != score.OnNode || len(t.Servers) <= 1, "servers: a test on one node can have only one")
+	c.require(t.Scope != nodebench.OnNode || len(t.Servers) <= 1, "servers: a test on one node can have only one")
 	names := map[string]bool{}
 	for _, s := range t.Servers {
 		c.require(serverName.MatchString(s.Name) && !names[s.Name], "servers: each needs its own name, of up to 24 lower-case letters, digits and hyphens")

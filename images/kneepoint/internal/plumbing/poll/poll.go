@@ -19,3 +19,8 @@ func Until(ctx context.Context, interval time.Duration, check func() error) (las
 	})
 	return last
 }
+
+// Sleep waits for a time, unless ctx ends first.
+func Sleep(ctx context.Context, length time.Duration) error {
+	return wait.PollUntilContextCancel(ctx, length, false, func(context.Context) (bool, error) { return true, nil })
+}

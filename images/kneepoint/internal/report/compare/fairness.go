@@ -124,7 +124,7 @@ func (c *Comparison) findContrasts() {
 	add(Contrast{What: "load nodes", Kind: KindHardware}, func(r record.Result) []string { return describeNodes(r, r.Nodes.Load, node.shape) })
 	add(Contrast{What: "generator's version", Kind: KindSetting}, describeGenerators(func(g record.Generator) string { return g.Version }))
 	add(Contrast{What: "tracing", Kind: KindSetting}, func(r record.Result) []string {
-		if r.IsNodeBenchmarks() {
+		if r.Plan.Deployment.App == "" {
 			return nil
 		}
 		return []string{map[bool]string{true: "on", false: "off"}[r.Plan.Deployment.OTLPEndpoint != ""]}

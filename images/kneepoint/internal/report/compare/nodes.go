@@ -10,7 +10,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
@@ -49,7 +49,7 @@ const (
 )
 
 // systemsOfNodes returns a system for each kind of node in a run.
-func systemsOfNodes(run record.Result) (systems []System, err error) {
+func systemsOfNodes(run nodebench.Result) (systems []System, err error) {
 	kinds := run.Twins()
 	if len(kinds) > maxKinds || len(kinds)*(len(run.Scores)+len(run.Nodes.Measured)) > maxFigures {
 		return nil, fmt.Errorf("the limit is %d kinds of node in a run, and %d figures for them all", maxKinds, maxFigures)
@@ -59,7 +59,7 @@ func systemsOfNodes(run record.Result) (systems []System, err error) {
 		kind.Nodes.Measured = slices.DeleteFunc(slices.Clone(run.Nodes.Measured), func(n record.Node) bool { return !slices.Contains(names, n.Name) })
 		s := System{
 			Name: cmp.Or(escape.Line(run.Plan.System.Name), run.Run), Run: run.Run, Servers: len(names), Notes: slices.Clone(run.Notes),
-			saved: &kind, hasOutcome: true, givenName: escape.Line(run.Plan.System.Name), currency: systemsheet.Dollar,
+			saved: &kind.Result, nodes: &kind, hasOutcome: true, givenName: escape.Line(run.Plan.System.Name), currency: systemsheet.Dollar,
 		}
 		if len(kinds) == 1 {
 			s.PricePerHour = positive(run.Plan.System.PricePerHour * float64(s.Servers))
@@ -82,7 +82,7 @@ func systemsOfNodes(run record.Result) (systems []System, err error) {
 }
 
 // HasScores reports whether the system comes from a run of node benchmarks.
-func (s System) HasScores() bool { return s.hasOutcome && s.Knee == nil }
+func (s System) HasScores() bool { return s.nodes != nil }
 
 // Nodes is Compare for node benchmarks.
 func Nodes(systems []System, options Options) (NodeComparison, error) {
@@ -107,20 +107,20 @@ func Nodes(systems []System, options Options) (NodeComparison, error) {
 	c.common.findContrasts()
 	c.Baseline, c.Currency, c.Contrasts = base.Name, c.common.Currency, c.common.Contrasts
 
-	var all []score.Score
+	var all []nodebench.Score
 	for _, s := range c.common.Systems {
-		if all = append(all, s.saved.Scores...); len(all) > maxFigures {
+		if all = append(all, s.nodes.Scores...); len(all) > maxFigures {
 			return c, fmt.Errorf("the limit is %d figures in a comparison", maxFigures)
 		}
 	}
-	score.Sort(all)
-	tests := score.ByTest(all)
+	nodebench.Sort(all)
+	tests := nodebench.ByTest(all)
 	if len(tests)*len(systems) > maxFigures {
 		return c, fmt.Errorf("the limit is %d figures in a comparison, and there are %d tests of %d systems", maxFigures, len(tests), len(systems))
 	}
 	for _, s := range c.common.Systems {
 		system := NodeSystem{Name: s.Name, File: s.File, Run: s.Run, Nodes: record.NodeNames(s.saved.Nodes.Measured), Notes: s.Notes}
-		if other := otherImages(*s.saved, *base.saved); len(other) > 0 {
+		if other := otherImages(*s.nodes, *base.nodes); len(other) > 0 {
 			system.Notes = append(system.Notes, "These images differ from the baseline's, and a tool's figures can move with its version: "+strings.Join(other, ", ")+".")
 		}
 		for _, test := range tests {
@@ -137,13 +137,13 @@ func Nodes(systems []System, options Options) (NodeComparison, error) {
 }
 
 func unlikeTests(systems []System, base System) (names []string) {
-	method := func(t score.Test) score.Test {
+	method := func(t nodebench.Test) nodebench.Test {
 		t.Suite, t.Metric, t.Skip, t.Caveat = "", "", "", ""
 		return t.WithImages(func(string) string { return "" })
 	}
 	for _, s := range systems {
-		for _, test := range s.saved.Plan.NodeBenchmarks.Tests {
-			if slices.ContainsFunc(base.saved.Plan.NodeBenchmarks.Tests, func(other score.Test) bool {
+		for _, test := range s.nodes.Benchmarks.Tests {
+			if slices.ContainsFunc(base.nodes.Benchmarks.Tests, func(other nodebench.Test) bool {
 				return other.Name == test.Name && other.Skip == "" && test.Skip == "" &&
 					(!reflect.DeepEqual(method(other), method(test)) || !loadedAlike(test, s, base))
 			}) {
@@ -155,25 +155,25 @@ func unlikeTests(systems []System, base System) (names []string) {
 }
 
 // loadedAlike is false if a command that is the same as written differs in the client's threads or the cluster's size.
-func loadedAlike(test score.Test, a, b System) bool {
-	if test.Scope == score.OnCluster && a.Servers != b.Servers {
+func loadedAlike(test nodebench.Test, a, b System) bool {
+	if test.Scope == nodebench.OnCluster && a.Servers != b.Servers {
 		return false
 	}
 	threads := func(s System) int {
-		i := slices.IndexFunc(s.saved.Scores, func(own score.Score) bool { return own.Test == test.Name && own.Threads > 0 })
+		i := slices.IndexFunc(s.nodes.Scores, func(own nodebench.Score) bool { return own.Test == test.Name && own.Threads > 0 })
 		if i < 0 {
 			return 0
 		}
-		return s.saved.Scores[i].Threads
+		return s.nodes.Scores[i].Threads
 	}
-	followsClient := test.Scope != score.OnNode && strings.Contains(strings.Join(test.Command, " "), ".Threads")
+	followsClient := test.Scope != nodebench.OnNode && strings.Contains(strings.Join(test.Command, " "), ".Threads")
 	return !followsClient || min(threads(a), threads(b)) == 0 || threads(a) == threads(b)
 }
 
 // otherImages goes by name alone, since one image has another digest on each architecture in some runtimes.
-func otherImages(run, base record.Result) (images []string) {
-	for _, test := range run.Plan.NodeBenchmarks.Tests {
-		for _, other := range base.Plan.NodeBenchmarks.Tests {
+func otherImages(run, base nodebench.Result) (images []string) {
+	for _, test := range run.Benchmarks.Tests {
+		for _, other := range base.Benchmarks.Tests {
 			if other.Name == test.Name {
 				images = append(images, slices.DeleteFunc(test.Images(), func(image string) bool { return slices.Contains(other.Images(), image) })...)
 			}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -16,7 +16,7 @@ type NodeFigure struct {
 	Unit   string `json:"unit"`
 	Better string `json:"better"`
 	// Summary has the mean of the nodes' means, and the widest of their extremes and intervals. It is nil if none has one.
-	Summary *score.Summary `json:"summary"`
+	Summary *nodebench.Summary `json:"summary"`
 	// Remark names the nodes that were left out, and why.
 	Remark    string   `json:"remark,omitempty"`
 	PerDollar *float64 `json:"per_dollar"`
@@ -38,19 +38,19 @@ type NodeFigure struct {
 
 // figureOf leaves out a node that is slower than its twins, as a faulty server doesn't describe its kind.
 // If most are slow, they do.
-func figureOf(s System, like score.Score) NodeFigure {
+func figureOf(s System, like nodebench.Score) NodeFigure {
 	f := NodeFigure{Test: like.Test, Mode: like.Mode, Unit: like.Unit, Better: like.Better, title: like.Title()}
-	var sound []score.Score
+	var sound []nodebench.Score
 	var remarks []string
-	slowCount := len(slices.DeleteFunc(slices.Clone(s.saved.Slow), func(slow score.Slow) bool {
+	slowCount := len(slices.DeleteFunc(slices.Clone(s.nodes.Slow), func(slow nodebench.Slow) bool {
 		return slow.Test != like.Test || slow.Mode != like.Mode || len(s.saved.Nodes.Named(slow.Node)) == 0
 	}))
-	for _, own := range s.saved.Scores {
+	for _, own := range s.nodes.Scores {
 		switch {
 		case own.Test != like.Test || own.Mode != like.Mode:
 		case own.Summary == nil:
 			remarks = append(remarks, strings.TrimSpace(own.Node+" "+string(own.Status)))
-		case score.SlowIn(s.saved.Slow, own) != nil && 2*slowCount <= s.Servers:
+		case nodebench.SlowIn(s.nodes.Slow, own) != nil && 2*slowCount <= s.Servers:
 			remarks = append(remarks, own.Node+" is slow and left out")
 		default:
 			sound = append(sound, own)
@@ -61,14 +61,14 @@ func figureOf(s System, like score.Score) NodeFigure {
 	}
 
 	f.Summary = combined(sound)
-	if s.PricePerHour != nil && f.Better == score.More {
+	if s.PricePerHour != nil && f.Better == nodebench.More {
 		price := *s.PricePerHour
 		if sound[0].Node != "" {
 			price /= float64(s.Servers)
 		}
 		f.PerDollar = new(f.Summary.Mean / price)
 	}
-	if meter := s.saved.ShownMeter(); meter != nil && !slices.ContainsFunc(sound, func(s score.Score) bool { return s.PerWatt == nil }) {
+	if meter := s.saved.ShownMeter(); meter != nil && !slices.ContainsFunc(sound, func(s nodebench.Score) bool { return s.PerWatt == nil }) {
 		f.PerWatt, f.Estimated, f.scope = new(0.0), meter.Estimated, meter.Scope
 		for _, own := range sound {
 			*f.PerWatt += *own.PerWatt / float64(len(sound))
@@ -77,7 +77,7 @@ func figureOf(s System, like score.Score) NodeFigure {
 	return f
 }
 
-func combined(scores []score.Score) *score.Summary {
+func combined(scores []nodebench.Score) *nodebench.Summary {
 	all := *scores[0].Summary
 	for _, s := range scores[1:] {
 		all.Mean, all.Min, all.Max = all.Mean+s.Summary.Mean, min(all.Min, s.Summary.Min), max(all.Max, s.Summary.Max)
@@ -97,7 +97,7 @@ func (f *NodeFigure) setAgainst(base NodeFigure, isBase bool) {
 		return
 	}
 	over, under := f.Summary, base.Summary
-	if f.Better == score.Less {
+	if f.Better == nodebench.Less {
 		over, under = under, over
 	}
 	f.Ratio, f.PerDollarRatio = knee.Quotient(&over.Mean, &under.Mean), knee.Quotient(f.PerDollar, base.PerDollar)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
@@ -82,7 +82,7 @@ func (c NodeComparison) Rows() [][]string {
 	}}
 	for _, s := range c.Systems {
 		for _, f := range s.Scores {
-			all := cmp.Or(f.Summary, &score.Summary{})
+			all := cmp.Or(f.Summary, &nodebench.Summary{})
 			rows = append(rows, []string{
 				escape.Cell(s.Name), escape.Cell(f.Test), escape.Cell(f.Mode), escape.Cell(f.Unit), escape.Cell(f.Better),
 				cell(positive(all.Mean)), cell(positive(all.Min)), cell(positive(all.Max)), cell(all.Low), cell(all.High),

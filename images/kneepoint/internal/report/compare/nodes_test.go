@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/compare"
@@ -27,13 +27,13 @@ func scored(t *testing.T, name string, price, watts float64, speeds ...float64) 
 		node := string(rune('a' + i))
 		run.Nodes.Measured = append(run.Nodes.Measured, record.Node{Name: node, Architecture: "amd64"})
 		for j, mean := range []float64{speed, 1000 / speed} {
-			s := score.New(p.NodeBenchmarks.Tests[j], "", node)
+			s := nodebench.New(p.NodeBenchmarks.Tests[j], "", node)
 			s.Measure([]float64{mean * 0.99, mean, mean * 1.01})
 			s.Cost(watts, price)
 			run.Scores = append(run.Scores, s)
 		}
 	}
-	run.Slow = score.FindSlow(run.Scores, run.Twins(), 0.1)
+	run.Slow = nodebench.FindSlow(run.Scores, run.Twins(), 0.1)
 	return run
 }
 
@@ -100,7 +100,7 @@ func TestWattsOfDifferentScopesAreNotDivided(t *testing.T) {
 func TestExitCodesOfNodeComparisons(t *testing.T) {
 	shorter, failed := scored(t, "new", 0, 0, 100), scored(t, "new", 0, 0, 100)
 	shorter.Plan.NodeBenchmarks.Tests[0].Seconds = 1
-	failed.Scores[0].Status, failed.Scores[0].Summary = score.Failed, nil
+	failed.Scores[0].Status, failed.Scores[0].Summary = nodebench.Failed, nil
 	for name, c := range map[string]struct {
 		run   record.Result
 		force bool

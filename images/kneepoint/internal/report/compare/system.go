@@ -9,6 +9,7 @@ import (
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/record"
@@ -40,6 +41,8 @@ type System struct {
 
 	// saved is nil for a row.
 	saved *record.Result
+	// nodes is set with saved, for node benchmarks.
+	nodes *nodebench.Result
 	// hasOutcome means that saved has figures to compare, and so a method and hardware that must be checked.
 	hasOutcome bool
 	// givenName is the user's, before it was made unique. It is empty for a run that has none.
@@ -58,10 +61,12 @@ func Read(file, text string, notation units.Notation) (systems []System, err err
 	case kind == results.Empty:
 		err = errors.New("the file is empty")
 	case kind != results.NotJSON:
-		var run record.Result
-		if run, err = results.Parse([]byte(text)); err == nil && run.IsNodeBenchmarks() {
+		var saved record.Saved
+		saved, err = results.ParseAny([]byte(text))
+		switch run := saved.(type) {
+		case nodebench.Result:
 			systems, err = systemsOfNodes(run)
-		} else if err == nil {
+		case record.Result:
 			systems = make([]System, 1)
 			systems[0], err = FromRun(run)
 		}

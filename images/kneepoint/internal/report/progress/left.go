@@ -8,6 +8,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -22,7 +23,7 @@ type Left struct {
 }
 
 func (l Left) String() string {
-	text := strings.TrimSpace(l.Qualifier + " " + count(l.Trials, "trial"))
+	text := strings.TrimSpace(l.Qualifier + " " + page.Count(l.Trials, "trial"))
 	switch minutes := int(max(l.Time, time.Minute).Round(time.Minute).Minutes()); {
 	case l.Time == 0:
 		return text

@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/report/publish"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
@@ -40,7 +42,7 @@ type Listing struct {
 
 // Listed is one run of a workflow.
 type Listed struct {
-	record.Result
+	record.Saved
 	// Progress is that of a run that is going.
 	Progress Progress
 	// ReportNode is the id of the workflow's node that has the report as an artifact, if one does.
@@ -52,9 +54,9 @@ func (l Listing) Title() string {
 	if len(l.Runs) == 0 {
 		return ""
 	}
-	run := l.Runs[0]
-	measured, _ := run.subject()
-	nodes := count(run.Plan.Deployment.Nodes, "node")
+	run := l.Runs[0].Common()
+	measured, _ := l.Runs[0].subject()
+	nodes := page.Count(run.Plan.Deployment.Nodes, "node")
 	if len(l.Sizes) > 0 {
 		nodes = strings.ReplaceAll(strings.Trim(fmt.Sprint(l.Sizes), "[]"), " ", ", ") + " nodes"
 	}
@@ -65,19 +67,20 @@ func (l Listing) Title() string {
 func (l Listing) Description() string {
 	var lines, reports, dashboards []string
 	unreported := ""
-	for _, run := range l.Runs {
-		state, report, dashboard := run.state(), "Report", "Dashboard"
+	for _, listed := range l.Runs {
+		run := listed.Common()
+		state, report, dashboard := listed.state(), "Report", "Dashboard"
 		if len(l.Sizes) > 0 {
 			report = strconv.Itoa(run.Plan.Deployment.Nodes)
 			dashboard = report
-			state = slices.Insert(state, 0, count(run.Plan.Deployment.Nodes, "node")+":")
+			state = slices.Insert(state, 0, page.Count(run.Plan.Deployment.Nodes, "node")+":")
 		}
 		for _, line := range state {
 			lines = append(lines, text(line))
 		}
-		dashboards = append(dashboards, link(dashboard, publish.RunLink(run.Result)))
-		if run.ReportNode != "" {
-			reports = append(reports, link(report, l.reportURL(run)))
+		dashboards = append(dashboards, link(dashboard, publish.RunLink(listed.Saved)))
+		if listed.ReportNode != "" {
+			reports = append(reports, link(report, l.reportURL(run, listed.ReportNode)))
 		} else if run.Status != record.Running {
 			unreported = run.Run
 		}
@@ -95,29 +98,30 @@ func (l Listing) Description() string {
 
 // subject says what the run measures, and how much of that it has saved.
 func (r Listed) subject() (measured, saved string) {
-	if r.IsNodeBenchmarks() {
-		return "Benchmarks", count(len(r.Scores), "score")
+	if nodes, is := r.Saved.(nodebench.Result); is {
+		return "Benchmarks", page.Count(len(nodes.Scores), "score")
 	}
-	return r.Plan.Deployment.App, count(len(r.Trials), "trial")
+	return r.Common().Plan.Deployment.App, page.Count(len(r.Common().Trials), "trial")
 }
 
 func (r Listed) state() []string {
+	run := r.Common()
 	switch {
-	case r.Status == record.Running:
+	case run.Status == record.Running:
 		return narrow(r.Progress.Lines()...)
-	case r.Status == record.Incomplete:
+	case run.Status == record.Incomplete:
 		_, saved := r.subject()
-		why := []rune(escape.Line(r.Interruption))
+		why := []rune(escape.Line(run.Interruption))
 		if len(why) > longestReason {
 			why = append(why[:longestReason], '…')
 		}
 		return []string{"Cut short after " + saved + ":", string(why)}
-	case r.Knee == nil:
+	case run.Knee == nil:
 		return strings.Split(r.Summary(), "; ")
-	case r.Unconfirmed != "":
-		return narrow("Knee "+r.Knee.String(), "Not confirmed by PromQL")
+	case run.Unconfirmed != "":
+		return narrow("Knee "+run.Knee.String(), "Not confirmed by PromQL")
 	}
-	return narrow("Knee " + r.Knee.String())
+	return narrow("Knee " + run.Knee.String())
 }
 
 func narrow(lines ...string) []string {
@@ -125,9 +129,9 @@ func narrow(lines ...string) []string {
 }
 
 // reportURL names a node, as Argo's server has no address for an artifact of the whole workflow.
-func (l Listing) reportURL(run Listed) string {
+func (l Listing) reportURL(run record.Result, node string) string {
 	return fmt.Sprintf("%s/artifact-files/%s/workflows/%s/%s/outputs/report",
-		cmp.Or(run.Plan.Monitoring.ArgoLink, params.Defaults()["argo-link"]), l.Namespace, run.Workflow, run.ReportNode)
+		cmp.Or(run.Plan.Monitoring.ArgoLink, params.Defaults()["argo-link"]), l.Namespace, run.Workflow, node)
 }
 
 func text(plain string) string { return forArgo.Replace(escape.Markdown(plain)) }

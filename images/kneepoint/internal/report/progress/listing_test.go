@@ -9,10 +9,9 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/progress"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // inTheList renders Markdown after the changes that escapeInvalidMarkdown makes in Argo's ui/src/workflows/utils.ts.
@@ -86,8 +85,8 @@ func TestAScaleOutListsEachSize(t *testing.T) {
 
 func TestNodeBenchmarksListTheirScores(t *testing.T) {
 	run := deployed(t)
-	run.Status, run.Plan.NodeBenchmarks = record.Complete, &spec.NodeBenchmarks{}
-	run.Scores, run.Slow = []score.Score{{Status: score.Measured}}, []score.Slow{{Node: "n2"}}
+	run.Status, run.Plan.NodeBenchmarks = record.Complete, &nodebench.Plan{}
+	run.Scores, run.Slow = []nodebench.Score{{Status: nodebench.Measured}}, []nodebench.Slow{{Node: "n2"}}
 	requireListing(t, listingOf(progress.Listed{Result: run, ReportNode: "a-1"}), "Benchmarks on 1 node · a",
 		"1 scores of 0 node(s) measured, 0 failed, 0 skipped", "slower than their twins: n2", "Report · Dashboard")
 }

@@ -3,12 +3,16 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
 )
 
 const leftLabel = "Left (estimate): "
@@ -31,12 +35,11 @@ type Progress struct {
 }
 
 // Of returns the progress of a run whose workflow is going.
-func Of(run record.Result, place Place, now time.Time) Progress {
-	if run.IsNodeBenchmarks() {
-		if stage := place.stage(); stage != "" {
-			return Progress{Stage: stage}
-		}
-		return Progress{Stage: fmt.Sprintf("Running %s on %s", count(testsToRun(run), "test"), count(len(run.Nodes.Measured), "node"))}
+func Of(saved record.Saved, place Place, now time.Time) Progress {
+	run := saved.Common()
+	if nodes, is := saved.(nodebench.Result); is {
+		tests := len(slices.DeleteFunc(slices.Clone(nodes.Benchmarks.Tests), func(test nodebench.Test) bool { return test.Skip != "" }))
+		return Progress{Stage: cmp.Or(place.stage(), fmt.Sprintf("Running %s on %s", page.Count(tests, "test"), page.Count(len(run.Nodes.Measured), "node")))}
 	}
 	next, err := knee.Next(run.Plan.Search, knee.History(run))
 	switch {
@@ -96,20 +99,4 @@ func stage(run record.Result, place Place, next knee.Step) string {
 func awaitsIdlePower(run record.Result) bool {
 	return run.Power != nil && !run.Power.Estimated && run.Plan.Power.IdleS > 0 && run.Power.Idle == nil &&
 		run.NoteOf(record.NoteNoIdlePower) == ""
-}
-
-func testsToRun(run record.Result) (tests int) {
-	for _, test := range run.Plan.NodeBenchmarks.Tests {
-		if test.Skip == "" {
-			tests++
-		}
-	}
-	return tests
-}
-
-func count(number int, noun string) string {
-	if number == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", number, noun)
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/progress"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -97,7 +97,7 @@ func TestTheStageBeforeTheFirstTrial(t *testing.T) {
 		{first, hasNodes, seeded},
 		{first + ", after writing the data again", hasNodes, func(r *record.Result) { seeded(r); r.Resumptions = []record.Resumption{{BeforeTrial: 1}} }},
 		{"Running 1 test on 2 nodes", hasNodes, func(r *record.Result) {
-			r.Plan.NodeBenchmarks, r.Nodes.Measured = &spec.NodeBenchmarks{Tests: []score.Test{{}, {Skip: "no client"}}}, make([]record.Node, 2)
+			r.Plan.NodeBenchmarks, r.Nodes.Measured = &nodebench.Plan{Tests: []nodebench.Test{{}, {Skip: "no client"}}}, make([]record.Node, 2)
 		}},
 	} {
 		run := deployed(t, "start-rate=500")

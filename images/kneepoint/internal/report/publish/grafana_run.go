@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
@@ -22,8 +23,8 @@ const (
 )
 
 // RunLink is the address of the run's dashboard, over the time that the run took. An unfinished run's ends now.
-func RunLink(run record.Result) string {
-	to := "now"
+func RunLink(saved record.Saved) string {
+	run, to := saved.Common(), "now"
 	if !run.Finished.IsZero() && time.Since(run.Finished) < lookAhead {
 		to = strconv.FormatInt(run.Finished.Add(margin).UnixMilli(), 10)
 	}
@@ -32,7 +33,7 @@ func RunLink(run record.Result) string {
 		query.Set("from", strconv.FormatInt(run.Started.Add(-margin).UnixMilli(), 10))
 	}
 	dashboard := runDashboard
-	if run.IsNodeBenchmarks() {
+	if _, is := saved.(nodebench.Result); is {
 		dashboard = nodesDashboard
 	}
 	return strings.TrimRight(cmp.Or(run.Plan.Monitoring.GrafanaLink, params.Defaults()["grafana-link"]), "/") + dashboard + "?" + query.Encode()

@@ -16,7 +16,7 @@ import (
 
 	"kneepoint/alerts"
 	"kneepoint/images/kneepoint/internal/intake/results"
-	"kneepoint/images/kneepoint/internal/nodebench/score"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -99,7 +99,7 @@ func sampleRuns(t *testing.T) (runs []record.Result) {
 		for i := range run.Scores {
 			s := &run.Scores[i]
 			s.PerDollar, s.Watts, s.PerWatt = one, one, one
-			run.Slow = append(run.Slow, score.Slow{Test: s.Test, Mode: s.Mode, Node: s.Node})
+			run.Slow = append(run.Slow, nodebench.Slow{Test: s.Test, Mode: s.Mode, Node: s.Node})
 		}
 		going := run
 		going.Status, going.Knee = record.Running, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -23,22 +24,22 @@ const (
 
 // Push replaces the run's series in the Pushgateway, so pushing twice adds nothing and repairs a Pushgateway
 // that has lost them. It returns the stamp by which AwaitScrape recognises this push.
-func Push(ctx context.Context, gatewayURL string, run record.Result) (stamp float64, err error) {
+func Push(ctx context.Context, gatewayURL string, run record.Saved) (stamp float64, err error) {
 	stamp = observe.UnixSeconds(time.Now())
-	if err := seriesOf(run, stamp).replace(ctx, gatewayURL, run.Run); err != nil {
+	if err := seriesOf(run, stamp).replace(ctx, gatewayURL, run.Common().Run); err != nil {
 		return 0, err
 	}
 	return stamp, nil
 }
 
-func seriesOf(run record.Result, stamp float64) gauges {
+func seriesOf(run record.Saved, stamp float64) gauges {
 	series := gauges{}
 	series.set(observe.PushedGauge, "When the run's series were last pushed.", nil, stamp)
-	series.set(startedGauge, "When the run began, which tells it from another of its name.", nil, observe.UnixSeconds(run.Started))
-	if run.IsNodeBenchmarks() {
-		series.addScores(run)
+	series.set(startedGauge, "When the run began, which tells it from another of its name.", nil, observe.UnixSeconds(run.Common().Started))
+	if nodes, is := run.(nodebench.Result); is {
+		series.addScores(nodes)
 	} else {
-		series.addKneeRun(run)
+		series.addKneeRun(run.Common())
 	}
 	return series
 }

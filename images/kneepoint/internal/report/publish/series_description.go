@@ -8,7 +8,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
@@ -27,15 +26,11 @@ func (g gauges) addDescription(run record.Result) {
 		g.set("kneepoint_run_diagnosis_info", "What limits throughput.", prometheus.Labels{"cause": d.Cause, "subject": d.Subject, "sentence": d.Sentence}, 1)
 	}
 
-	frontEnd := traces.FrontEnd
-	if run.Plan.Deployment.App == "upstream" {
-		frontEnd = traces.UpstreamFrontEnd
-	}
 	// A result that names no addresses gets a port-forward's.
 	m := run.Plan.Monitoring
 	g.set("kneepoint_run_links_info", "The run's pages in Argo and Jaeger.", prometheus.Labels{
 		"argo":   cmp.Or(m.ArgoLink, params.Defaults()["argo-link"]) + "/workflows/" + workflowNamespace + "/" + run.Workflow,
-		"jaeger": cmp.Or(m.JaegerLink, params.Defaults()["jaeger-link"]) + "/search?service=" + frontEnd,
+		"jaeger": cmp.Or(m.JaegerLink, params.Defaults()["jaeger-link"]) + "/search?service=" + run.Plan.Deployment.Application().Traces.Service,
 	}, 1)
 }
 

@@ -6,8 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"kneepoint/images/kneepoint/internal/nodebench/score"
-	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/nodebench"
 )
 
 // Prometheus drops an empty label, so these stand for the node of a test of the cluster, and the mode of one across the network.
@@ -18,13 +17,13 @@ const testGauge = "kneepoint_node_test_info"
 // isLastingScore is true of the series that Condense keeps. Without its failed tests, the dashboard would say that a run had none.
 func (s heldSeries) isLastingScore() bool {
 	return slices.Contains([]string{"kneepoint_node_run_info", "kneepoint_node_score", "kneepoint_node_score_slow_ratio"}, s.name) ||
-		s.name == testGauge && s.labels["status"] != string(score.Measured)
+		s.name == testGauge && s.labels["status"] != string(nodebench.Measured)
 }
 
 // addScores stands in for addKneeRun in a run of node benchmarks, which the knee's dashboards must not list.
-func (g gauges) addScores(run record.Result) {
+func (g gauges) addScores(run nodebench.Result) {
 	g.set("kneepoint_node_run_info", "A run of node benchmarks.", prometheus.Labels{
-		"workflow": run.Workflow, "system": run.Plan.System.Name, "baseline_node": run.Plan.NodeBenchmarks.BaselineNode,
+		"workflow": run.Workflow, "system": run.Plan.System.Name, "baseline_node": run.Benchmarks.BaselineNode,
 	}, 1)
 	for _, s := range run.Scores {
 		labels := prometheus.Labels{
@@ -44,7 +43,7 @@ func (g gauges) addScores(run record.Result) {
 		set("_high", "High end of the mean's 95% interval.", s.Summary.High)
 		set("_relative", "The mean against the baseline node's. Above 1 is better.", run.Relative(s))
 		set("_per_dollar", "The mean over the price of an hour.", s.PerDollar)
-		if slow := score.SlowIn(run.Slow, s); slow != nil {
+		if slow := nodebench.SlowIn(run.Slow, s); slow != nil {
 			set("_slow_ratio", "Speed as a share of a twin's, only for a node that is flagged as slow.", &slow.Ratio)
 		}
 		if run.Power != nil {

@@ -24,8 +24,7 @@ var OfDeployment = append([]string{
 
 // ParseDeployment is Parse for the parameters of OfDeployment alone.
 func ParseDeployment(given map[string]string) (spec.Deployment, Problems) {
-	values, problems := complete(Parameters(), given)
-	r := &reader{values: values, problems: problems}
+	r := newReader(Parameters(), given)
 	d := r.deployment()
 	return d, r.problems
 }
@@ -52,8 +51,8 @@ func (r *reader) deployment() spec.Deployment {
 		Replicas:            read(r, "replicas", parseReplicas),
 		NginxWorkers:        read(r, "nginx-workers", unless("auto", within(units.ParseCount, 1, spec.MaxReplicas))),
 		Resources:           read(r, "resources", parseResources),
-		KneepointImage:      r.checked("kneepoint-image", checkPinned),
-		SocialNetworkImage:  r.checked("socialnetwork-image", checkPinned),
+		KneepointImage:      r.checked("kneepoint-image", CheckPinned),
+		SocialNetworkImage:  r.checked("socialnetwork-image", CheckPinned),
 		Images:              read(r, "images", parseImages),
 		Registry:            r.checked("registry", checkRegistry),
 		PullSecret:          read(r, "pull-secret", objectName("Secret")),

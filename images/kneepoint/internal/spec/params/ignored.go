@@ -11,16 +11,13 @@ import (
 // ignored names the submitted parameters that the plan's choices leave unused. That is no reason to refuse them, as a
 // profile may hold the parameters of two searches.
 func ignored(p spec.Plan, submitted map[string]string) (notes []string) {
-	if p.NodeBenchmarks != nil {
-		return nil
-	}
 	defaults := Defaults()
 	// Argo's UI submits every parameter, so there a default is no wish.
 	wholeForm := fillsIn(Form(), submitted)
 	named := map[string]bool{}
 	for _, use := range conditions() {
-		chosen := p.Parameters[use.When]
-		if slices.Contains(use.Is, chosen) {
+		chosen, hasChoice := p.Parameters[use.When]
+		if !hasChoice || slices.Contains(use.Is, chosen) {
 			continue
 		}
 		var unused []string

@@ -20,8 +20,8 @@ func parseImage(image string) (reference.Named, error) {
 	return nil, fmt.Errorf("%q is not an image name: %w", image, err)
 }
 
-// checkPinned refuses early what the policy on images would refuse at deployment.
-func checkPinned(image string) error {
+// CheckPinned refuses early what the policy on images would refuse at deployment.
+func CheckPinned(image string) error {
 	named, err := parseImage(image)
 	if err != nil {
 		return err

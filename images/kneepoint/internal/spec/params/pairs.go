@@ -37,7 +37,7 @@ func parseImages(text string) (map[string]string, error) {
 	}
 	err := eachPair(text, "NAME=example.com/image:1.2", func(name, image string) error {
 		images[name] = image
-		return cmp.Or(checkChoice(name, known...), checkPinned(image))
+		return cmp.Or(checkChoice(name, known...), CheckPinned(image))
 	})
 	return images, err
 }

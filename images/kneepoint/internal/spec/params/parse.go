@@ -13,25 +13,11 @@ import (
 
 // Parse reads parameters, with the template's defaults for those not given. It names every problem, not the first.
 func Parse(given map[string]string) (spec.Plan, Problems) {
-	values, problems := complete(Parameters(), given)
-	r := &reader{values: values, problems: problems}
-	p := spec.Plan{
-		Parameters:       values,
-		Reset:            r.flag("reset"),
-		WarmupS:          r.seconds("warmup", 0),
-		Keep:             r.flag("keep"),
-		RolloutTimeoutS:  r.seconds("rollout-timeout", time.Second),
-		NodeSelector:     r.selector("node-selector"),
-		LoadNodeSelector: r.selector("load-node-selector"),
-		ShareNodes:       r.flag("share-nodes"),
-		Data:             r.data(),
-		Monitoring:       r.monitoring(),
-		Power:            r.power(),
-		System:           r.system(),
-		MinKneeRPS:       r.rate("min-knee"),
-		Deployment:       r.deployment(),
-	}
-	if id := values["resume"]; id != "" {
+	r := newReader(Parameters(), given)
+	p := r.common()
+	p.Reset, p.WarmupS, p.ShareNodes = r.flag("reset"), r.seconds("warmup", 0), r.flag("share-nodes")
+	p.Data, p.MinKneeRPS = r.data(), r.rate("min-knee")
+	if id := r.values["resume"]; id != "" {
 		if err := CheckRunID(id); err != nil {
 			r.report(fmt.Errorf("resume: %w", err))
 		}
@@ -108,7 +94,7 @@ func (r *reader) search(load spec.Load) spec.Search {
 		RateStep:          load.RateStep(),
 		DurationS:         r.seconds("duration", time.Second),
 		MaxInvalid:        r.count("invalid-repeats", 0, 10),
-		DecidingTrials:    r.count("deciding-trials", 2, spec.MaxTrials),
+		DecidingTrials:    r.count("deciding-trials", spec.MinDecidingTrials, spec.MaxTrials),
 		MaxTrials:         r.count("bracket-trials", 1, spec.MaxTrials),
 		Rates:             read(r, "rates", ParseRates),
 		Repeats:           r.count("repeats", 1, spec.MaxTrials),
@@ -125,4 +111,19 @@ func (r *reader) search(load spec.Load) spec.Search {
 		}
 	}
 	return config
+}
+
+// common reads what every template has.
+func (r *reader) common() spec.Plan {
+	return spec.Plan{
+		Parameters:       r.values,
+		Keep:             r.flag("keep"),
+		RolloutTimeoutS:  r.seconds("rollout-timeout", time.Second),
+		NodeSelector:     r.selector("node-selector"),
+		LoadNodeSelector: r.selector("load-node-selector"),
+		Monitoring:       r.monitoring(),
+		Power:            r.power(),
+		System:           r.system(),
+		Deployment:       r.deployment(),
+	}
 }

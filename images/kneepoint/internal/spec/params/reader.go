@@ -20,6 +20,11 @@ type reader struct {
 	problems Problems
 }
 
+func newReader(parameters []Parameter, given map[string]string) *reader {
+	values, problems := complete(parameters, given)
+	return &reader{values: values, problems: problems}
+}
+
 func (r *reader) report(problems ...error) {
 	for _, problem := range problems {
 		if !slices.ContainsFunc(r.problems, func(known error) bool { return known.Error() == problem.Error() }) {

@@ -56,7 +56,10 @@ func WithSettings(parameters, settings map[string]string) (map[string]string, Pr
 			values[name] = settings[name]
 		}
 	}
-	problems = append(problems, CheckDefaults(values)...)
+	shared, nodesOnly := SplitDefaults(values)
+	_, sharedProblems := Parse(shared)
+	_, _, nodeProblems := ParseNodes(nodesOnly)
+	problems = slices.Concat(problems, sharedProblems, nodeProblems)
 	for i, problem := range problems {
 		problems[i] = fmt.Errorf("the cluster's settings (ConfigMap %s): %w", SettingsName, problem)
 	}

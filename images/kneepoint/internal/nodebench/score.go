@@ -1,5 +1,4 @@
-// Package score is the figures of node benchmarks, and the arithmetic on them.
-package score
+package nodebench
 
 import (
 	"cmp"

@@ -1,14 +1,12 @@
-package spec
+package nodebench
 
 import (
 	"fmt"
 	"strings"
-
-	"kneepoint/images/kneepoint/internal/nodebench/score"
 )
 
 // Describe lists the tests. Which of them the nodes can run, and so their length, is known only in a cluster.
-func (n NodeBenchmarks) Describe() string {
+func (n Plan) Describe() string {
 	lines := []string{"Threads      " + strings.Join(n.Modes, ", ")}
 	for _, test := range n.Tests {
 		lines = append(lines, fmt.Sprintf("Test         %s: %d iterations of %d s", test.Name, n.Iterations, test.Seconds))
@@ -19,11 +17,11 @@ func (n NodeBenchmarks) Describe() string {
 	return strings.Join(lines, "\n")
 }
 
-// NodeBenchmarks is the part of a plan that only the node-benchmarks template has.
-type NodeBenchmarks struct {
-	score.Method
+// Plan is what only the node-benchmarks template has.
+type Plan struct {
+	Method
 	// Tests name their images in full.
-	Tests []score.Test `json:"tests"`
+	Tests []Test `json:"tests"`
 	// NodeCount is 0 for every node that matches.
 	NodeCount     int     `json:"node_count,omitempty"`
 	BaselineNode  string  `json:"baseline_node,omitempty"`

@@ -1,4 +1,4 @@
-package params_test
+package suite_test
 
 import (
 	"errors"
