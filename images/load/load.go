@@ -28,3 +28,11 @@ func Reads(workload string) bool {
 func Workloads() []string {
 	return []string{ComposePost, ReadHomeTimeline, ReadUserTimeline, Mixed, Calibration}
 }
+
+// CheapPath is a read that shows how quickly the application of a request mix answers, and changes nothing.
+func CheapPath(workload string) string {
+	if workload == Calibration {
+		return "/"
+	}
+	return "/wrk2-api/home-timeline/read?user_id=0&start=0&stop=1"
+}

@@ -54,6 +54,7 @@ traces:
     - {workloads: redis-cluster, traced: ".*-redis"}
     - {workloads: "(.*)-mcrouter", traced: "${1}-memcached"}
     - {workloads: "(.*-(?:mongodb|redis|memcached))(-.*)?", traced: "${1}"}
+sidecars: {gateway: nginx-thrift}
 singleThreaded: {workloads: ".*redis.*", program: Redis}
 
 parameters:

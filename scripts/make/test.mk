@@ -4,12 +4,8 @@
 GO_TEST := go test -vet=off
 # Less garbage collection saves a quarter of a long compilation. Nothing that is measured runs with it.
 LESS_GC := GOGC=400 GOMEMLIMIT=4GiB
-# $(call go_test,FLAGS,PACKAGES) uses the race detector, which needs cgo, on the packages that don't import Kubernetes's types.
-# Those hold the servers and the load; instrumenting the rest would add a quarter of an hour to a new machine's run.
-packages = go list $(1) -test -f '{{.ImportPath}} {{.Deps}}' $(2) | grep '^[^ ]*\.test ' | grep $(3) ' k8s.io/api/' | \
-	sed 's/\.test .*//'
-go_test = CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m $(1) $$($(call packages,$(1),$(2),-v)) && \
-	$(GO_TEST) -timeout 20m $(1) $$($(call packages,$(1),$(2)))
+# The race detector needs cgo.
+go_test = CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m $(1) $(2)
 WITH_SERVERS = $(patsubst ./%/,kneepoint/%,$(sort $(dir $(shell grep -rl --include '*_test.go' '^//go:build integration' .))))
 WITHOUT_SERVERS = $(filter-out $(WITH_SERVERS),$(shell go list ./...))
 E2E := $(GO_TEST) -tags e2e -count 1 -v ./tests/e2e
@@ -31,8 +27,7 @@ test-alerts: tools ## check the Prometheus rules, and run their promtool tests
 
 # Packages that start servers measure them, so they run one at a time. Compiling comes first, on every core.
 test-integration: tools ## the unit tests, and those against real stores, generators and Prometheus
-	$(LESS_GC) CGO_ENABLED=1 go list -race -tags integration -deps -test -export $$($(call packages,-tags integration,./...,-v)) >/dev/null
-	$(LESS_GC) go list -tags integration -deps -test -export $$($(call packages,-tags integration,./...)) >/dev/null
+	$(LESS_GC) CGO_ENABLED=1 go list -race -tags integration -deps -test -export ./... >/dev/null
 	@$(call go_test,-tags integration,$(WITHOUT_SERVERS))
 	@$(call go_test,-p 1 -tags integration,$(WITH_SERVERS))
 

@@ -50,11 +50,7 @@ func (j job) settle(ctx context.Context) (warning string, err error) {
 }
 
 func (j job) timeOneRequest(ctx context.Context, client *http.Client) (time.Duration, error) {
-	path := "/wrk2-api/home-timeline/read?user_id=0&start=0&stop=1"
-	if j.Workload == load.Calibration {
-		path = "/"
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, j.target()+path, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, j.target()+load.CheapPath(j.Workload), nil)
 	if err != nil {
 		return 0, err
 	}

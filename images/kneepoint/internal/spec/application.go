@@ -22,6 +22,8 @@ type Application struct {
 	Hooks  Hooks   `json:"hooks"`
 	Needs  Needs   `json:"needs"`
 	Traces Tracing `json:"traces"`
+	// Sidecars gives the workload of each further container that the parameter resources can name.
+	Sidecars map[string]string `json:"sidecars"`
 	// SingleThreaded are the workloads that can't use more than one core, and the program that they run.
 	SingleThreaded struct {
 		Workloads Pattern `json:"workloads"`

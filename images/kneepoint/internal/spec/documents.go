@@ -84,7 +84,16 @@ func (d Deployment) Application() Application {
 // Pattern is a regular expression that must match a whole name. An empty one matches none.
 type Pattern string
 
-func (p Pattern) compile() *regexp.Regexp { return regexp.MustCompile("^(?:" + string(p) + ")$") }
+// A diagnosis matches a few patterns many thousands of times.
+var compiled sync.Map
+
+func (p Pattern) compile() *regexp.Regexp {
+	expression, known := compiled.Load(p)
+	if !known {
+		expression, _ = compiled.LoadOrStore(p, regexp.MustCompile("^(?:"+string(p)+")$"))
+	}
+	return expression.(*regexp.Regexp)
+}
 
 // Matches reports whether name is one of the pattern's.
 func (p Pattern) Matches(name string) bool { return p != "" && p.compile().MatchString(name) }

@@ -3,11 +3,11 @@ package diagnosis
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
-	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
@@ -21,29 +21,32 @@ const (
 	fullCore = 0.9
 )
 
-// ceiling is the most CPU that one pod of a workload can use: its limit, or the one core of Redis's command thread.
+// ceiling is the most CPU that one pod of a workload can use: its limit, or the one core of a single-threaded program.
 type ceiling struct {
-	workload  string
-	cores     float64
-	oneThread bool
+	workload string
+	cores    float64
+	// oneThread names the program, if the ceiling is its one core.
+	oneThread string
+	// hasSidecar is set if the limit is that of several containers together.
+	hasSidecar bool
 	// use is the busiest pod's share of cores. Both are 0 if only some of the pod's containers have a limit.
 	use       float64
 	throttled *float64
 }
 
 // ceilings lists those of a trial's workloads, the fullest first.
-func ceilings(t record.Trial) []ceiling {
+func ceilings(app spec.Application, t record.Trial) []ceiling {
 	if t.Usage == nil {
 		return nil
 	}
 	var found []ceiling
 	for _, s := range t.Usage.Services {
-		c := ceiling{workload: s.Name, throttled: s.ThrottledShare}
+		c := ceiling{workload: s.Name, throttled: s.ThrottledShare, hasSidecar: slices.Contains(slices.Collect(maps.Values(app.Sidecars)), s.Name)}
 		if s.PodLimitCores != nil {
 			c.cores = *s.PodLimitCores
 		}
-		if strings.Contains(s.Name, "redis") && (c.cores <= 0 || c.cores > 1) {
-			c.cores, c.oneThread, c.throttled = 1, true, nil
+		if app.SingleThreaded.Workloads.Matches(s.Name) && (c.cores <= 0 || c.cores > 1) {
+			c.cores, c.oneThread, c.throttled = 1, app.SingleThreaded.Program, nil
 		}
 		if used, measured := busiestPod(s); measured && c.cores > 0 {
 			c.use = used / c.cores
@@ -90,8 +93,8 @@ func (c ceiling) exhausted() bool {
 	if c.throttled == nil {
 		return c.use >= fullCore
 	}
-	// One of the front end's two containers can be exhausted at any share of their joint limit.
-	bursty := c.use >= burstyUse || c.cores == 0 || c.workload == traces.FrontEnd
+	// One of a pod's containers can be exhausted at any share of their joint limit.
+	bursty := c.use >= burstyUse || c.cores == 0 || c.hasSidecar
 	return (c.use >= fullUse && *c.throttled >= throttledWhenFull) || (bursty && *c.throttled >= heavyThrottling)
 }
 
@@ -101,7 +104,7 @@ func (c ceiling) full() bool {
 }
 
 func (c ceiling) cause() string {
-	if c.oneThread {
+	if c.oneThread != "" {
 		return record.CauseService
 	}
 	return record.CauseCPULimit
@@ -109,8 +112,8 @@ func (c ceiling) cause() string {
 
 func (c ceiling) phrase() string {
 	switch {
-	case c.oneThread:
-		return percent(c.use) + " of the one core that Redis runs commands on"
+	case c.oneThread != "":
+		return percent(c.use) + " of the one core that " + c.oneThread + " runs commands on"
 	case c.cores == 0:
 		return fmt.Sprintf("throttled by a CPU limit in %s of periods", percent(*c.throttled))
 	case c.throttled == nil:

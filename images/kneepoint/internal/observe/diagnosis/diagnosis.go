@@ -42,7 +42,7 @@ func withoutFailure(run record.Result) record.Diagnosis {
 	}
 	d := unclear("no trial failed at up to %d requests/s, the highest rate that passed", highest.Rate)
 	d.Evidence = nodeEvidence(highest)
-	if all := ceilings(highest); len(all) > 0 && all[0].use >= burstyUse {
+	if all := ceilings(run.Plan.Deployment.Application(), highest); len(all) > 0 && all[0].use >= burstyUse {
 		d.Evidence = append(d.Evidence, all[0].evidence(highest))
 	}
 	return *d

@@ -86,6 +86,7 @@ func traced(added ...record.OwnTime) option {
 
 func runOf(trials ...record.Trial) record.Result {
 	run := record.Result{Trials: trials}
+	run.Plan.Deployment.App = "builtin"
 	for i := range trials {
 		trials[i].Number = i + 1
 	}

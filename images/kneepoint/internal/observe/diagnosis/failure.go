@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // The share of the added latency that a suspect must hold. The less its CPU says, the more the traces must.
@@ -27,6 +27,7 @@ const (
 
 // failure is one failing trial, with the figures that can explain it.
 type failure struct {
+	app   spec.Application
 	run   record.Result
 	heavy record.Trial
 	// servicesFrom and nodesFrom are heavy or, if it was too short to measure, the nearest passing trial that wasn't.
@@ -41,14 +42,15 @@ func newFailure(run record.Result, heavy record.Trial) failure {
 		}
 		return heavy
 	}
-	return failure{run, heavy, source(hasServiceCPU), source(hasNodeCPU), latencyOf(run, heavy)}
+	app := run.Plan.Deployment.Application()
+	return failure{app, run, heavy, source(hasServiceCPU), source(hasNodeCPU), latencyOf(app, run, heavy)}
 }
 
 // diagnose lets the first rule that holds decide.
 func (f failure) diagnose() record.Diagnosis {
 	var found *record.Diagnosis
 	for _, rule := range []func() *record.Diagnosis{
-		f.restarted, f.erred, f.calibrated, f.exhaustedCeiling, f.strainedLimit, f.unmeasuredLimit, f.nodeCPU, f.slowWithCPUToSpare, f.unexplained,
+		f.restarted, f.erred, f.atKnownCapacity, f.exhaustedCeiling, f.strainedLimit, f.unmeasuredLimit, f.nodeCPU, f.slowWithCPUToSpare, f.unexplained,
 	} {
 		if found = rule(); found != nil {
 			break
@@ -79,22 +81,21 @@ func (f failure) restarted() *record.Diagnosis {
 	return unclear("%s restarted in the failing trial", strings.Join(f.heavy.Restarts, ", "))
 }
 
-func (f failure) calibrated() *record.Diagnosis {
-	d, achieved := f.run.Plan.Deployment, f.heavy.AchievedRPS
-	capacity := float64(d.CalibrationCapacity)
-	if d.KnownCapacity() == 0 || achieved == nil || *achieved < nearCapacity*capacity {
+func (f failure) atKnownCapacity() *record.Diagnosis {
+	capacity, achieved := float64(f.run.Plan.Deployment.KnownCapacity()), f.heavy.AchievedRPS
+	if capacity == 0 || achieved == nil || *achieved < nearCapacity*capacity {
 		return nil
 	}
 	// A knee well short of the capacity has another cause, whatever a far higher rate achieved.
 	if k := f.run.Knee; k != nil && k.High != nil && *k.High < nearCapacity*capacity {
 		return nil
 	}
-	return limits(record.CauseService, "calibration", fmt.Sprintf("it served %.0f requests/s, and is built to serve %d", *achieved, d.CalibrationCapacity))
+	return limits(record.CauseService, f.app.Target.Service, fmt.Sprintf("it served %.0f requests/s, and is built to serve %.0f", *achieved, capacity))
 }
 
 // exhaustedCeiling names a workload that used all the CPU it may, if the requests waited for it.
 func (f failure) exhaustedCeiling() *record.Diagnosis {
-	exhausted := slices.DeleteFunc(ceilings(f.servicesFrom), func(c ceiling) bool { return !c.exhausted() || f.cleared(c) })
+	exhausted := slices.DeleteFunc(ceilings(f.app, f.servicesFrom), func(c ceiling) bool { return !c.exhausted() || f.cleared(c) })
 	if len(exhausted) == 0 {
 		return nil
 	}
@@ -125,11 +126,11 @@ func (f failure) cleared(c ceiling) bool {
 	l := f.latency
 	switch {
 	case l == nil:
-		return hasTraces(f.heavy) && f.heavy.Traces.Partial == 0 && !called(f.heavy.Traces, c.workload)
-	case c.workload == traces.FrontEnd && l.mostlyUnseen():
-		// NGINX's own queue comes before the first span.
+		return hasTraces(f.heavy) && f.heavy.Traces.Partial == 0 && !called(f.app, f.heavy.Traces, c.workload)
+	case c.workload == f.app.Target.Service && l.mostlyUnseen():
+		// The front end's own queue comes before the first span.
 		return false
-	case l.light != nil && called(l.light.Traces, c.workload) && !called(f.heavy.Traces, c.workload):
+	case l.light != nil && called(f.app, l.light.Traces, c.workload) && !called(f.app, f.heavy.Traces, c.workload):
 		// A starved service may be too late with its spans for any of its traces to be whole.
 		return false
 	}
@@ -138,11 +139,11 @@ func (f failure) cleared(c ceiling) bool {
 
 // grewWithLoad tells a workload that requests exhaust from one whose background work fills a small limit.
 func (f failure) grewWithLoad(c ceiling) bool {
-	if c.workload == traces.FrontEnd || c.workload == "calibration" || c.oneThread {
+	if c.workload == f.app.Target.Service || c.oneThread != "" {
 		return true
 	}
 	light, found := lightTrial(f.run, f.servicesFrom, hasServiceCPU)
-	return found && slices.ContainsFunc(ceilings(light), func(before ceiling) bool {
+	return found && slices.ContainsFunc(ceilings(f.app, light), func(before ceiling) bool {
 		return before.workload == c.workload && !before.exhausted() && before.use < c.use
 	})
 }
@@ -153,7 +154,7 @@ func (f failure) strainedLimit() *record.Diagnosis {
 	if f.latency == nil || slices.ContainsFunc(f.fullNodes(), isRealNode) {
 		return nil
 	}
-	for _, c := range ceilings(f.servicesFrom) {
+	for _, c := range ceilings(f.app, f.servicesFrom) {
 		if f.latency.withStores(c.workload) < shareIfStrained {
 			continue
 		}
@@ -167,7 +168,7 @@ func (f failure) strainedLimit() *record.Diagnosis {
 		case !nodeKnown || len(f.fullNodes()) > 0 || (node >= fullNode && node >= projected):
 			continue
 		case c.throttledAtLeast(strainedThrottling) && (f.latency.own(c.workload) >= shareIfExhausted || c.use >= fullUse):
-		case borrowed && projected >= 1 && (c.oneThread || c.throttledAtLeast(someThrottling)) && f.latency.own(c.workload) >= shareIfExhausted:
+		case borrowed && projected >= 1 && (c.oneThread != "" || c.throttledAtLeast(someThrottling)) && f.latency.own(c.workload) >= shareIfExhausted:
 			facts += fmt.Sprintf(", an estimated need of %s at %d", percent(projected), f.heavy.Rate)
 		default:
 			continue
@@ -194,19 +195,16 @@ func (f failure) unmeasuredLimit() *record.Diagnosis {
 func (f failure) limitsInReach() []string {
 	var workloads []string
 	if hasServiceCPU(f.servicesFrom) {
-		for _, c := range ceilings(f.servicesFrom) {
-			if !c.oneThread && (c.cores == 0 || c.use*f.scale(f.servicesFrom) >= fullUse) {
+		for _, c := range ceilings(f.app, f.servicesFrom) {
+			if c.oneThread == "" && (c.cores == 0 || c.use*f.scale(f.servicesFrom) >= fullUse) {
 				workloads = append(workloads, c.workload)
 			}
 		}
 		return workloads
 	}
 	for workload, resources := range f.run.Plan.Deployment.Resources {
-		if workload == "gateway" {
-			workload = traces.FrontEnd
-		}
 		if !resources.Limits.Cpu().IsZero() {
-			workloads = append(workloads, workload)
+			workloads = append(workloads, cmp.Or(f.app.Sidecars[workload], workload))
 		}
 	}
 	slices.Sort(workloads)
@@ -241,8 +239,8 @@ func (f failure) slowService() *record.Diagnosis {
 			continue
 		}
 		// A wait for a callee can look like the caller's own time, and CPU figures don't depend on that reading.
-		for _, c := range ceilings(f.servicesFrom) {
-			if c.exhausted() && reaches(f.heavy.Traces.Calls, g.Service, c.workload) {
+		for _, c := range ceilings(f.app, f.servicesFrom) {
+			if c.exhausted() && reaches(f.app, f.heavy.Traces.Calls, g.Service, c.workload) {
 				return unclear("%s became slow, but it calls %s, which was short of CPU (%s)", g.Service, c.workload, c.phrase())
 			}
 		}
@@ -254,12 +252,12 @@ func (f failure) slowService() *record.Diagnosis {
 // callerMayBePaused reports whether a store's time may really be that of a throttled service that calls it.
 func (f failure) callerMayBePaused(store string) bool {
 	suspects := f.limitsInReach()
-	for _, c := range ceilings(f.servicesFrom) {
+	for _, c := range ceilings(f.app, f.servicesFrom) {
 		if c.throttledAtLeast(strainedThrottling) {
 			suspects = append(suspects, c.workload)
 		}
 	}
-	return isStore(store) && slices.ContainsFunc(suspects, func(caller string) bool {
+	return f.app.Traces.IsStore(store) && slices.ContainsFunc(suspects, func(caller string) bool {
 		return slices.Contains(f.heavy.Traces.Calls[caller], store)
 	})
 }
@@ -284,7 +282,7 @@ func (f failure) evidence() []string {
 	if !hasServiceCPU(f.heavy) {
 		lines = append(lines, fmt.Sprintf("The services' CPU was not measured in trial %d, which ran for %.0f s.", f.heavy.Number, f.heavy.End.Sub(f.heavy.Start).Seconds()))
 	}
-	notable := slices.DeleteFunc(ceilings(f.servicesFrom), func(c ceiling) bool { return c.oneThread && c.use < burstyUse })
+	notable := slices.DeleteFunc(ceilings(f.app, f.servicesFrom), func(c ceiling) bool { return c.oneThread != "" && c.use < burstyUse })
 	for _, c := range notable[:min(3, len(notable))] {
 		lines = append(lines, c.evidence(f.servicesFrom))
 	}

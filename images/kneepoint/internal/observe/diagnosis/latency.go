@@ -7,6 +7,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
@@ -21,6 +22,7 @@ const (
 
 // latency is how a failing trial's traces divide the added time between services.
 type latency struct {
+	app spec.Application
 	// light is nil if the shares are of the whole time.
 	light   *record.Trial
 	heavy   record.Trial
@@ -29,25 +31,25 @@ type latency struct {
 }
 
 // latencyOf is nil if the traces can't say where the time went.
-func latencyOf(run record.Result, heavy record.Trial) *latency {
+func latencyOf(app spec.Application, run record.Result, heavy record.Trial) *latency {
 	// When most traces are partial, the rest are those that avoided the trouble.
 	if !hasTraces(heavy) || heavy.Traces.Partial > heavy.Traces.Traces {
 		return nil
 	}
 	if light, found := lightTrial(run, heavy, hasTraces); found {
-		l := newLatency(&light, heavy, *light.Traces)
+		l := newLatency(app, &light, heavy, *light.Traces)
 		if before, after := l.meansMS(); after >= clearGrowth*before && l.addedMS > 0 {
 			return l
 		}
 	}
-	if l := newLatency(nil, heavy, record.Traces{}); l.addedMS > slowShareOfSLA*heavy.Spec.SLA.LatencyMS {
+	if l := newLatency(app, nil, heavy, record.Traces{}); l.addedMS > slowShareOfSLA*heavy.Spec.SLA.LatencyMS {
 		return l
 	}
 	return nil
 }
 
-func newLatency(light *record.Trial, heavy record.Trial, baseline record.Traces) *latency {
-	l := &latency{light: light, heavy: heavy, growth: traces.Overall(baseline, *heavy.Traces)}
+func newLatency(app spec.Application, light *record.Trial, heavy record.Trial, baseline record.Traces) *latency {
+	l := &latency{app: app, light: light, heavy: heavy, growth: traces.Overall(baseline, *heavy.Traces)}
 	for _, g := range l.growth {
 		l.addedMS += max(g.AddedMS(), 0)
 	}
@@ -73,7 +75,7 @@ func (l *latency) shares(chosen func(service string) bool) (own, queue float64) 
 }
 
 func (l *latency) own(workload string) float64 {
-	own, _ := l.shares(func(service string) bool { return serves(workload, service) })
+	own, _ := l.shares(func(service string) bool { return l.app.Traces.Serves(workload, service) })
 	return own
 }
 
@@ -81,7 +83,7 @@ func (l *latency) own(workload string) float64 {
 // record no spans, that looks like the stores' time.
 func (l *latency) withStores(workload string) float64 {
 	own, _ := l.shares(func(service string) bool {
-		return serves(workload, service) || (isStore(service) && slices.Contains(l.heavy.Traces.Calls[workload], service))
+		return l.app.Traces.Serves(workload, service) || (l.app.Traces.IsStore(service) && slices.Contains(l.heavy.Traces.Calls[workload], service))
 	})
 	return own
 }
@@ -95,14 +97,14 @@ func (l *latency) backlog(workload string, held float64) float64 {
 	if inFlight := rate * held * l.addedMS / 1000; held < queueingShare || inFlight < queueingRequests {
 		return 0
 	}
-	_, queue := l.shares(func(service string) bool { return reaches(l.heavy.Traces.Calls, service, workload) })
+	_, queue := l.shares(func(service string) bool { return reaches(l.app, l.heavy.Traces.Calls, service, workload) })
 	return queue
 }
 
 // backedUp reports whether a service's time is mostly a queue that the services below it explain.
 func (l *latency) backedUp(service string) bool {
 	own, queue := l.shares(func(other string) bool { return other == service })
-	below, _ := l.shares(func(other string) bool { return reaches(l.heavy.Traces.Calls, service, other) })
+	below, _ := l.shares(func(other string) bool { return reaches(l.app, l.heavy.Traces.Calls, service, other) })
 	return queue > own/2 && below > own-queue
 }
 

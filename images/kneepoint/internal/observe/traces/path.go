@@ -32,9 +32,9 @@ type Part struct {
 // Call is from a service to a service or a store.
 type Call struct{ From, To string }
 
-// CriticalPath analyses the spans of one trace, in any order. An error means that the trace is partial.
-func CriticalPath(spans []Span) (Path, error) {
-	root, err := buildTree(spans)
+// CriticalPath analyses the spans of one trace, in any order, whose request came in at frontEnd. An error means that the trace is partial.
+func CriticalPath(frontEnd string, spans []Span) (Path, error) {
+	root, err := buildTree(frontEnd, spans)
 	if err != nil {
 		return Path{}, err
 	}

@@ -103,7 +103,7 @@ func TestCriticalPath(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for range 10 {
 				rand.Shuffle(len(c.spans), reflect.Swapper(c.spans))
-				path, err := CriticalPath(c.spans)
+				path, err := CriticalPath(FrontEnd, c.spans)
 				if got := describe(path); err != nil || got != c.want || path.Request != "compose-post" {
 					t.Fatalf("got %s: %s (%v), want %s", path.Request, got, err, c.want)
 				}
@@ -122,7 +122,7 @@ func TestATimeoutIsTheCalleesHoweverLateItStarts(t *testing.T) {
 		cases[fmt.Sprint(begins, " ms")] = append(slices.Clone(waiting), server("s2", "c2", "b", begins, begins+70))
 	}
 	for name, spans := range cases {
-		if path, err := CriticalPath(spans); err != nil || len(path.Parts) != 1 || path.Parts[0].Service != "b" {
+		if path, err := CriticalPath(FrontEnd, spans); err != nil || len(path.Parts) != 1 || path.Parts[0].Service != "b" {
 			t.Errorf("%s: got %s (%v)", name, describe(path), err)
 		}
 	}
@@ -144,7 +144,7 @@ func TestPartialTraces(t *testing.T) {
 		"an end before the start":   {sampleRequest(5, 1)},
 		"no start":                  {{ID: "root", Service: FrontEnd, End: at(1)}},
 	} {
-		if path, err := CriticalPath(spans); err == nil {
+		if path, err := CriticalPath(FrontEnd, spans); err == nil {
 			t.Errorf("%s: analysed as %s", name, describe(path))
 		}
 	}
@@ -164,13 +164,13 @@ func TestUpstreamSpans(t *testing.T) {
 		plain("7", "6", "post-storage-service", "post_storage_mmc_mget_client", 36, 37),
 		plain("8", "6", "post-storage-service", "mongo_find_client", 38, 46),
 	}
-	path, err := CriticalPath(spans)
+	path, err := CriticalPath(FrontEnd, spans)
 	want := "nginx-thrift=3 post-storage-memcached=1 post-storage-mongodb=8 post-storage-service=33/30 user-timeline-redis=2 user-timeline-service=3/1"
 	if got := describe(path); err != nil || got != want || path.Request != "read-user-timeline" {
 		t.Errorf("got %s: %s (%v), want %s", path.Request, got, err, want)
 	}
 	for _, lostFrom := range []int{3, 5} {
-		if path, err := CriticalPath(spans[:lostFrom]); err == nil {
+		if path, err := CriticalPath(FrontEnd, spans[:lostFrom]); err == nil {
 			t.Errorf("without the packet of %s: analysed as %s", spans[lostFrom].Service, describe(path))
 		}
 	}
@@ -189,7 +189,7 @@ func TestOwnTimesSumToTheRequestWhateverTheSpans(t *testing.T) {
 			span.Failed = random.IntN(5) == 0
 			spans = append(spans, span)
 		}
-		path, err := CriticalPath(spans)
+		path, err := CriticalPath(FrontEnd, spans)
 		var sum time.Duration
 		for _, part := range path.Parts {
 			sum += part.Own

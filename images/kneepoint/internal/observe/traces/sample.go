@@ -134,7 +134,7 @@ func (s *slice) analyse(q Query, found []trace) {
 			s.foreign++
 			continue
 		}
-		switch path, err := CriticalPath(t.spans()); {
+		switch path, err := CriticalPath(q.Service, t.spans()); {
 		case err != nil:
 			s.partial = append(s.partial, t.id)
 		case path.Start.Before(q.From) || path.Start.After(q.To):

@@ -98,7 +98,7 @@ func TestExportFitsAndCoversTheWindow(t *testing.T) {
 	}
 	tenths := map[time.Duration]bool{}
 	for _, exported := range readExport(t, file) {
-		path, err := CriticalPath(exported.spans())
+		path, err := CriticalPath(FrontEnd, exported.spans())
 		if err != nil {
 			t.Fatal(err)
 		}

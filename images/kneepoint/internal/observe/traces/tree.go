@@ -18,7 +18,8 @@ func (n *node) remote(child *node) bool { return child.Service != n.Service }
 func (n *node) answered() bool { return slices.ContainsFunc(n.children, n.remote) }
 
 // buildTree links one trace's spans, or says how the trace is partial.
-func buildTree(spans []Span) (*node, error) {
+func buildTree(frontEnd string, spans []Span) (*node, error) {
+	frontEnd = Span{Service: frontEnd}.normalised().Service
 	nodes := make([]node, 0, len(spans))
 	byID := make(map[string]*node, len(spans))
 	for _, span := range spans {
@@ -41,7 +42,7 @@ func buildTree(spans []Span) (*node, error) {
 		case found:
 			parent.children = append(parent.children, n)
 		// A proxy that reports elsewhere may have begun the trace, so a route's span can name an absent parent.
-		case root == nil && n.Service == FrontEnd && (n.Parent == "" || strings.HasPrefix(n.Name, "/")):
+		case root == nil && n.Service == frontEnd && (n.Parent == "" || strings.HasPrefix(n.Name, "/")):
 			root = n
 		default:
 			return nil, fmt.Errorf("the parent of %s is missing", n.Name)
