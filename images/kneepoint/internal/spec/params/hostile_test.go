@@ -11,6 +11,8 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
+	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/publish"
@@ -39,20 +41,31 @@ var examples = map[string]string{
 }
 
 // forEveryParameter calls test with the function that parses one parameter's value in its template.
-func forEveryParameter(t *testing.T, test func(t *testing.T, parameter params.Parameter, parse func(string) (spec.Plan, params.Problems))) {
+type parsed struct {
+	spec.Plan
+	benchmarks nodebench.Plan
+}
+
+func (p parsed) run() nodebench.Result {
+	return nodebench.Result{Result: record.Result{Run: "run", Plan: p.Plan}, Benchmarks: p.benchmarks}
+}
+
+func forEveryParameter(t *testing.T, test func(t *testing.T, parameter params.Parameter, parse func(string) (parsed, params.Problems))) {
 	for _, parameter := range params.Parameters() {
 		t.Run("benchmark/"+parameter.Name, func(t *testing.T) {
-			test(t, parameter, func(value string) (spec.Plan, params.Problems) {
-				return params.Parse(map[string]string{parameter.Name: value})
+			test(t, parameter, func(value string) (parsed, params.Problems) {
+				p, problems := params.Parse(map[string]string{parameter.Name: value})
+				return parsed{Plan: p}, problems
 			})
 		})
 	}
 	for _, parameter := range params.NodeParameters() {
 		t.Run("node-benchmarks/"+parameter.Name, func(t *testing.T) {
-			test(t, parameter, func(value string) (spec.Plan, params.Problems) {
-				return params.ParseNodeBenchmarks(map[string]string{parameter.Name: value}, func(string) (string, error) {
+			test(t, parameter, func(value string) (parsed, params.Problems) {
+				p, benchmarks, problems := suite.ParsePlan(map[string]string{parameter.Name: value}, func(string) (string, error) {
 					return "{suite: mine, tests: [{name: own, image: 'example.com/tool:1', command: [x], pattern: (x), metric: m, unit: u, better: more}]}", nil
 				})
+				return parsed{p, benchmarks}, problems
 			})
 		})
 	}
@@ -72,7 +85,7 @@ func asJSON(t *testing.T, value any) string {
 }
 
 func TestHostileTextIsRefusedByName(t *testing.T) {
-	forEveryParameter(t, func(t *testing.T, parameter params.Parameter, parse func(string) (spec.Plan, params.Problems)) {
+	forEveryParameter(t, func(t *testing.T, parameter params.Parameter, parse func(string) (parsed, params.Problems)) {
 		if slices.Contains(freeText, parameter.Name) {
 			return
 		}
@@ -96,7 +109,7 @@ func TestHostileTextIsRefusedByName(t *testing.T) {
 // The manifests, the load's settings, the queries and the values that check hands to Argo are all made from a plan's
 // other fields, so none of them can hold the text.
 func TestFreeTextReachesOnlyItsOwnFieldAndLabel(t *testing.T) {
-	forEveryParameter(t, func(t *testing.T, parameter params.Parameter, parse func(string) (spec.Plan, params.Problems)) {
+	forEveryParameter(t, func(t *testing.T, parameter params.Parameter, parse func(string) (parsed, params.Problems)) {
 		if !slices.Contains(freeText, parameter.Name) {
 			return
 		}
@@ -112,8 +125,8 @@ func TestFreeTextReachesOnlyItsOwnFieldAndLabel(t *testing.T) {
 			if got, want := asJSON(t, p), strings.ReplaceAll(asJSON(t, plain), `"plain"`, quoted); got != want || len(problems) > 0 || strings.Count(got, quoted) != 2 {
 				t.Errorf("%q is not just a parameter and one field: %v in %s", text, problems, got)
 			}
-			run := record.Result{Run: "run", Plan: p}
-			if got, want := exposed(t, run), exposed(t, record.Result{Run: "run", Plan: plain}); got != want {
+			run := p.saved()
+			if got, want := exposed(t, p), exposed(t, plain); got != want {
 				t.Errorf("%q changes %s\ninto %s", text, want, got)
 			}
 			if labels := pushedLabels(t, run); !slices.Contains(labels, text) {
@@ -124,12 +137,12 @@ func TestFreeTextReachesOnlyItsOwnFieldAndLabel(t *testing.T) {
 }
 
 // exposed is what Kubernetes, Argo or Prometheus interprets: the sources of manifests and of `setup`, outputs and queries.
-func exposed(t *testing.T, run record.Result) string {
-	p := run.Plan
-	return asJSON(t, []any{p.Deployment, p.Load, p.LoadImage, p.DeployImage, run.Jobs(), run.Summary(), publish.RunLink(run), observe.Queries(run.Run, p.Search)})
+func exposed(t *testing.T, p parsed) string {
+	run := p.saved()
+	return asJSON(t, []any{p.Deployment, p.Load, p.LoadImage, p.DeployImage, p.run().Jobs(), run.Summary(), publish.RunLink(run), observe.Queries("run", p.Search)})
 }
 
-func pushedLabels(t *testing.T, run record.Result) (values []string) {
+func pushedLabels(t *testing.T, run record.Saved) (values []string) {
 	gateway := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		decoder := expfmt.SampleDecoder{Dec: expfmt.NewDecoder(r.Body, expfmt.ResponseFormat(r.Header)), Opts: &expfmt.DecodeOptions{}}
 		for samples := (model.Vector{}); decoder.Decode(&samples) == nil; {
@@ -153,7 +166,7 @@ func TestCredentialsAreRefusedAndNeverRepeated(t *testing.T) {
 		"https://example.com/a?ref=v1&X-Amz-Signature=hunter2", "https://example.com/a?hunter2", "https://example.com/a#hunter2",
 	}
 	tried := 0
-	forEveryParameter(t, func(t *testing.T, parameter params.Parameter, parse func(string) (spec.Plan, params.Problems)) {
+	forEveryParameter(t, func(t *testing.T, parameter params.Parameter, parse func(string) (parsed, params.Problems)) {
 		var values []string
 		switch _, problems := parse("https://example.com/a"); {
 		case len(problems) == 0 && !slices.Contains(freeText, parameter.Name):
@@ -181,18 +194,18 @@ func TestCredentialsAreRefusedAndNeverRepeated(t *testing.T) {
 }
 
 func TestNoParameterAimsTheLoadElsewhere(t *testing.T) {
-	forEveryParameter(t, func(t *testing.T, _ params.Parameter, parse func(string) (spec.Plan, params.Problems)) {
+	forEveryParameter(t, func(t *testing.T, _ params.Parameter, parse func(string) (parsed, params.Problems)) {
 		for _, value := range []string{"shop.example", "http://shop.example"} {
 			p, _ := parse(value)
 			p.Assign("run")
 			var hosts []string
-			for _, job := range (record.Result{Plan: p}).Jobs() {
+			for _, job := range p.run().Jobs() {
 				for _, server := range job.Test.Servers {
 					job.Nodes = 2
 					hosts = append(hosts, job.Hosts(server, "node")...)
 				}
 			}
-			if p.NodeBenchmarks == nil {
+			if p.Deployment.App != "" {
 				hosts = []string{strings.TrimSuffix(p.Load.TargetURL, ":8080"), strings.TrimSuffix(p.Load.GateURL, ":8080/gate/")}
 			}
 			for _, host := range hosts {
@@ -202,4 +215,11 @@ func TestNoParameterAimsTheLoadElsewhere(t *testing.T) {
 			}
 		}
 	})
+}
+
+func (p parsed) saved() record.Saved {
+	if p.Deployment.App == "" {
+		return p.run()
+	}
+	return p.run().Result
 }

@@ -19,7 +19,7 @@ func parseReplicas(text string) (map[string]int, error) {
 	replicas := map[string]int{}
 	err := eachPair(text, "WORKLOAD=18", func(name, value string) error {
 		count, err := within(units.ParseCount, 1, spec.MaxReplicas)(value)
-		if err == nil {
+		if err = cmp.Or(checkName(name, validation.IsDNS1123Subdomain), err); err == nil {
 			replicas[name] = count
 		}
 		return err
@@ -49,6 +49,9 @@ func parseResources(text string) (map[string]corev1.ResourceRequirements, error)
 		path := strings.Split(key, ".")
 		if len(path) != 3 || (path[1] != "requests" && path[1] != "limits") || (path[2] != "cpu" && path[2] != "memory") {
 			return errors.New("write WORKLOAD.requests or WORKLOAD.limits, then .cpu or .memory")
+		}
+		if err := checkName(path[0], validation.IsDNS1123Subdomain); err != nil {
+			return err
 		}
 		quantity, err := resource.ParseQuantity(value)
 		if err != nil {
