@@ -22,7 +22,6 @@ require (
 	github.com/google/go-containerregistry v0.22.1
 	github.com/google/jsonschema-go v0.4.4
 	github.com/google/renameio/v2 v2.0.2
-	github.com/grafana/grafana-foundation-sdk/go v0.0.22
 	github.com/jackc/puddle/v2 v2.2.4
 	github.com/open-policy-agent/opa v1.21.4
 	github.com/prometheus/client_golang v1.25.0

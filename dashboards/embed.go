@@ -1,4 +1,4 @@
-// Package dashboards embeds the Grafana dashboards, which ./generate writes.
+// Package dashboards embeds the Grafana dashboards, which ./generate writes from ./source.
 package dashboards
 
 import "embed"

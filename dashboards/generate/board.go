@@ -1,111 +1,130 @@
 package main
 
 import (
-	"github.com/grafana/grafana-foundation-sdk/go/cog"
-	"github.com/grafana/grafana-foundation-sdk/go/common"
-	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
 )
 
-// refreshInterval is that of the dashboards to which a run links while it goes.
-const refreshInterval = "30s"
+const gridWidth = 24
 
-var datasource = common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
-
-type (
-	panel      = cog.Builder[dashboard.Panel]
-	variable   = cog.Builder[dashboard.VariableModel]
-	annotation = cog.Builder[dashboard.AnnotationQuery]
-	link       = cog.Builder[dashboard.DashboardLink]
+var (
+	fragmentName = regexp.MustCompile(`<[\w-]+>`)
+	pushedSeries = regexp.MustCompile(`pushed:(\w+)(?:\{([^}]*)\})?`)
 )
 
-// board is what differs between dashboards.
-type board struct {
-	uid, title, description string
-	// workflow is the WorkflowTemplate whose runs the dashboard shows. It becomes a tag.
-	workflow string
-	// from is the start of the default time range, such as now-3h.
-	from string
-	// refresh is how often an open dashboard is queried again, if it is.
-	refresh     string
-	variables   []variable
-	annotations []annotation
-	links       []link
-	rows        []row
+// builder turns a board into Grafana's JSON, and gathers the faults that it finds on the way.
+type builder struct {
+	board
+	fixed     fixedJSON
+	fragments map[string]string
+	faults    []error
 }
 
-// row is a heading and its panels, whose widths must fill each line of 24.
-type row struct {
-	title  string
-	panels []panel
-}
-
-//nolint:staticcheck // The successor of this model, schema v2, is unknown to Grafana before 12.
-func (b board) build() (dashboard.Dashboard, error) {
-	builder := dashboard.NewDashboardBuilder("Kneepoint / "+b.title).Uid(b.uid).Description(b.description).
-		Tags([]string{"kneepoint", b.workflow}).Readonly().Timezone("utc").Time(b.from, "now").
-		Tooltip(dashboard.DashboardCursorSyncCrosshair).
-		Variables(b.allVariables()).Annotations(b.annotations).Links(b.links)
-	if b.refresh != "" {
-		builder.Refresh(b.refresh)
+func (b *builder) require(holds bool, format string, args ...any) {
+	if !holds {
+		b.faults = append(b.faults, fmt.Errorf(b.UID+": "+format, args...))
 	}
-	for _, r := range b.rows {
-		builder.WithRow(dashboard.NewRowBuilder(r.title))
-		for _, p := range r.panels {
-			builder.WithPanel(p)
+}
+
+func (b *builder) dashboard() object {
+	var variables, links, panels []any
+	for _, v := range b.Variables {
+		variables = append(variables, b.variable(v))
+	}
+	for _, l := range b.Links {
+		if l.URL != "/d/"+b.UID {
+			links = append(links, b.styled(l.Styles, b.fixed.Link, object{"title": l.Title, "url": l.URL, "tooltip": l.Tooltip}))
 		}
 	}
-	model, err := builder.Build()
-	for i, p := range model.Panels {
-		if id := uint32(i + 1); p.Panel != nil {
-			p.Panel.Id = &id
-		} else {
-			p.RowPanel.Id = id
+	var x, y, lineHeight int
+	place := func(part object, width, height int) {
+		panels = append(panels, merge(part, object{"id": len(panels) + 1, "gridPos": object{"x": x, "y": y, "w": width, "h": height}}))
+		x, lineHeight = x+width, max(lineHeight, height)
+		if x == gridWidth {
+			x, y, lineHeight = 0, y+lineHeight, 0
 		}
 	}
-	for i, v := range model.Templating.List {
-		// A hidden value in a copied URL would outlive the run it was found for.
-		model.Templating.List[i].SkipUrlSync = new(v.Hide != nil && *v.Hide == dashboard.VariableHideHideVariable)
+	for _, row := range b.Rows {
+		place(merge(b.fixed.Row, object{"title": row.Title}), gridWidth, 1)
+		for _, p := range row.Panels {
+			place(b.panel(p), p.Width, cmp.Or(p.Height, b.fixed.Kinds[p.Kind].Height))
+		}
+		b.require(x == 0, "the widths in the row %q must fill each line of %d", row.Title, gridWidth)
 	}
-	// The SDK's default would hide these in a menu.
-	for i := range model.Links {
-		model.Links[i].Placement = nil
+	return b.styled(b.Styles, b.fixed.Dashboard, given(object{
+		"uid": b.UID, "title": "Kneepoint / " + b.Title, "description": b.Description, "tags": []any{b.Workflow},
+		"time": object{"from": b.From}, "templating": object{"list": variables}, "links": links, "panels": panels,
+	}))
+}
+
+// variable uses query_result, which unlike label_values takes any PromQL.
+func (b *builder) variable(v variable) object {
+	own := given(object{"name": v.Name, "label": cmp.Or(v.Title, v.Name), "description": v.Description, "regex": v.Regex})
+	if v.Label != "" {
+		const alphabetical = 1
+		v.Expr = "count by (" + v.Label + ") (" + v.Expr + ")"
+		own["regex"], own["sort"] = "/"+v.Label+`="([^"]+)"/`, alphabetical
 	}
-	for i := range model.Annotations.List {
-		model.Annotations.List[i].Placement = nil
+	own["query"] = "query_result(" + b.promQL(v.Expr, cmp.Or(v.Pushed, b.Pushed)) + ")"
+	return b.styled(v.Styles, b.fixed.Variable, own)
+}
+
+// text replaces each <name> by its fragment.
+func (b *builder) text(text string) string {
+	return fragmentName.ReplaceAllStringFunc(text, func(name string) string {
+		fragment, known := b.fragments[strings.Trim(name, "<>")]
+		b.require(known, "there is no fragment %s", name)
+		return fragment
+	})
+}
+
+// promQL replaces the fragments, and then each pushed:NAME{MATCHERS} by the PromQL that reads it.
+func (b *builder) promQL(expr, pushed string) string {
+	return pushedSeries.ReplaceAllStringFunc(b.text(expr), func(reference string) string {
+		parts := pushedSeries.FindStringSubmatch(reference)
+		reading := strings.Replace(b.text(pushed), "SERIES", "kneepoint_"+parts[1], 1)
+		if matchers := parts[2]; matchers != "" {
+			return strings.Replace(reading, "}", ", "+matchers+"}", 1)
+		}
+		return reading
+	})
+}
+
+// styled merges the parts, and then the named styles.
+func (b *builder) styled(styles []string, parts ...object) object {
+	for _, name := range styles {
+		b.require(b.fixed.Styles[name] != nil, "there is no style %q", name)
+		parts = append(parts, b.fixed.Styles[name])
 	}
-	return model, err
+	return merge(parts...)
 }
 
-func (b board) allVariables() []variable {
-	return append([]variable{dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")}, b.variables...)
+// merge changes none of the parts. Objects are merged and lists are joined; of other values the last wins.
+func merge(parts ...object) object {
+	whole := object{}
+	for _, part := range parts {
+		for key, value := range part {
+			switch earlier := whole[key].(type) {
+			case object:
+				value = merge(earlier, value.(object))
+			case []any:
+				value = append(slices.Clip(earlier), value.([]any)...)
+			}
+			whole[key] = value
+		}
+	}
+	return whole
 }
 
-// queryVariable has what a regex's group finds in each series of an expression's result, in the result's order.
-func queryVariable(name, title, expr, regex string) *dashboard.QueryVariableBuilder {
-	return dashboard.NewQueryVariableBuilder(name).Label(title).Datasource(datasource).
-		Query(dashboard.StringOrMap{String: new("query_result(" + expr + ")")}).Regex(regex).
-		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortDisabled)
-}
-
-// labelVariable has the values of one label in an expression's result, by name. Unlike label_values, it takes any PromQL.
-func labelVariable(name, title, label, expr string) *dashboard.QueryVariableBuilder {
-	return queryVariable(name, title, "count by ("+label+") ("+expr+")", `/`+label+`="([^"]+)"/`).Sort(dashboard.VariableSortAlphabeticalAsc)
-}
-
-// runPicker has the runs of an info series that were seen in a window, the latest first. Grafana opens on the first.
-func runPicker(title, info, window string) *dashboard.QueryVariableBuilder {
-	return queryVariable("run", title, "sort_desc("+lastSeen(anyRun, window, byStart(info))+")", `/run="([^"]+)"/`)
-}
-
-func selected(value string) dashboard.VariableOption {
-	text := dashboard.StringOrArrayOfString{String: &value}
-	return dashboard.VariableOption{Text: text, Value: text}
-}
-
-func everything() dashboard.VariableOption {
-	return dashboard.VariableOption{Text: selected("All").Text, Value: selected("$__all").Value}
-}
-
-func urlLink(title, address string) *dashboard.DashboardLinkBuilder {
-	return dashboard.NewDashboardLinkBuilder(title).Type(dashboard.DashboardLinkTypeLink).Url(address)
+// given drops the empty texts and lists, which stand for keys that a file left out.
+func given(keys object) object {
+	maps.DeleteFunc(keys, func(_ string, value any) bool {
+		list, isList := value.([]any)
+		return value == "" || isList && len(list) == 0
+	})
+	return keys
 }

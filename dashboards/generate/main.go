@@ -1,16 +1,15 @@
 // Command generate writes the Grafana dashboards, and the kustomization that lists them, to a folder.
-// A new dashboard is one more file here that calls register.
+// It reads them from the YAML files in that folder's source, whose README describes them.
 package main
 
 import (
-	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 const kustomization = `# Written by ` + "`make dashboards`" + `. Grafana reads the ConfigMap from a mount, or through a sidecar that watches its label.
@@ -25,19 +24,11 @@ configMapGenerator:
     files:
 `
 
-var boards []board
-
-// register adds a dashboard. Call it as `var _ = register(board{...})`.
-func register(b board) board {
-	boards = append(boards, b)
-	return b
-}
-
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: generate FOLDER")
 	}
-	files, err := generate()
+	files, err := generate(os.DirFS(filepath.Join(os.Args[1], "source")))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -49,26 +40,28 @@ func main() {
 }
 
 // generate returns each file's content by name.
-func generate() (map[string][]byte, error) {
-	files := map[string][]byte{}
-	for _, b := range boards {
-		model, err := b.build()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", b.uid, err)
+func generate(source fs.FS) (map[string][]byte, error) {
+	var b builder
+	names, err := fs.Glob(source, "*.yaml")
+	err = errors.Join(err, read(source, "shared/grafana.yaml", &b.fixed), read(source, "shared/fragments.yaml", &b.fragments))
+	if err != nil {
+		return nil, err
+	}
+	files, listing := map[string][]byte{}, kustomization
+	for _, name := range names {
+		if b.board, err = readBoard(source, name); err != nil {
+			return nil, err
 		}
-		var content bytes.Buffer
-		encoder := json.NewEncoder(&content)
-		encoder.SetIndent("", "  ")
-		if err := encoder.Encode(model); err != nil {
-			return nil, fmt.Errorf("%s: %w", b.uid, err)
+		content, err := json.MarshalIndent(b.dashboard(), "", "  ")
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		// A sidecar puts every ConfigMap's files in one folder, so the names must be ours alone.
-		files[b.uid+".json"] = content.Bytes()
-	}
-	listing := kustomization
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		listing += "      - " + name + "\n"
+		file := b.UID + ".json"
+		b.require(files[file] == nil, "two dashboards have this uid")
+		files[file] = append(content, '\n')
+		listing += "      - " + file + "\n"
 	}
 	files["kustomization.yaml"] = []byte(listing)
-	return files, nil
+	return files, errors.Join(b.faults...)
 }

@@ -1,5 +1,5 @@
 .PHONY: dashboards lint-panels
-dashboards: ## write dashboards/*.json from dashboards/generate
+dashboards: ## write dashboards/*.json from dashboards/source
 	go run ./dashboards/generate dashboards
 
 PANEL_PACKAGES := tests/panels/node_modules/.package-lock.json
