@@ -23,14 +23,14 @@ var ErrNotWatched = errors.New("this Prometheus evaluated none of Kneepoint's ru
 // FiredAlerts names the run's alerts that fired between start and end on the strength of samples taken since start.
 // One that is still firing because of an earlier trial, a reset or the warm-up is left out.
 func (c Client) FiredAlerts(ctx context.Context, run string, start, end time.Time) ([]string, error) {
-	found, err := Window{start, end}.Read(ctx, c, fmt.Sprintf(`{__name__=~"%s|%s", run=%q}`, evidenceSeries, watchedSeries, run))
+	recorded, err := Window{start, end}.Read(ctx, c, fmt.Sprintf(`{__name__=~"%s|%s", run=%q}`, evidenceSeries, watchedSeries, run))
 	if err != nil {
 		return nil, err
 	}
-	if len(found) == 0 {
+	if len(recorded) == 0 {
 		return nil, ErrNotWatched
 	}
 	inside := func(sample model.SamplePair) bool { return float64(sample.Value) >= UnixSeconds(start) }
-	firing := slices.DeleteFunc(found.Named(evidenceSeries), func(series *model.SampleStream) bool { return !slices.ContainsFunc(series.Values, inside) })
+	firing := slices.DeleteFunc(recorded.Named(evidenceSeries), func(series *model.SampleStream) bool { return !slices.ContainsFunc(series.Values, inside) })
 	return firing.labelValues(model.AlertNameLabel), nil
 }

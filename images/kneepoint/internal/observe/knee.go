@@ -21,7 +21,7 @@ var ErrDisagreement = errors.New("PromQL and the saved trials disagree, so no kn
 func (c Client) Knee(ctx context.Context, run record.Result) (record.Knee, error) {
 	answers := map[string]model.Vector{}
 	for name, query := range Queries(run.Run, run.Plan.Search) {
-		vector, err := c.vector(ctx, query)
+		vector, err := c.At(ctx, query, present)
 		if err != nil {
 			return record.Knee{}, err
 		}

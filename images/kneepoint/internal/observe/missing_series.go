@@ -41,14 +41,14 @@ func MissingSeries(ctx context.Context, prometheus Prometheus, hosts []Host, at 
 	var sentences []string
 	for _, e := range exporters {
 		query := fmt.Sprintf(`group by (__name__, %[1]s) ({__name__=~%[2]q, %[1]s=~%[3]s})`, e.node, strings.Join(e.series, "|"), AnyOf(hosts))
-		present, err := prometheus.At(ctx, query, at)
+		held, err := prometheus.At(ctx, query, at)
 		if err != nil {
 			return nil, err
 		}
 		var lacks []string
 		hostsByLack := map[string][]string{}
 		for _, host := range hosts {
-			if lack := e.lack(host, present); lack != "" {
+			if lack := e.lack(host, held); lack != "" {
 				if hostsByLack[lack] == nil {
 					lacks = append(lacks, lack)
 				}
@@ -62,9 +62,9 @@ func MissingSeries(ctx context.Context, prometheus Prometheus, hosts []Host, at 
 	return sentences, nil
 }
 
-func (e exporter) lack(host Host, present model.Vector) string {
+func (e exporter) lack(host Host, held model.Vector) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(e.series), func(name string) bool {
-		return slices.ContainsFunc(present, func(sample *model.Sample) bool {
+		return slices.ContainsFunc(held, func(sample *model.Sample) bool {
 			return string(sample.Metric[model.MetricNameLabel]) == name && host.Is(sample.Metric[e.node])
 		})
 	}), ", ")

@@ -20,23 +20,17 @@ func (r readings) node(machine Machine, absent *absences) record.NodeUsage {
 	}
 	var share figure
 	if machine.IsCgroup {
-		share = r.fromCgroups(machine, &used)
+		used[cpu], used[memory], share = r.fromCgroups(machine)
 	} else {
-		share = r.fromExporter(machine, exported, &used)
+		installed, installedErr := r.Sum(exported.Named(nodeMemory), By(), Window.Highest)
+		available, availableErr := r.Sum(exported.Named(nodeMemoryAvailable), By(), Window.Lowest)
+		used[memory] = figure{installed - available, cmp.Or(installedErr, availableErr)}
+		share = r.busyShare(machine)
+		used[cpu] = figure{share.number * machine.CPUs, share.err}
 	}
 	subject := "node " + machine.Name
 	share.number = min(1, max(0, share.number))
 	return record.NodeUsage{Name: machine.Name, UsageFigures: used.recorded(subject, absent), CPUShare: absent.check("CPU share", subject, share)}
-}
-
-// fromExporter fills in a real node's CPU and memory, and returns its CPU share.
-func (r readings) fromExporter(machine Machine, exported Series, used *figures) figure {
-	installed, installedErr := r.Sum(exported.Named(nodeMemory), By(), Window.Highest)
-	available, availableErr := r.Sum(exported.Named(nodeMemoryAvailable), By(), Window.Lowest)
-	used[memory] = figure{installed - available, cmp.Or(installedErr, availableErr)}
-	share := r.busyShare(machine)
-	used[cpu] = figure{share.number * machine.CPUs, share.err}
-	return share
 }
 
 func (r readings) exportedBy(machine Machine) Series {
@@ -60,20 +54,20 @@ func (r readings) busyShare(machine Machine) figure {
 	return figure{err: cmp.Or(coverageErr, ErrNoSamples)}
 }
 
-// fromCgroups fills in the CPU and memory of a node that is a cgroup, and returns its share of the CPUs that it may use.
-func (r readings) fromCgroups(machine Machine, used *figures) figure {
+// fromCgroups returns the CPU and memory of a node that is a cgroup, and its share of the CPUs that it may use.
+func (r readings) fromCgroups(machine Machine) (cores, bytes, share figure) {
 	own := r.series.Where("node", machine.Name)
-	root := own.Where("id", wholeNode)
-	cores := func(cgroup Series) figure {
+	coresOf := func(id string) figure {
+		cgroup := own.Where("id", id)
 		return r.overDevices(cgroup, cpuexporter.CgroupCPU).or(r.overDevices(cgroup, cgroupCPU))
 	}
-	used[cpu] = cores(root)
-	used[memory] = figureOf(r.Sum(root.Named(cgroupMemory), By(), Window.Highest))
+	cores = coresOf(wholeNode)
+	bytes = figureOf(r.Sum(own.Where("id", wholeNode).Named(cgroupMemory), By(), Window.Highest))
 	if machine.PodCPUCap > 0 {
-		pods := cores(own.Where("id", allPods))
-		return figure{pods.number / machine.PodCPUCap, pods.err}
+		pods := coresOf(allPods)
+		return cores, bytes, figure{pods.number / machine.PodCPUCap, pods.err}
 	}
-	return figure{used[cpu].number / machine.CPUs, used[cpu].err}
+	return cores, bytes, figure{cores.number / machine.CPUs, cores.err}
 }
 
 func (r readings) overDevices(series Series, name string) figure {

@@ -16,21 +16,21 @@ var errDeadSensor = errors.New("the sensor reads 0 W")
 
 // MeasurePower returns the hosts' mean power over a window, from the sensor that FindMeter gave.
 func MeasurePower(ctx context.Context, prometheus Prometheus, m record.Meter, hosts []Host, w Window) (*record.PowerReading, error) {
-	i := slices.IndexFunc(sensors, func(s sensor) bool { return s.source == m.Source && s.scope == m.Scope })
+	i := slices.IndexFunc(sensors, func(s sensor) bool { return s.Source == m.Source && s.Scope == m.Scope })
 	if i < 0 {
 		return nil, fmt.Errorf("no sensor has the source %q and the scope %q", m.Source, m.Scope)
 	}
-	zones := sensors[i].zones
+	zones := sensors[i].Zones
 	series, wanted := make([]Series, len(zones)), make([]model.Vector, len(zones))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, z := range zones {
 		group.Go(func() (err error) {
-			series[i], err = w.Read(ctx, prometheus, withHosts(z.selector, hosts))
+			series[i], err = w.Read(ctx, prometheus, withHosts(z.Selector, hosts))
 			return err
 		})
-		if z.only != "" {
+		if z.Only != "" {
 			group.Go(func() (err error) {
-				wanted[i], err = prometheus.At(ctx, withHosts(z.only, hosts), w.End)
+				wanted[i], err = prometheus.At(ctx, withHosts(z.Only, hosts), w.End)
 				return err
 			})
 		}
@@ -44,7 +44,7 @@ func MeasurePower(ctx context.Context, prometheus Prometheus, m record.Meter, ho
 		for i, z := range zones {
 			watts, err := z.watts(w, z.of(host, series[i], wanted[i]))
 			if err != nil {
-				return nil, fmt.Errorf("%s on %s: %w", z.series, host.Name, err)
+				return nil, fmt.Errorf("%s on %s: %w", z.Series, host.Name, err)
 			}
 			addWatts(reading, host.Name, watts)
 		}
@@ -55,22 +55,22 @@ func MeasurePower(ctx context.Context, prometheus Prometheus, m record.Meter, ho
 // of keeps the series that count for a host.
 func (z zone) of(host Host, series Series, wanted model.Vector) Series {
 	return series.Keep(func(labels model.Metric) bool {
-		return host.Is(labels[z.node]) && (z.only == "" || slices.ContainsFunc(wanted, func(sample *model.Sample) bool {
-			return host.Is(sample.Metric[z.node]) && z.identity(sample.Metric) == z.identity(labels)
+		return host.Is(labels[z.Node]) && (z.Only == "" || slices.ContainsFunc(wanted, func(sample *model.Sample) bool {
+			return host.Is(sample.Metric[z.Node]) && z.identity(sample.Metric) == z.identity(labels)
 		}))
 	})
 }
 
 func (z zone) watts(w Window, series Series) (float64, error) {
 	statistic := meanOfReadings
-	if z.joules {
+	if z.Joules {
 		statistic = Window.Rate
 	}
 	parts, err := w.Each(series, z.identity, statistic)
 	if err != nil {
 		return 0, err
 	}
-	if z.nested {
+	if z.Nested {
 		parts = []float64{slices.Max(parts)}
 	}
 	total := 0.0

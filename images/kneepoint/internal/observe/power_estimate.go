@@ -7,7 +7,7 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-// PowerEstimate is a straight line from a node's wall power when idle to that with every CPU busy.
+// PowerEstimate is a straight line from a node's whole power when idle to that with every CPU busy.
 type PowerEstimate struct{ IdleWatts, PeakWatts float64 }
 
 // Meter returns the meter of a run on these nodes.

@@ -22,16 +22,13 @@ const ScrapeTimeout = 150 * time.Second
 // RequestTimeout limits one request to a monitoring server.
 const RequestTimeout = 8 * time.Second
 
+// present asks for Prometheus's own time, since the pod's clock may differ.
+var present time.Time
+
 // Prometheus answers PromQL. The zero time is its own present.
 type Prometheus interface {
 	At(ctx context.Context, query string, at time.Time) (model.Vector, error)
 	Samples(ctx context.Context, query string, at time.Time) (model.Matrix, error)
-}
-
-// Read returns the samples of a selector that are inside the window.
-func (w Window) Read(ctx context.Context, prometheus Prometheus, selector string) (Series, error) {
-	matrix, err := prometheus.Samples(ctx, selector+"["+w.Range()+"]", w.End)
-	return Series(matrix), err
 }
 
 // Client queries one Prometheus.
@@ -45,7 +42,7 @@ func NewClient(address string, transport http.RoundTripper) (Client, error) {
 
 // Ping checks that Prometheus answers queries.
 func (c Client) Ping(ctx context.Context) error {
-	_, err := c.vector(ctx, "vector(1)")
+	_, err := c.At(ctx, "vector(1)", present)
 	return err
 }
 
@@ -53,8 +50,8 @@ func (c Client) Ping(ctx context.Context) error {
 func (c Client) AwaitScrape(ctx context.Context, run string, stamp float64) error {
 	query := fmt.Sprintf("%s{run=%q} >= %.3f", PushedGauge, run, stamp)
 	return poll.Until(ctx, 500*time.Millisecond, func() error {
-		found, err := c.vector(ctx, query)
-		if len(found) > 0 || (err != nil && ctx.Err() == nil) {
+		scraped, err := c.At(ctx, query, present)
+		if len(scraped) > 0 || (err != nil && ctx.Err() == nil) {
 			return err
 		}
 		return fmt.Errorf("prometheus-url: %s{run=%q} was pushed and never scraped: "+
@@ -62,12 +59,7 @@ func (c Client) AwaitScrape(ctx context.Context, run string, stamp float64) erro
 	})
 }
 
-// vector evaluates a query at Prometheus's own present, since the pod's clock may differ.
-func (c Client) vector(ctx context.Context, query string) (model.Vector, error) {
-	return c.At(ctx, query, time.Time{})
-}
-
-// At evaluates a query at a moment. The zero time is Prometheus's own present.
+// At evaluates a query at a moment.
 func (c Client) At(ctx context.Context, query string, at time.Time) (model.Vector, error) {
 	return evaluate[model.Vector](ctx, c, query, at)
 }

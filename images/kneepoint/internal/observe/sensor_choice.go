@@ -32,7 +32,7 @@ func (n NoSensor) Error() string {
 // FindMeter returns the first sensor of a source, or of any if that is AutoSensor, that every host has at a moment.
 // Hosts with different sensors have none, as watts of different scopes can't be added.
 func FindMeter(ctx context.Context, prometheus Prometheus, source string, hosts []Host, at time.Time) (record.Meter, error) {
-	candidates := slices.DeleteFunc(slices.Clone(sensors), func(s sensor) bool { return source != AutoSensor && s.source != source })
+	candidates := slices.DeleteFunc(slices.Clone(sensors), func(s sensor) bool { return source != AutoSensor && s.Source != source })
 	if len(candidates) == 0 {
 		return record.Meter{}, fmt.Errorf("%q is no kind of sensor", source)
 	}
@@ -45,9 +45,9 @@ func FindMeter(ctx context.Context, prometheus Prometheus, source string, hosts 
 	for i, candidate := range candidates {
 		lack := candidate.lack(alive, hosts)
 		if lack == "" {
-			return record.Meter{Source: candidate.source, Scope: candidate.scope}, nil
+			return record.Meter{Source: candidate.Source, Scope: candidate.Scope}, nil
 		}
-		if i == 0 || candidates[i-1].source != candidate.source {
+		if i == 0 || candidates[i-1].Source != candidate.Source {
 			absent.Lacking = append(absent.Lacking, lack)
 		}
 	}
@@ -59,14 +59,14 @@ func liveSeries(ctx context.Context, prometheus Prometheus, candidates []sensor,
 	alive := map[string]*model.Vector{}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, candidate := range candidates {
-		for _, z := range candidate.zones {
-			if alive[z.selector] != nil {
+		for _, z := range candidate.Zones {
+			if alive[z.Selector] != nil {
 				continue
 			}
-			found := new(model.Vector)
-			alive[z.selector] = found
+			answer := new(model.Vector)
+			alive[z.Selector] = answer
 			group.Go(func() (err error) {
-				*found, err = prometheus.At(ctx, withHosts(z.alive(), hosts), at)
+				*answer, err = prometheus.At(ctx, withHosts(z.alive(), hosts), at)
 				return err
 			})
 		}
@@ -76,15 +76,15 @@ func liveSeries(ctx context.Context, prometheus Prometheus, candidates []sensor,
 
 // lack names the first zone that some hosts don't have, and those hosts.
 func (s sensor) lack(alive map[string]*model.Vector, hosts []Host) string {
-	for _, z := range s.zones {
+	for _, z := range s.Zones {
 		var without []string
 		for _, host := range hosts {
-			if !slices.ContainsFunc(*alive[z.selector], func(sample *model.Sample) bool { return host.Is(sample.Metric[z.node]) }) {
+			if !slices.ContainsFunc(*alive[z.Selector], func(sample *model.Sample) bool { return host.Is(sample.Metric[z.Node]) }) {
 				without = append(without, host.Name)
 			}
 		}
 		if len(without) > 0 {
-			return z.series + " for " + strings.Join(without, ", ")
+			return z.Series + " for " + strings.Join(without, ", ")
 		}
 	}
 	return ""

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -11,9 +12,15 @@ import (
 // Series is a set of series, as a range selector gives them.
 type Series []*model.SampleStream
 
-// Where keeps the series whose label has one of the values.
-func (s Series) Where(label model.LabelName, values ...string) Series {
-	return s.Keep(func(labels model.Metric) bool { return slices.Contains(values, string(labels[label])) })
+// Read returns the samples of a selector that are inside the window.
+func (w Window) Read(ctx context.Context, prometheus Prometheus, selector string) (Series, error) {
+	matrix, err := prometheus.Samples(ctx, selector+"["+w.Range()+"]", w.End)
+	return Series(matrix), err
+}
+
+// Where keeps the series whose label has the value.
+func (s Series) Where(label model.LabelName, value string) Series {
+	return s.Keep(func(labels model.Metric) bool { return string(labels[label]) == value })
 }
 
 // Named keeps the series of one metric.

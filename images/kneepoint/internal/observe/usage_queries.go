@@ -40,7 +40,7 @@ const (
 	nodeWritten         = "node_disk_written_bytes_total"
 )
 
-// Only whole disks count, since partitions and volumes repeat their traffic.
+// Only whole disks count, since partitions and volumes repeat their traffic. A disk with another name gives no figure.
 const disks = `(/dev/)?((sd|x?vd|dasd)[a-z]+|nvme[0-9]+n[0-9]+|(mmcblk|rbd)[0-9]+)`
 
 // The ids of a node that is a cgroup, and of its pods together.
