@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/knee/simulator"
+	"kneepoint/images/kneepoint/internal/knee/kneetest"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -184,8 +184,8 @@ func TestAdaptiveLeavesOutShortTrialsAfterTheProbes(t *testing.T) {
 func TestAdaptiveIntervalCoversASimulatedKnee(t *testing.T) {
 	const searches = 300
 	rng := rand.New(rand.NewPCG(7, 7))
-	app := simulator.Server{Curve: simulator.Dips, Noise: simulator.Normal(0.03), CarryOver: true, Resets: true}
-	share := simulator.KneeShare(app.Curve, app.Noise, usual.DurationS)
+	app := kneetest.Server{Curve: kneetest.Dips, Noise: kneetest.Normal(0.03), CarryOver: true, Resets: true}
+	share := kneetest.KneeShare(app.Curve, app.Noise, usual.DurationS)
 	var covered, squares, safe, noise, noises float64
 	for range searches {
 		truth := 7000 + 9000*rng.Float64()

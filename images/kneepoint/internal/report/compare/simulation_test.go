@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/knee/simulator"
+	"kneepoint/images/kneepoint/internal/knee/kneetest"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/compare"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -30,7 +30,7 @@ func (m machine) measure(t *testing.T, config spec.Search, count int, rng *rand.
 	template.Power, template.Plan.System.PricePerHour = &wall, m.price
 	config.StartRPS, config.DurationS, config.SLA = 5000, 300, template.Plan.Search.SLA
 	for range count {
-		found, err := simulator.Server{Curve: simulator.Loose, Noise: simulator.Normal(m.noise), Capacity: m.capacity}.Search(config, rng)
+		found, err := kneetest.Server{Curve: kneetest.Loose, Noise: kneetest.Normal(m.noise), Capacity: m.capacity}.Search(config, rng)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -78,7 +78,7 @@ func shares(t *testing.T, baselines, candidates []compare.System, seen func(comp
 
 func TestIntervalsAndTheGateInSimulation(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	kneeShare := simulator.KneeShare(simulator.Loose, simulator.Normal(0.03), 300)
+	kneeShare := kneetest.KneeShare(kneetest.Loose, kneetest.Normal(0.03), 300)
 	perWatt := func(m machine) float64 { return m.capacity / m.watts(kneeShare*m.capacity) }
 	// Watts that hardly follow the rate are the hardest case, as the knee's error then doesn't cancel in the ratio.
 	base := machine{capacity: 10000, noise: 0.03, price: 1, idleWatts: 300, busyWatts: 100}

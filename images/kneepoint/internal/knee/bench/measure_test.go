@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"fmt"
@@ -6,7 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"kneepoint/images/kneepoint/internal/knee/simulator"
+	"kneepoint/images/kneepoint/internal/knee/kneetest"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -31,7 +31,7 @@ func measure(s scenario, searches int, seed uint64) (figures, error) {
 	f := figures{searches: perCurve * len(s.curves), leastCoverage: 1}
 	var safeRates float64
 	for _, curve := range s.curves {
-		share := simulator.KneeShare(curve, s.server.Noise, s.config.DurationS)
+		share := kneetest.KneeShare(curve, s.server.Noise, s.config.DurationS)
 		covered := 0.0
 		for range perCurve {
 			truth := s.lowKnee + rng.Float64()*(s.highKnee-s.lowKnee)

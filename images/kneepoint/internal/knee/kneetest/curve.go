@@ -1,6 +1,6 @@
-// Package simulator is a model server with a known knee, against which the searches are tested and measured.
+// Package kneetest simulates a server with a known knee, against which the searches are tested and measured.
 // It shares no assumption with the search: verdicts come from a queue, not from the search's model of them.
-package simulator
+package kneetest
 
 import (
 	"math"

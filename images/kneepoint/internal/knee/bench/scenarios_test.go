@@ -1,10 +1,10 @@
-package main
+package bench
 
 import (
 	"fmt"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/knee/simulator"
+	"kneepoint/images/kneepoint/internal/knee/kneetest"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -12,8 +12,8 @@ import (
 type scenario struct {
 	name   string
 	config spec.Search
-	server simulator.Server
-	curves []simulator.Curve
+	server kneetest.Server
+	curves []kneetest.Curve
 	// The true knee is uniform from lowKnee to highKnee.
 	lowKnee, highKnee float64
 	// startRatio, if set, starts each search at that multiple of its true knee.
@@ -38,12 +38,12 @@ var levels = []struct {
 }
 
 // usual is the default search against the three standard curves.
-func usual(name string, noise simulator.Noise, changes ...func(*scenario)) scenario {
+func usual(name string, noise kneetest.Noise, changes ...func(*scenario)) scenario {
 	s := scenario{
 		name:    name,
 		config:  spec.Search{StartRPS: 5000, DurationS: 300, MaxInvalid: spec.DefaultMaxInvalid},
-		server:  simulator.Server{Noise: noise, Resets: true},
-		curves:  []simulator.Curve{simulator.Loose, simulator.Tight, simulator.Dips},
+		server:  kneetest.Server{Noise: noise, Resets: true},
+		curves:  []kneetest.Curve{kneetest.Loose, kneetest.Tight, kneetest.Dips},
 		lowKnee: 7000, highKnee: 16000,
 	}
 	for _, change := range changes {
@@ -55,7 +55,7 @@ func usual(name string, noise simulator.Noise, changes ...func(*scenario)) scena
 func atEachLevel(name string, changes ...func(*scenario)) []scenario {
 	var rows []scenario
 	for _, level := range levels {
-		rows = append(rows, usual(fmt.Sprintf("%s, %.0f%%", name, 100*level.noise), simulator.Normal(level.noise), changes...))
+		rows = append(rows, usual(fmt.Sprintf("%s, %.0f%%", name, 100*level.noise), kneetest.Normal(level.noise), changes...))
 	}
 	return rows
 }
@@ -80,17 +80,17 @@ func sweep(s *scenario) {
 
 func bisection(s *scenario) { s.config.Strategy, s.config.MaxTrials = spec.Bracket, 9 }
 
-func on(curve simulator.Curve) func(*scenario) {
-	return func(s *scenario) { s.curves = []simulator.Curve{curve} }
+func on(curve kneetest.Curve) func(*scenario) {
+	return func(s *scenario) { s.curves = []kneetest.Curve{curve} }
 }
 
 func calibration(s *scenario) {
 	s.config.StartRPS, s.config.DurationS, s.config.RateStep, s.config.DecidingTrials = 100, 20, 4, 6
-	s.curves, s.lowKnee, s.highKnee = []simulator.Curve{simulator.Steady}, 170, 230
+	s.curves, s.lowKnee, s.highKnee = []kneetest.Curve{kneetest.Steady}, 170, 230
 }
 
 func sections() []section {
-	medium := simulator.Normal(0.03)
+	medium := kneetest.Normal(0.03)
 	return []section{
 		{"The adaptive search, against its targets", 1, slices.Concat(
 			withTargets(atEachLevel("Adaptive")),
@@ -106,20 +106,20 @@ func sections() []section {
 		{"The adaptive search elsewhere, at 3% noise unless stated", 6, []scenario{
 			usual("Start 10 times too low", medium, func(s *scenario) { s.startRatio = 0.1 }),
 			usual("Start 10 times too high", medium, func(s *scenario) { s.startRatio = 10 }),
-			usual("No trial-to-trial noise", simulator.Normal(0)),
-			usual("10% noise", simulator.Normal(0.10)),
-			usual("Heavy tails", simulator.HeavyTailed(0.03)),
-			usual("Skewed noise", simulator.Skewed(0.03)),
-			usual("1 trial in 20 loses 30%", simulator.Outliers(0.03)),
+			usual("No trial-to-trial noise", kneetest.Normal(0)),
+			usual("10% noise", kneetest.Normal(0.10)),
+			usual("Heavy tails", kneetest.HeavyTailed(0.03)),
+			usual("Skewed noise", kneetest.Skewed(0.03)),
+			usual("1 trial in 20 loses 30%", kneetest.Outliers(0.03)),
 			usual("1 trial in 10 invalid", medium, func(s *scenario) { s.server.InvalidShare = 0.1 }),
-			usual("Retry collapse", medium, on(simulator.Collapse)),
-			usual("Burst credits", medium, on(simulator.Burst)),
-			usual("Slow start", medium, on(simulator.Cold)),
+			usual("Retry collapse", medium, on(kneetest.Collapse)),
+			usual("Burst credits", medium, on(kneetest.Burst)),
+			usual("Slow start", medium, on(kneetest.Cold)),
 			usual("Rates in steps of 1,000", medium, func(s *scenario) { s.config.RateStep = 1000 }),
 			usual("8 deciding trials", medium, func(s *scenario) { s.config.DecidingTrials = 8 }),
 			usual("32 deciding trials", medium, func(s *scenario) { s.config.DecidingTrials = 32 }),
-			usual("Calibration, no noise", simulator.Normal(0), calibration),
-			usual("Calibration, 2% noise", simulator.Normal(0.02), calibration),
+			usual("Calibration, no noise", kneetest.Normal(0), calibration),
+			usual("Calibration, 2% noise", kneetest.Normal(0.02), calibration),
 		}},
 	}
 }

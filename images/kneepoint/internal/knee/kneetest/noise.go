@@ -1,4 +1,4 @@
-package simulator
+package kneetest
 
 import (
 	"math"

@@ -1,24 +1,27 @@
-// Command bench measures the searches against simulated servers, prints Markdown tables,
+// Package bench measures the searches against simulated servers, prints Markdown tables,
 // and fails if the adaptive search misses a target. About 2.2 points of the sweep's error come from rounding down to its grid.
-package main
+package bench
 
 import (
 	"errors"
 	"flag"
 	"fmt"
 	"math"
-	"os"
 	"strings"
+	"testing"
 )
 
-func main() {
-	searches := flag.Int("searches", 3600, "searches for each row that has a target; other rows get fewer")
-	seed := flag.Uint64("seed", 1, "seed of the simulation")
-	only := flag.String("only", "", "run only the sections whose title contains this")
-	flag.Parse()
-	if err := run(*searches, *seed, *only); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+var (
+	searchesFlag = flag.Int("searches", 3600, "searches for each row that has a target; other rows get fewer")
+	seedFlag     = flag.Uint64("seed", 1, "seed of the simulation")
+	onlyFlag     = flag.String("only", "", "run only the sections whose title contains this")
+)
+
+func BenchmarkSearches(b *testing.B) {
+	for b.Loop() {
+		if err := run(*searchesFlag, *seedFlag, *onlyFlag); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 

@@ -1,8 +1,8 @@
-// Command bench times the analysis of 10,000 and 100,000 traces, from the bytes of Jaeger's replies to the summary
+// Package bench times the analysis of 10,000 and 100,000 traces, from the bytes of Jaeger's replies to the summary
 // and the export, and checks the targets.
 //
 // On 2 AMD EPYC cores, 10,000 compose traces took 1.78 s and 275 MiB, and 100,000 mixed ones 5.25 s and 505 MiB.
-package main
+package bench
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"os"
 	"os/exec"
@@ -19,6 +20,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"syscall"
+	"testing"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/observe/traces"
@@ -40,17 +42,26 @@ type measurement struct {
 	Seconds, CPUSeconds, PeakMiB, JSONMB float64
 }
 
-func main() {
-	count := flag.Int("count", 0, "measure only this many traces, a multiple of 10,000, and print JSON")
-	composeOnly := flag.Bool("compose", false, "with -count, use only the largest request type")
+var (
+	tracesFlag  = flag.Int("traces", 0, "measure only this many traces, a multiple of 10,000, and print JSON")
+	composeFlag = flag.Bool("compose", false, "with -traces, use only the largest request type")
+)
+
+// TestMain makes a single measurement when inOwnProcess starts the test's program.
+func TestMain(m *testing.M) {
 	flag.Parse()
-	run := compare
-	if *count != 0 {
-		run = func() error { return measure(*count, *composeOnly) }
+	if *tracesFlag == 0 {
+		m.Run()
+	} else if err := measure(*tracesFlag, *composeFlag); err != nil {
+		log.Fatal(err)
 	}
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
+}
+
+func BenchmarkAnalysis(b *testing.B) {
+	for b.Loop() {
+		if err := compare(); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 
@@ -79,7 +90,7 @@ func inOwnProcess(workload string, count int) (m measurement, err error) {
 	if err != nil {
 		return m, err
 	}
-	cmd := exec.Command(self, "-count", strconv.Itoa(count), "-compose="+strconv.FormatBool(workload == "compose"))
+	cmd := exec.Command(self, "-traces", strconv.Itoa(count), "-compose="+strconv.FormatBool(workload == "compose"))
 	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	if err == nil {
@@ -93,7 +104,7 @@ func inOwnProcess(workload string, count int) (m measurement, err error) {
 
 func measure(count int, composeOnly bool) error {
 	if count < 0 || count%baseCount != 0 {
-		return fmt.Errorf("-count must be a multiple of %d", baseCount)
+		return fmt.Errorf("-traces must be a multiple of %d", baseCount)
 	}
 	start := time.Now()
 	var resources []jaegertest.Object
