@@ -31,7 +31,7 @@ func TestCommittedFilesAreWhatTheGeneratorWrites(t *testing.T) {
 
 func TestMistakesInASourceAreNamed(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
-		{"empty: no knee", "emtpy: no knee", "field emtpy not found"},
+		{"empty: no knee", "blank: no knee", "field blank not found"},
 		{"kind: figure", "kind: pie", `no kind "pie"`},
 		{"kind: figure", "kind: table", "a table needs columns"},
 		{"[whole-numbers]", "[round]", `no style "round"`},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -76,7 +77,7 @@ func readBoard(source fs.FS, name string) (board, error) {
 	}
 	inherited := whole.Variables
 	err := read(source, name, &whole)
-	whole.Variables = append(inherited, own.Variables...)
+	whole.Variables = slices.Concat(inherited, own.Variables)
 	return whole, err
 }
 
