@@ -11,6 +11,9 @@ spec:
   # `argo stop` fails a dag at once, and abandons whatever in it is unfinished. So that `argo retry` can go on from there:
   # - A task that follows a dag is a pod, and also depends on an earlier pod. It would otherwise have no parent.
   # - A loop is over dags, not pods, and in search only claim is retried. Argo would otherwise wait for them for ever.
+  #   A retryStrategy adds a node to the graph, which a stop can leave unfinished.
+  #
+  # The comment above each output that has a globalName is its description in the manual.
   templates:
     - name: search
       inputs:
@@ -88,6 +91,8 @@ spec:
             template: survey
             arguments: {parameters: [*setup-given, {name: hostname, value: "{{inputs.parameters.hostname}}"}]}
 
+    # Each trial's dag holds the next trial, so that its tasks depend only on pods. In Argo's UI a trial's node therefore
+    # spins until its round ends, and turns red if the run is cut short.
     # Only the tasks that lead to the target run, or are drawn: a trial, the result, or the end of a round.
     # Argo validates target and depends with a placeholder in place of the JSON, on which jsonpath would fail.
     - name: next
@@ -328,27 +333,35 @@ spec:
       container: {args: [step, knee, *run, *uid], <<: *kneepoint}
       outputs:
         parameters:
+          # The run's id: the workflow's name, with five characters added if an earlier result has that name.
           - name: run
             globalName: "{{='run' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/run, default: ""}
+          # The knee in requests a second. It is only a limit on the knee unless `knee-bound` is `exact`.
           - name: knee-rps
             globalName: "{{='knee-rps' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/knee-rps, default: ""}
+          # The low end of an adaptive search's 95% interval, or else a rate that passed. Empty if there is none.
           - name: knee-low
             globalName: "{{='knee-low' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/knee-low, default: ""}
+          # The high end of that interval, or else a rate that failed. Empty if there is none.
           - name: knee-high
             globalName: "{{='knee-high' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/knee-high, default: ""}
+          # `exact`, `at-least` or `below`.
           - name: knee-bound
             globalName: "{{='knee-bound' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/knee-bound, default: ""}
+          # The answer in one line.
           - name: summary
             globalName: "{{='summary' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/summary, default: ""}
+          # The bottleneck in one line.
           - name: diagnosis
             globalName: "{{='diagnosis' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/diagnosis, default: ""}
+          # A link to the run in Grafana.
           - name: dashboard
             globalName: "{{='dashboard' + inputs.parameters.suffix}}"
             valueFrom: {path: /tmp/outputs/dashboard, default: ""}
@@ -371,28 +384,34 @@ spec:
       container: {args: [step, report, *run, *uid], <<: *kneepoint}
       outputs:
         artifacts:
+          # The report, as one web page.
           - name: report
             globalName: "{{='report' + inputs.parameters.suffix}}"
             path: /tmp/outputs/report.html
             archive: {none: {}}
+          # The whole run, as result.json.
           - name: result
             globalName: "{{='result' + inputs.parameters.suffix}}"
             path: /tmp/outputs/result.json
             archive: {none: {}}
+          # A CSV row for each trial. Not in node-benchmarks.
           - name: trials
             globalName: "{{='trials' + inputs.parameters.suffix}}"
             path: /tmp/outputs/trials.csv
             archive: {none: {}}
             optional: true
+          # The scores as CSV. Only in node-benchmarks.
           - name: scores
             globalName: "{{='scores' + inputs.parameters.suffix}}"
             path: /tmp/outputs/scores.csv
             archive: {none: {}}
             optional: true
+          # The traces that were kept. Not in node-benchmarks.
           - name: traces
             globalName: "{{='traces' + inputs.parameters.suffix}}"
             path: /tmp/outputs/traces
             optional: true
+          # The load generator's own output. Not in node-benchmarks.
           - name: generator
             globalName: "{{='generator' + inputs.parameters.suffix}}"
             path: /tmp/outputs/generator
@@ -428,5 +447,7 @@ spec:
       container: {args: [step, scaling, "--workflow={{workflow.name}}"], <<: *kneepoint}
       outputs:
         parameters:
+          # Speed-up and efficiency against the smallest size with an exact knee.
           - {name: scaling, globalName: scaling, valueFrom: {path: /tmp/outputs/scaling, default: ""}}
+          # The result of all the sizes.
           - {name: summary, globalName: summary, valueFrom: {path: /tmp/outputs/summary, default: ""}}

@@ -23,7 +23,7 @@ spec:
     annotations:
       karpenter.sh/do-not-disrupt: "true"
       cluster-autoscaler.kubernetes.io/safe-to-evict: "false"
-  # The finished pods hold only logs.
+  # The finished pods hold only logs. Argo deletes them only if its controller doesn't restart during the delay.
   podGC: {strategy: OnWorkflowSuccess, deleteDelayDuration: 72h}
 
   # The check step reads these from the Workflow object, so no value passes through a shell or Argo's substitution.
@@ -39,7 +39,7 @@ spec:
       - name: workload
         value: mixed
         enum: [mixed, compose-post, read-home-timeline, read-user-timeline]
-        description: The requests sent. mixed is 60% home timeline, 30% user timeline and 10% compose.
+        description: The request mix. mixed is 60% home timeline, 30% user timeline and 10% compose.
       - name: sla
         value: 2s
         description: Latency limit, such as 2s or 100ms.
@@ -71,13 +71,15 @@ spec:
         description: Share of the requests due, in percent, that must be answered inside the limit.
       - name: error-budget
         value: ""
-        description: Share of requests that may fail or go unanswered, such as 0.1%. Empty allows what the percentile does.
+        description: >-
+          Share of requests that may fail or go unanswered, such as 0.1%. It can only tighten the SLA, as errors count
+          against the percentile too.
       - name: pages
         value: existing
         enum: [existing, upstream]
         description: >-
-          Timeline pages that reads ask for. existing draws pages that hold posts; upstream is DeathStarBench's draw,
-          in which many are empty.
+          Timeline pages that reads ask for. existing draws pages that hold posts; upstream is DeathStarBench's draw, in
+          which many are empty. Reads with posts-per-user=0 need upstream.
 
       # The search
       - name: max-rate
@@ -119,10 +121,14 @@ spec:
       - name: reset
         value: "true"
         enum: ["true", "false"]
-        description: Give each full-length trial new pods and the seeded data. Without it, trials affect later ones.
+        description: >-
+          Give new pods and the prepared data to each full-length trial, and to a probe after a trial that didn't pass.
+          With false, trials affect later ones, and only a restart or a disruption brings new pods.
       - name: warmup
         value: 30s
-        description: Unmeasured load before each full-length trial, and before a probe on new pods. May be 0s.
+        description: >-
+          Unmeasured load before each full-length trial, and before a probe on new pods. wrk2's first 10 s count towards
+          it. May be 0s.
 
       # The load
       - name: load-pods
@@ -130,17 +136,21 @@ spec:
         description: Pods that share the load.
       - name: threads
         value: ""
-        description: wrk2 threads in each load pod. Empty chooses.
+        description: >-
+          wrk2's threads or k6's VUs in each load pod. Empty gives wrk2 16 to 64, and k6 one for each 1,000 requests a
+          second.
       - name: connections
         value: ""
-        description: Connections over all load pods, as a number (1000) or a share of the rate (10%). Empty chooses.
+        description: >-
+          wrk2's connections over all load pods, as a number (1000) or a share of the rate (10%). Empty means the rate
+          times the SLA's limit, up to 1 s of requests.
       - name: arrivals
         value: fixed
         enum: [fixed, exp]
         description: Spacing of requests. exp (Poisson) needs DeathStarBench's wrk2.
       - name: seed
         value: "1"
-        description: Seed of the graph, the seeded posts and the requests.
+        description: Random seed of the graph, the prepared posts and the requests.
 
       # The data
       - name: graph
@@ -155,7 +165,7 @@ spec:
         description: Posts that each user writes before the first trial.
       - name: seed-concurrency
         value: "32"
-        description: Most requests in flight while seeding.
+        description: Most requests in flight while writing the data.
 
       # The deployment
       - name: stores
@@ -184,13 +194,18 @@ spec:
         description: Servers in each cache of memcached=spread or mcrouter.
       - name: replicas
         value: ""
-        description: Replica counts other than one a node, such as home-timeline-service=18,nginx-thrift=3.
+        description: >-
+          Replicas of services, front ends, Memcached and routers, such as home-timeline-service=18,nginx-thrift=3. Those
+          of a standalone Memcached are independent caches behind one Service.
       - name: nginx-workers
         value: auto
-        description: nginx worker processes in each front end. auto is one a CPU.
+        description: >-
+          nginx worker processes in each front end. auto is one a CPU. Each holds 16,000 connections, two a request.
       - name: resources
         value: ""
-        description: Requests and limits, such as post-storage-mongodb.limits.cpu=200m,nginx-thrift.requests.memory=1Gi.
+        description: >-
+          Requests and limits of cpu or memory, such as
+          post-storage-mongodb.limits.cpu=200m,nginx-thrift.requests.memory=1Gi. gateway names the front end's sidecar.
       - name: overlay
         value: ""
         description: Your own kustomize component, such as https://example.com/team/repo.git//tuning?ref=v1.
@@ -205,7 +220,9 @@ spec:
         description: Requests a second that app=calibration serves.
       - name: resume
         value: ""
-        description: Id of a run that was cut short. It goes on from its saved trials, with its own parameters and nodes.
+        description: >-
+          Id of a run that was cut short. It goes on from its saved trials, with its own parameters and nodes. On the
+          form, change no other field.
       - name: keep
         value: "false"
         enum: ["true", "false"]
@@ -221,7 +238,9 @@ spec:
         description: Let the load run on a measured node where the cluster has none to spare. That lowers the knee.
       - name: tolerations
         value: ""
-        description: Taints to tolerate, such as dedicated=bench:NoSchedule,node-role.kubernetes.io/control-plane.
+        description: >-
+          Taints to tolerate, such as dedicated=bench:NoSchedule. A key alone tolerates any value and effect. The check
+          and tear-down steps don't use them.
       - name: rollout-timeout
         value: 10m
         description: How long the pods may take to become ready, image pulls included.
@@ -230,10 +249,13 @@ spec:
       - name: power
         value: auto
         enum: [auto, none, ipmi, redfish, rapl, ampere-hwmon, kepler]
-        description: Source of watts. auto takes the first of these that every measured node has.
+        description: >-
+          Source of watts. auto takes the first that every measured node has. A named source that a node lacks stops the
+          run.
       - name: idle-duration
         value: 2m
-        description: How long idle power is read before the first trial, where there is a sensor. May be 0s.
+        description: >-
+          How long idle power is read before the first trial, where there is a sensor. It must hold two scrapes, or be 0s.
       - name: idle-watts
         value: ""
         description: Wall power of one idle node. With peak-watts, it gives a labelled estimate where there is no sensor.

@@ -52,7 +52,9 @@ spec:
         description: Label selector for the client node. Empty means kneepoint.io/role=load, or else a spare node.
       - name: tolerations
         value: ""
-        description: Taints to tolerate, such as dedicated=bench:NoSchedule,node-role.kubernetes.io/control-plane.
+        description: >-
+          Taints to tolerate, such as dedicated=bench:NoSchedule. A key alone tolerates any value and effect. The check
+          and tear-down steps don't use them.
       - name: rollout-timeout
         value: 10m
         description: How long an image's pull, a server's pod or a test's preparation may take.
@@ -77,7 +79,9 @@ spec:
       - name: power
         value: auto
         enum: [auto, none, ipmi, redfish, rapl, ampere-hwmon, kepler]
-        description: Source of watts. auto takes the first of these that every measured node has.
+        description: >-
+          Source of watts. auto takes the first that every measured node has. A named source that a node lacks stops the
+          run.
       - name: idle-watts
         value: ""
         description: Wall power of one idle node. With peak-watts, it gives a labelled estimate where there is no sensor.
@@ -353,10 +357,15 @@ spec:
       container: {args: [step, score, *run, *uid], <<: *kneepoint}
       outputs:
         parameters:
+          # The run's id: the workflow's name, with five characters added if an earlier result has that name.
           - {name: run, globalName: run, valueFrom: {path: /tmp/outputs/run, default: ""}}
+          # The result in one line.
           - {name: summary, globalName: summary, valueFrom: {path: /tmp/outputs/summary, default: ""}}
+          # The nodes that are flagged as slow.
           - {name: slow-nodes, globalName: slow-nodes, valueFrom: {path: /tmp/outputs/slow-nodes, default: ""}}
+          # The number of scores that failed.
           - {name: failed, globalName: failed, valueFrom: {path: /tmp/outputs/failed, default: ""}}
+          # A link to the run in Grafana.
           - {name: dashboard, globalName: dashboard, valueFrom: {path: /tmp/outputs/dashboard, default: ""}}
 
     - name: finish

@@ -9,7 +9,7 @@ data:
   prometheus-url: http://prometheus-k8s.monitoring.svc:9090
   # Secret with the key token, or username and password, for Prometheus.
   prometheus-secret: ""
-  # The Pushgateway that takes the trials' figures.
+  # The Pushgateway that takes the trials' figures. It must need no credentials.
   pushgateway-url: http://pushgateway.monitoring.svc:9091
   # Grafana to annotate, such as http://grafana.monitoring.svc:3000. Empty pushes no annotations.
   grafana-url: ""
@@ -17,17 +17,17 @@ data:
   grafana-secret: ""
   # URL that receives traces over OTLP/HTTP, or none.
   otlp-endpoint: http://jaeger.monitoring.svc:4318
-  # Jaeger's query API, from which each trial's traces are sampled, or none.
+  # Jaeger's query API, from which each trial's traces are sampled, or none. It must need no credentials.
   jaeger-url: http://jaeger.monitoring.svc:16686
   # Grafana's address in a browser, for the link to the run's dashboard. The default suits a port-forward.
   grafana-link: http://localhost:3000
   # Jaeger's address in a browser, for the dashboards' links.
   jaeger-link: http://localhost:16686
-  # Argo's address in a browser, for the links to a run's workflow and report.
+  # Argo's address in a browser, for the links to a run's workflow and report. The dashboards assume the namespace kneepoint.
   argo-link: https://localhost:2746
-  # DNS domain of the cluster.
+  # DNS domain of the cluster. Only upstream's nginx and Bitnami's charts use it.
   cluster-domain: cluster.local
-  # Image of app=builtin. make install sets it.
+  # Image of app=builtin, and of the keeper, which prepares and resets the data of app=upstream too. make install sets it.
   socialnetwork-image: kneepoint.local/socialnetwork:0.1.0
   # Any image with wrk2 on its PATH, as wrk or wrk2.
   wrk2-image: docker.io/deathstarbench/wrk2-client:0.2.0
@@ -45,7 +45,7 @@ data:
   cassandra-image: docker.io/library/cassandra:5.0.8
   # Replacement images by short name, such as mongo=example.com/mongo:7.0.14.
   images: ""
-  # Mirror that holds the third-party images, such as registry.example.com/mirror.
+  # Mirror that replaces the host of third-party images, other than those in images, such as registry.example.com/mirror.
   registry: ""
   # URL of a .tar.gz of DeathStarBench's pinned commit, for app=upstream on a closed network.
   upstream-source: ""

@@ -1,5 +1,7 @@
 # Ampere's Web Services Efficiency reference architecture (2023). It ran on 1, 2 and 3 nodes, as the scale-out
 # template does; with benchmark, give -p nodes=N. The study used an arm64 port of the application: give it with images.
+# Unlike this deployment, upstream's chart has 1,024 connections for each nginx worker and Memcached server, and limits
+# of 100m CPU and 128Mi. An overlay can add Redis's --io-threads.
 app: upstream
 workload: mixed
 pages: upstream
@@ -24,5 +26,7 @@ redis: one-cluster
 memcached: standalone
 # The control plane was one of the measured nodes.
 tolerations: node-role.kubernetes.io/control-plane
+# The study turned monitoring off while measuring. It used Bitnami's charts, but stores=bitnami has version 8 of both stores.
 # The stores of upstream's chart at the time. Keep these in your list if you give images too.
+# MongoDB 4.4 is the oldest release that the keeper's driver accepts.
 images: mongo=mongo:4.4.6,redis=redis:6.2.4,memcached=memcached:1.6.7

@@ -1,5 +1,7 @@
 # The replication guide of Microservices Benchmarking with DeathStarBench. It also set the kubelets'
 # cpuManagerPolicy to static, which is yours to do, and built the application at upstream's commit 25f60f07.
+# Unlike this deployment, upstream's chart has 1,024 connections for each nginx worker and Memcached server, and limits
+# of 100m CPU and 128Mi. An overlay can add Redis's --io-threads.
 app: upstream
 workload: read-home-timeline
 nodes: 3
@@ -23,5 +25,7 @@ replicas: home-timeline-service=18,post-storage-service=18,nginx-thrift=3,post-s
 nginx-workers: 110
 redis: replicated
 redis-replicas: 6
+# The guide took the home timeline's Redis from Bitnami's chart, at no stated version. Here one image serves every Redis.
 # The stores of upstream's chart at the time. Keep these in your list if you give images too.
+# MongoDB 4.4 is the oldest release that the keeper's driver accepts.
 images: mongo=mongo:4.4.6,redis=redis:6.2.4,memcached=memcached:1.6.7

@@ -15,7 +15,8 @@ import (
 const (
 	// tableHeading stands, in --by and --ignore, for the part of the file that a row is in.
 	tableHeading = "table"
-	mostGroups   = 100
+	// MaxGroups is the most systems in a table.
+	MaxGroups = 100
 )
 
 // fold makes values equal that differ only in letter case, or in how an accent is encoded.
@@ -68,8 +69,8 @@ func split(table sheet.Table, records []rowValues, options Options) ([]group, er
 		}
 		key := fold(strings.Join(values, "\n"))
 		if _, seen := places[key]; !seen {
-			if len(groups) == mostGroups {
-				return nil, fmt.Errorf("line %d: the limit is %d groups", r.row.Line, mostGroups)
+			if len(groups) == MaxGroups {
+				return nil, fmt.Errorf("line %d: the limit is %d groups", r.row.Line, MaxGroups)
 			}
 			places[key], groups = len(groups), append(groups, group{values: values})
 		}

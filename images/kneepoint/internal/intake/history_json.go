@@ -21,8 +21,8 @@ import (
 
 const (
 	historyExample = `{"start_rps":5000,"duration_s":300,"trials":[]}`
-	// historyBytes leaves 400 bytes for each of spec.HistoryLimit trials.
-	historyBytes = 4 << 20
+	// MaxHistoryBytes leaves 400 bytes for each of spec.HistoryLimit trials.
+	MaxHistoryBytes = 4 << 20
 )
 
 var historyValues = json.WithUnmarshalers(json.JoinUnmarshalers(
@@ -49,8 +49,8 @@ func decodeHistory(text string, file *historyFile) error {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return fmt.Errorf("the input is empty: want JSON such as %s", historyExample)
-	case len(text) > historyBytes:
-		return fmt.Errorf("the history is larger than %d MiB, which is the limit", historyBytes>>20)
+	case len(text) > MaxHistoryBytes:
+		return fmt.Errorf("the history is larger than %d MiB, which is the limit", MaxHistoryBytes>>20)
 	}
 	if err := new(record.Size).Add([]byte(text)); err != nil {
 		return err

@@ -115,7 +115,7 @@ func (t *Table) startsTable(r Row, lines []string, titled bool) bool {
 	switch {
 	case t.markdown:
 		return r.Line < len(lines) && markdownRule.MatchString(lines[r.Line]) && !strings.Contains(lines[r.Line-2], "|")
-	case len(t.Rows) == 0 || Numeric(t.Cell(r, t.format.Rate)) || filled(r.Cells) < 2 || len(r.Cells) > mostColumns:
+	case len(t.Rows) == 0 || Numeric(t.Cell(r, t.format.Rate)) || filled(r.Cells) < 2 || len(r.Cells) > MaxColumns:
 		return false
 	}
 	_, err := t.format.Columns(r.Cells)

@@ -11,14 +11,15 @@ import (
 	"strings"
 )
 
+// Limits on a table.
 const (
-	// The header must be within the first headerRows rows and headerBytes.
-	headerRows  = 200
-	headerBytes = 64 << 10
+	// The header must be within the first MaxHeaderRow rows and headerBytes.
+	MaxHeaderRow = 200
+	headerBytes  = 64 << 10
 
-	mostBytes     = 4 << 20
-	mostLineBytes = 16 << 10
-	mostColumns   = 200
+	MaxBytes     = 4 << 20
+	MaxLineBytes = 16 << 10
+	MaxColumns   = 200
 )
 
 var (
@@ -106,18 +107,18 @@ func Find(text string, format Format) (Table, error) {
 }
 
 func checkSize(text string, format Format) error {
-	if len(text) > mostBytes {
-		return fmt.Errorf("the table is larger than %d MiB, which is the limit", mostBytes>>20)
+	if len(text) > MaxBytes {
+		return fmt.Errorf("the table is larger than %d MiB, which is the limit", MaxBytes>>20)
 	}
 	number, withFigures := 0, 0
 	for line := range strings.Lines(text) {
-		if number++; len(line) > mostLineBytes {
-			return fmt.Errorf("line %d is longer than %d KiB, which is the limit", number, mostLineBytes>>10)
+		if number++; len(line) > MaxLineBytes {
+			return fmt.Errorf("line %d is longer than %d KiB, which is the limit", number, MaxLineBytes>>10)
 		}
 		if strings.ContainsAny(line, "0123456789") {
 			withFigures++
 		}
-		if withFigures > 2*format.MostRows+headerRows {
+		if withFigures > 2*format.MostRows+MaxHeaderRow {
 			return fmt.Errorf("line %d: the limit is %d %s in a file", number, format.MostRows, format.Holds)
 		}
 	}
@@ -132,7 +133,7 @@ func (t *Table) read(source string) error {
 	miss, title := ErrNoHeader, ""
 	// A near miss with figures under it is a table too, and may hold what the one that is found lacks.
 	var nearHeader, tableAbove bool
-	for range headerRows {
+	for range MaxHeaderRow {
 		r, err := readRow(reader)
 		switch {
 		case errors.Is(err, io.EOF):
@@ -143,9 +144,9 @@ func (t *Table) read(source string) error {
 			title = r.text()
 			continue
 		}
-		found, err := t.format.Columns(r.Cells[:min(len(r.Cells), mostColumns)])
-		if !errors.Is(err, ErrNoHeader) && filled(r.Cells[min(len(r.Cells), mostColumns):]) > 0 {
-			err = fmt.Errorf("the limit is %d columns", mostColumns)
+		found, err := t.format.Columns(r.Cells[:min(len(r.Cells), MaxColumns)])
+		if !errors.Is(err, ErrNoHeader) && filled(r.Cells[min(len(r.Cells), MaxColumns):]) > 0 {
+			err = fmt.Errorf("the limit is %d columns", MaxColumns)
 		}
 		switch {
 		case err == nil:
@@ -183,7 +184,7 @@ func (t *Table) Unread() (unread []Column) {
 	for _, c := range t.Columns {
 		read[c.Index] = true
 	}
-	for _, c := range Parse(t.Header.Cells[:min(len(t.Header.Cells), mostColumns)]) {
+	for _, c := range Parse(t.Header.Cells[:min(len(t.Header.Cells), MaxColumns)]) {
 		if !read[c.Index] && (c.Heading != "" || slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Cell(c) != "" })) {
 			unread = append(unread, c)
 		}

@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// maxJSONBytes is the size of the largest summary in JSON, which takes far more memory once decoded.
-const maxJSONBytes = 4 << 20
+// MaxJSONBytes is the size of the largest summary in JSON, which takes far more memory once decoded.
+const MaxJSONBytes = 4 << 20
 
 // k6JSON covers handleSummary's data, --summary-export and the machine-readable summary.
 type k6JSON struct {
@@ -51,11 +51,11 @@ func findK6JSON(lines []line) map[int]*k6Run {
 	offset, skipTo, budget := 0, 0, int64(2*MaxBytes)
 	for _, l := range lines {
 		if strings.HasPrefix(l.text, "{") && offset >= skipTo && budget > 0 {
-			rest := &io.LimitedReader{R: strings.NewReader(text[offset:]), N: maxJSONBytes}
+			rest := &io.LimitedReader{R: strings.NewReader(text[offset:]), N: MaxJSONBytes}
 			decoder := json.NewDecoder(rest)
 			var summary k6JSON
 			if decoder.Decode(&summary) != nil {
-				budget -= maxJSONBytes - rest.N
+				budget -= MaxJSONBytes - rest.N
 			} else if r := summary.run(l.number); r.isSummary() {
 				runs[l.number] = r
 			}
@@ -126,13 +126,13 @@ func appendCheckFails(fails []float64, node any) []float64 {
 }
 
 func whyNotK6JSON(text string, lines []line) string {
-	err := json.NewDecoder(io.LimitReader(strings.NewReader(strings.TrimSuffix(text, "\n")), maxJSONBytes)).Decode(new(struct{}))
+	err := json.NewDecoder(io.LimitReader(strings.NewReader(strings.TrimSuffix(text, "\n")), MaxJSONBytes)).Decode(new(struct{}))
 	syntax, broken := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case broken:
 		return fmt.Sprintf("the JSON is broken at line %d: %v", lines[strings.Count(text[:max(0, syntax.Offset-1)], "\n")].number, err)
-	case err != nil && len(text) > maxJSONBytes:
-		return fmt.Sprintf("the JSON is larger than %d MiB, which is the limit for a k6 summary", maxJSONBytes>>20)
+	case err != nil && len(text) > MaxJSONBytes:
+		return fmt.Sprintf("the JSON is larger than %d MiB, which is the limit for a k6 summary", MaxJSONBytes>>20)
 	case err != nil:
 		return "the JSON is cut short"
 	default:

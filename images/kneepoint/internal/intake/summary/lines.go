@@ -13,7 +13,7 @@ const (
 	// MaxBytes is the size of the largest text that is read.
 	MaxBytes     = 32 << 20
 	maxLineBytes = 1 << 20
-	maxLines     = 200_000
+	MaxLines     = 200_000
 	// longestParagraph holds a whole report on one line. Longer lines are JSON, or not the generator's.
 	longestParagraph = 16 << 10
 )
@@ -38,8 +38,8 @@ func splitLines(text string) (lines []line, err error) {
 		case len(raw) > maxLineBytes:
 			return nil, fmt.Errorf("line %d is longer than %d MiB, which is the limit for a report", number, maxLineBytes>>20)
 		case raw == "" || strings.HasSuffix(raw, "reconnect_socket"): // Against a dead server the dsb fork prints this without pause.
-		case len(lines) == maxLines:
-			return nil, fmt.Errorf("the text has over %d lines, which is the limit for a report; cut out the log's other output", maxLines)
+		case len(lines) == MaxLines:
+			return nil, fmt.Errorf("the text has over %d lines, which is the limit for a report; cut out the log's other output", MaxLines)
 		default:
 			lines = append(lines, line{number: number, text: raw})
 		}

@@ -16,7 +16,7 @@ const MaxParts = 256
 // ParsePart reads what `kneepoint load --out` writes. It returns nil for any other text.
 func ParsePart(text string) (*record.Part, error) {
 	var fields struct{ Generator, Due, Replies json.RawMessage }
-	if len(text) > maxJSONBytes || json.Unmarshal([]byte(text), &fields) != nil || fields.Generator == nil || fields.Due == nil || fields.Replies == nil {
+	if len(text) > MaxJSONBytes || json.Unmarshal([]byte(text), &fields) != nil || fields.Generator == nil || fields.Due == nil || fields.Replies == nil {
 		return nil, nil
 	}
 	var part record.Part

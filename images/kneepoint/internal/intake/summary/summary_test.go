@@ -285,7 +285,7 @@ func TestLimits(t *testing.T) {
 	for want, text := range map[string]string{
 		"larger than 32 MiB":          strings.Repeat("\n", MaxBytes+1),
 		"line 2 is longer than 1 MiB": "\n" + strings.Repeat("x", maxLineBytes+1),
-		"over 200000 lines":           strings.Repeat("x\n", maxLines+1),
+		"over 200000 lines":           strings.Repeat("x\n", MaxLines+1),
 	} {
 		if _, err := Read(text, Options{Rate: 1, SLA: twoSeconds}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -296,7 +296,7 @@ func TestLimits(t *testing.T) {
 		percentiles += fmt.Sprintf(" p(0.%03d)=1ms", i)
 	}
 	expect(t, percentiles, Options{Rate: 1}, record.Invalid, "over 200 values")
-	flooded := strings.Repeat("reconnect_socket\n", maxLines+1) + sample(t, "wrk2/dsb-killed.txt")
+	flooded := strings.Repeat("reconnect_socket\n", MaxLines+1) + sample(t, "wrk2/dsb-killed.txt")
 	expect(t, flooded, Options{Rate: 100}, record.Fail, "200 unanswered")
 }
 
