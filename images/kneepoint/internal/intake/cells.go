@@ -25,8 +25,8 @@ var verdicts = map[string]record.Verdict{
 	"fail": record.Fail, "failed": record.Fail, "❌": record.Fail, "✗": record.Fail, "invalid": record.Invalid,
 }
 
-// rowValues is a row's values. Those that it lacks are nil or empty.
-type rowValues struct {
+// trialRow is the values in a row of trials. Those that it lacks are nil or empty.
+type trialRow struct {
 	row                  sheet.Row
 	rate                 int
 	verdict              record.Verdict
@@ -42,33 +42,20 @@ type rowValues struct {
 	table string
 }
 
-// readRecords reads every row, and settles the measure of each of losses.
-func readRecords(table sheet.Table, losses []loss, options Options) ([]rowValues, error) {
-	_, rank := options.classify(table.Columns[rateColumn])
-	records, err := sheet.Read(table, options.Notation, func(c *sheet.Cells) rowValues {
-		r := readRecord(c, rank)
-		for _, l := range losses {
-			r.losses = append(r.losses, l.read(c))
-		}
-		if r.durationS == nil && options.DurationS > 0 {
-			r.durationS = new(float64(options.DurationS))
-		}
-		return r
-	})
-	if errors.Is(err, sheet.ErrNoUnit) && table.Columns.Has(latencyColumn) && table.Columns[latencyColumn].Unit == 0 {
+// readRows reads every row, and settles the measure of each column of errors or successes.
+func (s *trialSheet) readRows() ([]trialRow, error) {
+	rows, err := sheet.Read(s.Table, s.options.Notation, s.readRow)
+	if errors.Is(err, sheet.ErrNoUnit) && s.Columns.Has(latencyColumn) && s.Columns[latencyColumn].Unit == 0 {
 		err = fmt.Errorf("%w, or give --latency-unit", err)
 	}
-	for i := range records {
-		records[i].row = table.Rows[i]
+	for i := range s.losses {
+		err = cmp.Or(err, s.losses[i].settleMeasure(i, rows))
 	}
-	for i := range losses {
-		err = cmp.Or(err, losses[i].settleMeasure(i, records))
-	}
-	return records, err
+	return rows, err
 }
 
-func readRecord(c *sheet.Cells, rank int) rowValues {
-	r := rowValues{rate: readRate(c, rank)}
+func (s *trialSheet) readRow(c *sheet.Cells) trialRow {
+	r := trialRow{row: c.Row, rate: readRate(c, s.rateRank)}
 	r.verdict = sheet.Choice(c, verdictColumn, "pass, fail or invalid", verdicts)
 	r.aborted = c.Bool(abortedColumn)
 	r.phase = record.Phase(strings.ToLower(c.Text(phaseColumn)))
@@ -78,19 +65,25 @@ func readRecord(c *sheet.Cells, rank int) rowValues {
 	if value(r.durationS) < 1 {
 		r.durationS = nil // No trial is so short, so this is how long a request took.
 	}
+	if r.durationS == nil && s.options.DurationS > 0 {
+		r.durationS = new(float64(s.options.DurationS))
+	}
 	r.achievedRPS = c.Figure(achievedColumn, func(text string) (float64, error) { return readThroughput(c, achievedColumn, text) })
 	if achieved := c.Columns[achievedColumn]; achieved.Percentage && r.achievedRPS != nil {
 		*r.achievedRPS *= float64(r.rate) / 100
 	}
 	count := func(text string) (float64, error) { return readCount(c, text) }
 	r.due, r.late = c.Figure(dueColumn, count), c.Figure(lateColumn, count)
+	for _, l := range s.losses {
+		r.losses = append(r.losses, l.read(c))
+	}
 	return r
 }
 
 func readRate(c *sheet.Cells, rank int) int {
 	text := c.Text(rateColumn)
 	rate, err := c.Notation.Rate(text)
-	scaled := inThousands.MatchString(c.Columns[rateColumn].Words)
+	scaled := rateHeading.InThousands.MatchString(c.Columns[rateColumn].Words)
 	if err == nil && !scaled {
 		return rate
 	}
@@ -115,7 +108,7 @@ func readThroughput(c *sheet.Cells, k sheet.Kind, text string) (float64, error) 
 		text = number
 	}
 	rate, err := c.Throughput(text)
-	if unit == "" && inThousands.MatchString(c.Columns[k].Words) {
+	if unit == "" && rateHeading.InThousands.MatchString(c.Columns[k].Words) {
 		rate *= 1000
 	}
 	return rate, err
@@ -133,43 +126,46 @@ func readCount(c *sheet.Cells, text string) (float64, error) {
 }
 
 // adoptByCells settles the columns whose headings alone don't tell what they hold.
-func adoptByCells(table *sheet.Table, options Options) {
+func (s *trialSheet) adoptByCells() {
 	only := func(c sheet.Column, known func(string) bool) bool {
-		return !slices.ContainsFunc(distinct(table.Rows, c), func(cell string) bool { return !known(cell) })
+		return !slices.ContainsFunc(s.valuesIn(c), func(cell string) bool { return !known(cell) })
 	}
 	// Other people's sheets have phases of their own.
 	ownPhase := func(cell string) bool { return cell == string(record.Probe) || cell == string(record.Deciding) }
-	if phase, found := table.Columns[phaseColumn]; found && !only(phase, ownPhase) {
-		delete(table.Columns, phaseColumn)
+	if phase, found := s.Columns[phaseColumn]; found && !only(phase, ownPhase) {
+		delete(s.Columns, phaseColumn)
 	}
 	// A duration with no unit is of use only to weigh counts, and the flag gives one.
-	if duration, found := table.Columns[durationColumn]; found && duration.Unit == 0 && only(duration, isBareNumber) {
-		delete(table.Columns, durationColumn)
+	if duration, found := s.Columns[durationColumn]; found && duration.Unit == 0 && only(duration, isBareNumber) {
+		delete(s.Columns, durationColumn)
 	}
 	// A "result" or "status" of passes and failures is the verdict. One about an SLA only restates the latency.
-	for _, c := range table.Unread() {
-		cells := distinct(table.Rows, c)
-		if !table.Columns.Has(verdictColumn) && !options.setAside(c) && !outcomeWords.MatchString(c.Words) &&
+	for _, c := range s.Unread() {
+		cells := s.valuesIn(c)
+		if !s.Columns.Has(verdictColumn) && !s.options.setAside(c) && !otherHeading.Outcome.MatchString(c.Words) &&
 			slices.ContainsFunc(cells, func(cell string) bool { return verdicts[cell] != record.Pass }) &&
 			only(c, func(cell string) bool { return verdicts[cell] != "" }) {
-			table.Columns[verdictColumn] = c
+			s.Columns[verdictColumn] = c
 		}
 	}
 }
 
 func isBareNumber(cell string) bool { return strings.Trim(cell, "0123456789.,") == "" }
 
-// distinct returns a column's values in lower case, each once, in the order that they come. Blank cells are left out.
-func distinct(rows []sheet.Row, c sheet.Column) (values []string) {
-	seen := map[string]bool{}
-	for _, r := range rows {
-		if cell := strings.ToLower(r.Cell(c)); !seen[cell] {
-			if seen[cell] = true; !sheet.Blank(cell) {
-				values = append(values, cell)
-			}
+// valuesIn returns a column's values in lower case, each once. Blank cells are left out.
+func (s *trialSheet) valuesIn(c sheet.Column) []string {
+	return slices.DeleteFunc(distinct(s.Rows, func(r sheet.Row) string { return strings.ToLower(r.Cell(c)) }), sheet.Blank)
+}
+
+// distinct returns the keys of the items, each once, in the order that they come.
+func distinct[T any, K comparable](items []T, keyOf func(T) K) (keys []K) {
+	seen := map[K]bool{}
+	for _, item := range items {
+		if key := keyOf(item); !seen[key] {
+			seen[key], keys = true, append(keys, key)
 		}
 	}
-	return values
+	return keys
 }
 
 // value is for sums in which a figure that is missing adds nothing.

@@ -35,32 +35,28 @@ const (
 	unitRank
 )
 
-// Role is what a user may say that a column holds.
-type Role string
-
-// The roles.
+// A table may have several columns of errors and of successes, so these two kinds only say what a user has named.
 const (
-	RateRole      Role = "rate"
-	LatencyRole   Role = "p99"
-	AchievedRole  Role = "achieved"
-	ErrorsRole    Role = "errors"
-	SuccessesRole Role = "successes"
-	RequestsRole  Role = "requests"
+	namedErrors    sheet.Kind = "errors"
+	namedSuccesses sheet.Kind = "successes"
 )
 
-var roleColumns = map[Role]sheet.Kind{RateRole: rateColumn, LatencyRole: latencyColumn, AchievedRole: achievedColumn, RequestsRole: dueColumn}
+// roles are what a user may say that a column holds.
+var roles = map[string]sheet.Kind{
+	"rate": rateColumn, "p99": latencyColumn, "achieved": achievedColumn, "requests": dueColumn, "errors": namedErrors, "successes": namedSuccesses,
+}
 
 // Named is a heading whose role the user gave.
 type Named struct {
-	Role    Role
-	Heading string
+	role    sheet.Kind
+	heading string
 }
 
 // ParseNamed reads ROLE=HEADING.
 func ParseNamed(text string) (Named, error) {
 	role, heading, _ := strings.Cut(text, "=")
-	named := Named{Role(strings.ToLower(strings.TrimSpace(role))), strings.TrimSpace(heading)}
-	if named.Heading == "" || (roleColumns[named.Role] == "" && named.Role != ErrorsRole && named.Role != SuccessesRole) {
+	named := Named{roles[strings.ToLower(strings.TrimSpace(role))], strings.TrimSpace(heading)}
+	if named.role == "" || named.heading == "" {
 		return named, fmt.Errorf("want rate, p99, achieved, errors, successes or requests, then = and a heading, not %.40q", text)
 	}
 	return named, nil
@@ -74,9 +70,9 @@ func among(c sheet.Column, headings []string) bool {
 	return slices.ContainsFunc(headings, func(heading string) bool { return isHeading(c, heading) })
 }
 
-func (o Options) role(c sheet.Column) Role {
-	if i := slices.IndexFunc(o.Columns, func(n Named) bool { return isHeading(c, n.Heading) }); i >= 0 {
-		return o.Columns[i].Role
+func (o Options) role(c sheet.Column) sheet.Kind {
+	if i := slices.IndexFunc(o.Columns, func(n Named) bool { return isHeading(c, n.heading) }); i >= 0 {
+		return o.Columns[i].role
 	}
 	return ""
 }
@@ -111,19 +107,18 @@ func findTable(text string, options Options) (sheet.Table, error) {
 		latency.Unit = cmp.Or(latency.Unit, options.LatencyUnit)
 		table.Columns[latencyColumn] = latency
 	}
-	return table, options.checkHeadings(table.Header.Cells)
+	return table, options.checkHeadings(table)
 }
 
 // checkHeadings refuses a flag that names no column, which would otherwise do nothing.
-func (o Options) checkHeadings(header []string) error {
+func (o Options) checkHeadings(table sheet.Table) error {
 	wanted := slices.DeleteFunc(slices.Concat(o.By, o.Ignore), func(heading string) bool { return strings.EqualFold(heading, tableHeading) })
 	for _, named := range o.Columns {
-		wanted = append(wanted, named.Heading)
+		wanted = append(wanted, named.heading)
 	}
-	columns := sheet.Parse(header)
 	for _, heading := range wanted {
-		if !slices.ContainsFunc(columns, func(c sheet.Column) bool { return isHeading(c, heading) }) {
-			return fmt.Errorf("no column is headed %.40q: the header has %s", heading, quoted(header))
+		if !slices.ContainsFunc(table.Headings, func(c sheet.Column) bool { return isHeading(c, heading) }) {
+			return fmt.Errorf("no column is headed %.40q: the header has %s", heading, quoted(table.Header.Cells))
 		}
 	}
 	return nil
@@ -132,14 +127,15 @@ func (o Options) checkHeadings(header []string) error {
 func findColumns(headings []string, options Options, notRate int) (sheet.Columns, error) {
 	percentile := cmp.Or(options.SLA.Percentile, spec.DefaultPercentile)
 	var otherPercentiles []string
-	var plainRates, losses []sheet.Column
+	var plainRates []sheet.Column
+	var losses []loss
 	found, twins := sheet.Match(headings, func(c sheet.Column) (sheet.Kind, int) {
 		k, rank := options.classify(c)
-		switch _, isLoss := options.lossIn(c); {
+		switch l, isLoss := options.lossIn(c); {
 		case c.Index == notRate:
 			return "", 0
 		case isLoss:
-			losses = append(losses, c)
+			losses = append(losses, l)
 			return "", 0
 		case k == rateColumn && rank >= rateRank:
 			plainRates = append(plainRates, c)
@@ -172,11 +168,11 @@ func findColumns(headings []string, options Options, notRate int) (sheet.Columns
 			found[achievedColumn] = c
 		}
 	}
-	for _, c := range losses {
-		if l, _ := options.lossIn(c); l.class == successes && l.measure == eachSecond && !found.Has(achievedColumn) {
-			found[achievedColumn] = c
+	for _, l := range losses {
+		if l.class == successes && l.measure == eachSecond && !found.Has(achievedColumn) {
+			found[achievedColumn] = l.column
 		} else {
-			found[lossKind(c)] = c
+			found[lossKind(l.column)] = l.column
 		}
 	}
 	return found, nil
@@ -186,14 +182,14 @@ func findColumns(headings []string, options Options, notRate int) (sheet.Columns
 func (o Options) classify(c sheet.Column) (sheet.Kind, int) {
 	switch role := o.role(c); {
 	case role != "":
-		return roleColumns[role], namedRank
+		return role, namedRank
 	case o.setAside(c):
 		return "", 0
 	case slices.Contains([]sheet.Kind{verdictColumn, phaseColumn, dueColumn, lateColumn, abortedColumn}, sheet.Kind(c.Name)):
 		return sheet.Kind(c.Name), 1
-	case requestCount.MatchString(c.Words):
+	case rateHeading.RequestCount.MatchString(c.Words):
 		return dueColumn, 2 + c.Index
-	case trialLength.MatchString(c.Stem):
+	case rateHeading.TrialLength.MatchString(c.Stem):
 		return durationColumn, len(c.Stem)
 	case c.Stem == "slapercentile" && o.SLA.Percentile == 0:
 		// It is the run's own percentile, whichever that was, so it yields only to one that the user names.
@@ -208,18 +204,18 @@ func (o Options) classify(c sheet.Column) (sheet.Kind, int) {
 
 func classifyRate(words string) (sheet.Kind, int) {
 	switch {
-	case !namesRate.MatchString(words):
-	case offeredRate.MatchString(words) && saysOffered.MatchString(words):
+	case !rateHeading.Any.MatchString(words):
+	case rateHeading.Offered.MatchString(words) && rateHeading.SaysOffered.MatchString(words):
 		return rateColumn, offeredRank
-	case plainRate.MatchString(words) && !hasRateUnit.MatchString(words):
+	case rateHeading.Plain.MatchString(words) && !rateHeading.HasUnit.MatchString(words):
 		// A load alone may be the machine's.
-	case plainRate.MatchString(words) && saysRate.MatchString(words):
+	case rateHeading.Plain.MatchString(words) && rateHeading.SaysRate.MatchString(words):
 		return rateColumn, rateRank
-	case plainRate.MatchString(words):
+	case rateHeading.Plain.MatchString(words):
 		return rateColumn, unitRank
-	case achievedRate.MatchString(words) && saysAchieved.MatchString(words):
+	case rateHeading.Achieved.MatchString(words) && rateHeading.SaysAchieved.MatchString(words):
 		return achievedColumn, 1
-	case achievedRate.MatchString(words):
+	case rateHeading.Achieved.MatchString(words):
 		return achievedColumn, 2
 	}
 	return "", 0

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/intake/sheet"
@@ -66,21 +65,21 @@ func (o Options) lossIn(c sheet.Column) (loss, bool) {
 	role, words := o.role(c), c.Words
 	l := loss{column: c, measure: measureIn(c)}
 	understood := role == "" && !o.setAside(c)
-	bad := role == ErrorsRole || (understood && errorHeading.MatchString(words))
+	bad := role == namedErrors || (understood && lossHeading.Errors.MatchString(words))
 	switch {
-	case role == SuccessesRole:
-	case bad && saysNotOK.MatchString(words):
+	case role == namedSuccesses:
+	case bad && lossHeading.SaysNotOK.MatchString(words):
 		l.class = notOK
-	case bad && saysStatus.MatchString(words):
-		l.class, l.subject = statuses, strings.Join(saysStatus.FindAllString(words, -1), " ")
-	case bad && saysUnsent.MatchString(words):
-		l.class, l.subject = unsent, saysUnsent.FindString(words)[:4]
-	case bad && (saysFault.MatchString(words) || (saysError.MatchString(words) && saysPlace.MatchString(words))):
-		l.class, l.subject = faults, saysPlace.FindString(words)+strings.TrimSuffix(saysFault.FindString(words), "s")
-	case bad && saysError.MatchString(words):
+	case bad && lossHeading.SaysStatus.MatchString(words):
+		l.class, l.subject = statuses, strings.Join(lossHeading.SaysStatus.FindAllString(words, -1), " ")
+	case bad && lossHeading.SaysUnsent.MatchString(words):
+		l.class, l.subject = unsent, lossHeading.SaysUnsent.FindString(words)[:4]
+	case bad && (lossHeading.SaysFault.MatchString(words) || (lossHeading.SaysError.MatchString(words) && lossHeading.SaysPlace.MatchString(words))):
+		l.class, l.subject = faults, lossHeading.SaysPlace.FindString(words)+strings.TrimSuffix(lossHeading.SaysFault.FindString(words), "s")
+	case bad && lossHeading.SaysError.MatchString(words):
 		l.class = anyErrors
-	case (bad || (understood && successHeading.MatchString(words))) && saysSuccess.MatchString(words):
-	case role == ErrorsRole:
+	case (bad || (understood && lossHeading.Successes.MatchString(words))) && lossHeading.SaysSuccess.MatchString(words):
+	case role == namedErrors:
 		l.class, l.subject = faults, words
 	default:
 		return l, false
@@ -90,32 +89,29 @@ func (o Options) lossIn(c sheet.Column) (loss, bool) {
 
 func measureIn(c sheet.Column) measure {
 	switch {
-	case c.Percentage || saysPercent.MatchString(c.Words):
+	case c.Percentage || lossHeading.SaysPercent.MatchString(c.Words):
 		return percentage
-	case saysPerSecond.MatchString(c.Words):
+	case lossHeading.SaysPerSecond.MatchString(c.Words):
 		return eachSecond
-	case saysShare.MatchString(c.Words):
+	case lossHeading.SaysShare.MatchString(c.Words):
 		return share
-	case saysCount.MatchString(c.Words):
+	case lossHeading.SaysCount.MatchString(c.Words):
 		return count
 	}
 	return unstated
 }
 
 // findLosses returns the table's columns of errors and successes, from left to right.
-func findLosses(table sheet.Table, options Options) (losses []loss) {
-	for k, c := range table.Columns {
-		if k != lossKind(c) {
-			continue
-		}
+func (s *trialSheet) findLosses() (losses []loss) {
+	for _, heading := range s.Headings {
+		c, found := s.Columns[lossKind(heading)]
 		// A timeout that never changes is a setting.
-		if c.Name == "timeout" && options.role(c) == "" && len(distinct(table.Rows, c)) == 1 {
-			continue
+		setting := c.Name == "timeout" && s.options.role(c) == "" && len(s.valuesIn(c)) == 1
+		if found && !setting {
+			l, _ := s.options.lossIn(c)
+			losses = append(losses, l)
 		}
-		l, _ := options.lossIn(c)
-		losses = append(losses, l)
 	}
-	slices.SortFunc(losses, func(a, b loss) int { return a.column.Index - b.column.Index })
 	return losses
 }
 
@@ -128,7 +124,7 @@ func (l loss) read(c *sheet.Cells) *amount {
 			own, value = share, yes
 		case percent != nil:
 			own = percentage
-			value, err = c.NotationOf(percent[1]).Number(percent[1])
+			value, err = c.Number(percent[1])
 		case l.measure == count || l.measure == unstated:
 			value, err = readCount(c, text)
 		default:
@@ -148,10 +144,10 @@ func (l loss) read(c *sheet.Cells) *amount {
 var yesOrNo = map[string]float64{"true": 1, "yes": 1, "✅": 1, "✓": 1, "pass": 1, "false": 0, "no": 0, "❌": 0, "✗": 0, "fail": 0}
 
 // settleMeasure chooses the measure of the column at an index from its values, where its heading leaves that open.
-func (l *loss) settleMeasure(index int, records []rowValues) error {
+func (l *loss) settleMeasure(index int, rows []trialRow) error {
 	var most, mostDue float64
 	whole, signed := true, false
-	for _, r := range records {
+	for _, r := range rows {
 		if a := r.losses[index]; a != nil && a.measure == unstated {
 			most, whole = max(most, a.value), whole && a.value == math.Trunc(a.value)
 		} else if a != nil {

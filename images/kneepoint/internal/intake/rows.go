@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"kneepoint/images/kneepoint/internal/intake/sheet"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -16,44 +15,41 @@ import (
 // rowJudge judges the rows of a spreadsheet: by their latency if there is an SLA, and else by their own verdicts.
 // Either way a row fails if it had too many errors or wasn't served.
 type rowJudge struct {
-	tally
-	options Options
-	columns sheet.Columns
+	*trialSheet
 	// looser means that the rows were counted under a stricter SLA than this one.
 	looser bool
 	// slowestPass is the highest latency of a row that the file calls a pass.
 	slowestPass float64
 }
 
-func newRowJudge(columns sheet.Columns, losses []loss, options Options) (rowJudge, error) {
-	j := rowJudge{tally: tally{losses, options.SLA}, options: options, columns: columns}
-	j.sla.Percentile = cmp.Or(j.sla.Percentile, columns[latencyColumn].Percentile, spec.DefaultPercentile)
+// checkSLA refuses an SLA, or the lack of one, under which the rows can't be judged.
+func (s *trialSheet) checkSLA() error {
 	switch {
-	case j.sla.LatencyMS > 0 && !columns.Has(latencyColumn):
-		return j, fmt.Errorf("--sla needs a column named p%g_ms, or --column p99=HEADING: without --sla, the file's verdicts are used", j.sla.Percentile)
-	case j.sla.LatencyMS > 0:
-		return j, errors.Join(j.sla.Validate()...)
-	case !columns.Has(verdictColumn):
-		return j, errors.New("the file has no verdict column, so give the latency limit, as in --sla 2s")
-	case options.Aggregate == spec.Geomean, options.SLA != spec.SLA{}:
-		return j, errors.New("--aggregate geomean, --percentile and --error-budget need the latency limit too, as in --sla 2s")
+	case s.sla.LatencyMS > 0 && !s.Columns.Has(latencyColumn):
+		return fmt.Errorf("--sla needs a column named p%g_ms, or --column p99=HEADING: without --sla, the file's verdicts are used", s.sla.Percentile)
+	case s.sla.LatencyMS > 0:
+		return errors.Join(s.sla.Validate()...)
+	case !s.Columns.Has(verdictColumn):
+		return errors.New("the file has no verdict column, so give the latency limit, as in --sla 2s")
+	case s.options.Aggregate == spec.Geomean, s.options.SLA != spec.SLA{}:
+		return errors.New("--aggregate geomean, --percentile and --error-budget need the latency limit too, as in --sla 2s")
 	}
-	return j, nil
+	return nil
 }
 
-func (j rowJudge) judgeAll(records []rowValues) (evidence, error) {
-	e := evidence{config: j.config(records)}
-	for _, r := range records {
+func (j rowJudge) judgeAll(rows []trialRow) (evidence, error) {
+	e := evidence{config: j.config(rows)}
+	for _, r := range rows {
 		if r.verdict == record.Pass && r.phase != record.Probe {
 			j.slowestPass = max(j.slowestPass, value(r.latencyMS))
 		}
 	}
-	j.looser = slices.ContainsFunc(records, func(r rowValues) bool {
+	j.looser = slices.ContainsFunc(rows, func(r trialRow) bool {
 		return j.sla.LatencyMS > 0 && r.verdict == record.Fail && r.latencyMS != nil && !knee.Over(r.latencyMS, j.sla) && j.wasLate(r)
 	})
-	j.achievedFromCounts(records, &e)
+	j.achievedFromCounts(rows, &e)
 	changed, stood := 0, 0
-	for _, r := range records {
+	for _, r := range rows {
 		t, undecided, err := j.judge(r)
 		if err != nil {
 			return evidence{}, fmt.Errorf("line %d: %w", r.row.Line, err)
@@ -75,13 +71,13 @@ func (j rowJudge) judgeAll(records []rowValues) (evidence, error) {
 	}
 	if stood > 0 {
 		e.note("%d row(s) inside the latency limit are marked as failed, and that stands. To judge them by their figures, give --ignore %.40q.",
-			stood, j.columns[verdictColumn].Heading)
+			stood, j.Columns[verdictColumn].Heading)
 	}
 	if j.sla.LatencyMS == 0 && j.options.strategy(e.config.Strategy) == spec.Sweep {
 		e.note("With no --sla the file's verdicts are used, and a rate passes only if all its valid trials did.")
 	}
 	// The file doesn't say which percentile its sla_percentile_ms is.
-	if j.columns[latencyColumn].Stem == "slapercentile" {
+	if j.Columns[latencyColumn].Stem == "slapercentile" {
 		e.config.SLA.Percentile = 0
 	}
 	return e, nil
@@ -89,33 +85,33 @@ func (j rowJudge) judgeAll(records []rowValues) (evidence, error) {
 
 // achievedFromCounts gives the rows an achieved rate if the file has none, but has counts of requests.
 // Those must fit the offered rate in some row, or they count something else.
-func (j rowJudge) achievedFromCounts(records []rowValues, e *evidence) {
-	counts := j.columns[dueColumn]
-	if j.columns.Has(achievedColumn) || counts.Name == string(dueColumn) {
+func (j rowJudge) achievedFromCounts(rows []trialRow, e *evidence) {
+	counts := j.Columns[dueColumn]
+	if j.Columns.Has(achievedColumn) || counts.Name == string(dueColumn) {
 		return
 	}
 	var implied *float64
-	fits := func(r rowValues) bool {
+	fits := func(r trialRow) bool {
 		return math.Abs(value(r.countedRPS(r.durationS))/float64(r.rate)-1) <= 1-knee.ServedShare
 	}
-	if slices.ContainsFunc(records, fits) {
+	if slices.ContainsFunc(rows, fits) {
 		e.note("The achieved rate is %.40q divided by the duration.", counts.Heading)
-	} else if implied = impliedDuration(records); implied != nil {
+	} else if implied = impliedDuration(rows); implied != nil {
 		e.note("The achieved rate is %.40q divided by %.3g s, the length that the two lowest rates imply.", counts.Heading, *implied)
 	} else {
 		return
 	}
-	for i, r := range records {
-		records[i].achievedRPS = r.countedRPS(cmp.Or(implied, r.durationS))
+	for i, r := range rows {
+		rows[i].achievedRPS = r.countedRPS(cmp.Or(implied, r.durationS))
 	}
 }
 
 // impliedDuration is for rows with no duration. If the counts of the two lowest rates are in proportion to them,
 // the trials were of one length. Otherwise it is nil.
-func impliedDuration(records []rowValues) *float64 {
-	counted := slices.DeleteFunc(slices.Clone(records), func(r rowValues) bool { return value(r.due) == 0 || r.durationS != nil })
-	slices.SortStableFunc(counted, func(a, b rowValues) int { return a.rate - b.rate })
-	counted = slices.CompactFunc(counted, func(a, b rowValues) bool { return a.rate == b.rate })
+func impliedDuration(rows []trialRow) *float64 {
+	counted := slices.DeleteFunc(slices.Clone(rows), func(r trialRow) bool { return value(r.due) == 0 || r.durationS != nil })
+	slices.SortStableFunc(counted, func(a, b trialRow) int { return a.rate - b.rate })
+	counted = slices.CompactFunc(counted, func(a, b trialRow) bool { return a.rate == b.rate })
 	if len(counted) < 2 || *counted[0].due == *counted[1].due {
 		return nil
 	}
@@ -126,7 +122,7 @@ func impliedDuration(records []rowValues) *float64 {
 	return new(min(first, second))
 }
 
-func (r rowValues) countedRPS(durationS *float64) *float64 {
+func (r trialRow) countedRPS(durationS *float64) *float64 {
 	if r.due == nil || durationS == nil {
 		return nil
 	}
@@ -134,7 +130,7 @@ func (r rowValues) countedRPS(durationS *float64) *float64 {
 }
 
 // config describes the search that the rows came from. Only the adaptive one has probes.
-func (j rowJudge) config(records []rowValues) spec.Search {
+func (j rowJudge) config(rows []trialRow) spec.Search {
 	config := spec.Search{Strategy: spec.Sweep, MaxInvalid: spec.DefaultMaxInvalid, DurationS: 1}
 	if j.sla.LatencyMS > 0 {
 		config.SLA = j.sla
@@ -142,7 +138,7 @@ func (j rowJudge) config(records []rowValues) spec.Search {
 		config.Aggregate = spec.Worst
 	}
 	valid := 0
-	for _, r := range records {
+	for _, r := range rows {
 		config.DurationS = max(config.DurationS, wholeSeconds(r.durationS))
 		if r.phase == record.Probe {
 			config.Strategy = spec.Adaptive
@@ -155,7 +151,7 @@ func (j rowJudge) config(records []rowValues) spec.Search {
 }
 
 // judge gives a row's verdict. If undecided, the row can't answer this SLA.
-func (j rowJudge) judge(r rowValues) (t knee.Observation, undecided bool, err error) {
+func (j rowJudge) judge(r trialRow) (t knee.Observation, undecided bool, err error) {
 	t = knee.Observation{
 		Rate: r.rate, DurationS: wholeSeconds(r.durationS), Verdict: r.verdict, Phase: cmp.Or(r.phase, record.Deciding),
 		LatencyMS: r.latencyMS, AchievedRPS: r.achievedRPS,
@@ -186,7 +182,7 @@ func (j rowJudge) judge(r rowValues) (t knee.Observation, undecided bool, err er
 	case t.Verdict == record.Fail:
 	case !measured && j.sla.LatencyMS > 0:
 		return t, false, fmt.Errorf("column %.40q has no latency: fill it in, remove the row, or mark it fail or invalid in a verdict column",
-			j.columns[latencyColumn].Heading)
+			j.Columns[latencyColumn].Heading)
 	default:
 		return t, r.aborted, doubt
 	}
@@ -194,7 +190,7 @@ func (j rowJudge) judge(r rowValues) (t knee.Observation, undecided bool, err er
 }
 
 // judgeCounted judges a row of trials.csv again. Its counts tell whether it failed for lateness, which another SLA may forgive.
-func (j rowJudge) judgeCounted(r rowValues, t knee.Observation) (_ knee.Observation, undecided bool) {
+func (j rowJudge) judgeCounted(r trialRow, t knee.Observation) (_ knee.Observation, undecided bool) {
 	slow := knee.Over(r.latencyMS, j.sla)
 	// The file's verdict knows of budgets and causes that its columns don't show.
 	if j.options.SLA.ErrorBudget == 0 && (r.judgedLatencyMS == nil || *r.judgedLatencyMS == *r.latencyMS) {
@@ -221,7 +217,7 @@ func (j rowJudge) judgeCounted(r rowValues, t knee.Observation) (_ knee.Observat
 
 // wasLate reports that a failed row's late requests alone explain its verdict.
 // The run's percentile may have been higher than this one, and have allowed fewer.
-func (j rowJudge) wasLate(r rowValues) bool {
+func (j rowJudge) wasLate(r trialRow) bool {
 	lost, _ := j.lost(r) // A count that can't be weighed shows nothing.
 	return value(r.late) > j.sla.Budget()*value(r.due) || (value(r.late) > 0 && lost == 0 && value(r.latencyMS) > j.slowestPass)
 }

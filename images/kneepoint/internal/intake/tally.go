@@ -8,19 +8,12 @@ import (
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
-// tally weighs a row's errors against its requests.
-type tally struct {
-	losses []loss
-	sla    spec.SLA
-}
-
 // requests is how many requests the row's counts are out of, or zero if nothing tells.
-func (t tally) requests(r rowValues) float64 {
+func (s *trialSheet) requests(r trialRow) float64 {
 	var good, bad *float64
-	for i, l := range t.losses {
+	for i, l := range s.losses {
 		switch a := r.losses[i]; {
 		case a == nil || cmp.Or(a.measure, l.measure) != count:
 		case l.class == successes:
@@ -39,8 +32,8 @@ func (t tally) requests(r rowValues) float64 {
 }
 
 // shareOf is the share of the row's requests that the column at an index calls lost.
-func (t tally) shareOf(index int, r rowValues) (float64, error) {
-	l, a := t.losses[index], r.losses[index]
+func (s *trialSheet) shareOf(index int, r trialRow) (float64, error) {
+	l, a := s.losses[index], r.losses[index]
 	if a == nil || (a.value == 0 && l.class != successes) {
 		return 0, nil
 	}
@@ -51,11 +44,11 @@ func (t tally) shareOf(index int, r rowValues) (float64, error) {
 	case eachSecond:
 		part = perSecond
 	case percentageOrEachSecond:
-		if part /= 100; knee.TooManyLost(part, t.sla) != knee.TooManyLost(perSecond, t.sla) {
+		if part /= 100; knee.TooManyLost(part, s.sla) != knee.TooManyLost(perSecond, s.sla) {
 			return 0, fmt.Errorf("%g in column %.40q may be a percentage or a number a second: add %% or /s to the heading", a.value, l.column.Heading)
 		}
 	case count:
-		requests := t.requests(r)
+		requests := s.requests(r)
 		if requests == 0 {
 			return 0, fmt.Errorf("column %.40q counts %.0f requests, but out of how many? Give --duration or --column requests=HEADING", l.column.Heading, a.value)
 		}
@@ -73,14 +66,14 @@ func (t tally) shareOf(index int, r rowValues) (float64, error) {
 
 // lost is the share of the row's requests that failed or went unanswered. Columns that may count the same requests
 // aren't added. If it returns an error, the share leaves out the column that the error is about.
-func (t tally) lost(r rowValues) (lost float64, problem error) {
+func (s *trialSheet) lost(r trialRow) (lost float64, problem error) {
 	type key struct {
 		class   class
 		subject string
 	}
 	bySubject := map[key]float64{}
-	for i, l := range t.losses {
-		part, err := t.shareOf(i, r)
+	for i, l := range s.losses {
+		part, err := s.shareOf(i, r)
 		problem = cmp.Or(problem, err)
 		bySubject[key{l.class, l.subject}] = max(bySubject[key{l.class, l.subject}], part)
 	}
@@ -95,16 +88,16 @@ func (t tally) lost(r rowValues) (lost float64, problem error) {
 	failed := max(sums[anyErrors], wrong) + sums[faults]
 	// Errors that are the sum of the other columns, or are headed as the total, hold the faults already.
 	isTotal := func(l loss) bool { return l.class == anyErrors && strings.Contains(l.column.Words, "total") }
-	if (wrong > 0 && math.Abs(sums[anyErrors]-wrong-sums[faults]) < 1e-12) || slices.ContainsFunc(t.losses, isTotal) {
+	if (wrong > 0 && math.Abs(sums[anyErrors]-wrong-sums[faults]) < 1e-12) || slices.ContainsFunc(s.losses, isTotal) {
 		failed = max(sums[anyErrors], wrong+sums[faults])
 	}
 	return max(failed, sums[successes]) + sums[unsent], problem
 }
 
-// describe says how each column was read, so that a wrong reading can be seen.
-func (t tally) describe() string {
+// describeLosses says how each column was read, so that a wrong reading can be seen.
+func (s *trialSheet) describeLosses() string {
 	var readings []string
-	for _, l := range t.losses {
+	for _, l := range s.losses {
 		reading := fmt.Sprintf("%.40q (%s)", l.column.Heading, l.measure)
 		if l.class == successes {
 			reading = fmt.Sprintf("%.40q (successes, %s)", l.column.Heading, l.measure)

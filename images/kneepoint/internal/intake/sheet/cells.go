@@ -22,13 +22,10 @@ func Blank(cell string) bool { return slices.Contains(blanks, strings.ToLower(ce
 
 // Cells reads the cells of one row, and keeps the first error.
 type Cells struct {
-	Line     int
-	Columns  Columns
+	*Table
+	Row      Row
 	Notation units.Notation
-
-	table *Table
-	row   Row
-	err   error
+	err      error
 }
 
 // Read turns each row into a value, and stops at the first bad cell. Under units.Either the table's own numbers
@@ -39,7 +36,7 @@ func Read[T any](t Table, notation units.Notation, read func(*Cells) T) ([]T, er
 	}
 	var values []T
 	for _, r := range t.Rows {
-		c := Cells{Line: r.Line, Columns: t.Columns, Notation: notation, table: &t, row: r}
+		c := Cells{Table: &t, Row: r, Notation: notation}
 		if values = append(values, read(&c)); c.err != nil {
 			return nil, c.err
 		}
@@ -53,10 +50,10 @@ func (t *Table) notation() units.Notation {
 	grouped := false
 	for _, r := range t.Rows {
 		for k := range t.Columns {
-			if !strings.ContainsAny(t.Cell(r, k), ".,") || slices.Contains(t.format.Prose, k) {
+			if !strings.ContainsAny(t.cell(r, k), ".,") || slices.Contains(t.format.Prose, k) {
 				continue
 			}
-			number, unit := units.SplitUnit(strings.TrimLeftFunc(t.Cell(r, k), func(r rune) bool { return unicode.Is(unicode.Sc, r) }))
+			number, unit := units.SplitUnit(strings.TrimLeftFunc(t.cell(r, k), func(r rune) bool { return unicode.Is(unicode.Sc, r) }))
 			seen[units.NotationOf(number)] = true
 			// Nobody groups thousands before an exponent, so the mark in 1.000E+03 is the decimal one.
 			if exponent := strings.IndexAny(number, "eE"); exponent > 0 {
@@ -77,7 +74,7 @@ func (t *Table) notation() units.Notation {
 }
 
 // Text returns a cell, or "" if the row or the table lacks it.
-func (c *Cells) Text(k Kind) string { return c.table.Cell(c.row, k) }
+func (c *Cells) Text(k Kind) string { return c.cell(c.Row, k) }
 
 // Check keeps the row's first error, with its line and column.
 func (c *Cells) Check(k Kind, err error) {
@@ -87,7 +84,7 @@ func (c *Cells) Check(k Kind, err error) {
 	if errors.Is(err, units.ErrAmbiguous) && c.Notation == units.Either {
 		err = fmt.Errorf("%w, or give --decimal point or --decimal comma", err)
 	}
-	c.err = fmt.Errorf("line %d, column %.40q: %w", c.Line, c.Columns[k].Heading, err)
+	c.err = fmt.Errorf("line %d, column %.40q: %w", c.Row.Line, c.Columns[k].Heading, err)
 }
 
 // Figure parses a cell, or returns nil for a blank one.
@@ -120,11 +117,14 @@ func (c *Cells) Bool(k Kind) bool {
 
 // NotationOf settles 1.500 in a comma-separated file, whose decimal mark is the point unless it shows otherwise.
 func (c *Cells) NotationOf(text string) units.Notation {
-	if c.Notation == units.Either && c.table.delimiter == ',' && !strings.Contains(text, ",") {
+	if c.Notation == units.Either && c.delimiter == ',' && !strings.Contains(text, ",") {
 		return units.DecimalPoint
 	}
 	return c.Notation
 }
+
+// Number parses a figure that has no unit.
+func (c *Cells) Number(text string) (float64, error) { return c.NotationOf(text).Number(text) }
 
 // Throughput parses a measured rate.
 func (c *Cells) Throughput(text string) (float64, error) { return c.NotationOf(text).Throughput(text) }
@@ -133,7 +133,7 @@ func (c *Cells) Throughput(text string) (float64, error) { return c.NotationOf(t
 func (c *Cells) Time(k Kind, per time.Duration) func(string) (float64, error) {
 	return func(text string) (float64, error) {
 		number, name := units.SplitUnit(text)
-		value, err := c.NotationOf(number).Number(number)
+		value, err := c.Number(number)
 		if err != nil {
 			return 0, err
 		}

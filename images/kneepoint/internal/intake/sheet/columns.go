@@ -3,10 +3,11 @@ package sheet
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"sigs.k8s.io/yaml"
 
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
@@ -53,7 +54,8 @@ func (c Columns) Has(k Kind) bool {
 func Match(headings []string, classify func(Column) (k Kind, rank int)) (Columns, error) {
 	found, ranks, twins := Columns{}, map[Kind]int{}, map[Kind]string{}
 	var order []Kind
-	for _, c := range Parse(headings) {
+	for index, heading := range headings {
+		c := parseHeading(index, heading)
 		k, rank := classify(c)
 		order = append(order, k)
 		switch best, seen := ranks[k]; {
@@ -73,23 +75,22 @@ func Match(headings []string, classify func(Column) (k Kind, rank int)) (Columns
 	return found, nil
 }
 
-// Lookup returns the kind among whose names the column's is, and its place there.
-func (c Column) Lookup(names map[Kind][]string) (Kind, int) {
-	for k, known := range names {
-		if rank := slices.Index(known, c.Name); rank >= 0 {
-			return k, rank
+// HeadingsOf returns the headings of those columns that have one.
+func HeadingsOf(columns []Column) (headings []string) {
+	for _, c := range columns {
+		if c.Heading != "" {
+			headings = append(headings, c.Heading)
 		}
 	}
-	return "", 0
+	return headings
 }
 
-// Parse reads a header's cells.
-func Parse(headings []string) []Column {
-	columns := make([]Column, len(headings))
-	for index, heading := range headings {
-		columns[index] = parseHeading(index, heading)
+// Vocabulary decodes an embedded file of the words in headings.
+func Vocabulary[T any](text []byte) (vocabulary T) {
+	if err := yaml.UnmarshalStrict(text, &vocabulary); err != nil {
+		panic(err)
 	}
-	return columns
+	return vocabulary
 }
 
 func parseHeading(index int, heading string) Column {

@@ -115,7 +115,7 @@ func (t *Table) startsTable(r Row, lines []string, titled bool) bool {
 	switch {
 	case t.markdown:
 		return r.Line < len(lines) && markdownRule.MatchString(lines[r.Line]) && !strings.Contains(lines[r.Line-2], "|")
-	case len(t.Rows) == 0 || Numeric(t.Cell(r, t.format.Rate)) || filled(r.Cells) < 2 || len(r.Cells) > MaxColumns:
+	case len(t.Rows) == 0 || Numeric(t.cell(r, t.format.Rate)) || filled(r.Cells) < 2 || len(r.Cells) > MaxColumns:
 		return false
 	}
 	_, err := t.format.Columns(r.Cells)
@@ -129,7 +129,7 @@ func (t *Table) takeUnits(r Row) bool {
 	}
 	taken := false
 	for _, k := range t.format.Timed {
-		if unit, known := units.DurationUnit(strings.Trim(t.Cell(r, k), "()[]")); known {
+		if unit, known := units.DurationUnit(strings.Trim(t.cell(r, k), "()[]")); known {
 			c := t.Columns[k]
 			if c.Unit != 0 && c.Unit != unit {
 				return false
@@ -150,7 +150,7 @@ func (t *Table) takeUnits(r Row) bool {
 // isRemark spots a comment, a row of totals, or a lone cell of prose.
 func (t *Table) isRemark(r Row) bool {
 	first := r.Cells[slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" })]
-	rate := t.Cell(r, t.format.Rate)
+	rate := t.cell(r, t.format.Rate)
 	switch {
 	case t.markdown && len(r.Cells) == 1:
 		return true

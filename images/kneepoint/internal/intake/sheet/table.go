@@ -54,9 +54,11 @@ type Format struct {
 
 // Table is the rows under a header.
 type Table struct {
-	Header  Row
-	Columns Columns
-	Rows    []Row
+	Header Row
+	// Headings has every column, and Columns those that are read.
+	Headings []Column
+	Columns  Columns
+	Rows     []Row
 	// Skipped are the remarks, the totals and the headers of unrelated tables that come under the header.
 	Skipped []Row
 
@@ -153,6 +155,9 @@ func (t *Table) read(source string) error {
 			if t.Header, t.Columns = r, found; tableAbove {
 				return secondTable(r)
 			}
+			for index, heading := range r.Cells[:min(len(r.Cells), MaxColumns)] {
+				t.Headings = append(t.Headings, parseHeading(index, heading))
+			}
 			return t.readRows(reader, strings.Split(source, "\n"), title)
 		case errors.Is(err, ErrNoHeader):
 			tableAbove = tableAbove || (nearHeader && (allNumeric(r.Cells) || (t.markdown && slices.ContainsFunc(r.Cells, Numeric))))
@@ -170,8 +175,8 @@ func allNumeric(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && !Numeric(cell) })
 }
 
-// Cell returns "" if the row or the table lacks the column.
-func (t *Table) Cell(r Row, k Kind) string {
+// cell returns "" if the row or the table lacks the column.
+func (t *Table) cell(r Row, k Kind) string {
 	if c, found := t.Columns[k]; found {
 		return r.Cell(c)
 	}
@@ -184,7 +189,7 @@ func (t *Table) Unread() (unread []Column) {
 	for _, c := range t.Columns {
 		read[c.Index] = true
 	}
-	for _, c := range Parse(t.Header.Cells[:min(len(t.Header.Cells), MaxColumns)]) {
+	for _, c := range t.Headings {
 		if !read[c.Index] && (c.Heading != "" || slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Cell(c) != "" })) {
 			unread = append(unread, c)
 		}

@@ -12,12 +12,9 @@ var (
 	k6Starts = regexp.MustCompile(`(?:[a-z_][\w-]*|\{[^{}]*\}) ?\.{2,}:`)
 	// k6Wrapped is the rest of a metric's line, which a narrow terminal has broken.
 	k6Wrapped = regexp.MustCompile(`^(?:avg|min|med|max|p\([\d.]+\))=`)
-	// The marks in these lines are often garbled by a Windows shell.
-	k6Check   = regexp.MustCompile(`\d% \S+ \S+ \d+ / \S+ (\d{1,12})\b`)
-	k6Share   = regexp.MustCompile(`^[\d.]+% (?:(\d{1,12}) out of (\d{1,12})|\S+ (\d{1,12}) \S+ (\d{1,12}))(?: |$)`)
-	k6Counter = regexp.MustCompile(`^(\d{1,12}) (\d{1,12}(?:\.\d+)?)/s`)
-	k6Gauge   = regexp.MustCompile(`^(\d{1,12}) min=(\d{1,12}) max=(\d{1,12})`)
-	k6Micros  = regexp.MustCompile(`[^\x00-\x3e\x40-\x7f]+s$`)
+	// The marks in a check's line, and in an old share's, are often garbled by a Windows shell.
+	k6Check  = regexp.MustCompile(`\d% \S+ \S+ \d+ / \S+ (\d{1,12})\b`)
+	k6Micros = regexp.MustCompile(`[^\x00-\x3e\x40-\x7f]+s$`)
 	// The full summary repeats the metrics for each scenario and group.
 	k6Repeats = regexp.MustCompile(`(?:^|[^\x00-\x3e\x40-\x7f] )(?:scenario|group): `)
 
@@ -27,6 +24,14 @@ var (
 	k6ClosedLoopBar = regexp.MustCompile(`\] ((?:\d+/)?\d+ vus) \S+(?: \d+/\d+ (?:shared iters|iters, \d+ per vu))?$`)
 	k6Progress      = regexp.MustCompile(`complete and (\d{1,12}) interrupted iterations`)
 )
+
+// k6Counts are the forms of a counter, of a share (new and old) and of a gauge. Each value has the name that it has in JSON.
+var k6Counts = []*regexp.Regexp{
+	regexp.MustCompile(`^(?P<count>\d{1,12}) (?P<rate>\d{1,12}(?:\.\d+)?)/s`),
+	regexp.MustCompile(`^[\d.]+% (?P<matches>\d{1,12}) out of (?P<total>\d{1,12})(?: |$)`),
+	regexp.MustCompile(`^[\d.]+% \S+ (?P<passes>\d{1,12}) \S+ (?P<fails>\d{1,12})(?: |$)`),
+	regexp.MustCompile(`^(?P<value>\d{1,12}) min=(?P<min>\d{1,12}) max=(?P<max>\d{1,12})`),
+}
 
 // k6Reader gathers the runs in a log.
 type k6Reader struct {
@@ -105,7 +110,7 @@ func (k *k6Reader) readConsole(text string) {
 	}
 }
 
-func (k *k6Reader) readSummary(number int, text string) {
+func (k *k6Reader) readSummary(line int, text string) {
 	switch {
 	case strings.Contains(text, "total results"):
 		k.endSummary()
@@ -117,20 +122,20 @@ func (k *k6Reader) readSummary(number int, text string) {
 	}
 	if strings.Contains(text, "..:") {
 		if match := k6Metric.FindStringSubmatch(text); match != nil {
-			k.readMetric(number, strings.ReplaceAll(match[1], " ", ""), match[2])
+			k.readMetric(line, strings.ReplaceAll(match[1], " ", ""), match[2])
 		}
 	} else if k.open.has(k.metric) && k6Wrapped.MatchString(text) {
-		k.readValues(number, text)
+		k.readValues(line, text)
 	}
 	if strings.Contains(text, " / ") {
 		for _, match := range k6Check.FindAllStringSubmatch(text, -1) {
 			k.endSummary()
-			k.open.checkFails = append(k.open.checkFails, float64(count(match[1])))
+			k.open.checkFails = append(k.open.checkFails, number(match[1]))
 		}
 	}
 }
 
-func (k *k6Reader) readMetric(number int, name, values string) {
+func (k *k6Reader) readMetric(line int, name, values string) {
 	parent := name
 	if strings.HasPrefix(name, "{") {
 		parent, name = k.parent, k.parent+name
@@ -139,34 +144,27 @@ func (k *k6Reader) readMetric(number int, name, values string) {
 		k.endSummary()
 	}
 	k.metric, k.parent = name, parent
-	k.open.line = cmp.Or(k.open.line, number)
+	k.open.line = cmp.Or(k.open.line, line)
 	k.open.metrics[name] = map[string]float64{}
-	k.readValues(number, values)
+	k.readValues(line, values)
 }
 
-func (k *k6Reader) readValues(number int, text string) {
+func (k *k6Reader) readValues(line int, text string) {
 	decides := strings.HasPrefix(k.metric, "http_req") || strings.HasPrefix(k.metric, "checks") || k.metric == "dropped_iterations" || k.metric == "iteration_duration"
 	if !readK6Values(text, k.open.metrics[k.metric]) && decides {
-		k.open.unreadable = cmp.Or(k.open.unreadable, number)
+		k.open.unreadable = cmp.Or(k.open.unreadable, line)
 	}
 }
 
 // readK6Values adds a metric's values by the names that they have in JSON, and reports whether all could be read.
 func readK6Values(text string, values map[string]float64) bool {
-	if match := k6Counter.FindStringSubmatch(text); match != nil {
-		values["count"], values["rate"] = number(match[1]), number(match[2])
-		return true
-	}
-	if match := k6Share.FindStringSubmatch(text); match != nil {
-		values["passes"], values["fails"] = number(match[3]), number(match[4])
-		if match[1] != "" {
-			values["passes"], values["fails"] = number(match[1]), max(0, number(match[2])-number(match[1]))
+	for _, form := range k6Counts {
+		if match := form.FindStringSubmatch(text); match != nil {
+			for i, name := range form.SubexpNames()[1:] {
+				values[name] = number(match[i+1])
+			}
+			return true
 		}
-		return true
-	}
-	if match := k6Gauge.FindStringSubmatch(text); match != nil {
-		values["value"], values["min"], values["max"] = number(match[1]), number(match[2]), number(match[3])
-		return true
 	}
 	for word := range strings.FieldsSeq(text) {
 		name, value, found := strings.Cut(word, "=")

@@ -23,13 +23,10 @@ func (p *percentiles) add(percentile, ms float64) {
 	}
 }
 
-func (p percentiles) sorted() []point {
-	return slices.SortedStableFunc(slices.Values(p.points), func(a, b point) int { return cmp.Compare(a.percentile, b.percentile) })
-}
-
 // at is the printed value or, in a detailed spectrum, that of the next row up.
 func (p percentiles) at(percentile float64) *float64 {
-	for _, row := range p.sorted() {
+	sorted := slices.SortedStableFunc(slices.Values(p.points), func(a, b point) int { return cmp.Compare(a.percentile, b.percentile) })
+	for _, row := range sorted {
 		if row.percentile == percentile || (p.detailed && row.percentile > percentile) {
 			return &row.ms
 		}

@@ -47,9 +47,6 @@ func Read(text string, options Options) (record.Outcome, error) {
 	if options.Rate < 0 {
 		problems = append(problems, fmt.Errorf("rate: must be at least 1, not %d", options.Rate))
 	}
-	if options.Arrivals != "" && options.Arrivals != Fixed && options.Arrivals != Poisson {
-		problems = append(problems, fmt.Errorf("arrivals: must be fixed or exp, not %q", options.Arrivals))
-	}
 	if err := errors.Join(problems...); err != nil {
 		return record.Outcome{}, err
 	}

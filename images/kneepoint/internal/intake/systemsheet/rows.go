@@ -3,6 +3,7 @@ package systemsheet
 
 import (
 	"cmp"
+	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,62 +44,17 @@ type Power struct {
 	Estimated       bool              `json:"estimated"`
 }
 
-// Each column goes by its usual name.
-const (
-	nameColumn      sheet.Kind = "name"
-	rateColumn      sheet.Kind = "rps"
-	lowColumn       sheet.Kind = "rps_low"
-	highColumn      sheet.Kind = "rps_high"
-	boundColumn     sheet.Kind = "bound"
-	failedColumn    sheet.Kind = "failed_rps"
-	safeColumn      sheet.Kind = "safe_rps"
-	wattsLowColumn  sheet.Kind = "watts_low"
-	wattsHighColumn sheet.Kind = "watts_high"
-	methodColumn    sheet.Kind = "measured_by"
-	dataColumn      sheet.Kind = "data_set"
-	forcedColumn    sheet.Kind = "forced"
-	latencyColumn   sheet.Kind = "p99_ms"
-	wattsColumn     sheet.Kind = "watts"
-	wattsRateColumn sheet.Kind = "watts_at_rps"
-	scopeColumn     sheet.Kind = "power_scope"
-	estimatedColumn sheet.Kind = "power_estimated"
-	priceColumn     sheet.Kind = "price_per_hour"
-	serversColumn   sheet.Kind = "servers"
-	unitsColumn     sheet.Kind = "units_per_server"
-)
+//go:embed headings.yaml
+var headingsYAML []byte
 
-// headings are each column's, best first, in lower case and without punctuation.
-var headings = map[sheet.Kind][]string{
-	nameColumn: {"name", "systemname", "system", "shape", "instancetype"},
-	rateColumn: {
-		"rps", "kneerps", "knee", "throughputrps", "throughputreqs", "throughput", "requestspersecond", "requestssec", "requestss", "reqs", "qps",
-	},
-	lowColumn:       {"rpslow"},
-	highColumn:      {"rpshigh"},
-	boundColumn:     {"bound"},
-	failedColumn:    {"failedrps"},
-	safeColumn:      {"saferps", "saferate"},
-	wattsLowColumn:  {"wattslow"},
-	wattsHighColumn: {"wattshigh"},
-	methodColumn:    {"measuredby"},
-	dataColumn:      {"dataset"},
-	forcedColumn:    {"forced"},
-	wattsColumn:     {"watts", "wattsw", "powerw", "powerwatts", "totalwatts", "powerkw", "kw", "power"},
-	wattsRateColumn: {"wattsatrps"},
-	scopeColumn:     {"powerscope"},
-	estimatedColumn: {"powerestimated"},
-	priceColumn: {
-		"priceperhour", "priceperhourusd", "pricehour", "pricehr", "priceh", "priceperhr", "hourlyprice", "costperhour", "costhour", "costhr", "usdperhour",
-	},
-	serversColumn: {"servers", "nodes"},
-	unitsColumn:   {"unitsperserver", "unitsperserveru", "unitsserver", "rackunitsperserver"},
-}
+// otherHeadings has each column's, by the usual name that the code calls the column.
+var otherHeadings = sheet.Vocabulary[map[sheet.Kind][]string](headingsYAML)
 
 // Read returns the rows of a sheet, and refuses more than mostRows.
 func Read(text string, notation units.Notation, mostRows int) ([]Row, error) {
 	table, err := sheet.Find(text, sheet.Format{
 		Holds: "systems", MostRows: mostRows, Columns: findColumns,
-		Rate: rateColumn, Timed: []sheet.Kind{latencyColumn}, Prose: []sheet.Kind{nameColumn, methodColumn, dataColumn},
+		Rate: "rps", Timed: []sheet.Kind{"p99_ms"}, Prose: []sheet.Kind{"name", "measured_by", "data_set"},
 	})
 	if errors.Is(err, sheet.ErrNoHeader) {
 		err = fmt.Errorf("%w: want a result.json, or a CSV file with at least the columns name and rps", err)
@@ -119,19 +75,26 @@ func Read(text string, notation units.Notation, mostRows int) ([]Row, error) {
 	return systems, nil
 }
 
-func findColumns(header []string) (sheet.Columns, error) {
-	found, twins := sheet.Match(header, func(c sheet.Column) (sheet.Kind, int) {
-		if c.Percentile == 99 {
-			return latencyColumn, 0
+func classify(c sheet.Column) (k sheet.Kind, rank int) {
+	if c.Percentile == 99 {
+		return "p99_ms", 0
+	}
+	for k, others := range otherHeadings {
+		if place := slices.Index(others, c.Name); place >= 0 || c.Name == strings.ReplaceAll(string(k), "_", "") {
+			return k, place + 1
 		}
-		return c.Lookup(headings)
-	})
+	}
+	return "", 0
+}
+
+func findColumns(header []string) (sheet.Columns, error) {
+	found, twins := sheet.Match(header, classify)
 	switch {
-	case !found.Has(nameColumn) && !found.Has(rateColumn) && !found.Has(latencyColumn):
+	case !found.Has("name") && !found.Has("rps") && !found.Has("p99_ms"):
 		return nil, sheet.ErrNoHeader
-	case !found.Has(nameColumn):
+	case !found.Has("name"):
 		return nil, fmt.Errorf("no column is named name: the header has %q, and each system needs one row (for trials, see `kneepoint analyze`)", header)
-	case !found.Has(rateColumn):
+	case !found.Has("rps"):
 		return nil, fmt.Errorf("no column is named rps: the header has %q", header)
 	}
 	return found, twins
@@ -139,11 +102,7 @@ func findColumns(header []string) (sheet.Columns, error) {
 
 // notesOnUnread names what was passed over, since a misspelt servers column would change every rack figure.
 func notesOnUnread(table sheet.Table) (notes []string) {
-	unread := slices.Clone(table.Header.Cells)
-	for _, column := range table.Columns {
-		unread[column.Index] = ""
-	}
-	if unread = slices.DeleteFunc(unread, func(heading string) bool { return heading == "" }); len(unread) > 0 {
+	if unread := sheet.HeadingsOf(table.Unread()); unread != nil {
 		notes = append(notes, fmt.Sprintf("These columns were not read: %s.", strings.Join(unread, ", ")))
 	}
 	for _, row := range table.Skipped {
@@ -153,81 +112,81 @@ func notesOnUnread(table sheet.Table) (notes []string) {
 }
 
 func readRow(c *sheet.Cells) Row {
-	number := func(text string) (float64, error) { return c.NotationOf(text).Number(text) }
-	s := Row{Name: escape.Line(c.Text(nameColumn)), Servers: 1, Forced: c.Bool(forcedColumn)}
-	s.Method, s.DataSet = escape.Line(c.Text(methodColumn)), escape.Line(c.Text(dataColumn))
+	s := Row{Name: escape.Line(c.Text("name")), Servers: 1, Forced: c.Bool("forced")}
+	s.Method, s.DataSet = escape.Line(c.Text("measured_by")), escape.Line(c.Text("data_set"))
 	if s.Name == "" {
-		c.Check(nameColumn, errors.New("the name is empty"))
+		c.Check("name", errors.New("the name is empty"))
 	}
 	s.Knee = readKnee(c)
-	s.P99MS = c.Figure(latencyColumn, sized(c.Time(latencyColumn, time.Millisecond)))
-	s.Power = readPower(c, number, s.Knee.RPS)
-	s.PricePerHour = c.Figure(priceColumn, sized(func(text string) (float64, error) {
-		_, headed := splitPrice(c.Columns[priceColumn].Heading)
+	s.P99MS = c.Figure("p99_ms", sized(c.Time("p99_ms", time.Millisecond)))
+	s.Power = readPower(c, s.Knee.RPS)
+	s.PricePerHour = c.Figure("price_per_hour", sized(func(text string) (float64, error) {
+		_, headed := splitPrice(c.Columns["price_per_hour"].Heading)
 		amount, currency := splitPrice(text)
 		s.Currency = cmp.Or(currency, headed)
-		return number(amount)
+		return c.Number(amount)
 	}))
-	if servers := c.Figure(serversColumn, sized(func(text string) (float64, error) {
+	if servers := c.Figure("servers", sized(func(text string) (float64, error) {
 		count, err := c.Notation.Count(text)
 		return float64(count), err
 	})); servers != nil {
 		s.Servers = int(*servers)
 	}
-	s.UnitsPerServer = c.Figure(unitsColumn, sized(rackUnits(number)))
+	s.UnitsPerServer = c.Figure("units_per_server", sized(rackUnits(c.Number)))
 	return s
 }
 
 func readKnee(c *sheet.Cells) *record.Knee {
 	rate := sized(c.Throughput)
-	rps, err := rate(c.Text(rateColumn))
-	c.Check(rateColumn, err)
-	bound := sheet.Choice(c, boundColumn, "exact, at-least or below", map[string]record.Bound{
+	rps, err := rate(c.Text("rps"))
+	c.Check("rps", err)
+	bound := sheet.Choice(c, "bound", "exact, at-least or below", map[string]record.Bound{
 		"exact": record.Exact, "at-least": record.AtLeast, "at least": record.AtLeast, "below": record.Below,
 	})
 	given := record.Knee{RPS: rps, Bound: cmp.Or(bound, record.Exact)}
-	switch low, high := c.Figure(lowColumn, rate), c.Figure(highColumn, rate); {
+	switch low, high := c.Figure("rps_low", rate), c.Figure("rps_high", rate); {
 	case low == nil && high == nil, given.Bound != record.Exact:
 	case knee.Interval(low, high).Holds(rps):
 		given.Low, given.High, given.Confidence = low, high, new(knee.Confidence)
 	default:
-		c.Check(rateColumn, errors.New("an interval needs both rps_low and rps_high, one on each side of this"))
+		c.Check("rps", errors.New("an interval needs both rps_low and rps_high, one on each side of this"))
 	}
 	if given.Bound != record.Exact {
 		return &given
 	}
-	if failed := c.Figure(failedColumn, rate); failed != nil && *failed <= rps {
-		c.Check(failedColumn, errors.New("a rate that failed must be above rps"))
+	if failed := c.Figure("failed_rps", rate); failed != nil && *failed <= rps {
+		c.Check("failed_rps", errors.New("a rate that failed must be above rps"))
 	} else if failed != nil && given.Confidence == nil {
 		given.Low, given.High = &rps, failed
 	}
-	if given.SafeRPS = c.Figure(safeColumn, rate); given.SafeRPS != nil && *given.SafeRPS > rps {
-		c.Check(safeColumn, errors.New("the safe rate can't be above rps"))
+	if given.SafeRPS = c.Figure("safe_rps", rate); given.SafeRPS != nil && *given.SafeRPS > rps {
+		c.Check("safe_rps", errors.New("the safe rate can't be above rps"))
 	}
 	return &given
 }
 
-func readPower(c *sheet.Cells, number parser, rps float64) *Power {
+var scopes = map[string]record.PowerScope{
+	"machine": record.WholeMachine, "wall": record.WholeMachine, "platform": record.Platform,
+	"cpu-package+dram": record.PackageAndDRAM, "cpu-package": record.CPUPackage,
+}
+
+func readPower(c *sheet.Cells, rps float64) *Power {
 	bare := 1.0
-	if strings.HasSuffix(c.Columns[wattsColumn].Name, "kw") {
+	if strings.HasSuffix(c.Columns["watts"].Name, "kw") {
 		bare = 1000
 	}
-	drawn := c.Figure(wattsColumn, watts(number, bare))
+	drawn := c.Figure("watts", watts(c.Number, bare))
 	if drawn == nil {
 		return nil
 	}
-	rps = *cmp.Or(c.Figure(wattsRateColumn, sized(c.Throughput)), &rps)
-	scopes := map[string]record.PowerScope{"wall": record.WholeMachine}
-	for _, scope := range []record.PowerScope{record.WholeMachine, record.Platform, record.PackageAndDRAM, record.CPUPackage} {
-		scopes[string(scope)] = scope
-	}
-	scope := sheet.Choice(c, scopeColumn, "machine, platform, cpu-package+dram or cpu-package", scopes)
-	low, high := c.Figure(wattsLowColumn, watts(number, 1)), c.Figure(wattsHighColumn, watts(number, 1))
+	rps = *cmp.Or(c.Figure("watts_at_rps", sized(c.Throughput)), &rps)
+	scope := sheet.Choice(c, "power_scope", "machine, platform, cpu-package+dram or cpu-package", scopes)
+	low, high := c.Figure("watts_low", watts(c.Number, 1)), c.Figure("watts_high", watts(c.Number, 1))
 	if (low != nil || high != nil) && !knee.Interval(low, high).Holds(*drawn) {
-		c.Check(wattsColumn, errors.New("an interval needs both watts_low and watts_high, one on each side of this"))
+		c.Check("watts", errors.New("an interval needs both watts_low and watts_high, one on each side of this"))
 	}
 	return &Power{
 		Watts: *drawn, WattsRange: knee.Interval(low, high), RPS: rps, RequestsPerWatt: rps / *drawn,
-		Scope: cmp.Or(scope, record.WholeMachine), Estimated: c.Bool(estimatedColumn),
+		Scope: cmp.Or(scope, record.WholeMachine), Estimated: c.Bool("power_estimated"),
 	}
 }

@@ -1,0 +1,22 @@
+# The columns that `kneepoint compare` reads, by their usual names, and the other headings that mean the same, best first.
+# The other headings are in lower case, without spaces or punctuation. The p99 latency is known by its percentile instead.
+name: [systemname, system, shape, instancetype]
+rps: [kneerps, knee, throughputrps, throughputreqs, throughput, requestspersecond, requestssec, requestss, reqs, qps]
+rps_low: []
+rps_high: []
+bound: []
+failed_rps: []
+safe_rps: [saferate]
+watts: [wattsw, powerw, powerwatts, totalwatts, powerkw, kw, power]
+watts_low: []
+watts_high: []
+watts_at_rps: []
+power_scope: []
+power_estimated: []
+price_per_hour: [priceperhourusd, pricehour, pricehr, priceh, priceperhr, hourlyprice, costperhour, costhour, costhr, usdperhour]
+servers: [nodes]
+units_per_server: [unitsperserveru, unitsserver, rackunitsperserver]
+# An earlier comparison wrote these.
+measured_by: []
+data_set: []
+forced: []
