@@ -1,19 +1,17 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"log/slog"
-	"net/http"
+	"net"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/socialnetwork/internal/keeper"
-	"kneepoint/images/socialnetwork/internal/stores"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
 	"kneepoint/images/socialnetwork/internal/upstream"
+	"kneepoint/images/socialnetwork/internal/web"
 )
 
 // hookCommands are those that a run uses around the application's servers.
@@ -24,18 +22,16 @@ func hookCommands() []*cobra.Command {
 		Short: "Serve a run's hooks on port 8080, for the stores that the variables of the ConfigMap \"stores\" name",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := stores.FromEnv(os.Getenv)
+			stores, err := storeadmin.FromEnv(os.Getenv)
 			if err != nil {
 				return err
 			}
-			handler := keeper.NewHandler(config, dir, slog.New(slog.NewTextHandler(cmd.OutOrStdout(), nil)))
-			server := &http.Server{Addr: ":8080", Handler: handler, ReadHeaderTimeout: 10 * time.Second}
-			// It can stop at once, as callers repeat their requests and a snapshot is never left half written.
-			context.AfterFunc(cmd.Context(), func() { _ = server.Close() })
-			if err := server.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
+			listener, err := net.Listen("tcp", ":8080")
+			if err != nil {
 				return err
 			}
-			return nil
+			// The keeper can stop at once, as callers repeat their requests and a snapshot is never left half written.
+			return web.ServeUntil(cmd.Context(), listener, keeper.NewHandler(stores, dir, slog.New(slog.NewTextHandler(cmd.OutOrStdout(), nil))))
 		},
 	}
 	serve.Flags().StringVar(&dir, "dir", "/snapshot", "folder for the snapshot")

@@ -73,7 +73,7 @@ func Launch(t testing.TB, stores, settings map[string]string) *App {
 		listeners[s.Name] = listen(t, "127.0.0.1:"+FreePort(t))
 		address := listeners[s.Name].Addr().String()
 		a.servers[s.Name] = &server{Server: s, address: address, stop: func() {}}
-		a.env[config.PeerVariable(s.Name)] = address
+		a.env[config.Variable(s.Name, "ADDR")] = address
 	}
 	t.Cleanup(func() {
 		var stopping sync.WaitGroup

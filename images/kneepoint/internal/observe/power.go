@@ -14,9 +14,6 @@ import (
 
 var errDeadSensor = errors.New("the sensor reads 0 W")
 
-	return MeasurePower(ctx, prometheus, m, hosts, w)
-}
-
 // MeasurePower returns the hosts' mean power over a window, from the sensor that FindMeter gave.
 func MeasurePower(ctx context.Context, prometheus Prometheus, m record.Meter, hosts []Host, w Window) (*record.PowerReading, error) {
 	i := slices.IndexFunc(sensors, func(s sensor) bool { return s.source == m.Source && s.scope == m.Scope })

@@ -12,7 +12,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"kneepoint/images/socialnetwork/internal/config"
+	"kneepoint/images/socialnetwork/internal/retry"
 	"kneepoint/images/socialnetwork/internal/store"
 	"kneepoint/images/socialnetwork/internal/telemetry"
 	"kneepoint/images/socialnetwork/internal/web"
@@ -40,9 +44,10 @@ type Process struct {
 }
 
 // Open checks the server's settings, and reports all that are wrong.
-func (s Server) Open(env config.Env, version string, log *slog.Logger) (*Process, error) {
-	settings, err := env.Settings()
-	if err != nil {
+func (s Server) Open(getenv func(string) string, version string, log *slog.Logger) (*Process, error) {
+	env := config.NewEnv(getenv)
+	settings := env.Settings()
+	if err := env.Err(); err != nil {
 		return nil, err
 	}
 	t, err := telemetry.New(s.host, version, settings, log.With("server", s.Name))
@@ -52,11 +57,11 @@ func (s Server) Open(env config.Env, version string, log *slog.Logger) (*Process
 	w := &wiring{env: env, settings: settings, telemetry: t, stores: map[string]store.Store{}}
 	p := &Process{
 		wiring: w, endpoint: s.build(w),
-		listenAddress: w.address("LISTEN_ADDR", s.listen), statusAddress: w.address("METRICS_ADDR", ":9464"),
+		listenAddress: env.Address("LISTEN_ADDR", s.listen), statusAddress: env.Address("METRICS_ADDR", ":9464"),
 		// Anyone who could ask for profiles could slow a trial. kubectl port-forward reaches loopback.
-		profileAddress: w.address("PROFILE_ADDR", "127.0.0.1:6060"),
+		profileAddress: env.Address("PROFILE_ADDR", "127.0.0.1:6060"),
 	}
-	if err := errors.Join(w.problems...); err != nil {
+	if err := env.Err(); err != nil {
 		p.close()
 		return nil, err
 	}
@@ -74,22 +79,21 @@ func (p *Process) Run(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(fmt.Errorf("METRICS_ADDR: %w", err), requests.Close())
 	}
-	profiles := &http.Server{Addr: p.profileAddress, Handler: profileRoutes(), ReadHeaderTimeout: 10 * time.Second}
-	defer func() { _ = profiles.Close() }()
-	go func() {
-		// Servers that share a host can't all have the port, and work without it.
-		if err := profiles.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
-			p.telemetry.Log.Warn("cannot serve profiles at PROFILE_ADDR", "error", err)
-		}
-	}()
+	// Servers that share a host can't all have the port, and work without it.
+	if profiles, err := net.Listen("tcp", p.profileAddress); err != nil {
+		p.telemetry.Log.Warn("cannot serve profiles at PROFILE_ADDR", "error", err)
+	} else {
+		go func() { _ = web.ServeUntil(ctx, profiles, profileRoutes()) }()
+	}
 	return p.Serve(ctx, requests, status)
 }
 
 // Serve waits for the stores, then answers requests until the context ends. It closes both listeners.
 func (p *Process) Serve(ctx context.Context, requests, status net.Listener) error {
-	statusServer := &http.Server{Handler: p.statusRoutes(), ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = statusServer.Serve(status) }() // It ends when it is closed.
-	defer func() { _, _ = statusServer.Close(), requests.Close() }()
+	// Probes and metrics outlast the context, until the last requests have been answered.
+	statusCtx, stopStatus := context.WithCancel(context.WithoutCancel(ctx))
+	go func() { _ = web.ServeUntil(statusCtx, status, p.statusRoutes()) }()
+	defer func() { stopStatus(); _ = requests.Close() }()
 	defer p.close()
 
 	if !p.awaitStores(ctx) {
@@ -104,10 +108,7 @@ func (p *Process) Serve(ctx context.Context, requests, status net.Listener) erro
 	// service because it is overloaded would change what is being measured.
 	p.unready.Store(nil)
 	p.telemetry.Log.Info("ready", "address", requests.Addr().String())
-	background.Go(func() {
-		<-ctx.Done()
-		p.unready.Store(new("stopping"))
-	})
+	context.AfterFunc(ctx, func() { p.unready.Store(new("stopping")) })
 	for variable, s := range p.stores {
 		background.Go(func() { p.maintain(ctx, variable, s) })
 	}
@@ -119,18 +120,15 @@ func (p *Process) awaitStores(ctx context.Context) bool {
 	var waits sync.WaitGroup
 	for variable, s := range p.stores {
 		waits.Go(func() {
-			var complained time.Time
-			for {
+			complaints := rate.Sometimes{Interval: complainInterval}
+			_ = retry.Every(ctx, retryInterval, func() error {
 				err := s.Prepare(ctx)
-				if err == nil || !sleep(ctx, retryInterval) {
-					return
+				if err != nil && ctx.Err() == nil {
+					p.unready.Store(new(fmt.Sprintf("waiting for %s: %v", variable, err)))
+					complaints.Do(func() { p.telemetry.Log.Info("waiting for a store", "store", variable, "error", err) })
 				}
-				p.unready.Store(new(fmt.Sprintf("waiting for %s: %v", variable, err)))
-				if time.Since(complained) > complainInterval {
-					complained = time.Now()
-					p.telemetry.Log.Info("waiting for a store", "store", variable, "error", err)
-				}
-			}
+				return err
+			})
 		})
 	}
 	waits.Wait()
@@ -138,21 +136,12 @@ func (p *Process) awaitStores(ctx context.Context) bool {
 }
 
 func (p *Process) maintain(ctx context.Context, variable string, s store.Store) {
-	for sleep(ctx, maintainInterval) {
+	_ = wait.Backoff{Duration: maintainInterval}.DelayFunc().Until(ctx, false, true, func(ctx context.Context) (bool, error) {
 		if err := s.Maintain(ctx); err != nil && ctx.Err() == nil {
 			p.telemetry.Log.Warn("cannot check a store", "store", variable, "error", err)
 		}
-	}
-}
-
-// sleep reports whether the time passed before the context ended.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+		return false, nil
+	})
 }
 
 func (p *Process) statusRoutes() http.Handler {

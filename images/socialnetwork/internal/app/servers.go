@@ -38,7 +38,7 @@ func Servers() []Server {
 		}},
 		{"media-frontend", "Store and serve uploaded files", "media-frontend", ":8080", func(w *wiring) endpoint {
 			server := web.NewServer(mediafrontend.Timeout, mediafrontend.MaxRequests, w.telemetry)
-			routes := mediafrontend.Frontend{DB: w.mongo("MEDIA", mediafrontend.Schema), IDs: w.ids()}
+			routes := mediafrontend.Frontend{DB: w.mongo("media", mediafrontend.Schema), IDs: w.ids()}
 			routes.Register(server)
 			return server
 		}},
@@ -51,7 +51,7 @@ func Servers() []Server {
 		}),
 		thriftServer("home-timeline-service", "Keep the posts that each user follows", func(w *wiring) endpoint {
 			return w.serve(idl.NewHomeTimelineServiceProcessor(&service.HomeTimeline{
-				Redis: w.redis("HOME_TIMELINE"), PostStorage: w.peer("post-storage-service"), SocialGraph: w.peer("social-graph-service"),
+				Redis: w.redis("home-timeline"), PostStorage: w.peer("post-storage-service"), SocialGraph: w.peer("social-graph-service"),
 			}))
 		}),
 		thriftServer("media-service", "Describe a post's attachments", func(w *wiring) endpoint {
@@ -59,12 +59,12 @@ func Servers() []Server {
 		}),
 		thriftServer("post-storage-service", "Store and cache posts", func(w *wiring) endpoint {
 			return w.serve(idl.NewPostStorageServiceProcessor(&service.PostStorage{
-				DB: w.mongo("POST_STORAGE", service.PostSchema), Cache: w.memcached("POST_STORAGE"),
+				DB: w.mongo("post-storage", service.PostSchema), Cache: w.memcached("post-storage"),
 			}))
 		}),
 		thriftServer("social-graph-service", "Keep who follows whom", func(w *wiring) endpoint {
 			return w.serve(idl.NewSocialGraphServiceProcessor(&service.SocialGraph{
-				DB: w.mongo("SOCIAL_GRAPH", service.SocialGraphSchema), Redis: w.redis("SOCIAL_GRAPH"), User: w.peer("user-service"),
+				DB: w.mongo("social-graph", service.SocialGraphSchema), Redis: w.redis("social-graph"), User: w.peer("user-service"),
 			}))
 		}),
 		thriftServer("text-service", "Find a post's mentions and URLs", func(w *wiring) endpoint {
@@ -76,22 +76,22 @@ func Servers() []Server {
 			return w.serve(idl.NewUniqueIdServiceProcessor(&service.UniqueID{IDs: w.ids()}))
 		}),
 		thriftServer("url-shorten-service", "Shorten URLs", func(w *wiring) endpoint {
-			return w.serve(idl.NewUrlShortenServiceProcessor(&service.URLShorten{DB: w.mongo("URL_SHORTEN", service.URLSchema)}))
+			return w.serve(idl.NewUrlShortenServiceProcessor(&service.URLShorten{DB: w.mongo("url-shorten", service.URLSchema)}))
 		}),
 		thriftServer("user-mention-service", "Turn mentioned names into users", func(w *wiring) endpoint {
 			return w.serve(idl.NewUserMentionServiceProcessor(&service.UserMention{
-				DB: w.mongo("USER", service.UserSchema), Cache: w.memcached("USER"),
+				DB: w.mongo("user", service.UserSchema), Cache: w.memcached("user"),
 			}))
 		}),
 		thriftServer("user-service", "Register users and log them in", func(w *wiring) endpoint {
 			return w.serve(idl.NewUserServiceProcessor(&service.User{
-				DB: w.mongo("USER", service.UserSchema), Cache: w.memcached("USER"),
+				DB: w.mongo("user", service.UserSchema), Cache: w.memcached("user"),
 				SocialGraph: w.peer("social-graph-service"), IDs: w.ids(), Secret: w.secret(),
 			}))
 		}),
 		thriftServer("user-timeline-service", "Keep each user's own posts", func(w *wiring) endpoint {
 			return w.serve(idl.NewUserTimelineServiceProcessor(&service.UserTimeline{
-				DB: w.mongo("USER_TIMELINE", service.UserTimelineSchema), Redis: w.redis("USER_TIMELINE"),
+				DB: w.mongo("user-timeline", service.UserTimelineSchema), Redis: w.redis("user-timeline"),
 				PostStorage: w.peer("post-storage-service"),
 			}))
 		}),

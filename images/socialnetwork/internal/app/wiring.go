@@ -2,9 +2,7 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
@@ -24,33 +22,14 @@ type endpoint interface {
 	Serve(ctx context.Context, listener net.Listener, grace time.Duration) error
 }
 
-// wiring makes what a server depends on, from its environment. It connects to
-// nothing, and gathers problems so that they can be reported together.
+// wiring makes what a server depends on, from its environment. It connects to nothing.
 type wiring struct {
-	env       config.Env
+	env       *config.Env
 	settings  config.Settings
 	telemetry *telemetry.Telemetry
 
-	peers    []*rpc.Client
-	stores   map[string]store.Store // by the variable that names them
-	problems []error
-}
-
-func (w *wiring) ok(err error) bool {
-	if err != nil {
-		w.problems = append(w.problems, err)
-	}
-	return err == nil
-}
-
-func (w *wiring) accepted(variable string, err error) bool {
-	return err == nil || w.ok(fmt.Errorf("%s: %w", variable, err))
-}
-
-func (w *wiring) address(variable, fallback string) string {
-	address, err := w.env.Address(variable, fallback)
-	w.ok(err)
-	return address
+	peers  []*rpc.Client
+	stores map[string]store.Store // by the variable that names them
 }
 
 func (w *wiring) serve(processor thrift.TProcessor) endpoint {
@@ -58,64 +37,46 @@ func (w *wiring) serve(processor thrift.TProcessor) endpoint {
 }
 
 func (w *wiring) peer(service string) thrift.TClient {
-	variable := config.PeerVariable(service)
-	client, err := rpc.NewClient(service, w.address(variable, net.JoinHostPort(service, thriftPort)), w.settings)
-	if w.accepted(variable, err) {
+	variable := config.Variable(service, "ADDR")
+	client, err := rpc.NewClient(service, w.env.Address(variable, net.JoinHostPort(service, thriftPort)), w.settings)
+	if w.env.Accept(variable, err) {
 		w.peers = append(w.peers, client)
 	}
 	return client
 }
 
 func (w *wiring) secret() token.Secret {
-	secret, err := w.env.Required("JWT_SECRET")
-	w.ok(err)
-	return token.Secret(secret)
+	return token.Secret(w.env.Required("JWT_SECRET", "the key that signs login tokens"))
 }
 
 func (w *wiring) ids() *ids.Generator {
-	machine, err := ids.Machine(w.env("MACHINE_ID"))
-	w.accepted("MACHINE_ID", err)
+	machine, err := ids.Machine(w.env.Get("MACHINE_ID"))
+	w.env.Accept("MACHINE_ID", err)
 	return ids.New(machine)
 }
 
 func (w *wiring) mongo(owner string, schema store.Schema) *store.Mongo {
-	variable := owner + "_MONGODB_URI"
-	uri, err := w.env.Required(variable)
-	if !w.ok(err) {
+	variable := config.Variable(owner, "MONGODB_URI")
+	uri := w.env.Required(variable, "a mongodb:// URI")
+	if uri == "" {
 		return nil
 	}
-	db, err := store.NewMongo(storeName(owner), uri, schema, w.settings)
-	if w.accepted(variable, err) {
+	db, err := store.NewMongo(owner, uri, schema, w.settings)
+	if w.env.Accept(variable, err) {
 		w.stores[variable] = db
 	}
 	return db
 }
 
 func (w *wiring) redis(owner string) *store.Redis {
-	variable := owner + "_REDIS_URL"
-	url, err := w.env.Required(variable)
-	if !w.ok(err) {
-		return nil
-	}
-	var replicas string
-	if list := owner + "_REDIS_REPLICAS"; w.env(list) != "" {
-		replicas = w.address(list, "")
-	}
-	redis, err := store.NewRedis(storeName(owner), url, replicas, w.settings)
-	if w.accepted(variable, err) {
-		w.stores[variable] = redis
-	}
+	redis := store.NewRedis(owner, w.env.Redis(owner), w.settings)
+	w.stores[config.Variable(owner, "REDIS_URL")] = redis
 	return redis
 }
 
 func (w *wiring) memcached(owner string) *store.Memcached {
-	variable := owner + "_MEMCACHED_ADDR"
-	cache := store.NewMemcached(storeName(owner), w.address(variable, ""), w.settings)
+	variable := config.Variable(owner, "MEMCACHED_ADDR")
+	cache := store.NewMemcached(owner, w.env.Address(variable, ""), w.settings)
 	w.stores[variable] = cache
 	return cache
-}
-
-// storeName turns POST_STORAGE into post-storage.
-func storeName(owner string) string {
-	return strings.ToLower(strings.ReplaceAll(owner, "_", "-"))
 }

@@ -1,5 +1,9 @@
 // Package gateway turns HTTP requests into Thrift calls. This file has the routes
 // of the load generators, and browser.go those that work with a login.
+//
+// DeathStarBench's front end routes by prefix with any method, checks no parameter, rounds ids above 2^53, answers 500
+// for any failure and 200 for a duplicate registration, and writes an empty list as {}. This gateway does none of that.
+// It also serves no browser pages, though its redirects still name them.
 package gateway
 
 import (

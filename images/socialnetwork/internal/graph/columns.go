@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Without a header, a row may hold a weight and a time after its two ids. More is another format.
+// Without a header, a row may hold a weight and a time after its two ids. More is an adjacency list or matrix,
+// but one whose rows are all this short passes for weighted edges.
 const maxUnnamedFields = 4
 
 var (

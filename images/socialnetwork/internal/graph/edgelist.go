@@ -1,7 +1,5 @@
 package graph
 
-import "fmt"
-
 // edgeList gathers the pairs of ids in a file, and refuses one that is too large before the rest of it is read.
 type edgeList struct {
 	mostUsers, mostLines int
@@ -11,23 +9,20 @@ type edgeList struct {
 	ids map[uint64]bool
 }
 
-func (l *edgeList) add(r row, pair [2]uint64) error {
+// add reads a row's pair of ids, and keeps it.
+func (l *edgeList) add(r row, layout columns) ([2]uint64, error) {
+	pair, err := layout.read(r)
+	if err != nil {
+		return pair, err
+	}
 	if len(l.pairs) > 0 && pair[0] != pair[1] {
 		l.ids[pair[0]], l.ids[pair[1]] = true, true
 	}
-	l.pairs = append(l.pairs, pair)
-	if len(l.pairs) > l.mostLines {
-		return r.errorf("the limit is %d edges", l.mostLines)
+	if l.pairs = append(l.pairs, pair); len(l.pairs) > l.mostLines {
+		return pair, r.errorf("the limit is %d edges", l.mostLines)
 	}
-	if err := l.checkUsers(len(l.ids)); err != nil {
-		return r.errorf("%w", err)
+	if len(l.ids) > l.mostUsers {
+		return pair, r.errorf("the limit is %d users", l.mostUsers)
 	}
-	return nil
-}
-
-func (l *edgeList) checkUsers(users int) error {
-	if users > l.mostUsers {
-		return fmt.Errorf("the limit is %d users", l.mostUsers)
-	}
-	return nil
+	return pair, nil
 }

@@ -10,10 +10,10 @@ import (
 
 // Limits on the size of any graph.
 const (
-	MinUsers = 2
-	MaxUsers = 500_000
-	// MaxEdgeLines is enough for the largest synthetic graph, with each edge listed both ways.
-	MaxEdgeLines = 20_000_000
+	minUsers = 2
+	maxUsers = 500_000
+	// maxEdgeLines is enough for the largest synthetic graph, with each edge listed both ways.
+	maxEdgeLines = 20_000_000
 )
 
 // Edge is a friendship: the two users follow each other. A is less than B.
@@ -67,13 +67,9 @@ func (g Graph) Digest() string {
 
 // Stats returns the graph's size, degrees and digest.
 func (g Graph) Stats() Stats {
-	if g.Users == 0 {
-		return Stats{}
-	}
-	degrees := make([]int, g.Users)
-	for _, e := range g.Edges {
-		degrees[e.A]++
-		degrees[e.B]++
+	var degrees []int
+	for _, friends := range g.Friends() {
+		degrees = append(degrees, len(friends))
 	}
 	slices.Sort(degrees)
 	return Stats{

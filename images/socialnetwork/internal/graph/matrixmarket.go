@@ -30,15 +30,12 @@ func readMatrixMarket(text string, list *edgeList) ([][2]uint64, error) {
 			}
 			continue
 		}
-		pair, err := columns{source: 0, target: 1}.read(r)
+		pair, err := list.add(r, columns{source: 0, target: 1})
 		if err != nil {
 			return nil, err
 		}
 		if min(pair[0], pair[1]) < 1 || max(pair[0], pair[1]) > size.users {
 			return nil, r.errorf("%d %d is outside the matrix, whose ids run from 1 to %d", pair[0], pair[1], size.users)
-		}
-		if err := list.add(r, pair); err != nil {
-			return nil, err
 		}
 	}
 	if size == nil {

@@ -13,7 +13,7 @@ const maxTitleRows = 8
 
 // Parse reads an edge list: two user ids a line, or a Matrix Market file. Edges are undirected;
 // weights, repeats and self-loops are dropped. The ids in use become 0 to Users-1, in their order.
-func Parse(text string) (Graph, error) { return parse(text, MaxUsers, MaxEdgeLines) }
+func Parse(text string) (Graph, error) { return parse(text, maxUsers, maxEdgeLines) }
 
 func parse(text string, mostUsers, mostLines int) (Graph, error) {
 	list := &edgeList{mostUsers: mostUsers, mostLines: mostLines, ids: map[uint64]bool{}}
@@ -31,8 +31,8 @@ func parse(text string, mostUsers, mostLines int) (Graph, error) {
 	}
 
 	ids := distinctIDs(pairs)
-	if err := list.checkUsers(len(ids)); err != nil {
-		return Graph{}, fmt.Errorf("edge list: %w", err)
+	if len(ids) > mostUsers {
+		return Graph{}, fmt.Errorf("edge list: the limit is %d users", mostUsers)
 	}
 	edges := make([]Edge, len(pairs))
 	for i, pair := range pairs {
@@ -43,32 +43,23 @@ func parse(text string, mostUsers, mostLines int) (Graph, error) {
 }
 
 func readEdgeList(text string, list *edgeList) ([][2]uint64, error) {
-	var (
-		titles []row
-		layout columns
-	)
+	var titles []row
+	var above row
+	var layout columns
 	for r := range rows(text) {
 		if len(list.pairs) == 0 {
 			if isTitle(r) {
-				if titles = append(titles, r); len(titles) > maxTitleRows {
+				if titles, above = append(titles, r), r; len(titles) > maxTitleRows {
 					break
 				}
 				continue
-			}
-			var above row
-			if len(titles) > 0 {
-				above = titles[len(titles)-1]
 			}
 			layout = findColumns(above, r)
 		}
 		if slices.Equal(r.fields, layout.header) {
 			continue // Files that were joined repeat their header.
 		}
-		pair, err := layout.read(r)
-		if err == nil {
-			err = list.add(r, pair)
-		}
-		if err != nil {
+		if _, err := list.add(r, layout); err != nil {
 			return nil, err
 		}
 	}

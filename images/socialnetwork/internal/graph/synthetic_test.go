@@ -17,7 +17,7 @@ func checkWellFormed(t *testing.T, g Graph) {
 	if !slices.Equal(g.Edges, newGraph(g.Users, slices.Clone(g.Edges)).Edges) {
 		t.Fatal("the edges are unsorted or repeated")
 	}
-	if stats := g.Stats(); stats.MinDegree < 1 || stats.Users < MinUsers {
+	if stats := g.Stats(); stats.MinDegree < 1 || stats.Users < minUsers {
 		t.Fatal(stats)
 	}
 }
@@ -48,7 +48,7 @@ func TestSyntheticNeverChanges(t *testing.T) {
 }
 
 func TestSyntheticOfAnySize(t *testing.T) {
-	for users := MinUsers; users < 6000; users += 1 + users/4 {
+	for users := minUsers; users < 6000; users += 1 + users/4 {
 		for seed := range uint64(1 + 300/users) {
 			g, err := Synthetic(users, seed)
 			if err != nil || g.Users != users {
@@ -57,7 +57,7 @@ func TestSyntheticOfAnySize(t *testing.T) {
 			checkWellFormed(t, g)
 		}
 	}
-	for _, users := range []int{-1, 0, 1, MaxUsers + 1} {
+	for _, users := range []int{-1, 0, 1, maxUsers + 1} {
 		if _, err := Synthetic(users, 1); err == nil {
 			t.Errorf("%d users were accepted", users)
 		}

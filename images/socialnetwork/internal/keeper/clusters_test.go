@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/hook"
-	"kneepoint/images/socialnetwork/internal/stores/storetest"
+	"kneepoint/images/socialnetwork/internal/storeadmin/storetest"
 )
 
 func TestServicesWaitForTheirOwnTrialsCluster(t *testing.T) {

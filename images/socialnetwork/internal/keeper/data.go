@@ -6,29 +6,20 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"time"
 
 	"kneepoint/images/socialnetwork/internal/graph"
 	"kneepoint/images/socialnetwork/internal/seed"
 	"kneepoint/images/socialnetwork/internal/snapshot"
-	"kneepoint/images/socialnetwork/internal/stores/inventory"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
 )
 
 // data is what a run's result saves for the keeper, which holds nothing between calls but the snapshot.
 type data struct {
-	Graph    graph.Stats          `json:"graph,omitzero"`
-	Seeded   *seed.Summary        `json:"seeded,omitempty"`
-	Verified *seed.Verified       `json:"verified,omitempty"`
-	Snapshot *transfer            `json:"snapshot,omitempty"`
-	Stores   *inventory.Inventory `json:"stores,omitempty"`
-}
-
-// transfer is what the snapshot holds, and how long it took to save.
-type transfer struct {
-	Documents int64   `json:"documents"`
-	Keys      int64   `json:"keys"`
-	Bytes     int64   `json:"bytes"`
-	Seconds   float64 `json:"seconds"`
+	Graph    graph.Stats           `json:"graph,omitzero"`
+	Seeded   *seed.Summary         `json:"seeded,omitempty"`
+	Verified *seed.Verified        `json:"verified,omitempty"`
+	Snapshot *snapshot.Totals      `json:"snapshot,omitempty"`
+	Stores   *storeadmin.Inventory `json:"stores,omitempty"`
 }
 
 // composeShare is the share of each request mix's requests that are composes.
@@ -100,17 +91,16 @@ func (k *keeper) verify(ctx context.Context, c *call) error {
 	if c.data.Verified = &verified; c.Parameters["reset"] != "true" {
 		return nil
 	}
-	start := time.Now()
-	saved, err := snapshot.Save(ctx, k.stores, k.dir)
+	totals, err := snapshot.Save(ctx, k.stores, k.dir)
 	if err != nil {
 		return fmt.Errorf("taking the snapshot: %w", err)
 	}
-	c.say("Took a snapshot of %d documents and %d keys", saved.Documents, saved.Keys)
-	c.data.Snapshot = &transfer{saved.Documents, saved.Keys, saved.Bytes, time.Since(start).Seconds()}
+	c.say("Took a snapshot of %d documents and %d keys", totals.Documents, totals.Keys)
+	c.data.Snapshot = &totals
 	return nil
 }
 
-// restore then shows that the front end returns the restored data, and stores a new post.
+// restore brings the snapshot back, and then shows that the front end returns the restored data, and stores a new post.
 func (k *keeper) restore(ctx context.Context, c *call) error {
 	if !snapshot.Exists(k.dir) || c.data.Verified == nil {
 		return snapshot.ErrNone
@@ -120,7 +110,7 @@ func (k *keeper) restore(ctx context.Context, c *call) error {
 	if err := k.stores.Form(ctx); err != nil {
 		return err
 	}
-	if _, err := snapshot.Restore(ctx, k.stores, k.dir); err != nil {
+	if err := snapshot.Restore(ctx, k.stores, k.dir); err != nil {
 		return err
 	}
 	config := seed.Config{BaseURL: c.Target}
@@ -155,7 +145,7 @@ func (k *keeper) check(ctx context.Context, c *call) error {
 }
 
 func (k *keeper) count(ctx context.Context, c *call) error {
-	found, err := k.stores.Inspect(ctx)
-	c.data.Stores = &found
+	inventory, err := k.stores.Inspect(ctx)
+	c.data.Stores = &inventory
 	return err
 }

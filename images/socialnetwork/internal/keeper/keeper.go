@@ -15,18 +15,18 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"kneepoint/images/kneepoint/hook"
+	"kneepoint/images/socialnetwork/internal/retry"
 	"kneepoint/images/socialnetwork/internal/snapshot"
-	"kneepoint/images/socialnetwork/internal/stores"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
 )
 
 // AwaitClusters is the keeper's own hook, which upstream's services wait on before they start.
 const AwaitClusters hook.Name = "clusters"
 
 type keeper struct {
-	stores stores.Config
+	stores storeadmin.Stores
 	dir    string
 	log    *slog.Logger
 	// drainTime lets an overloaded application work off its backlog before its data is given up for lost.
@@ -38,8 +38,8 @@ type keeper struct {
 }
 
 // NewHandler serves a keeper of the given stores, which holds their snapshot in dir.
-func NewHandler(config stores.Config, dir string, log *slog.Logger) http.Handler {
-	return (&keeper{stores: config, dir: dir, log: log, drainTime: 90 * time.Second, busy: semaphore.NewWeighted(1)}).routes()
+func NewHandler(stores storeadmin.Stores, dir string, log *slog.Logger) http.Handler {
+	return (&keeper{stores: stores, dir: dir, log: log, drainTime: 90 * time.Second, busy: semaphore.NewWeighted(1)}).routes()
 }
 
 func (k *keeper) routes() http.Handler {
@@ -50,14 +50,14 @@ func (k *keeper) routes() http.Handler {
 	} {
 		mux.Handle("POST /"+string(name), k.handle(k.alone(do)))
 	}
-	// It waits for a form, so it must not keep one out.
+	// This hook waits for a form to finish, so it must not hold the lock that a form needs.
 	mux.Handle("/"+string(AwaitClusters), k.handle(k.awaitClusters))
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /inspect", func(w http.ResponseWriter, r *http.Request) {
-		if found, err := k.stores.Inspect(r.Context()); err != nil {
+		if inventory, err := k.stores.Inspect(r.Context()); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		} else {
-			_ = json.NewEncoder(w).Encode(found)
+			_ = json.NewEncoder(w).Encode(inventory)
 		}
 	})
 	return mux
@@ -148,12 +148,11 @@ func (k *keeper) retire(context.Context, *call) error {
 }
 
 // awaitClusters looks at the clusters themselves, as one may have broken since it was formed.
-func (k *keeper) awaitClusters(ctx context.Context, _ *call) (err error) {
-	_ = wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(ctx context.Context) (bool, error) {
-		if err = errors.New("the stores are being replaced, and have not been formed again"); !k.retired.Load() {
-			err = k.stores.CheckClusters(ctx)
+func (k *keeper) awaitClusters(ctx context.Context, _ *call) error {
+	return retry.Every(ctx, 250*time.Millisecond, func() error {
+		if k.retired.Load() {
+			return errors.New("the stores are being replaced, and have not been formed again")
 		}
-		return err == nil, nil
+		return k.stores.CheckClusters(ctx)
 	})
-	return err
 }

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/hook"
-	"kneepoint/images/socialnetwork/internal/stores"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
 )
 
-func newHandler(t *testing.T, config stores.Config) http.Handler {
+func newHandler(t *testing.T, config storeadmin.Stores) http.Handler {
 	return NewHandler(config, t.TempDir(), slog.New(slog.DiscardHandler))
 }
 
@@ -24,7 +24,7 @@ func within(t *testing.T, limit time.Duration) context.Context {
 	return ctx
 }
 
-var unresolvable = stores.Config{
+var unresolvable = storeadmin.Stores{
 	Memcached: []string{"cache:11211"},
 	Resolver:  func(context.Context, string) ([]string, error) { return nil, errors.New("no such host") },
 }
@@ -47,7 +47,7 @@ func clientOf(t *testing.T, handler http.Handler) func(context.Context, hook.Nam
 }
 
 func TestRoutes(t *testing.T) {
-	handler := newHandler(t, stores.Config{})
+	handler := newHandler(t, storeadmin.Stores{})
 	const synthetic = `"parameters": {"graph": "synthetic", "users": "9", "posts-per-user": "1", "seed-concurrency": "1", "seed": "1"}`
 	for request, want := range map[string]string{
 		"GET /readyz":             "ok",

@@ -100,7 +100,8 @@ func (c *Client) Call(ctx context.Context, method string, args, result thrift.TS
 	stale, err := c.attempt(ctx, call)
 	if stale {
 		// A peer that stops answers every call that it has read, so this one is safe
-		// to send again. Its other connections will be stale too.
+		// to send again. Its other connections will be stale too. Only a peer that is killed
+		// in the middle of a call may have acted on it, so a post may then be stored twice.
 		c.pool.Reset()
 		_, err = c.attempt(ctx, call)
 	}

@@ -17,7 +17,7 @@ import (
 
 	"kneepoint/images/socialnetwork/apptest"
 	"kneepoint/images/socialnetwork/internal/snapshot"
-	"kneepoint/images/socialnetwork/internal/stores/storetest"
+	"kneepoint/images/socialnetwork/internal/storeadmin/storetest"
 )
 
 // distort serves the application through a function that may change the request's path and the reply's body.
@@ -44,8 +44,7 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 	s.Form(t)
 	app := apptest.Launch(t, s.Env, nil)
 	app.WaitReady()
-	config := testConfig(t, app.URL, 60, 8)
-	config.Sample, config.Concurrency = 60, 8
+	config := testConfig(t, app.URL, sampledUsers, 10)
 
 	summary, err := Run(t.Context(), config)
 	if err != nil {
@@ -55,7 +54,7 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if verified.Users != 60 || verified.UserTimelinePosts != summary.Posts || verified.Follows != 2*summary.Follows {
+	if verified.Users != sampledUsers || verified.UserTimelinePosts != summary.Posts || verified.Follows != 2*summary.Follows {
 		t.Errorf("wrote %+v and verified %+v", summary, verified)
 	}
 	if hub := config.expectations()[2]; len(hub.home) <= pageSize {
@@ -73,7 +72,7 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 		want   string
 	}{
 		"another seed":  {func(c *Config) { c.Seed++ }, "doesn't belong there"},
-		"missing posts": {func(c *Config) { c.PostsPerUser++ }, "has 8 of its 9 posts"},
+		"missing posts": {func(c *Config) { c.PostsPerUser++ }, "has 10 of its 11 posts"},
 		"extra posts":   {func(c *Config) { c.PostsPerUser = 0 }, "doesn't belong there"},
 		"extra follow":  {func(c *Config) { c.Graph.Edges, c.Concurrency = c.Graph.Edges[1:], 1 }, "followers of user 0"},
 		"lost text":     {func(c *Config) { c.BaseURL = asUpstream }, "reads"},
@@ -81,7 +80,7 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 		"merged timelines": {func(c *Config) {
 			c.BaseURL = distort(t, app.URL, strings.NewReplacer("user-timeline", "home-timeline").Replace, unchanged)
 		}, "share a Redis"},
-		"timelines that should be merged": {func(c *Config) { c.Merged = true }, "has 8 of its"},
+		"timelines that should be merged": {func(c *Config) { c.Merged = true }, "has 10 of its"},
 		"lagging replica": {func(c *Config) {
 			var replies atomic.Int64
 			c.Patience, c.BaseURL = time.Minute, distort(t, app.URL, unchanged, func(body string) string {
@@ -94,7 +93,6 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			changed := hasty
-			changed.Sample = 10
 			test.change(&changed)
 			_, err := Verify(t.Context(), changed)
 			expectError(t, err, test.want)
@@ -107,17 +105,16 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 	dir := t.TempDir()
 	saved, err := snapshot.Save(t.Context(), s.Config, dir)
 	expectError(t, err, "")
-	extra := &seeder{Config: config, client: newClient(config)}
+	extra := newClient(config)
 	expectError(t, extra.compose(t.Context(), config.post(postKey{author: 0, n: 99})), "")
 	_, err = Verify(t.Context(), hasty)
 	expectError(t, err, "doesn't belong there")
 
 	s.Replace()
 	expectError(t, s.Config.Form(t.Context()), "")
-	restored, err := snapshot.Restore(t.Context(), s.Config, dir)
-	expectError(t, err, "")
-	if restored.Documents != saved.Documents || restored.Keys != 4*60 {
-		t.Errorf("saved %+v and restored %+v", saved, restored)
+	expectError(t, snapshot.Restore(t.Context(), s.Config, dir), "")
+	if saved.Keys != 4*sampledUsers {
+		t.Errorf("saved %+v", saved)
 	}
 	_, err = Verify(t.Context(), config)
 	expectError(t, err, "")

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -41,16 +42,15 @@ func Hub(witnesses []Witness) Witness {
 // Recheck shows, in a few reads through the front end, that the witnesses still hold their seeded posts.
 // It returns how many later posts the Hub holds.
 func Recheck(ctx context.Context, config Config, witnesses []Witness) (composed int, err error) {
-	config = config.withDefaults()
 	// Slow replies to hundreds of reads must not add up to the step's own deadline.
-	ctx, cancel := context.WithTimeout(ctx, config.Patience+recheckTime)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(config.Patience, defaultPatience)+recheckTime)
 	defer cancel()
 	c := newClient(config)
 	defer c.http.CloseIdleConnections()
 	for _, w := range witnesses {
 		var later int
 		// A replica may lag, and an overloaded application may not answer yet.
-		if _, err := persist(ctx, config.Patience, always, func() (err error) {
+		if err := c.persist(ctx, always, func() (err error) {
 			later, err = c.recheck(ctx, w)
 			return err
 		}); err != nil {
@@ -63,10 +63,8 @@ func Recheck(ctx context.Context, config Config, witnesses []Witness) (composed 
 	return composed, nil
 }
 
-func always(error) bool { return true }
-
 // recheck finds where the later posts end. Timelines are newest first, so all the seeded ones must follow.
-func (c client) recheck(ctx context.Context, w Witness) (later int, err error) {
+func (c *client) recheck(ctx context.Context, w Witness) (later int, err error) {
 	read := func(rank int) (found, isLater bool) {
 		var page []storedPost
 		if err == nil {
@@ -80,13 +78,7 @@ func (c client) recheck(ctx context.Context, w Witness) (later int, err error) {
 	for ; end < longestTimeline && isLater(end); end = 2*end + 1 {
 		later = end + 1
 	}
-	for later < end {
-		if middle := (later + end) / 2; isLater(middle) {
-			later = middle + 1
-		} else {
-			end = middle
-		}
-	}
+	later += sort.Search(end-later, func(i int) bool { return !isLater(later + i) })
 	whole := true
 	if w.Posts > 0 {
 		whole, _ = read(later + w.Posts - 1)
@@ -105,14 +97,12 @@ const longestTimeline = 1 << 30
 
 // TryCompose writes one post and reads it back, since DeathStarBench answers a compose that failed as a success.
 func TryCompose(ctx context.Context, config Config) error {
-	config = config.withDefaults()
 	c := newClient(config)
 	defer c.http.CloseIdleConnections()
 	text := rand.Text()
-	form := url.Values{"username": {username(0)}, "user_id": {"0"}, "text": {text}, "post_type": {"0"}}
-	_, err := persist(ctx, config.Patience, always, func() error { return c.write(ctx, "/wrk2-api/post/compose", form) })
+	err := c.write(ctx, "/wrk2-api/post/compose", url.Values{"username": {username(0)}, "user_id": {"0"}, "text": {text}, "post_type": {"0"}}, always)
 	if err == nil {
-		_, err = persist(ctx, config.Patience, always, func() error {
+		err = c.persist(ctx, always, func() error {
 			page, err := c.readPage(ctx, userTimeline, 0, 0, 1)
 			if err == nil && (len(page) == 0 || page[0].Text != text) {
 				err = errors.New("it was answered as a success, and is not in its author's timeline")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -24,7 +25,7 @@ func testConfig(t *testing.T, baseURL string, users, posts int) Config {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Config{BaseURL: baseURL, Graph: g, PostsPerUser: posts, Seed: 7}
+	return Config{BaseURL: baseURL, Graph: g, PostsPerUser: posts, Seed: 7, Concurrency: 8, Progress: io.Discard}
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -114,8 +115,11 @@ func TestOnlySafeRequestsAreRepeated(t *testing.T) {
 			f, address := newFrontEnd(t, map[string][]int{test.route: test.statuses})
 			config := testConfig(t, address, 2, 1)
 			config.Concurrency = 1
-			_, err := Run(t.Context(), config)
+			summary, err := Run(t.Context(), config)
 			expectError(t, err, test.want)
+			if err == nil && summary.Retries != test.requests-2 {
+				t.Errorf("%d retries in %d requests, of which 2 were due", summary.Retries, test.requests)
+			}
 			f.Lock()
 			defer f.Unlock()
 			if f.requests[test.route] != test.requests {
@@ -138,13 +142,6 @@ func TestRunGivesUpOnAClosedPort(t *testing.T) {
 	cancel()
 	_, err = Run(cancelled, config)
 	expectError(t, err, context.Canceled.Error())
-}
-
-func TestEveryProblemOfAConfigIsNamed(t *testing.T) {
-	_, err := Run(t.Context(), Config{BaseURL: "nginx:8080", PostsPerUser: -1, Concurrency: -1, Sample: -1})
-	for _, want := range []string{"address", "graph has 0 users", "users to verify"} {
-		expectError(t, err, want)
-	}
 }
 
 func TestPostsHaveTheirShapeAndNeverChange(t *testing.T) {

@@ -41,12 +41,12 @@ type storedPost struct {
 	}] `json:"urls"`
 }
 
-func (c client) readPage(ctx context.Context, timeline string, user, start, length int) ([]storedPost, error) {
+func (c *client) readPage(ctx context.Context, timeline string, user, start, length int) ([]storedPost, error) {
 	return getList[storedPost](ctx, c, fmt.Sprintf("/wrk2-api/%s/read?user_id=%d&start=%d&stop=%d", timeline, user, start, start+length))
 }
 
 // readTimeline reads a timeline to its end, or until it has more than atMost posts.
-func (c client) readTimeline(ctx context.Context, timeline string, user, atMost int) ([]storedPost, error) {
+func (c *client) readTimeline(ctx context.Context, timeline string, user, atMost int) ([]storedPost, error) {
 	var posts []storedPost
 	for len(posts) <= atMost {
 		page, err := c.readPage(ctx, timeline, user, len(posts), pageSize)

@@ -2,7 +2,6 @@ package seed
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -15,13 +14,11 @@ import (
 // A page of a timeline is a hundred uncached posts, and many pages at once time out on a small cluster.
 const maxReaders = 4
 
+const sampledUsers = 50
+
 // Verify reads back a sample of the users that Run wrote: their logins, followers, followees
 // and both timelines. It must come before any other post is written.
 func Verify(ctx context.Context, config Config) (Verified, error) {
-	if err := config.validate(); err != nil {
-		return Verified{}, err
-	}
-	config = config.withDefaults()
 	config.Concurrency = min(config.Concurrency, maxReaders)
 	c := newClient(config)
 	defer c.http.CloseIdleConnections()
@@ -30,10 +27,7 @@ func Verify(ctx context.Context, config Config) (Verified, error) {
 	sample := config.expectations()
 	err := config.runPhase(ctx, "users verified", len(sample), func(ctx context.Context, i int) error {
 		// Any mismatch may be a replica that lags, so all are tried again.
-		_, err := persist(ctx, config.Patience, always, func() error {
-			return config.verifyUser(ctx, c, sample[i])
-		})
-		return err
+		return c.persist(ctx, always, func() error { return c.verifyUser(ctx, sample[i]) })
 	})
 	if err != nil {
 		return Verified{}, fmt.Errorf("the application doesn't return what was seeded: %w", err)
@@ -70,14 +64,13 @@ func (c Config) sampleUsers(friends [][]int) []int {
 	}
 	r := newRandom(c.Seed, math.MaxUint64)
 	var sample []int
-	chosen := map[int]bool{}
-	for first := []int{0, c.Graph.Users - 1, hub}; len(sample) < min(c.Sample, c.Graph.Users); {
+	first := []int{0, c.Graph.Users - 1, hub}
+	for i := 0; len(sample) < min(sampledUsers, c.Graph.Users); i++ {
 		user := r.below(c.Graph.Users)
-		if len(first) > 0 {
-			user, first = first[0], first[1:]
+		if i < len(first) {
+			user = first[i]
 		}
-		if !chosen[user] {
-			chosen[user] = true
+		if !slices.Contains(sample, user) {
 			sample = append(sample, user)
 		}
 	}
@@ -116,20 +109,20 @@ func (c Config) expectations() []*expectation {
 	return sample
 }
 
-func (c Config) verifyUser(ctx context.Context, client client, e *expectation) error {
-	cookie, err := client.login(ctx, e.user)
+func (c *client) verifyUser(ctx context.Context, e *expectation) error {
+	cookie, err := c.login(ctx, e.user)
 	if err != nil {
 		return fmt.Errorf("user %d can't log in: %w", e.user, err)
 	}
 	for _, relation := range []string{"follower", "followee"} {
-		if err := client.verifyFriends(ctx, relation, cookie, e.friends); err != nil {
+		if err := c.verifyFriends(ctx, relation, cookie, e.friends); err != nil {
 			return fmt.Errorf("the %ss of user %d: %w", relation, e.user, err)
 		}
 	}
 	e.found = [2]Witness{{Timeline: userTimeline, User: e.user}, {Timeline: homeTimeline, User: e.user, Friends: len(e.friends)}}
 	for i, want := range [][]postKey{e.own, e.home} {
 		witness := &e.found[i]
-		got, err := client.readTimeline(ctx, witness.Timeline, e.user, len(want))
+		got, err := c.readTimeline(ctx, witness.Timeline, e.user, len(want))
 		if err == nil {
 			err = c.compareTimeline(got, want)
 		}
@@ -143,8 +136,8 @@ func (c Config) verifyUser(ctx context.Context, client client, e *expectation) e
 	return nil
 }
 
-func (c client) login(ctx context.Context, user int) (*http.Cookie, error) {
-	r, err := c.post(ctx, "/api/user/login", url.Values{"username": {username(user)}, "password": {password(user)}}, http.StatusFound)
+func (c *client) login(ctx context.Context, user int) (*http.Cookie, error) {
+	r, err := c.send(ctx, "/api/user/login", url.Values{"username": {username(user)}, "password": {password(user)}}, http.StatusFound)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +149,7 @@ func (c client) login(ctx context.Context, user int) (*http.Cookie, error) {
 	return nil, errors.New("POST /api/user/login set no login_token cookie")
 }
 
-func (c client) verifyFriends(ctx context.Context, relation string, cookie *http.Cookie, friends []int) error {
+func (c *client) verifyFriends(ctx context.Context, relation string, cookie *http.Cookie, friends []int) error {
 	entries, err := getList[map[string]string](ctx, c, "/api/user/get_"+relation, cookie)
 	if err != nil {
 		return err
@@ -174,16 +167,4 @@ func (c client) verifyFriends(ctx context.Context, relation string, cookie *http
 		return fmt.Errorf("found %d, expected %d", len(got), len(friends))
 	}
 	return nil
-}
-
-func getList[T any](ctx context.Context, c client, path string, cookies ...*http.Cookie) ([]T, error) {
-	r, err := c.get(ctx, path, cookies...)
-	if err != nil {
-		return nil, err
-	}
-	var items list[T]
-	if err := json.Unmarshal(r.body, &items); err != nil {
-		return nil, fmt.Errorf("GET %s answered %.200q, which is not the list expected: %w", path, r.body, err)
-	}
-	return items, nil
 }

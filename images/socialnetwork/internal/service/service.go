@@ -1,6 +1,11 @@
 // Package service holds the handlers of the eleven Thrift services, one to a file.
 // Their fields are the peers and stores that they use. What the methods take and
 // return is in socialnetwork.thrift.
+//
+// Unlike DeathStarBench's, these services keep the text after a post's last URL, order mentions by first appearance,
+// let a user with no followers compose, give an unknown user an empty list of followees, and implement GetExtendedUrls.
+// As there, a URL ends at its first slash after the host, ids in follows and composes aren't checked, and timelines
+// are never trimmed.
 package service
 
 import (

@@ -1,9 +1,11 @@
 package snapshot
 
 import (
+	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -11,24 +13,26 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
-func saveCollection(ctx context.Context, handle *mongo.Collection, folder string) (savedCollection, error) {
-	saved := savedCollection{Name: handle.Name()}
-	indexes, err := listIndexes(ctx, handle)
+func saveCollection(ctx context.Context, handle *mongo.Collection, archive *zip.Writer) (documents entrySize, err error) {
+	cursor, err := handle.Indexes().List(ctx)
+	if err == nil {
+		_, err = saveCursor(ctx, cursor, archive, "indexes-"+handle.Name())
+	}
 	if err != nil {
-		return saved, err
+		return documents, fmt.Errorf("saving its indexes: %w", err)
 	}
-	for _, index := range indexes {
-		// The hashed index is part of the topology, not of the data.
-		if nameOf(index) != "_id_" && !isHashed(index) {
-			saved.Indexes = append(saved.Indexes, index)
-		}
+	if cursor, err = handle.Find(ctx, bson.D{}, options.Find().SetBatchSize(batchRecords)); err == nil {
+		documents, err = saveCursor(ctx, cursor, archive, "documents-"+handle.Name())
 	}
-	saved.dataFile, err = writeDataFile(folder, "mongodb-"+handle.Name()+".bson", func(emit func(bson.Raw) error) error {
-		cursor, err := handle.Find(ctx, bson.D{}, options.Find().SetBatchSize(batchRecords))
-		if err != nil {
-			return err
-		}
-		defer func() { _ = cursor.Close(ctx) }()
+	if err != nil {
+		return documents, err
+	}
+	return documents, checkDocuments(ctx, handle, documents.records)
+}
+
+func saveCursor(ctx context.Context, cursor *mongo.Cursor, archive *zip.Writer, name string) (entrySize, error) {
+	defer func() { _ = cursor.Close(ctx) }()
+	return writeEntry(archive, name, func(emit func(bson.Raw) error) error {
 		for cursor.Next(ctx) {
 			if err := emit(cursor.Current); err != nil {
 				return err
@@ -36,30 +40,29 @@ func saveCollection(ctx context.Context, handle *mongo.Collection, folder string
 		}
 		return cursor.Err()
 	})
-	if err != nil {
-		return saved, err
-	}
-	return saved, checkDocuments(ctx, handle, saved.Records)
 }
 
-func restoreCollection(ctx context.Context, handle *mongo.Collection, shardKey string, saved savedCollection, folder string) error {
+func restoreCollection(ctx context.Context, handle *mongo.Collection, archive fs.FS) error {
 	// Dropping the collection would be quicker, but would also unshard it.
 	if _, err := handle.DeleteMany(ctx, bson.D{}); err != nil {
 		return fmt.Errorf("emptying it: %w", err)
 	}
-	if err := restoreIndexes(ctx, handle, shardKey, saved.Indexes); err != nil {
-		return err
+	if _, err := readEntry(archive, "indexes-"+handle.Name(), func(indexes []bson.Raw) error {
+		return restoreIndexes(ctx, handle, indexes)
+	}); err != nil {
+		return fmt.Errorf("restoring its indexes: %w", err)
 	}
-	if err := saved.readBatches(folder, func(batch []bson.Raw) error {
+	documents, err := readEntry(archive, "documents-"+handle.Name(), func(batch []bson.Raw) error {
 		_, err := handle.InsertMany(ctx, batch, options.InsertMany().SetOrdered(false))
 		if failure, ok := errors.AsType[mongo.BulkWriteException](err); ok && len(failure.WriteErrors) > 0 {
 			return fmt.Errorf("%d documents were refused, the first with: %w", len(failure.WriteErrors), failure.WriteErrors[0])
 		}
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
-	return checkDocuments(ctx, handle, saved.Records)
+	return checkDocuments(ctx, handle, documents)
 }
 
 func checkDocuments(ctx context.Context, handle *mongo.Collection, want int64) error {
@@ -70,50 +73,15 @@ func checkDocuments(ctx context.Context, handle *mongo.Collection, want int64) e
 	return err
 }
 
-// restoreIndexes creates the saved indexes that the application hasn't made already.
-func restoreIndexes(ctx context.Context, handle *mongo.Collection, shardKey string, saved [][]byte) error {
-	present, err := listIndexes(ctx, handle)
-	if err != nil {
+// restoreIndexes creates the saved indexes that MongoDB or the application hasn't made already.
+func restoreIndexes(ctx context.Context, handle *mongo.Collection, indexes []bson.Raw) error {
+	present, err := handle.Indexes().ListSpecifications(ctx)
+	missing := slices.DeleteFunc(indexes, func(index bson.Raw) bool {
+		name := index.Lookup("name").StringValue()
+		return name == "_id_" || slices.ContainsFunc(present, func(p mongo.IndexSpecification) bool { return p.Name == name })
+	})
+	if err != nil || len(missing) == 0 {
 		return err
 	}
-	sharded := slices.ContainsFunc(present, isHashed)
-	for _, index := range saved {
-		if slices.ContainsFunc(present, func(p bson.Raw) bool { return nameOf(p) == nameOf(index) }) {
-			continue
-		}
-		var specification bson.D
-		if err := bson.Unmarshal(index, &specification); err != nil {
-			return err
-		}
-		// A sharded collection can be unique only in its shard key.
-		if sharded && firstKey(index).Key() != shardKey {
-			specification = slices.DeleteFunc(specification, func(e bson.E) bool { return e.Key == "unique" })
-		}
-		command := bson.D{{Key: "createIndexes", Value: handle.Name()}, {Key: "indexes", Value: bson.A{specification}}}
-		if err := handle.Database().RunCommand(ctx, command).Err(); err != nil {
-			return fmt.Errorf("creating the index %s: %w", nameOf(index), err)
-		}
-	}
-	return nil
-}
-
-func listIndexes(ctx context.Context, handle *mongo.Collection) ([]bson.Raw, error) {
-	var indexes []bson.Raw
-	cursor, err := handle.Indexes().List(ctx)
-	if err == nil {
-		err = cursor.All(ctx, &indexes)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("listing its indexes: %w", err)
-	}
-	return indexes, nil
-}
-
-func nameOf(index bson.Raw) string { return index.Lookup("name").StringValue() }
-
-func firstKey(index bson.Raw) bson.RawElement { return index.Lookup("key").Document().Index(0) }
-
-func isHashed(index bson.Raw) bool {
-	kind, _ := firstKey(index).Value().StringValueOK()
-	return kind == "hashed"
+	return handle.Database().RunCommand(ctx, bson.D{{Key: "createIndexes", Value: handle.Name()}, {Key: "indexes", Value: missing}}).Err()
 }

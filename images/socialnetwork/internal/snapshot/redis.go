@@ -1,14 +1,15 @@
 package snapshot
 
 import (
+	"archive/zip"
 	"context"
 	"fmt"
+	"io/fs"
 
 	"github.com/redis/go-redis/v9"
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"kneepoint/images/socialnetwork/internal/stores"
-	"kneepoint/images/socialnetwork/internal/stores/inventory"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
 )
 
 const scanCount = 200
@@ -19,28 +20,26 @@ type redisRecord struct {
 	Dump []byte `bson:"dump"`
 }
 
-func saveRedis(ctx context.Context, config stores.Config, store stores.Redis, folder string) (savedRedis, error) {
+func entryOf(store storeadmin.Redis) string {
+	return fmt.Sprintf("keys-%s-%d", store.Host, store.Database)
+}
+
+func saveRedis(ctx context.Context, stores storeadmin.Stores, store storeadmin.Redis, archive *zip.Writer) (entrySize, error) {
 	seen := map[string]bool{} // SCAN may return a key twice.
-	file, err := writeDataFile(folder, "redis-"+store.Keyspaces[0]+".bson", func(emit func(bson.Raw) error) error {
-		return scanPrimaries(ctx, config, store, func(primary *redis.Client, keys []string) error {
-			pipeline := primary.Pipeline()
-			dumps := make([]*redis.StringCmd, len(keys))
-			for i, key := range keys {
-				dumps[i] = pipeline.Dump(ctx, key)
+	size, err := writeEntry(archive, entryOf(store), func(emit func(bson.Raw) error) error {
+		return scanPrimaries(ctx, stores, store, func(pipeline redis.Pipeliner, keys []string) error {
+			dumps := map[string]*redis.StringCmd{}
+			for _, key := range keys {
+				if !seen[key] {
+					seen[key], dumps[key] = true, pipeline.Dump(ctx, key)
+				}
 			}
 			if _, err := pipeline.Exec(ctx); err != nil {
 				return fmt.Errorf("dumping its keys: %w", err)
 			}
-			for i, key := range keys {
-				if seen[key] {
-					continue
-				}
-				seen[key] = true
-				record, err := bson.Marshal(redisRecord{[]byte(key), []byte(dumps[i].Val())})
-				if err == nil {
-					err = emit(record)
-				}
-				if err != nil {
+			for key, dump := range dumps {
+				record, _ := bson.Marshal(redisRecord{[]byte(key), []byte(dump.Val())}) // Bytes always encode.
+				if err := emit(record); err != nil {
 					return err
 				}
 			}
@@ -48,15 +47,14 @@ func saveRedis(ctx context.Context, config stores.Config, store stores.Redis, fo
 		})
 	})
 	if err != nil {
-		return savedRedis{}, err
+		return size, err
 	}
-	return savedRedis{store.Keyspaces, file}, checkKeys(ctx, config, store, file.Records)
+	return size, checkKeys(ctx, stores, store, size.records)
 }
 
-func restoreRedis(ctx context.Context, config stores.Config, store stores.Redis, files []dataFile, folder string) error {
+func restoreRedis(ctx context.Context, stores storeadmin.Stores, store storeadmin.Redis, archive fs.FS) error {
 	// Key by key, as Bitnami's chart disables FLUSHALL and a cluster refuses keys of mixed slots.
-	if err := scanPrimaries(ctx, config, store, func(primary *redis.Client, keys []string) error {
-		pipeline := primary.Pipeline()
+	if err := scanPrimaries(ctx, stores, store, func(pipeline redis.Pipeliner, keys []string) error {
 		for _, key := range keys {
 			pipeline.Unlink(ctx, key)
 		}
@@ -68,40 +66,35 @@ func restoreRedis(ctx context.Context, config stores.Config, store stores.Redis,
 
 	client := store.Client()
 	defer func() { _ = client.Close() }()
-	var want int64
-	for _, file := range files {
-		want += file.Records
-		if err := file.readBatches(folder, func(batch []bson.Raw) error { return restoreKeys(ctx, client, batch) }); err != nil {
-			return fmt.Errorf("restoring %s: %w", file.File, err)
+	keys, err := readEntry(archive, entryOf(store), func(batch []bson.Raw) error {
+		pipeline := client.Pipeline()
+		for _, raw := range batch {
+			var record redisRecord
+			if err := bson.Unmarshal(raw, &record); err != nil {
+				return err
+			}
+			pipeline.RestoreReplace(ctx, string(record.Key), 0, string(record.Dump))
 		}
+		_, err := pipeline.Exec(ctx)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("restoring its keys: %w", err)
 	}
-	if err := config.AwaitReplicas(ctx, store); err != nil {
+	if err := stores.AwaitReplicas(ctx, store); err != nil {
 		return err
 	}
-	return checkKeys(ctx, config, store, want)
+	return checkKeys(ctx, stores, store, keys)
 }
 
-func restoreKeys(ctx context.Context, client redis.UniversalClient, batch []bson.Raw) error {
-	pipeline := client.Pipeline()
-	for _, raw := range batch {
-		var record redisRecord
-		if err := bson.Unmarshal(raw, &record); err != nil {
-			return err
-		}
-		pipeline.RestoreReplace(ctx, string(record.Key), 0, string(record.Dump))
-	}
-	_, err := pipeline.Exec(ctx)
-	return err
-}
-
-// scanPrimaries passes every key of a store to visit, a page at a time.
-func scanPrimaries(ctx context.Context, config stores.Config, store stores.Redis, visit func(*redis.Client, []string) error) error {
-	servers, err := config.Servers(ctx, store)
+// scanPrimaries passes every key of a store to visit, a page at a time, with a pipeline to the page's server.
+func scanPrimaries(ctx context.Context, stores storeadmin.Stores, store storeadmin.Redis, visit func(redis.Pipeliner, []string) error) error {
+	servers, err := stores.Servers(ctx, store)
 	if err != nil {
 		return err
 	}
 	for _, server := range servers {
-		if !server.Primary {
+		if server.Role != storeadmin.Primary {
 			continue
 		}
 		client := store.ClientAt(server.Address)
@@ -114,11 +107,11 @@ func scanPrimaries(ctx context.Context, config stores.Config, store stores.Redis
 	return nil
 }
 
-func scan(ctx context.Context, client *redis.Client, visit func(*redis.Client, []string) error) error {
+func scan(ctx context.Context, client *redis.Client, visit func(redis.Pipeliner, []string) error) error {
 	for cursor := uint64(0); ; {
 		keys, next, err := client.Scan(ctx, cursor, "", scanCount).Result()
 		if err == nil {
-			err = visit(client, keys)
+			err = visit(client.Pipeline(), keys)
 		}
 		if err != nil || next == 0 {
 			return err
@@ -127,19 +120,19 @@ func scan(ctx context.Context, client *redis.Client, visit func(*redis.Client, [
 	}
 }
 
-func checkKeys(ctx context.Context, config stores.Config, store stores.Redis, want int64) error {
-	servers, err := config.InspectRedis(ctx, store)
+func checkKeys(ctx context.Context, stores storeadmin.Stores, store storeadmin.Redis, want int64) error {
+	servers, err := stores.Servers(ctx, store)
 	if err != nil {
 		return err
 	}
 	var got int64
 	for _, server := range servers {
-		if server.Role == inventory.Primary {
+		if server.Role == storeadmin.Primary {
 			got += server.Keys
 		}
 	}
 	if got != want {
-		return fmt.Errorf("it has %d keys, and the snapshot %d: is something still writing, or do two keyspaces share key names?", got, want)
+		return fmt.Errorf("it has %d keys, and the snapshot %d: is something still writing?", got, want)
 	}
 	return nil
 }

@@ -1,118 +1,102 @@
+// Package snapshot copies a run's MongoDB documents and Redis keys to a file, and back into the same stores.
+// The file is an uncompressed zip archive, whose entries are runs of BSON records.
 package snapshot
 
 import (
+	"archive/zip"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"golang.org/x/sync/errgroup"
 
-	"kneepoint/images/socialnetwork/internal/stores"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
 )
+
+const fileName = "snapshot.zip"
+
+// ErrNone means that a folder holds no complete snapshot.
+var ErrNone = errors.New("no snapshot has been saved")
+
+// Totals is what a snapshot holds, and how long it took to save.
+type Totals struct {
+	Documents int64   `json:"documents"`
+	Keys      int64   `json:"keys"`
+	Bytes     int64   `json:"bytes"`
+	Seconds   float64 `json:"seconds"`
+}
+
+// Exists reports whether a snapshot has been saved in a folder.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, fileName))
+	return !errors.Is(err, fs.ErrNotExist)
+}
 
 // Save copies the stores into a folder. Nothing may write to them meanwhile.
 // An earlier snapshot there is replaced only once the new one is complete.
-func Save(ctx context.Context, config stores.Config, dir string) (Totals, error) {
-	folder, err := os.MkdirTemp(dir, dataPattern)
+func Save(ctx context.Context, stores storeadmin.Stores, dir string) (totals Totals, err error) {
+	start := time.Now()
+	draft, err := os.Create(filepath.Join(dir, fileName+".draft"))
 	if err != nil {
 		return Totals{}, err
 	}
-	m := manifest{
-		Folder:      filepath.Base(folder),
-		Collections: make([]savedCollection, len(config.Collections)),
-		Redis:       make([]savedRedis, len(config.Redis)),
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	for i, collection := range config.Collections {
-		group.Go(func() error {
-			return config.WithCollection(ctx, collection, func(handle *mongo.Collection) (err error) {
-				m.Collections[i], err = saveCollection(ctx, handle, folder)
-				return err
-			})
-		})
-	}
-	for i, store := range config.Redis {
-		group.Go(func() (err error) {
-			m.Redis[i], err = saveRedis(ctx, config, store, folder)
-			return naming(store, err)
-		})
-	}
-	if err = group.Wait(); err == nil {
-		err = m.publish(dir)
-	}
-	if err != nil {
-		_ = os.RemoveAll(folder)
-		return Totals{}, err
-	}
-	removeEarlier(dir, m.Folder)
-	return m.totals(), nil
-}
-
-// removeEarlier only frees space, so its failures are ignored.
-func removeEarlier(dir, current string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if ours, _ := filepath.Match(dataPattern, entry.Name()); ours && entry.Name() != current {
-			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+	defer func() { _, _ = draft.Close(), os.Remove(draft.Name()) }()
+	archive := zip.NewWriter(draft)
+	for _, collection := range stores.Collections {
+		if err := stores.WithCollection(ctx, collection, func(handle *mongo.Collection) error {
+			documents, err := saveCollection(ctx, handle, archive)
+			totals.Documents, totals.Bytes = totals.Documents+documents.records, totals.Bytes+documents.bytes
+			return err
+		}); err != nil {
+			return Totals{}, err
 		}
 	}
-}
-
-// Restore replaces the contents of formed stores with a folder's snapshot, empties the caches,
-// waits for the replicas and verifies the counts. The error is ErrNone if nothing was saved.
-func Restore(ctx context.Context, config stores.Config, dir string) (Totals, error) {
-	m, err := readManifest(dir)
-	if err != nil {
+	for _, store := range stores.Redis {
+		keys, err := saveRedis(ctx, stores, store, archive)
+		if err != nil {
+			return Totals{}, fmt.Errorf("%s: %w", store, err)
+		}
+		totals.Keys, totals.Bytes = totals.Keys+keys.records, totals.Bytes+keys.bytes
+	}
+	if err := errors.Join(archive.Close(), draft.Close()); err != nil {
 		return Totals{}, err
 	}
-	folder := filepath.Join(dir, m.Folder)
-	for _, file := range m.files() {
-		if err := file.check(folder); err != nil {
-			return Totals{}, fmt.Errorf("the snapshot is damaged: %w", err)
-		}
-	}
-	if len(m.Collections) != len(config.Collections) {
-		return Totals{}, fmt.Errorf("the snapshot has %d collections, and the stores %d", len(m.Collections), len(config.Collections))
-	}
+	totals.Seconds = time.Since(start).Seconds()
+	return totals, os.Rename(draft.Name(), filepath.Join(dir, fileName))
+}
 
+// Restore replaces the contents of formed stores with a folder's snapshot, empties the caches, waits for the replicas
+// and verifies the counts. The counts reveal new documents and keys, but not changes to existing ones.
+func Restore(ctx context.Context, stores storeadmin.Stores, dir string) error {
+	archive, err := openWhole(filepath.Join(dir, fileName))
+	if err != nil {
+		return fmt.Errorf("the snapshot is damaged: %w", err)
+	}
+	defer func() { _ = archive.Close() }()
 	group, groupCtx := errgroup.WithContext(ctx)
-	for i, collection := range config.Collections {
+	for _, collection := range stores.Collections {
 		group.Go(func() error {
-			return config.WithCollection(groupCtx, collection, func(handle *mongo.Collection) error {
-				return restoreCollection(groupCtx, handle, collection.ShardKey, m.Collections[i], folder)
+			return stores.WithCollection(groupCtx, collection, func(handle *mongo.Collection) error {
+				return restoreCollection(groupCtx, handle, archive)
 			})
 		})
 	}
-	for _, store := range config.Redis {
-		group.Go(func() error { return naming(store, restoreRedis(groupCtx, config, store, m.filesFor(store), folder)) })
+	for _, store := range stores.Redis {
+		group.Go(func() error {
+			if err := restoreRedis(groupCtx, stores, store, archive); err != nil {
+				return fmt.Errorf("%s: %w", store, err)
+			}
+			return nil
+		})
 	}
 	if err := group.Wait(); err != nil {
-		return Totals{}, err
+		return err
 	}
 	// Last, so that nothing read from a half-restored store stays cached.
-	if err := config.FlushMemcached(ctx); err != nil {
-		return Totals{}, err
-	}
-	return m.totals(), nil
-}
-
-// filesFor returns the files that hold any of a store's keyspaces.
-func (m manifest) filesFor(store stores.Redis) []dataFile {
-	var files []dataFile
-	for _, saved := range m.Redis {
-		if slices.ContainsFunc(saved.Keyspaces, func(name string) bool { return slices.Contains(store.Keyspaces, name) }) {
-			files = append(files, saved.dataFile)
-		}
-	}
-	return files
-}
-
-func naming(store stores.Redis, err error) error {
-	if err != nil {
-		return fmt.Errorf("%s: %w", store, err)
-	}
-	return nil
+	return stores.FlushMemcached(ctx)
 }

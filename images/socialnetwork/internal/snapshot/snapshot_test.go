@@ -18,8 +18,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"kneepoint/images/socialnetwork/internal/snapshot"
-	"kneepoint/images/socialnetwork/internal/stores"
-	"kneepoint/images/socialnetwork/internal/stores/storetest"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
+	"kneepoint/images/socialnetwork/internal/storeadmin/storetest"
 )
 
 func must(t testing.TB, err error) {
@@ -55,7 +55,7 @@ func fill(t *testing.T, s *storetest.Stores, first, count int) {
 }
 
 // contents lists every document and key, whatever the topology.
-func contents(t *testing.T, config stores.Config) []string {
+func contents(t *testing.T, config storeadmin.Stores) []string {
 	t.Helper()
 	var all []string
 	for _, collection := range config.Collections {
@@ -73,7 +73,7 @@ func contents(t *testing.T, config stores.Config) []string {
 	servers, err := config.Servers(t.Context(), config.Redis[0])
 	must(t, err)
 	for _, server := range servers {
-		if !server.Primary {
+		if server.Role != storeadmin.Primary {
 			continue
 		}
 		client := config.Redis[0].ClientAt(server.Address)
@@ -88,10 +88,9 @@ func contents(t *testing.T, config stores.Config) []string {
 
 func restoreAndCompare(t *testing.T, s *storetest.Stores, dir string, want []string) {
 	t.Helper()
-	totals, err := snapshot.Restore(t.Context(), s.Config, dir)
-	must(t, err)
-	if got := contents(t, s.Config); !slices.Equal(got, want) || totals.Documents+totals.Keys != int64(len(want)) {
-		t.Errorf("restored %d records and reported %+v; they differ from the %d saved", len(got), totals, len(want))
+	must(t, snapshot.Restore(t.Context(), s.Config, dir))
+	if got := contents(t, s.Config); !slices.Equal(got, want) {
+		t.Errorf("restored %d records, which differ from the %d saved", len(got), len(want))
 	}
 	if _, err := memcache.New(s.Memcached.Address).Get("cached"); !errors.Is(err, memcache.ErrCacheMiss) {
 		t.Errorf("reading the cache gave %v, want a miss", err)
@@ -99,7 +98,7 @@ func restoreAndCompare(t *testing.T, s *storetest.Stores, dir string, want []str
 }
 
 // indexes lists the user collection's indexes, with a ! after each that is unique.
-func indexes(t *testing.T, config stores.Config) string {
+func indexes(t *testing.T, config storeadmin.Stores) string {
 	t.Helper()
 	var names []string
 	must(t, config.WithCollection(t.Context(), config.Collections[0], func(handle *mongo.Collection) error {
@@ -116,52 +115,49 @@ func indexes(t *testing.T, config stores.Config) string {
 	return strings.Join(names, " ")
 }
 
-func TestSnapshotMovesBetweenTopologies(t *testing.T) {
+func TestSnapshotReturnsToNewStores(t *testing.T) {
 	t.Parallel()
-	sharded := storetest.Start(t, storetest.Topology{Shards: 2, Cluster: true})
-	standalone := storetest.Start(t, storetest.Topology{})
-	standalone.Form(t)
-	fill(t, standalone, 0, 300)
-	must(t, standalone.Config.WithCollection(t.Context(), standalone.Config.Collections[0], func(handle *mongo.Collection) error {
-		_, err := handle.Indexes().CreateMany(t.Context(), []mongo.IndexModel{
-			{Keys: bson.M{"user_id": 1}, Options: options.Index().SetUnique(true)},
-			{Keys: bson.M{"name": 1}, Options: options.Index().SetUnique(true)},
+	for wantIndexes, topology := range map[string]storetest.Topology{
+		"_id_ name_1 user_id_1!":                {},
+		"_id_ name_1 user_id_1! user_id_hashed": {Shards: 2, Cluster: true},
+	} {
+		t.Run(fmt.Sprint(topology.Shards, " shards"), func(t *testing.T) {
+			s := storetest.Start(t, topology)
+			s.Form(t)
+			fill(t, s, 0, 300)
+			must(t, s.Config.WithCollection(t.Context(), s.Config.Collections[0], func(handle *mongo.Collection) error {
+				_, err := handle.Indexes().CreateMany(t.Context(), []mongo.IndexModel{
+					{Keys: bson.M{"user_id": 1}, Options: options.Index().SetUnique(true)}, {Keys: bson.M{"name": 1}},
+				})
+				return err
+			}))
+			dir, want := t.TempDir(), contents(t, s.Config)
+			totals, err := snapshot.Save(t.Context(), s.Config, dir)
+			if err != nil || totals.Documents != 6*300 || totals.Keys != 301 || totals.Bytes == 0 {
+				t.Fatalf("saved %+v, %v; want 1800 documents, and 301 keys from the one Redis", totals, err)
+			}
+
+			s.Replace()
+			s.Form(t)
+			fill(t, s, 250, 100)
+			s.Form(t)
+			restoreAndCompare(t, s, dir, want)
+			if got := indexes(t, s.Config); got != wantIndexes {
+				t.Errorf("indexes: %s", got)
+			}
+			inventory, err := s.Config.Inspect(t.Context())
+			must(t, err)
+			for _, collection := range inventory.Collections {
+				if collection.Documents != 300 || (topology.Shards > 0 && min(collection.Shards["shard-0"], collection.Shards["shard-1"]) == 0) {
+					t.Errorf("%+v, want 300 documents over all shards", collection)
+				}
+			}
+			for _, server := range inventory.Redis {
+				if server.Keys == 0 {
+					t.Errorf("%+v has no keys", server)
+				}
+			}
 		})
-		return err
-	}))
-	dir, want := t.TempDir(), contents(t, standalone.Config)
-	totals, err := snapshot.Save(t.Context(), standalone.Config, dir)
-	if err != nil || totals.Documents != 6*300 || totals.Keys != 301 {
-		t.Fatalf("saved %+v, %v; want 1800 documents, and 301 keys from the one Redis", totals, err)
-	}
-
-	sharded.Form(t)
-	fill(t, sharded, 250, 100)
-	sharded.Form(t)
-	restoreAndCompare(t, sharded, dir, want)
-	if got := indexes(t, sharded.Config); got != "_id_ name_1 user_id_1! user_id_hashed" {
-		t.Errorf("sharded indexes: %s", got)
-	}
-	found, err := sharded.Config.Inspect(t.Context())
-	must(t, err)
-	for _, collection := range found.Collections {
-		if collection.Documents != 300 || collection.Shards["shard-0"] == 0 || collection.Shards["shard-1"] == 0 {
-			t.Errorf("%+v, want 300 documents over both shards", collection)
-		}
-	}
-	for _, server := range found.Redis {
-		if server.Keys == 0 {
-			t.Errorf("%+v has no keys", server)
-		}
-	}
-
-	_, err = snapshot.Save(t.Context(), sharded.Config, dir)
-	must(t, err)
-	standalone.Replace()
-	standalone.Form(t)
-	restoreAndCompare(t, standalone, dir, want)
-	if got := indexes(t, standalone.Config); got != "_id_ name_1 user_id_1!" {
-		t.Errorf("standalone indexes: %s", got)
 	}
 }
 
@@ -175,8 +171,7 @@ func TestRestoreReachesReplicas(t *testing.T) {
 	must(t, err)
 	fill(t, s, 6000, 500)
 
-	_, err = snapshot.Restore(t.Context(), s.Config, dir)
-	must(t, err)
+	must(t, snapshot.Restore(t.Context(), s.Config, dir))
 	found, err := s.Config.Inspect(t.Context())
 	must(t, err)
 	for _, server := range found.Redis {
@@ -194,8 +189,8 @@ func TestOnlyWholeSnapshotsAreKeptOrRestored(t *testing.T) {
 	s := storetest.Start(t, storetest.Topology{NoMongo: true})
 	s.Form(t)
 	dir := t.TempDir()
-	if _, err := snapshot.Restore(t.Context(), s.Config, dir); !errors.Is(err, snapshot.ErrNone) {
-		t.Errorf("restoring from an empty folder: %v", err)
+	if snapshot.Exists(dir) {
+		t.Error("an empty folder has a snapshot")
 	}
 	for round := range 2 {
 		fill(t, s, 10*round, 10)
@@ -212,13 +207,19 @@ func TestOnlyWholeSnapshotsAreKeptOrRestored(t *testing.T) {
 	s.Form(t)
 	restoreAndCompare(t, s, dir, want)
 
-	files, _ := filepath.Glob(filepath.Join(dir, "*", "*.bson"))
+	files, _ := filepath.Glob(filepath.Join(dir, "*"))
 	if len(files) != 1 {
-		t.Fatalf("data files %v, want only the last good one", files)
+		t.Fatalf("files %v, want only the last good one", files)
 	}
-	must(t, os.Truncate(files[0], 100))
-	if _, err := snapshot.Restore(t.Context(), s.Config, dir); err == nil || !strings.Contains(err.Error(), "damaged") {
-		t.Errorf("restoring a truncated file: %v", err)
+	whole, err := os.ReadFile(files[0])
+	must(t, err)
+	changed := slices.Clone(whole)
+	changed[len(changed)/2]++
+	for _, damaged := range [][]byte{whole[:100], changed} {
+		must(t, os.WriteFile(files[0], damaged, 0o600))
+		if err := snapshot.Restore(t.Context(), s.Config, dir); err == nil || !strings.Contains(err.Error(), "damaged") {
+			t.Errorf("restoring a damaged file: %v", err)
+		}
 	}
 	if !slices.Equal(contents(t, s.Config), want) {
 		t.Error("a damaged snapshot changed the stores")

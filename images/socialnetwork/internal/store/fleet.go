@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -25,34 +24,42 @@ type member[T any] struct {
 	client  T
 }
 
-var errNoAddress = errors.New("the name has no address yet")
+// DNS is the part of net.Resolver that finds a name's addresses.
+type DNS interface {
+	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
+}
 
-// addressesOf returns a function that resolves host:port to sorted addresses.
-func addressesOf(hostPort string) func(context.Context) ([]string, error) {
-	return func(ctx context.Context) ([]string, error) {
-		host, port, err := net.SplitHostPort(hostPort)
-		if err != nil {
-			return nil, err
-		}
-		ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-		if err != nil {
-			return nil, err
-		}
-		return joinAddresses(ips, port), nil
+// Resolve returns every address behind a host:port, in numerical order. Nothing is cached.
+func Resolve(ctx context.Context, dns DNS, hostPort string) ([]string, error) {
+	host, port, err := net.SplitHostPort(hostPort)
+	if err != nil {
+		return nil, err
 	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	ips, err := dns.LookupNetIP(ctx, "ip", host)
+	if err == nil && len(ips) == 0 {
+		err = fmt.Errorf("%s has no address", hostPort)
+	}
+	return joinAddresses(ips, port), err
+}
+
+func addressesOf(hostPort string) func(context.Context) ([]string, error) {
+	return func(ctx context.Context) ([]string, error) { return Resolve(ctx, net.DefaultResolver, hostPort) }
 }
 
 // joinAddresses keeps to one family, so that a dual-stack pod counts once.
-func joinAddresses(ips []netip.Addr, port string) []string {
-	wantV4 := slices.ContainsFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() })
-	var addresses []string
-	for _, ip := range ips {
-		if ip = ip.Unmap(); ip.Is4() == wantV4 {
+func joinAddresses(ips []netip.Addr, port string) (addresses []string) {
+	for i := range ips {
+		ips[i] = ips[i].Unmap()
+	}
+	slices.SortFunc(ips, netip.Addr.Compare) // IPv4 comes first.
+	for _, ip := range slices.Compact(ips) {
+		if ip.Is4() == ips[0].Is4() {
 			addresses = append(addresses, net.JoinHostPort(ip.String(), port))
 		}
 	}
-	slices.Sort(addresses)
-	return slices.Compact(addresses)
+	return addresses
 }
 
 func (f *fleet[T]) members() []member[T] {
@@ -64,14 +71,9 @@ func (f *fleet[T]) members() []member[T] {
 
 // refresh resolves the name again. If that fails, the members stay.
 func (f *fleet[T]) refresh(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
 	addresses, err := f.resolve(ctx)
 	if err != nil {
 		return err
-	}
-	if len(addresses) == 0 {
-		return errNoAddress
 	}
 	previous := f.members()
 	var members []member[T]

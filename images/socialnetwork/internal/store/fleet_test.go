@@ -25,7 +25,6 @@ func TestFleetFollowsItsName(t *testing.T) {
 		{[]string{"a", "b"}, nil, "+a +b", "a b"},
 		{[]string{"b", "c"}, nil, "+c -a", "b c"},
 		{nil, errors.New("no such host"), "", "b c"},
-		{nil, nil, "", "b c"},
 	} {
 		addresses, failure, events = step.addresses, step.failure, nil
 		err := f.refresh(t.Context())
@@ -39,7 +38,7 @@ func TestFleetFollowsItsName(t *testing.T) {
 
 func TestAddressesAreSortedAndOfOneFamily(t *testing.T) {
 	for ips, want := range map[string]string{
-		"10.0.0.2 fd00::1 ::ffff:10.0.0.1 10.0.0.2": "10.0.0.1:1 10.0.0.2:1",
+		"10.0.0.10 fd00::1 ::ffff:10.0.0.9 10.0.0.10": "10.0.0.9:1 10.0.0.10:1",
 		"fd00::2 fd00::1": "[fd00::1]:1 [fd00::2]:1",
 	} {
 		var parsed []netip.Addr
@@ -49,5 +48,15 @@ func TestAddressesAreSortedAndOfOneFamily(t *testing.T) {
 		if got := strings.Join(joinAddresses(parsed, "1"), " "); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+type emptyDNS struct{}
+
+func (emptyDNS) LookupNetIP(context.Context, string, string) ([]netip.Addr, error) { return nil, nil }
+
+func TestANameWithoutAddressesIsAFailure(t *testing.T) {
+	if addresses, err := Resolve(t.Context(), emptyDNS{}, "cache:1"); err == nil {
+		t.Errorf("got %v", addresses)
 	}
 }

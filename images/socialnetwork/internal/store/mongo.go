@@ -25,7 +25,8 @@ type Schema struct {
 	// Key identifies a document. Its first field is the shard key, which every update must carry.
 	Key []string
 	// AlternateKey, if set, is another field that identifies a document. It is indexed, but
-	// a sharded collection cannot enforce its uniqueness.
+	// a sharded collection cannot enforce its uniqueness: behind mongos, two simultaneous
+	// registrations of one name with different ids can both succeed.
 	AlternateKey string
 }
 

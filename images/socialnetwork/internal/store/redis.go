@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 	"go.opentelemetry.io/otel/attribute"
 
@@ -17,9 +16,6 @@ import (
 	"kneepoint/images/socialnetwork/internal/fault"
 	"kneepoint/images/socialnetwork/internal/telemetry"
 )
-
-// The library would log every failed dial, as well as returning its error.
-func init() { logging.Disable() }
 
 // Redis holds sorted sets of ids, on one server, a cluster, or a primary with read replicas.
 // Every command has one key, so none crosses a cluster's slots.
@@ -37,52 +33,33 @@ type Entry struct {
 	Timestamp int64
 }
 
-// NewRedis returns the store at a redis:// or redis-cluster:// URL. Replicas is "", or
-// the host:port whose addresses serve the reads.
-func NewRedis(name, url, replicas string, settings config.Settings) (*Redis, error) {
-	rest, cluster := strings.CutPrefix(url, "redis-cluster://")
-	if cluster {
-		url = "redis://" + rest
+// NewRedis returns a client of a store. It connects when it is used.
+func NewRedis(name string, at config.Redis, settings config.Settings) *Redis {
+	limits := redis.UniversalOptions{
+		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
+		PoolSize:                 settings.StoreConnections, MaxActiveConns: settings.StoreConnections,
+		ConnMaxLifetime: settings.ConnectionMaxAge, ConnMaxLifetimeJitter: settings.ConnectionMaxAge / 4,
+		DialTimeout: dialTimeout,
+		PoolTimeout: settings.RequestTimeout, ReadTimeout: settings.RequestTimeout, WriteTimeout: settings.RequestTimeout,
 	}
-	if !strings.HasPrefix(url, "redis://") {
-		return nil, errors.New("the URL must start with redis:// or redis-cluster://")
-	}
-	if cluster && replicas != "" {
-		return nil, errors.New("a cluster cannot also have a list of read replicas")
-	}
-	parsed, err := redis.ParseURL(url)
-	if err != nil {
-		return nil, err
-	}
-	opts := func(address string) *redis.UniversalOptions {
-		return &redis.UniversalOptions{
-			Addrs: []string{address}, Username: parsed.Username, Password: parsed.Password, DB: parsed.DB,
-			// RESP3 would look for push messages around every command.
-			Protocol: 2, DisableIdentity: true,
-			MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-			PoolSize:                 settings.StoreConnections, MaxActiveConns: settings.StoreConnections,
-			ConnMaxLifetime: settings.ConnectionMaxAge, ConnMaxLifetimeJitter: settings.ConnectionMaxAge / 4,
-			DialTimeout: dialTimeout, DialerRetries: 1, ContextTimeoutEnabled: true,
-			PoolTimeout: settings.RequestTimeout, ReadTimeout: settings.RequestTimeout, WriteTimeout: settings.RequestTimeout,
-		}
-	}
-
 	r := &Redis{name: "Redis " + name, attributes: storeAttributes("redis", name+"-redis")}
-	if cluster {
-		clusterOptions := opts(parsed.Addr).Cluster()
+	if at.Cluster {
+		clusterOptions := at.Options(at.Host, limits).Cluster()
 		clusterOptions.DisableRoutingPolicies = true
 		r.primary = redis.NewClusterClient(clusterOptions)
 	} else {
-		r.primary = redis.NewClient(opts(parsed.Addr).Simple())
+		r.primary = redis.NewClient(at.Options(at.Host, limits).Simple())
 	}
-	if replicas != "" {
+	if at.Replicas != "" {
 		r.replicas = &fleet[*redis.Client]{
-			resolve: addressesOf(replicas),
-			open:    func(address string) (*redis.Client, error) { return redis.NewClient(opts(address).Simple()), nil },
-			close:   func(client *redis.Client) { _ = client.Close() },
+			resolve: addressesOf(at.Replicas),
+			open: func(address string) (*redis.Client, error) {
+				return redis.NewClient(at.Options(address, limits).Simple()), nil
+			},
+			close: func(client *redis.Client) { _ = client.Close() },
 		}
 	}
-	return r, nil
+	return r
 }
 
 // Prepare implements Store: a cluster is formed, and replicas have their primary's data.

@@ -1,5 +1,5 @@
 // Package store connects the services to MongoDB, Redis and Memcached, in each of
-// the forms that they are deployed in. Its errors carry fault codes.
+// the forms that they are deployed in. Its errors carry fault codes. The keeper's side is package storeadmin.
 package store
 
 import (

@@ -13,17 +13,14 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"kneepoint/images/socialnetwork/internal/config"
 )
 
-var (
-	services = []string{
-		"compose-post", "home-timeline", "media", "post-storage", "social-graph", "text", "unique-id", "url-shorten",
-		"user-mention", "user", "user-timeline",
-	}
-	databases = []string{"media", "post-storage", "social-graph", "url-shorten", "user", "user-timeline"}
-	keyspaces = []string{"home-timeline", "social-graph", "user-timeline"}
-	caches    = []string{"post-storage", "user"}
-)
+var services = []string{
+	"compose-post", "home-timeline", "media", "post-storage", "social-graph", "text", "unique-id", "url-shorten",
+	"user-mention", "user", "user-timeline",
+}
 
 type settings = map[string]any
 
@@ -51,19 +48,16 @@ func peer(host string, port int) settings {
 	return settings{"addr": host, "port": port, "connections": 512, "timeout_ms": 10000, "keepalive_ms": 10000}
 }
 
-func serviceConfig(getenv func(string) string) (config settings, problems error) {
-	config = settings{"ssl": settings{"enabled": false}, "secret": getenv("JWT_SECRET")}
+func serviceConfig(getenv func(string) string) (entries settings, problems error) {
+	entries = settings{"ssl": settings{"enabled": false}, "secret": getenv("JWT_SECRET")}
 	for _, service := range services {
 		entry := peer(service+"-service", 9090)
 		// Ids are made from this interface's MAC address.
 		entry["netif"] = "eth0"
-		config[service+"-service"] = entry
-	}
-	variable := func(name, setting string) string {
-		return strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_" + setting
+		entries[service+"-service"] = entry
 	}
 	store := func(name, setting string) settings {
-		address := getenv(variable(name, setting))
+		address := getenv(config.Variable(name, setting))
 		if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme {
 			address = rest
 		}
@@ -71,33 +65,33 @@ func serviceConfig(getenv func(string) string) (config settings, problems error)
 		colon := strings.LastIndex(address, ":")
 		port, err := strconv.Atoi(address[colon+1:])
 		if colon < 0 || err != nil {
-			problems = errors.Join(problems, fmt.Errorf("%s has no host and port", variable(name, setting)))
+			problems = errors.Join(problems, fmt.Errorf("%s has no host and port", config.Variable(name, setting)))
 		}
 		return peer(address[:max(colon, 0)], port)
 	}
 	flag := map[bool]int{true: 1}
-	for _, database := range databases {
-		config[database+"-mongodb"] = store(database, "MONGODB_URI")
+	for _, database := range config.MongoOwners {
+		entries[database+"-mongodb"] = store(database, "MONGODB_URI")
 	}
-	for _, keyspace := range keyspaces {
-		replicated := getenv(variable(keyspace, "REDIS_REPLICAS")) != ""
+	for _, keyspace := range config.RedisOwners {
+		replicated := getenv(config.Variable(keyspace, "REDIS_REPLICAS")) != ""
 		entry := store(keyspace, "REDIS_URL")
-		entry["use_cluster"], entry["use_replica"] = flag[strings.HasPrefix(getenv(variable(keyspace, "REDIS_URL")), "redis-cluster:")], flag[replicated]
-		config[keyspace+"-redis"] = entry
+		entry["use_cluster"], entry["use_replica"] = flag[strings.HasPrefix(getenv(config.Variable(keyspace, "REDIS_URL")), "redis-cluster:")], flag[replicated]
+		entries[keyspace+"-redis"] = entry
 		if replicated {
-			config["redis-primary"], config["redis-replica"] = store(keyspace, "REDIS_URL"), store(keyspace, "REDIS_REPLICAS")
+			entries["redis-primary"], entries["redis-replica"] = store(keyspace, "REDIS_URL"), store(keyspace, "REDIS_REPLICAS")
 		}
 	}
-	for _, cache := range caches {
+	for _, cache := range config.MemcachedOwners {
 		entry := store(cache, "MEMCACHED_ADDR")
 		entry["binary_protocol"] = flag[getenv("MEMCACHED_PROTOCOL") != "text"]
 		// The services hand "--SERVER=addr:port" to libmemcached, which hashes keys over every server listed.
 		entry["addr"] = strings.ReplaceAll(fmt.Sprint(entry["addr"]), ",", " --SERVER=")
-		config[cache+"-memcached"] = entry
+		entries[cache+"-memcached"] = entry
 	}
 	// url-shorten-service aborts without this entry, but never connects to it.
-	config["url-shorten-memcached"] = config["user-memcached"]
-	return config, problems
+	entries["url-shorten-memcached"] = entries["user-memcached"]
+	return entries, problems
 }
 
 // tracerConfig configures the Jaeger client, which speaks only to an agent's UDP port.

@@ -109,3 +109,13 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, grace time.Du
 	_ = server.Shutdown(graceful) // What is left when the time is up is cut off.
 	return nil
 }
+
+// ServeUntil serves routes that are not measured, such as probes, and stops at once when the context ends.
+func ServeUntil(ctx context.Context, listener net.Listener, routes http.Handler) error {
+	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}

@@ -42,6 +42,7 @@ spec:
         - {name: lua-thrift, configMap: {name: upstream-lua-thrift}}
         - {name: gen-lua, configMap: {name: upstream-gen-lua}}
 ---
+# No request mix calls this front end. It sends no password, so it can't use Bitnami's MongoDB.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

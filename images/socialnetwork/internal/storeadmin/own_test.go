@@ -1,4 +1,4 @@
-package stores
+package storeadmin
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"kneepoint/images/socialnetwork/internal/config"
 )
 
 // clusterDNS knows the Service own and a pod of it in the namespace run, and alias, an ExternalName there.
@@ -32,9 +34,9 @@ func (clusterDNS) LookupNetIP(_ context.Context, _, host string) ([]netip.Addr, 
 }
 
 func TestEverySpellingOfAnOwnStoreIsFound(t *testing.T) {
-	config := Config{Namespace: "run", dns: clusterDNS{}}
+	stores := Stores{Namespace: "run", dns: clusterDNS{}}
 	for _, host := range []string{"own", "own.run", "own.run.svc", "own.run.svc.corp.example", "own-0.own", "own-0.own.run.svc.cluster.local."} {
-		if found, err := config.resolve(t.Context(), host+":1"); err != nil || found[0] != "127.0.0.2:1" {
+		if found, err := stores.resolve(t.Context(), host+":1"); err != nil || found[0] != "127.0.0.2:1" {
 			t.Errorf("%s gives %v, %v", host, found, err)
 		}
 	}
@@ -53,17 +55,17 @@ func TestAStoreOutsideTheNamespaceIsNeverDialled(t *testing.T) {
 		"127.0.0.1": refused, "::1": refused, "alias": refused, "db.shop.svc": refused, "db.shop": "no such host", "localhost": "no such host",
 	} {
 		address := net.JoinHostPort(host, port)
-		for _, config := range []Config{
+		for _, stores := range []Stores{
 			{Collections: []Collection{{Name: "user", URI: "mongodb://" + address, Host: address}}},
-			{Redis: []Redis{{Host: address}}},
+			{Redis: []Redis{{config.Redis{Host: address}}}},
 			{Memcached: []string{address}},
 		} {
-			checkRefused(t, config, words)
+			checkRefused(t, stores, words)
 		}
 	}
 	// As with hostAliases, the short name leads elsewhere than the Service does.
-	checkRefused(t, Config{Redis: []Redis{{Host: "own:" + port}}}, "where own:"+port+" leads")
-	if err := (Config{Namespace: "run", dns: clusterDNS{}}).checkOwnShards(t.Context(), []string{"a/own-0.own:1,db.shop.svc:1"}); err == nil {
+	checkRefused(t, Stores{Redis: []Redis{{config.Redis{Host: "own:" + port}}}}, "where own:"+port+" leads")
+	if err := (Stores{Namespace: "run", dns: clusterDNS{}}).checkOwnShards(t.Context(), []string{"a/own-0.own:1,db.shop.svc:1"}); err == nil {
 		t.Error("a shard with a member in another namespace was accepted")
 	}
 
@@ -73,12 +75,12 @@ func TestAStoreOutsideTheNamespaceIsNeverDialled(t *testing.T) {
 	}
 }
 
-func checkRefused(t *testing.T, config Config, words string) {
+func checkRefused(t *testing.T, stores Stores, words string) {
 	t.Helper()
-	config.Namespace, config.dns = "run", clusterDNS{}
+	stores.Namespace, stores.dns = "run", clusterDNS{}
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
-	if err := config.Form(ctx); err == nil || !strings.Contains(err.Error(), words) {
-		t.Errorf("%+v gives %v, not %q", config, err, words)
+	if err := stores.Form(ctx); err == nil || !strings.Contains(err.Error(), words) {
+		t.Errorf("%+v gives %v, not %q", stores, err, words)
 	}
 }

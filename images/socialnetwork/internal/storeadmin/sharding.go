@@ -1,4 +1,4 @@
-package stores
+package storeadmin
 
 import (
 	"context"
@@ -18,8 +18,8 @@ func alreadyDone(err error) bool {
 }
 
 // initiate makes a server the primary of its own replica set.
-func (c Config) initiate(ctx context.Context, set ReplicaSet) error {
-	return c.withMongo(ctx, "mongodb://"+set.Host, set.Host, func(client *mongo.Client) error {
+func (s Stores) initiate(ctx context.Context, set ReplicaSet) error {
+	return s.withMongo(ctx, "mongodb://"+set.Host, set.Host, func(client *mongo.Client) error {
 		role, err := roleOf(ctx, client)
 		if err != nil {
 			return err
@@ -29,7 +29,7 @@ func (c Config) initiate(ctx context.Context, set ReplicaSet) error {
 		case "":
 			err := admin(ctx, client, bson.E{Key: "replSetInitiate", Value: bson.M{
 				"_id":       set.Name,
-				"configsvr": set == c.ConfigServer,
+				"configsvr": set == s.ConfigServer,
 				"members":   bson.A{bson.M{"_id": 0, "host": set.Host}},
 			}}).Err()
 			if err != nil && !alreadyDone(err) {
@@ -47,46 +47,33 @@ func (c Config) initiate(ctx context.Context, set ReplicaSet) error {
 
 // formSharding adds the shards, then shards the collections. Only an empty collection
 // is spread at once, and only over the shards that are there, so the order matters.
-func (c Config) formSharding(ctx context.Context, router *mongo.Client, shared []Collection) error {
-	members, err := listShards(ctx, router, "host")
-	if err == nil {
-		err = c.checkOwnShards(ctx, members)
-	}
+func (s Stores) formSharding(ctx context.Context, router *mongo.Client, shared []Collection) error {
+	var members, shards []string
+	catalogue := router.Database("config").Collection("shards")
+	err := errors.Join(catalogue.Distinct(ctx, "host", bson.D{}).Decode(&members), catalogue.Distinct(ctx, "_id", bson.D{}).Decode(&shards))
 	if err != nil {
+		return fmt.Errorf("listing the shards: %w", err)
+	}
+	if err := s.checkOwnShards(ctx, members); err != nil {
 		return err
 	}
-	shards, err := listShards(ctx, router, "_id")
-	if err != nil {
-		return err
-	}
-	for _, set := range c.Shards {
-		if c.FormThemselves || slices.Contains(shards, set.Name) {
+	for _, set := range s.Shards {
+		if s.FormThemselves || slices.Contains(shards, set.Name) {
 			continue
 		}
 		if err := admin(ctx, router, bson.E{Key: "addShard", Value: set.Name + "/" + set.Host}, bson.E{Key: "name", Value: set.Name}).Err(); err != nil {
 			return fmt.Errorf("adding the shard %s: %w", set.Name, err)
 		}
+		shards = append(shards, set.Name)
 	}
-	if shards, err = listShards(ctx, router, "_id"); err != nil {
-		return err
-	}
-	if want := max(1, len(c.Shards)); len(shards) < want {
+	if want := max(1, len(s.Shards)); len(shards) < want {
 		return fmt.Errorf("%d of %d shards have joined", len(shards), want)
 	}
 	return each(shared, func(collection Collection) error {
-		return c.WithCollection(ctx, collection, func(handle *mongo.Collection) error {
+		return s.WithCollection(ctx, collection, func(handle *mongo.Collection) error {
 			return shardCollection(ctx, handle.Database().Client(), collection, shards)
 		})
 	})
-}
-
-// listShards returns one field of each shard's entry.
-func listShards(ctx context.Context, router *mongo.Client, field string) ([]string, error) {
-	var names []string
-	if err := router.Database("config").Collection("shards").Distinct(ctx, field, bson.D{}).Decode(&names); err != nil {
-		return nil, fmt.Errorf("listing the shards: %w", err)
-	}
-	return names, nil
 }
 
 func shardCollection(ctx context.Context, router *mongo.Client, collection Collection, shards []string) error {

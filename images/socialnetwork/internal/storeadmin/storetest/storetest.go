@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"kneepoint/images/socialnetwork/apptest"
-	"kneepoint/images/socialnetwork/internal/stores"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
 )
 
 // Topology says which stores to start. The zero Topology is one standalone server of each kind.
@@ -26,7 +26,7 @@ type Topology struct {
 type Stores struct {
 	// Env holds the variables of the ConfigMap "stores".
 	Env    map[string]string
-	Config stores.Config
+	Config storeadmin.Stores
 	// Redis has the cluster's nodes, or the primary and then its replicas.
 	Redis, Mongo []*apptest.Store
 	Memcached    *apptest.Store
@@ -51,7 +51,7 @@ func Start(t testing.TB, topology Topology) *Stores {
 	}
 
 	var err error
-	if s.Config, err = stores.FromEnv(func(name string) string { return s.Env[name] }); err != nil {
+	if s.Config, err = storeadmin.FromEnv(func(name string) string { return s.Env[name] }); err != nil {
 		t.Fatal(err)
 	}
 	if topology.NoMongo {

@@ -1,9 +1,10 @@
 //go:build integration
 
-package stores_test
+package storeadmin_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,12 +15,11 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"kneepoint/images/socialnetwork/apptest"
-	"kneepoint/images/socialnetwork/internal/stores"
-	"kneepoint/images/socialnetwork/internal/stores/inventory"
-	"kneepoint/images/socialnetwork/internal/stores/storetest"
+	"kneepoint/images/socialnetwork/internal/storeadmin"
+	"kneepoint/images/socialnetwork/internal/storeadmin/storetest"
 )
 
-func writeKeys(t *testing.T, config stores.Config, count int) {
+func writeKeys(t *testing.T, config storeadmin.Stores, count int) {
 	t.Helper()
 	client := config.Redis[0].Client()
 	defer func() { _ = client.Close() }()
@@ -34,7 +34,7 @@ func writeKeys(t *testing.T, config stores.Config, count int) {
 }
 
 // keysByRole fails the test if any server has no key.
-func keysByRole(t *testing.T, config stores.Config) (servers, keys map[string]int64) {
+func keysByRole(t *testing.T, config storeadmin.Stores) (servers, keys map[string]int64) {
 	t.Helper()
 	found, err := config.Inspect(t.Context())
 	if err != nil {
@@ -51,14 +51,14 @@ func keysByRole(t *testing.T, config stores.Config) (servers, keys map[string]in
 	return servers, keys
 }
 
-func formFor(t *testing.T, config stores.Config, limit time.Duration) error {
+func formFor(t *testing.T, config storeadmin.Stores, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	defer cancel()
 	return config.Form(ctx)
 }
 
 // awaitFailure forms with a short deadline until the error has the wanted text, as a slow start may hide it at first.
-func awaitFailure(t *testing.T, config stores.Config, want string) {
+func awaitFailure(t *testing.T, config storeadmin.Stores, want string) {
 	t.Helper()
 	apptest.Eventually(t, "the failure "+want, func() error {
 		err := formFor(t, config, 500*time.Millisecond)
@@ -79,7 +79,7 @@ func TestClusterFormsOnceAndKeepsItsData(t *testing.T) {
 	writeKeys(t, s.Config, 100)
 	s.Form(t)
 	servers, keys := keysByRole(t, s.Config)
-	if servers[inventory.Primary] != 3 || servers[inventory.Replica] != 3 || keys[inventory.Primary] != 100 || keys[inventory.Replica] != 100 {
+	if servers[storeadmin.Primary] != 3 || servers[storeadmin.Replica] != 3 || keys[storeadmin.Primary] != 100 || keys[storeadmin.Replica] != 100 {
 		t.Errorf("servers %v, keys %v; want 3 of each role, sharing 100 keys", servers, keys)
 	}
 
@@ -100,7 +100,7 @@ func TestEmptyClusterRecoversFromAReplacedPod(t *testing.T) {
 	s.Redis[2].Restart()
 	s.Form(t)
 	writeKeys(t, s.Config, 100)
-	if servers, _ := keysByRole(t, s.Config); servers[inventory.Primary] != 3 || servers[inventory.Replica] != 3 {
+	if servers, _ := keysByRole(t, s.Config); servers[storeadmin.Primary] != 3 || servers[storeadmin.Replica] != 3 {
 		t.Errorf("servers %v, want 3 of each role", servers)
 	}
 }
@@ -136,18 +136,19 @@ func TestReplicasAreLinkedThoughNamesResolveLateAndWrongly(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	want := fmt.Sprint([]inventory.RedisServer{
-		{Store: s.Redis[0].Address, Address: s.Redis[0].Address, Role: inventory.Primary, Keys: 10},
-		{Store: s.Redis[0].Address, Address: s.Redis[1].Address, Role: inventory.Replica, Keys: 10},
-		{Store: s.Redis[0].Address, Address: s.Redis[2].Address, Role: inventory.Replica, Keys: 10, Reads: 3},
+	want, _ := json.Marshal([]storeadmin.RedisServer{
+		{Store: s.Redis[0].Address, Address: s.Redis[0].Address, Role: storeadmin.Primary, Keys: 10},
+		{Store: s.Redis[0].Address, Address: s.Redis[1].Address, Role: storeadmin.Replica, Keys: 10},
+		{Store: s.Redis[0].Address, Address: s.Redis[2].Address, Role: storeadmin.Replica, Keys: 10, Reads: 3},
 	})
-	if found, err := s.Config.Inspect(t.Context()); err != nil || fmt.Sprint(found.Redis) != want {
-		t.Errorf("found %v, %v; want %v", found.Redis, err, want)
+	found, err := s.Config.Inspect(t.Context())
+	if got, _ := json.Marshal(found.Redis); err != nil || string(got) != string(want) {
+		t.Errorf("found %s, %v; want %s", got, err, want)
 	}
 
 	chart := s.Config
 	chart.FormThemselves = true
-	if servers, _ := keysByRole(t, chart); servers[inventory.Replica] != 2 {
+	if servers, _ := keysByRole(t, chart); servers[storeadmin.Replica] != 2 {
 		t.Errorf("the primary lists %v, want 2 replicas", servers)
 	}
 	s.Config.ReplicaCount = 3
@@ -159,7 +160,7 @@ func TestFormNamesEveryStoreThatIsDown(t *testing.T) {
 	mongo, redis, memcached := "127.0.0.1:"+apptest.FreePort(t), "127.0.0.1:"+apptest.FreePort(t), "127.0.0.1:"+apptest.FreePort(t)
 	env := apptest.StoreEnv(mongo, redis, memcached)
 	env["USER_MONGODB_URI"] = "mongodb://root:hidden@" + mongo
-	config, err := stores.FromEnv(func(name string) string { return env[name] })
+	config, err := storeadmin.FromEnv(func(name string) string { return env[name] })
 	if err != nil {
 		t.Fatal(err)
 	}

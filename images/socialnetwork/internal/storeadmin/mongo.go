@@ -1,10 +1,12 @@
-package stores
+package storeadmin
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -15,8 +17,8 @@ import (
 const serverSelectionTimeout = 5 * time.Second
 
 // WithCollection connects to a collection for the length of one function.
-func (c Config) WithCollection(ctx context.Context, collection Collection, use func(*mongo.Collection) error) error {
-	err := c.withMongo(ctx, collection.URI, collection.Host, func(client *mongo.Client) error {
+func (s Stores) WithCollection(ctx context.Context, collection Collection, use func(*mongo.Collection) error) error {
+	err := s.withMongo(ctx, collection.URI, collection.Host, func(client *mongo.Client) error {
 		return use(client.Database(collection.Name).Collection(collection.Name))
 	})
 	if err != nil {
@@ -26,8 +28,8 @@ func (c Config) WithCollection(ctx context.Context, collection Collection, use f
 }
 
 // withMongo connects to the first server behind a name.
-func (c Config) withMongo(ctx context.Context, uri, host string, use func(*mongo.Client) error) error {
-	addresses, err := c.resolve(ctx, host)
+func (s Stores) withMongo(ctx context.Context, uri, host string, use func(*mongo.Client) error) error {
+	addresses, err := s.resolve(ctx, host)
 	if err != nil {
 		return err
 	}
@@ -77,42 +79,38 @@ func roleOf(ctx context.Context, client *mongo.Client) (mongoRole, error) {
 }
 
 // formMongo makes the replica sets first: a mongos answers only once its config server has a primary.
-func (c Config) formMongo(ctx context.Context) error {
-	if len(c.Shards) > 0 && !c.FormThemselves {
-		if err := each(append([]ReplicaSet{c.ConfigServer}, c.Shards...), func(set ReplicaSet) error {
+func (s Stores) formMongo(ctx context.Context) error {
+	if len(s.Shards) > 0 && !s.FormThemselves {
+		if err := each(append([]ReplicaSet{s.ConfigServer}, s.Shards...), func(set ReplicaSet) error {
 			return until(ctx, fmt.Sprintf("MongoDB replica set %s/%s", set.Name, set.Host), func(ctx context.Context) error {
-				return c.initiate(ctx, set)
+				return s.initiate(ctx, set)
 			})
 		}); err != nil {
 			return err
 		}
 	}
 	byURI := map[string][]Collection{}
-	var uris []string
-	for _, collection := range c.Collections {
-		if byURI[collection.URI] == nil {
-			uris = append(uris, collection.URI)
-		}
+	for _, collection := range s.Collections {
 		byURI[collection.URI] = append(byURI[collection.URI], collection)
 	}
-	return each(uris, func(uri string) error {
+	return each(slices.Sorted(maps.Keys(byURI)), func(uri string) error {
 		return until(ctx, "MongoDB "+byURI[uri][0].Host, func(ctx context.Context) error {
-			return c.formDeployment(ctx, byURI[uri])
+			return s.formDeployment(ctx, byURI[uri])
 		})
 	})
 }
 
 // formDeployment readies the standalone server, or the routers, that some collections share.
-func (c Config) formDeployment(ctx context.Context, shared []Collection) error {
+func (s Stores) formDeployment(ctx context.Context, shared []Collection) error {
 	uri, host := shared[0].URI, shared[0].Host
-	if err := c.withMongo(ctx, uri, host, func(client *mongo.Client) error {
+	if err := s.withMongo(ctx, uri, host, func(client *mongo.Client) error {
 		role, err := roleOf(ctx, client)
 		switch {
 		case err != nil:
 			return err
 		case role.isRouter():
-			return c.formSharding(ctx, client, shared)
-		case len(c.Shards) > 0:
+			return s.formSharding(ctx, client, shared)
+		case len(s.Shards) > 0:
 			return errors.New("MONGODB_SHARDS is set, but this server is not a mongos")
 		case !role.Writable:
 			return errors.New("it takes no writes")
@@ -121,7 +119,7 @@ func (c Config) formDeployment(ctx context.Context, shared []Collection) error {
 	}); err != nil {
 		return err
 	}
-	addresses, err := c.resolve(ctx, host)
+	addresses, err := s.resolve(ctx, host)
 	if err != nil {
 		return err
 	}

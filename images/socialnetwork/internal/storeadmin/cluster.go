@@ -1,4 +1,4 @@
-package stores
+package storeadmin
 
 import (
 	"context"
@@ -57,7 +57,7 @@ func (r Redis) clusterAddresses(ctx context.Context, host string) ([]string, err
 
 func (r Redis) checkClusterState(ctx context.Context, address string) error {
 	info, err := r.info(ctx, address, "CLUSTER", "INFO")
-	if err == nil && (info["cluster_state"] != "ok" || info.number("cluster_slots_ok") != clusterSlots) {
+	if err == nil && (info["cluster_state"] != "ok" || info.number("cluster_slots_ok", "") != clusterSlots) {
 		err = fmt.Errorf("%s reports the state %q, with %s of %d slots served", address, info["cluster_state"], info["cluster_slots_ok"], clusterSlots)
 	}
 	return err
@@ -85,13 +85,13 @@ type cluster struct {
 }
 
 // formCluster takes a cluster one step towards its layout, and succeeds once nothing is left to do.
-func (c Config) formCluster(ctx context.Context, host string) error {
-	cl, err := c.observeCluster(ctx, host)
+func (s Stores) formCluster(ctx context.Context, host string) error {
+	cl, err := s.observeCluster(ctx, host)
 	if err != nil {
 		return err
 	}
 	unfinished := cl.verify(ctx)
-	if unfinished == nil || c.FormThemselves {
+	if unfinished == nil || s.FormThemselves {
 		return unfinished
 	}
 	if cl.strayed() {
@@ -100,22 +100,22 @@ func (c Config) formCluster(ctx context.Context, host string) error {
 	return errors.Join(unfinished, cl.advance(ctx))
 }
 
-func (c Config) observeCluster(ctx context.Context, host string) (cluster, error) {
+func (s Stores) observeCluster(ctx context.Context, host string) (cluster, error) {
 	var cl cluster
 	// The clusters of a run share their credentials.
-	if i := slices.IndexFunc(c.Redis, func(r Redis) bool { return r.Cluster }); i >= 0 {
-		cl.Redis = c.Redis[i]
+	if i := slices.IndexFunc(s.Redis, func(r Redis) bool { return r.Cluster }); i >= 0 {
+		cl.Redis = s.Redis[i]
 	}
-	find := c.resolve
-	if c.FormThemselves {
+	find := s.resolve
+	if s.FormThemselves {
 		find = cl.clusterAddresses // A chart's Service hides the nodes behind one address.
 	}
 	addresses, err := find(ctx, host)
 	if err != nil {
 		return cluster{}, err
 	}
-	if len(addresses) != c.ClusterSize {
-		return cluster{}, fmt.Errorf("found %d nodes, not %d", len(addresses), c.ClusterSize)
+	if len(addresses) != s.ClusterSize {
+		return cluster{}, fmt.Errorf("found %d nodes, not %d", len(addresses), s.ClusterSize)
 	}
 	for _, address := range addresses {
 		view, err := cl.clusterNodes(ctx, address)
