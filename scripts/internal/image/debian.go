@@ -10,14 +10,10 @@ import (
 
 var triplets = map[string]string{"amd64": "x86_64-linux-gnu", "arm64": "aarch64-linux-gnu"}
 
-// debianFiles is runtimeFiles for a program among unpacked Debian packages. It reads the program where ldd would
+// debianFiles finds a program's libraries among unpacked Debian packages. It reads the program where ldd would
 // run it, so it serves any architecture.
-func debianFiles(root, program, arch string) (map[string]string, error) {
-	loader, err := loaderOf(program, arch)
-	if err != nil || loader == "" {
-		return map[string]string{}, err
-	}
-	files := map[string]string{}
+func debianFiles(root, program, loader, arch string) (files map[string]string, err error) {
+	files = map[string]string{}
 	if files[loader], err = findLibrary(root, arch, filepath.Base(loader)); err != nil {
 		return nil, err
 	}

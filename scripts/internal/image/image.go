@@ -110,16 +110,15 @@ func collect(spec Spec, arch string) (tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	needsOf := runtimeFiles
-	if root := strings.ReplaceAll(spec.Debian, "{arch}", arch); root != "" {
-		needsOf = func(program, arch string) (map[string]string, error) { return debianFiles(root, program, arch) }
+	root := strings.ReplaceAll(spec.Debian, "{arch}", arch)
+	if root != "" {
 		if err := files.addLicences(root); err != nil {
 			return nil, err
 		}
 	}
 	for _, program := range spec.Programs {
 		source := strings.ReplaceAll(program.Source, "{arch}", arch)
-		needs, err := needsOf(source, arch)
+		needs, err := runtimeFiles(root, source, arch)
 		if err != nil {
 			return nil, err
 		}

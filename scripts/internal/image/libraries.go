@@ -17,13 +17,14 @@ const libraryDir = "/usr/lib/"
 var machines = map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}
 
 // runtimeFiles returns the loader and shared libraries of a program, as sources by target.
-func runtimeFiles(program, arch string) (map[string]string, error) {
+// They come from the Debian packages unpacked in root, or from this machine if root is "".
+func runtimeFiles(root, program, arch string) (map[string]string, error) {
 	loader, err := loaderOf(program, arch)
-	if err != nil {
-		return nil, err
+	if err != nil || loader == "" {
+		return map[string]string{}, err
 	}
-	if loader == "" {
-		return map[string]string{}, nil
+	if root != "" {
+		return debianFiles(root, program, loader, arch)
 	}
 	if arch != runtime.GOARCH {
 		return nil, fmt.Errorf("%s is linked dynamically, so it can only be packed on %s", program, arch)

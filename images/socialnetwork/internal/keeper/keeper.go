@@ -112,9 +112,9 @@ func (k *keeper) handle(do operation) http.HandlerFunc {
 
 // read takes an empty body too, as a person may post one to form the stores.
 func (c *call) read(body io.Reader) error {
-	content, err := io.ReadAll(body)
-	if err == nil && len(content) > 0 {
-		err = json.Unmarshal(content, &c.Request)
+	err := json.NewDecoder(body).Decode(&c.Request)
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
 	if err == nil && c.Data != nil {
 		err = json.Unmarshal(c.Data, &c.data)

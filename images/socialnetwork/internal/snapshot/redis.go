@@ -98,26 +98,18 @@ func scanPrimaries(ctx context.Context, stores storeadmin.Stores, store storeadm
 			continue
 		}
 		client := store.ClientAt(server.Address)
-		err := scan(ctx, client, visit)
-		_ = client.Close()
-		if err != nil {
-			return err
+		defer func() { _ = client.Close() }()
+		for cursor, more := uint64(0), true; more; more = cursor != 0 {
+			var keys []string
+			if keys, cursor, err = client.Scan(ctx, cursor, "", scanCount).Result(); err == nil {
+				err = visit(client.Pipeline(), keys)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
-}
-
-func scan(ctx context.Context, client *redis.Client, visit func(redis.Pipeliner, []string) error) error {
-	for cursor := uint64(0); ; {
-		keys, next, err := client.Scan(ctx, cursor, "", scanCount).Result()
-		if err == nil {
-			err = visit(client.Pipeline(), keys)
-		}
-		if err != nil || next == 0 {
-			return err
-		}
-		cursor = next
-	}
 }
 
 func checkKeys(ctx context.Context, stores storeadmin.Stores, store storeadmin.Redis, want int64) error {

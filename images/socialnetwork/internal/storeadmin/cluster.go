@@ -19,16 +19,23 @@ type clusterNode struct {
 
 func (n clusterNode) is(flag string) bool { return slices.Contains(n.flags, flag) }
 
-func (r Redis) clusterNodes(ctx context.Context, address string) ([]clusterNode, error) {
+// member is a node at the address by which it was asked, with its view of the cluster.
+type member struct {
+	address string
+	self    clusterNode
+	view    map[string]clusterNode // by id
+}
+
+func (r Redis) member(ctx context.Context, address string) (member, error) {
+	m := member{address: address, view: map[string]clusterNode{}}
 	reply, err := r.do(ctx, address, "CLUSTER", "NODES")
 	if err != nil {
-		return nil, err
+		return m, err
 	}
-	var nodes []clusterNode
 	for line := range strings.Lines(fmt.Sprint(reply)) {
 		fields := strings.Fields(line)
 		if len(fields) < 8 {
-			return nil, fmt.Errorf("CLUSTER NODES at %s answered %q", address, line)
+			return m, fmt.Errorf("CLUSTER NODES at %s answered %q", address, line)
 		}
 		node := clusterNode{id: fields[0], flags: strings.Split(fields[2], ","), primaryID: fields[3], slots: fields[8:]}
 		endpoint, rest, _ := strings.Cut(fields[1], "@")
@@ -37,19 +44,24 @@ func (r Redis) clusterNodes(ctx context.Context, address string) ([]clusterNode,
 		if node.address = address; colon > 0 { // A node that has met no other doesn't know its address.
 			node.address = net.JoinHostPort(endpoint[:colon], endpoint[colon+1:])
 		}
-		nodes = append(nodes, node)
+		if node.is("myself") {
+			m.self = node
+		}
+		if !node.is("handshake") { // Until a handshake ends, the id is a made-up one.
+			m.view[node.id] = node
+		}
 	}
-	return nodes, nil
+	if m.self.id == "" {
+		return m, fmt.Errorf("CLUSTER NODES at %s doesn't list the node itself", address)
+	}
+	return m, nil
 }
 
 // clusterAddresses asks one node for the addresses of all.
-func (r Redis) clusterAddresses(ctx context.Context, host string) ([]string, error) {
-	nodes, err := r.clusterNodes(ctx, host)
-	var addresses []string
-	for _, node := range nodes {
-		if !node.is("handshake") {
-			addresses = append(addresses, node.address)
-		}
+func (r Redis) clusterAddresses(ctx context.Context, host string) (addresses []string, err error) {
+	m, err := r.member(ctx, host)
+	for _, node := range m.view {
+		addresses = append(addresses, node.address)
 	}
 	slices.Sort(addresses)
 	return addresses, err
@@ -61,21 +73,6 @@ func (r Redis) checkClusterState(ctx context.Context, address string) error {
 		err = fmt.Errorf("%s reports the state %q, with %s of %d slots served", address, info["cluster_state"], info["cluster_slots_ok"], clusterSlots)
 	}
 	return err
-}
-
-// member is a node at its resolved address, with its view of the cluster.
-type member struct {
-	address string
-	self    clusterNode
-	view    []clusterNode
-}
-
-func (m member) sees(id string) (clusterNode, bool) {
-	i := slices.IndexFunc(m.view, func(n clusterNode) bool { return n.id == id })
-	if i < 0 {
-		return clusterNode{}, false
-	}
-	return m.view[i], true
 }
 
 // cluster is the nodes of one Redis cluster at one moment, in the order of their addresses.
@@ -118,15 +115,11 @@ func (s Stores) observeCluster(ctx context.Context, host string) (cluster, error
 		return cluster{}, fmt.Errorf("found %d nodes, not %d", len(addresses), s.ClusterSize)
 	}
 	for _, address := range addresses {
-		view, err := cl.clusterNodes(ctx, address)
+		m, err := cl.member(ctx, address)
 		if err != nil {
 			return cluster{}, err
 		}
-		self := slices.IndexFunc(view, func(n clusterNode) bool { return n.is("myself") })
-		if self < 0 {
-			return cluster{}, fmt.Errorf("CLUSTER NODES at %s doesn't list the node itself", address)
-		}
-		cl.members = append(cl.members, member{address, view[self], view})
+		cl.members = append(cl.members, m)
 	}
 	return cl, nil
 }
@@ -166,7 +159,7 @@ func (cl cluster) verify(ctx context.Context) error {
 // misjudgedBy returns the members that one of them doesn't know, or knows in another role than they have.
 func (cl cluster) misjudgedBy(m member) []member {
 	return slices.DeleteFunc(slices.Clone(cl.members), func(other member) bool {
-		seen, ok := m.sees(other.self.id)
+		seen, ok := m.view[other.self.id]
 		return ok && seen.primaryID == other.self.primaryID && slices.Equal(seen.slots, other.self.slots)
 	})
 }
@@ -178,7 +171,7 @@ func (cl cluster) slotsOf(i int) (first, last int, isPrimary bool) {
 	return i / 2 * clusterSlots / primaries, (i/2+1)*clusterSlots/primaries - 1, i%2 == 0
 }
 
-// strayed reports whether the nodes have a past that the layout can't be reached from,
+// strayed reports whether the nodes are in a state from which the planned layout can't be reached,
 // as when a pod was replaced while the cluster was forming.
 func (cl cluster) strayed() bool {
 	for i, m := range cl.members {
@@ -189,8 +182,8 @@ func (cl cluster) strayed() bool {
 		if isPrimary && m.self.is("slave") {
 			return true
 		}
-		for _, node := range m.view {
-			if !node.is("handshake") && !slices.ContainsFunc(cl.members, func(o member) bool { return o.self.id == node.id }) {
+		for id := range m.view {
+			if !slices.ContainsFunc(cl.members, func(o member) bool { return o.self.id == id }) {
 				return true
 			}
 		}
@@ -222,7 +215,7 @@ func (cl cluster) advance(ctx context.Context) error {
 			return err
 		}
 	}
-	// Gossip would spread the news in seconds. A meeting does it at once, even between old acquaintances.
+	// Gossip would spread the news in seconds. MEET does it at once, even between nodes that have met before.
 	for _, m := range cl.members {
 		for _, other := range cl.misjudgedBy(m) {
 			host, port, _ := net.SplitHostPort(m.address)
@@ -243,7 +236,7 @@ func (cl cluster) assignRole(ctx context.Context, i int) error {
 	if !isPrimary {
 		// The primary of the next pair, which is likely to be on another machine.
 		primary := cl.members[(i+1)%len(cl.members)].self.id
-		if _, known := m.sees(primary); !known {
+		if _, known := m.view[primary]; !known {
 			return nil
 		}
 		_, err := cl.do(ctx, m.address, "CLUSTER", "REPLICATE", primary)
