@@ -57,8 +57,8 @@ func TestSeedVerifyAndRestoreTheRealApplication(t *testing.T) {
 	if verified.Users != sampledUsers || verified.UserTimelinePosts != summary.Posts || verified.Follows != 2*summary.Follows {
 		t.Errorf("wrote %+v and verified %+v", summary, verified)
 	}
-	if hub := config.expectations()[2]; len(hub.home) <= pageSize {
-		t.Errorf("the longest home timeline has %d posts, too few to test paging", len(hub.home))
+	if hub := Hub(verified.Witnesses); hub.Posts <= pageSize {
+		t.Errorf("the longest home timeline has %d posts, too few to test paging", hub.Posts)
 	}
 
 	hasty := config
