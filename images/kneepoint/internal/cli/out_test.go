@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -22,12 +23,13 @@ const (
 )
 
 // outEdited returns the text of a saved result after a change.
-func outEdited(t *testing.T, path string, change func(*record.Result)) string {
+func outEdited[Run record.Saved](t *testing.T, path string, change func(*Run)) string {
 	t.Helper()
-	run, err := results.Open(path, nil)
+	saved, err := results.Open(path, nil)
 	outMust(t, err)
+	run := saved.(Run)
 	change(&run)
-	text, err := run.JSON()
+	text, err := record.JSON(run)
 	outMust(t, err)
 	return string(text)
 }
@@ -115,7 +117,7 @@ func TestFieldsOfANewerReleaseAreNotDropped(t *testing.T) {
 
 func TestScoresAreReplacedAsTheirRunGoesOn(t *testing.T) {
 	folder := t.TempDir()
-	outWrite(t, folder, outEdited(t, outNodes, func(r *record.Result) { r.Status, r.Slow, r.Scores = record.Running, nil, r.Scores[1:] }), "report", "-")
+	outWrite(t, folder, outEdited(t, outNodes, func(r *nodebench.Result) { r.Status, r.Slow, r.Scores = record.Running, nil, r.Scores[1:] }), "report", "-")
 	outWrite(t, folder, "", "report", outNodes)
 }
 

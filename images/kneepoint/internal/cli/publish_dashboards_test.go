@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/observe/promtest"
 	"kneepoint/images/kneepoint/internal/record"
@@ -106,7 +107,7 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 	estimated.Power = &record.Meter{Source: "estimate", Scope: record.WholeMachine, Estimated: true}
 	unfinished := sweep("unfinished", threeDaysAgo, 2, 2)
 	unfinished.Status, unfinished.Knee, unfinished.Finished = record.Running, nil, time.Time{}
-	nodes := must(results.Parse(must(os.ReadFile("../record/testdata/v1-node-benchmarks.json"))))
+	nodes := must(results.ParseAny(must(os.ReadFile("../record/testdata/v1-node-benchmarks.json")))).(nodebench.Result)
 	nodes.Started, nodes.Finished = threeDaysAgo, threeDaysAgo.Add(time.Hour)
 
 	folder := t.TempDir()
@@ -123,11 +124,11 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 	}
 	to := []string{"--pushgateway-url", gateway, "--grafana-url", servers.GrafanaURL}
 	for _, run := range []record.Result{estimated, long, unfinished} {
-		must(runPublish(t, string(must(run.JSON())), append(to, "-")...))
+		must(runPublish(t, string(must(record.JSON(run))), append(to, "-")...))
 	}
-	nodesLink := must(runPublish(t, string(must(nodes.JSON())), append(to, "-")...))
+	nodesLink := must(runPublish(t, string(must(record.JSON(nodes))), append(to, "-")...))
 	oldLink := must(runPublish(t, "", append(to, fixture)...))
-	link := must(runPublish(t, string(must(full.JSON())), append(to, "-", "--prometheus-url", servers.PrometheusURL)...))
+	link := must(runPublish(t, string(must(record.JSON(full))), append(to, "-", "--prometheus-url", servers.PrometheusURL)...))
 
 	open := func(t *testing.T, tag string, view dashboardquery.View, want dashboardquery.Texts) []dashboardquery.Answer {
 		t.Helper()
@@ -199,7 +200,7 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 
 	requireRefusedNamesake := func(t *testing.T) {
 		namesake := sweep("full", threeDaysAgo.Add(time.Hour), 4, 2)
-		if _, err := runPublish(t, string(must(namesake.JSON())), append(to, "-")...); !errors.Is(err, publish.ErrOtherSeries) {
+		if _, err := runPublish(t, string(must(record.JSON(namesake))), append(to, "-")...); !errors.Is(err, publish.ErrOtherSeries) {
 			t.Errorf("publishing another run of the same name gave %v", err)
 		}
 	}

@@ -136,7 +136,7 @@ func TestAnotherRunsAnnotationsAreNotReplaced(t *testing.T) {
 	must(runPublish(t, "", fixture, "--grafana-url", grafana))
 	namesake := must(results.Parse(must(os.ReadFile(fixture))))
 	namesake.Trials[0].Start = namesake.Trials[0].Start.Add(-time.Hour)
-	text := string(must(namesake.JSON()))
+	text := string(must(record.JSON(namesake)))
 	if _, err := runPublish(t, text, "-", "--grafana-url", grafana); err == nil || !strings.Contains(err.Error(), "--as NAME") {
 		t.Errorf("got %v", err)
 	}

@@ -25,7 +25,7 @@ func TestPrintsManifests(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{`value: "750"`, "namespace: mine", "- worker-1", "name: keeper"} {
+	for _, want := range []string{`value: "750"`, "namespace: mine", "- worker-1", "name: calibration"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("the output lacks %q", want)
 		}

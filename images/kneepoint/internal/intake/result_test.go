@@ -65,7 +65,7 @@ func finishedRun(t *testing.T, strategy spec.Strategy, abort bool) (found record
 			run.Trials = append(run.Trials, record.Trial{Number: len(run.Trials) + 1, Phase: step.Phase, Rate: step.Rate, DurationS: step.DurationS, Outcome: outcome})
 		}
 	}
-	jsonData, jsonErr := run.JSON()
+	jsonData, jsonErr := record.JSON(run)
 	csvData, csvErr := report.CSV(run)
 	if err := errors.Join(jsonErr, csvErr); err != nil || run.Knee.Bound != record.Exact {
 		t.Fatal(run.Knee, err)
@@ -143,7 +143,7 @@ func TestDisruptedTrialsAreLeftOut(t *testing.T) {
 		disrupted := run.Trials[2]
 		disrupted.Disruptions = []string{"a pod was deleted"}
 		run.Trials = slices.Insert(run.Trials, 1, disrupted, disrupted, disrupted)
-		text, _ := run.JSON()
+		text, _ := record.JSON(run)
 		if got, err := analyzeOne(string(text), intake.Options{}); err != nil || !reflect.DeepEqual(got.Knee, knee) {
 			t.Errorf("%s: got %v and %v, want %v", strategy, got.Knee, err, knee)
 		}

@@ -33,7 +33,7 @@ var uncodedShortages = map[string]Resource{
 	"open files and the load pod may have": OpenFiles,
 }
 
-// Migrate gives a code to each note that lacks one.
+// Migrate works the codes out afresh unless each note has one, as in an old file or one that was edited by hand.
 func (n *Noted) Migrate() {
 	if len(n.NoteCodes) == len(n.Notes) {
 		return

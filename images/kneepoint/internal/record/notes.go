@@ -76,6 +76,7 @@ type Noted struct {
 
 // Note adds sentences of one code, each once.
 func (n *Noted) Note(code Code, texts ...string) {
+	n.Migrate()
 	for _, text := range texts {
 		if !slices.Contains(n.Notes, text) {
 			n.Notes, n.NoteCodes = append(n.Notes, text), append(n.NoteCodes, code)
@@ -97,6 +98,7 @@ func (n *Noted) AddNotes(notes ...Note) {
 
 // CodedNotes returns the notes with their codes.
 func (n Noted) CodedNotes() (notes []Note) {
+	n.Migrate()
 	for i, text := range n.Notes {
 		notes = append(notes, Note{n.NoteCodes[i], text})
 	}
@@ -105,6 +107,7 @@ func (n Noted) CodedNotes() (notes []Note) {
 
 // NoteOf returns the first note of a code, or nothing.
 func (n Noted) NoteOf(code Code) string {
+	n.Migrate()
 	if i := slices.Index(n.NoteCodes, code); i >= 0 {
 		return n.Notes[i]
 	}

@@ -3,13 +3,13 @@ package record_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/plumbing/textfile"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report"
 )
@@ -42,34 +42,71 @@ func lost(path string, saved, reread any) string {
 	return ""
 }
 
-// The files in testdata were saved by real runs, and must never be edited: every later release has to read them.
-func TestSavedResultsOpenWhole(t *testing.T) {
-	files, _ := filepath.Glob("testdata/v*.json")
-	if len(files) == 0 {
-		t.Fatal("there are no saved results")
-	}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
+// savedResults returns the texts, by path, that real runs saved. They must never be edited: every later release has to read them.
+func savedResults(t *testing.T) map[string]string {
+	t.Helper()
+	texts := map[string]string{}
+	for _, pattern := range []string{"testdata/v*.json", "../cli/testdata/runs/*.json.gz"} {
+		files, _ := filepath.Glob(pattern)
+		if len(files) == 0 {
+			t.Fatalf("there are no saved results in %s", pattern)
 		}
-		run, err := results.Parse(text)
+		for _, file := range files {
+			text, err := textfile.Read(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			texts[file] = text
+		}
+	}
+	return texts
+}
+
+func TestSavedResultsOpenWhole(t *testing.T) {
+	for file, text := range savedResults(t) {
+		opened, err := results.ParseAny([]byte(text))
 		if err != nil {
 			t.Fatalf("%s: %v", file, err)
 		}
 		var saved, reread any
-		written, _ := run.JSON()
-		if json.Unmarshal(text, &saved) != nil || json.Unmarshal(written, &reread) != nil {
+		written, _ := record.JSON(opened)
+		if json.Unmarshal([]byte(text), &saved) != nil || json.Unmarshal(written, &reread) != nil {
 			t.Fatalf("%s is not JSON before or after reading", file)
 		}
 		if path := lost("", saved, reread); path != "" {
 			t.Errorf("%s loses %s", file, path)
 		}
-		if run.IsNodeBenchmarks() {
+		run, isSearch := opened.(record.Result)
+		if !isSearch {
 			continue
 		}
 		if knee, err := knee.Estimate(run.Plan.Search, knee.Observations(run.Trials)); err != nil || knee.RPS != run.Knee.RPS {
 			t.Errorf("%s has the knee %v, and its trials give %v: %v", file, run.Knee, knee, err)
+		}
+	}
+}
+
+func TestAnEditedFileMayHaveTooFewOrTooManyCodes(t *testing.T) {
+	for file, text := range savedResults(t) {
+		for _, codes := range [][]record.Code{{record.NoteLab}, {record.NoteLab, record.NoteSearch, record.NoteNoPower}} {
+			opened, _ := results.ParseAny([]byte(text))
+			run, noted := opened.Common(), record.Noted{Notes: []string{"One.", "Two."}, NoteCodes: codes}
+			if run.Noted = noted; run.Knee != nil {
+				run.Knee.Noted = noted
+				run.Trials[0].Reasons, run.Trials[0].ReasonCodes = noted.Notes, codes
+			}
+			edited, _ := record.JSON(opened.With(run))
+			reopened, err := results.ParseAny(edited)
+			if err != nil {
+				t.Fatalf("%s: %v", file, err)
+			}
+			if _, err := report.Files(t.TempDir(), reopened); err != nil || len(reopened.Common().CodedNotes()) != 2 {
+				t.Errorf("%s with the codes %v has the notes %v: %v", file, codes, reopened.Common().CodedNotes(), err)
+			}
+			// A reader that decodes the JSON itself gets no migration.
+			if noted.Note(record.NoteRestart, "Three."); noted.NoteOf(record.NoteRestart) != "Three." || noted.NoteOf(record.NoteNoPower) != "" {
+				t.Errorf("with the codes %v, the notes become %v", codes, noted.CodedNotes())
+			}
 		}
 	}
 }

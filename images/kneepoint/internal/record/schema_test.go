@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -24,7 +24,7 @@ var updateSchema = flag.Bool("update", false, "rewrite docs/reference/result.sch
 func inferSchema(t *testing.T) *jsonschema.Schema {
 	t.Helper()
 	oneOf := func(values ...any) *jsonschema.Schema { return &jsonschema.Schema{Type: "string", Enum: values} }
-	schema, err := jsonschema.For[record.Result](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+	schema, err := jsonschema.For[nodebench.Stored](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[resource.Quantity](): {Type: "string"},
 		reflect.TypeFor[json.RawMessage]():   {Type: "object"},
 		reflect.TypeFor[record.Status]():     oneOf(string(record.Running), string(record.Complete), string(record.Incomplete)),
@@ -43,7 +43,7 @@ func publishedSchema(t *testing.T) *jsonschema.Schema {
 	schema := inferSchema(t)
 	loosen(schema)
 	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "Kneepoint result"
-	schema.Description = "One run's result.json, as results.md describes it. A figure that wasn't measured is null or absent. " +
+	schema.Description = "One run's result.json. A figure that wasn't measured is null or absent. " +
 		"Generated from the Go types by `make docs`."
 	schema.Required = []string{"schema_version", "run", "status", "knee", "plan", "trials"}
 	schema.Properties["schema_version"].Minimum = new(1.0)
@@ -115,18 +115,13 @@ func TestTheSchemaIsUpToDate(t *testing.T) {
 }
 
 func TestSavedResultsFitTheSchema(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/v*.json")
-	if len(paths) == 0 {
-		t.Fatal("there are no saved results")
-	}
-	for _, path := range paths {
-		text := fileText(t, path)
+	for path, text := range savedResults(t) {
 		if err := validate(t, schemaOnDisk(t), text); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
 		// The exact schema allows no unknown field, so this shows that it names each as encoding/json does.
-		run, parseErr := results.Parse([]byte(text))
-		written, writeErr := run.JSON()
+		run, parseErr := results.ParseAny([]byte(text))
+		written, writeErr := record.JSON(run)
 		if parseErr != nil || writeErr != nil {
 			t.Fatal(parseErr, writeErr)
 		}
@@ -134,7 +129,7 @@ func TestSavedResultsFitTheSchema(t *testing.T) {
 			t.Errorf("%s, written again: %v", path, err)
 		}
 	}
-	justStarted, err := record.Result{SchemaVersion: record.SchemaVersion, Status: record.Running}.JSON()
+	justStarted, err := record.JSON(record.Result{SchemaVersion: record.SchemaVersion, Status: record.Running})
 	if err == nil {
 		err = validate(t, schemaOnDisk(t), string(justStarted))
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/csv"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"kneepoint/images/kneepoint/internal/intake"
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/plumbing/outfile"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -230,7 +232,8 @@ func TestTheCSVHoldsUsageAndPowerAndNoFormula(t *testing.T) {
 	run, folder := observed(t), filepath.Join(t.TempDir(), "new")
 	run.Trials[1].Alerts = []string{"=1+1", "@x"}
 	run.Trials[2].Usage.Nodes = append(run.Trials[2].Usage.Nodes, record.NodeUsage{Name: "unseen"})
-	if err := Write(folder, run); err != nil {
+	files, err := Files(folder, run)
+	if err := errors.Join(err, outfile.Write(files...)); err != nil {
 		t.Fatal(err)
 	}
 	if files, _ := os.ReadDir(folder); len(files) != 4 {

@@ -20,11 +20,11 @@ func opened(t *testing.T, path string) record.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return run
+	return run.Common()
 }
 
 func reopen(run record.Result) error {
-	text, err := run.JSON()
+	text, err := record.JSON(run)
 	if err == nil {
 		_, err = results.Parse(text)
 	}

@@ -45,6 +45,7 @@ func ParsePlan(given map[string]string, readSuites func(configMap string) (strin
 	return p, benchmarks, problems
 }
 
+// chooseTests returns the tests that it knows even if a name is unknown, so that their problems are named too.
 func chooseTests(options params.NodeOptions, readSuites func(string) (string, error)) ([]nodebench.Test, error) {
 	var custom []nodebench.Test
 	if options.CustomSuites != "" {
@@ -61,7 +62,7 @@ func chooseTests(options params.NodeOptions, readSuites func(string) (string, er
 		err = errors.New("the list names nothing")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("suites: %w", err)
+		return tests, fmt.Errorf("suites: %w", err)
 	}
 	return tests, nil
 }
@@ -75,7 +76,7 @@ func testImage(p spec.Plan, name string) (string, error) {
 	if err := params.CheckPinned(image); err != nil && image != "" {
 		return "", fmt.Errorf("%s: %w", source, err)
 	}
-	if name == "toolbox" {
+	if name == "toolbox" || image == "" {
 		return image, nil
 	}
 	return p.Deployment.Image(image), nil

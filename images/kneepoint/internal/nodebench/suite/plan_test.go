@@ -5,26 +5,27 @@ import (
 	"strings"
 	"testing"
 
-	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/nodebench"
+	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-func parseNodes(assignments ...string) (spec.Plan, params.Problems) {
+func parseNodes(assignments ...string) (nodebench.Plan, params.Problems) {
 	values, _ := params.ParseAssignments(assignments)
-	return params.ParseNodeBenchmarks(values, func(name string) (string, error) {
+	_, benchmarks, problems := suite.ParsePlan(values, func(name string) (string, error) {
 		if name != "mine" {
 			return "", errors.New("not found")
 		}
 		return "{suite: mine, tests: [{name: own, image: 'example.com/tool:latest', command: [x], pattern: (x), metric: m, unit: u, better: more}]}", nil
 	})
+	return benchmarks, problems
 }
 
 func TestNodeBenchmarksDefaultToTheStudysMethod(t *testing.T) {
-	p, problems := parseNodes("registry=mirror.example.com", "suites=sysbench-cpu, wrk2")
+	got, problems := parseNodes("registry=mirror.example.com", "suites=sysbench-cpu, wrk2")
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	got := p.NodeBenchmarks
 	if got.Iterations != 15 || len(got.Modes) != 3 || got.SlowThreshold != 0.1 || len(got.Tests) != 2 || got.Tests[0].Seconds != 60 || got.Tests[1].Seconds != 30 {
 		t.Fatalf("%+v", got)
 	}
@@ -49,6 +50,13 @@ func TestEveryProblemOfNodeBenchmarksIsNamed(t *testing.T) {
 	}
 }
 
+func checkDefaults(defaults map[string]string) params.Problems {
+	shared, nodesOnly := params.SplitDefaults(defaults)
+	_, problems := params.Parse(shared)
+	_, _, nodeProblems := suite.ParsePlan(nodesOnly, nil)
+	return append(problems, nodeProblems...)
+}
+
 // One default of a cluster's install is set on every template that has the parameter.
 func TestSharedParametersHaveTheSameDefaults(t *testing.T) {
 	for _, parameter := range params.NodeParameters() {
@@ -56,10 +64,10 @@ func TestSharedParametersHaveTheSameDefaults(t *testing.T) {
 			t.Errorf("%+v, against %q", parameter, other)
 		}
 	}
-	if problems := params.CheckDefaults(map[string]string{"toolbox-image": "example.com/toolbox:1", "sla": "1s"}); len(problems) > 0 {
+	if problems := checkDefaults(map[string]string{"toolbox-image": "example.com/toolbox:1", "sla": "1s"}); len(problems) > 0 {
 		t.Error(problems)
 	}
-	if problems := params.CheckDefaults(map[string]string{"iterations": "many"}); len(problems) != 1 {
+	if problems := checkDefaults(map[string]string{"iterations": "many"}); len(problems) != 1 {
 		t.Error(problems)
 	}
 }

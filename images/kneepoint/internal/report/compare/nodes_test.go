@@ -7,27 +7,28 @@ import (
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench"
+	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/compare"
-	"kneepoint/images/kneepoint/internal/spec/params"
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
 // scored is a run whose nodes a, b... have the given speeds, and latencies of 1,000 over their speed.
-func scored(t *testing.T, name string, price, watts float64, speeds ...float64) record.Result {
+func scored(t *testing.T, name string, price, watts float64, speeds ...float64) nodebench.Result {
 	t.Helper()
-	p, problems := params.ParseNodeBenchmarks(map[string]string{"suites": "ab,wrk2", "system-name": name}, nil)
+	p, benchmarks, problems := suite.ParsePlan(map[string]string{"suites": "ab,wrk2", "system-name": name}, nil)
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
 	p.System.PricePerHour = price
-	run := record.Result{SchemaVersion: 1, Run: "run-" + name, Status: record.Complete, Plan: p, Power: &record.Meter{Scope: record.WholeMachine}}
+	run := nodebench.Result{Benchmarks: benchmarks}
+	run.Result = record.Result{SchemaVersion: 1, Run: "run-" + name, Status: record.Complete, Plan: p, Power: &record.Meter{Scope: record.WholeMachine}}
 	for i, speed := range speeds {
 		node := string(rune('a' + i))
 		run.Nodes.Measured = append(run.Nodes.Measured, record.Node{Name: node, Architecture: "amd64"})
 		for j, mean := range []float64{speed, 1000 / speed} {
-			s := nodebench.New(p.NodeBenchmarks.Tests[j], "", node)
+			s := nodebench.New(benchmarks.Tests[j], "", node)
 			s.Measure([]float64{mean * 0.99, mean, mean * 1.01})
 			s.Cost(watts, price)
 			run.Scores = append(run.Scores, s)
@@ -37,12 +38,12 @@ func scored(t *testing.T, name string, price, watts float64, speeds ...float64) 
 	return run
 }
 
-func compareScored(t *testing.T, options compare.Options, all ...record.Result) (compare.NodeComparison, error) {
+func compareScored(t *testing.T, options compare.Options, all ...record.Saved) (compare.NodeComparison, error) {
 	t.Helper()
 	var systems []compare.System
 	for _, run := range all {
-		text, _ := run.JSON()
-		found, err := compare.Read(run.Run+".json", string(text), units.Either)
+		text, _ := record.JSON(run)
+		found, err := compare.Read(run.Common().Run+".json", string(text), units.Either)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -99,10 +100,10 @@ func TestWattsOfDifferentScopesAreNotDivided(t *testing.T) {
 
 func TestExitCodesOfNodeComparisons(t *testing.T) {
 	shorter, failed := scored(t, "new", 0, 0, 100), scored(t, "new", 0, 0, 100)
-	shorter.Plan.NodeBenchmarks.Tests[0].Seconds = 1
+	shorter.Benchmarks.Tests[0].Seconds = 1
 	failed.Scores[0].Status, failed.Scores[0].Summary = nodebench.Failed, nil
 	for name, c := range map[string]struct {
-		run   record.Result
+		run   record.Saved
 		force bool
 		want  process.ExitCode
 	}{

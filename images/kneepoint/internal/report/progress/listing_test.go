@@ -52,17 +52,17 @@ func completed(run record.Result) record.Result {
 func TestTheListShowsProgressAndThenTheOutcome(t *testing.T) {
 	const title = "calibration on 1 node · a"
 	run := after(t, deployed(t, "search=sweep", "rates=500,1000,1500", "argo-link=https://argo.example/ui(1)/"), 2)
-	requireListing(t, listingOf(progress.Listed{Result: run, Progress: now(run)}),
+	requireListing(t, listingOf(progress.Listed{Saved: run, Progress: now(run)}),
 		title, "Trial 3, deciding", "1500/s", "Est. left:", "1 trial", "1 min", "Provisional knee:", "at least 1000/s", "Dashboard")
-	requireListing(t, listingOf(progress.Listed{Result: completed(run)}),
+	requireListing(t, listingOf(progress.Listed{Saved: completed(run)}),
 		title, "Knee 1012/s", "95% interval:", "980 to 1050", "Dashboard", "kneepoint runs get a")
 
 	unconfirmed := completed(run)
 	unconfirmed.Unconfirmed = "Prometheus is away"
-	requireListing(t, listingOf(progress.Listed{Result: unconfirmed}),
+	requireListing(t, listingOf(progress.Listed{Saved: unconfirmed}),
 		title, "Knee 1012/s", "95% interval:", "980 to 1050", "Not confirmed by PromQL", "Dashboard", "kneepoint runs get a")
 
-	reported := listingOf(progress.Listed{Result: completed(run), ReportNode: "a-123"})
+	reported := listingOf(progress.Listed{Saved: completed(run), ReportNode: "a-123"})
 	requireListing(t, reported, title, "Knee 1012/s", "95% interval:", "980 to 1050", "Report · Dashboard")
 	for _, address := range []string{`"https://argo.example/ui(1)/artifact-files/home/workflows/a/a-123/outputs/report"`, `"http://localhost:3000/d/kneepoint-run?`} {
 		if page := inTheList(t, reported.Description()); !strings.Contains(page, "href="+address) {
@@ -71,23 +71,23 @@ func TestTheListShowsProgressAndThenTheOutcome(t *testing.T) {
 	}
 
 	run.Status, run.Interruption = record.Incomplete, "the step deploy failed:\n"+strings.Repeat("é", 5000)
-	requireListing(t, listingOf(progress.Listed{Result: run}),
+	requireListing(t, listingOf(progress.Listed{Saved: run}),
 		title, "Cut short after 2 trials:", "the step deploy failed: "+strings.Repeat("é", 176)+"…", "Dashboard", "kneepoint runs get a")
 }
 
 func TestAScaleOutListsEachSize(t *testing.T) {
 	one, two := completed(deployed(t)), deployed(t, "nodes=2")
-	listing := listingOf(progress.Listed{Result: one, ReportNode: "a-1"}, progress.Listed{Result: two, Progress: progress.Progress{Stage: "Deploying"}})
+	listing := listingOf(progress.Listed{Saved: one, ReportNode: "a-1"}, progress.Listed{Saved: two, Progress: progress.Progress{Stage: "Deploying"}})
 	listing.Sizes = []int{1, 2, 4}
 	requireListing(t, listing, "calibration on 1, 2, 4 nodes · a",
 		"1 node:", "Knee 1012/s", "95% interval:", "980 to 1050", "2 nodes:", "Deploying", "Reports: 1", "Dashboards: 1 · 2")
 }
 
 func TestNodeBenchmarksListTheirScores(t *testing.T) {
-	run := deployed(t)
-	run.Status, run.Plan.NodeBenchmarks = record.Complete, &nodebench.Plan{}
+	run := nodebench.Result{Result: deployed(t)}
+	run.Status = record.Complete
 	run.Scores, run.Slow = []nodebench.Score{{Status: nodebench.Measured}}, []nodebench.Slow{{Node: "n2"}}
-	requireListing(t, listingOf(progress.Listed{Result: run, ReportNode: "a-1"}), "Benchmarks on 1 node · a",
+	requireListing(t, listingOf(progress.Listed{Saved: run, ReportNode: "a-1"}), "Benchmarks on 1 node · a",
 		"1 scores of 0 node(s) measured, 0 failed, 0 skipped", "slower than their twins: n2", "Report · Dashboard")
 }
 
@@ -98,7 +98,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	} {
 		run := deployed(t)
 		run.Plan.System.Name, run.Status, run.Interruption = text, record.Incomplete, text
-		listing := listingOf(progress.Listed{Result: run})
+		listing := listingOf(progress.Listed{Saved: run})
 		title, why := inTheList(t, listing.Title()), strings.Split(inTheList(t, listing.Description()), "\n")[1]
 		if html.UnescapeString(title) != text+" · a" || html.UnescapeString(why) != text || strings.Contains(title+why, "<") ||
 			strings.Contains(listing.Title()+listing.Description(), "{{") {

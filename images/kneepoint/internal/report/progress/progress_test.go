@@ -96,15 +96,20 @@ func TestTheStageBeforeTheFirstTrial(t *testing.T) {
 		{first, hasNodes, func(r *record.Result) { metered(r); r.Note(record.NoteNoIdlePower, "No samples.") }},
 		{first, hasNodes, seeded},
 		{first + ", after writing the data again", hasNodes, func(r *record.Result) { seeded(r); r.Resumptions = []record.Resumption{{BeforeTrial: 1}} }},
-		{"Running 1 test on 2 nodes", hasNodes, func(r *record.Result) {
-			r.Plan.NodeBenchmarks, r.Nodes.Measured = &nodebench.Plan{Tests: []nodebench.Test{{}, {Skip: "no client"}}}, make([]record.Node, 2)
-		}},
 	} {
 		run := deployed(t, "start-rate=500")
 		c.change(&run)
 		if got := progress.Of(run, c.place, epoch); got.Stage != c.want || got.Provisional != nil || (got.Left != nil && got.Left.Time != 0) {
 			t.Errorf("got %q, want the stage %q and no figure", got.Lines(), c.want)
 		}
+	}
+}
+
+func TestNodeBenchmarksCountTheTestsThatRun(t *testing.T) {
+	run := nodebench.Result{Result: deployed(t), Benchmarks: nodebench.Plan{Tests: []nodebench.Test{{}, {Skip: "no client"}}}}
+	run.Nodes.Measured = make([]record.Node, 2)
+	if got := progress.Of(run, hasNodes, epoch).Lines(); !slices.Equal(got, []string{"Running 1 test on 2 nodes"}) {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -76,11 +76,12 @@ func check(t *testing.T, err error) {
 }
 
 // sampleRuns returns the saved results as they ended and as they were while going, with the rare figures filled in.
-func sampleRuns(t *testing.T) (runs []record.Result) {
+func sampleRuns(t *testing.T) (runs []record.Saved) {
 	paths, _ := filepath.Glob("../../record/testdata/v*.json")
 	for _, path := range append(paths, "../../cli/testdata/runs/dear.json.gz") {
-		run, err := results.Open(path, nil)
+		saved, err := results.Open(path, nil)
 		check(t, err)
+		run := saved.Common()
 		run.Diagnosis, run.Plan.System.PricePerHour = diagnosis.Of(run), 1
 		run.Power = &record.Meter{Source: "rapl", Scope: record.CPUPackage, Idle: &record.PowerReading{Watts: 1}}
 		one := new(1.0)
@@ -96,14 +97,17 @@ func sampleRuns(t *testing.T) (runs []record.Result) {
 			trial.Usage.Nodes = []record.NodeUsage{{UsageFigures: all, CPUShare: one}}
 			trial.Usage.Services = []record.ServiceUsage{{UsageFigures: all, CPUMSPerRequest: one, PodLimitCores: one, ThrottledShare: one}}
 		}
-		for i := range run.Scores {
-			s := &run.Scores[i]
-			s.PerDollar, s.Watts, s.PerWatt = one, one, one
-			run.Slow = append(run.Slow, nodebench.Slow{Test: s.Test, Mode: s.Mode, Node: s.Node})
+		if nodes, is := saved.(nodebench.Result); is {
+			for i := range nodes.Scores {
+				s := &nodes.Scores[i]
+				s.PerDollar, s.Watts, s.PerWatt = one, one, one
+				nodes.Slow = append(nodes.Slow, nodebench.Slow{Test: s.Test, Mode: s.Mode, Node: s.Node})
+			}
+			saved = nodes
 		}
 		going := run
 		going.Status, going.Knee = record.Running, nil
-		runs = append(runs, run, going)
+		runs = append(runs, saved.With(run), saved.With(going))
 	}
 	return runs
 }
