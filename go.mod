@@ -29,6 +29,7 @@ require (
 	github.com/prometheus/common v0.72.0
 	github.com/prometheus/procfs v0.22.0
 	github.com/redis/go-redis/v9 v9.24.0
+	github.com/samber/lo v1.51.0
 	github.com/spf13/cobra v1.10.2
 	github.com/yuin/goldmark v1.8.8
 	go.mongodb.org/mongo-driver/v2 v2.10.1

@@ -6,11 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
@@ -21,23 +25,6 @@ type cluster struct {
 	services     []corev1.Service
 	deployments  []appsv1.Deployment
 	policies     []networkingv1.NetworkPolicy
-}
-
-// prometheus has the fields of the Prometheus Operator's resource that the add-on depends on.
-type prometheus struct {
-	metav1.ObjectMeta `json:"metadata"`
-
-	Spec struct {
-		ServiceAccountName, RoutePrefix, PortName, EnforcedNamespaceLabel string
-
-		ServiceMonitorSelector, ServiceMonitorNamespaceSelector *metav1.LabelSelector
-		PodMonitorSelector, PodMonitorNamespaceSelector         *metav1.LabelSelector
-		RuleSelector, RuleNamespaceSelector                     *metav1.LabelSelector
-
-		IgnoreNamespaceSelectors bool
-		PodMetadata              struct{ Labels map[string]string }
-		Web                      struct{ TLSConfig *struct{} }
-	}
 }
 
 // readCluster takes JSON or YAML: documents, Lists, or both.
@@ -95,4 +82,32 @@ func (c *cluster) add(document json.RawMessage) error {
 func appendDecoded[T any](list *[]T, document json.RawMessage) error {
 	*list = append(*list, *new(T))
 	return json.Unmarshal(document, &(*list)[len(*list)-1])
+}
+
+func (c cluster) namespaceLabels(name string) labels.Set {
+	set := labels.Set{corev1.LabelMetadataName: name}
+	for _, namespace := range c.namespaces {
+		if namespace.Name == name {
+			maps.Copy(set, namespace.Labels)
+		}
+	}
+	return set
+}
+
+// hasForeign tells whether a Service or Deployment of this name is someone else's.
+func (c cluster) hasForeign(namespace, name string) bool {
+	foreign := func(object metav1.ObjectMeta) bool {
+		return object.Namespace == namespace && object.Name == name && object.Labels[partOfLabel] != "kneepoint"
+	}
+	return slices.ContainsFunc(c.services, func(s corev1.Service) bool { return foreign(s.ObjectMeta) }) ||
+		slices.ContainsFunc(c.deployments, func(d appsv1.Deployment) bool { return foreign(d.ObjectMeta) })
+}
+
+// isolates tells whether a policy other than ours restricts who may connect to a pod.
+func (c cluster) isolates(namespace string, pod labels.Set) bool {
+	return slices.ContainsFunc(c.policies, func(policy networkingv1.NetworkPolicy) bool {
+		ingress := len(policy.Spec.PolicyTypes) == 0 || slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeIngress)
+		return policy.Namespace == namespace && !strings.HasPrefix(policy.Name, policyPrefix) &&
+			ingress && matches(&policy.Spec.PodSelector, pod)
+	})
 }

@@ -4,12 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 )
@@ -150,69 +146,4 @@ func satisfying(selector *metav1.LabelSelector) labels.Set {
 func matches(selector *metav1.LabelSelector, set labels.Set) bool {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	return err == nil && parsed.Matches(set)
-}
-
-func (c cluster) namespaceLabels(name string) labels.Set {
-	set := labels.Set{corev1.LabelMetadataName: name}
-	for _, namespace := range c.namespaces {
-		if namespace.Name == name {
-			maps.Copy(set, namespace.Labels)
-		}
-	}
-	return set
-}
-
-// hasForeign tells whether a Service or Deployment of this name is someone else's.
-func (c cluster) hasForeign(namespace, name string) bool {
-	foreign := func(object metav1.ObjectMeta) bool {
-		return object.Namespace == namespace && object.Name == name && object.Labels[partOfLabel] != "kneepoint"
-	}
-	return slices.ContainsFunc(c.services, func(s corev1.Service) bool { return foreign(s.ObjectMeta) }) ||
-		slices.ContainsFunc(c.deployments, func(d appsv1.Deployment) bool { return foreign(d.ObjectMeta) })
-}
-
-// isolates tells whether a policy other than ours restricts who may connect to a pod.
-func (c cluster) isolates(namespace string, pod labels.Set) bool {
-	return slices.ContainsFunc(c.policies, func(policy networkingv1.NetworkPolicy) bool {
-		ingress := len(policy.Spec.PolicyTypes) == 0 || slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeIngress)
-		return policy.Namespace == namespace && !strings.HasPrefix(policy.Name, policyPrefix) &&
-			ingress && matches(&policy.Spec.PodSelector, pod)
-	})
-}
-
-func (p prometheus) id() string { return p.Namespace + "/" + p.Name }
-
-// podLabels are those that the Prometheus Operator gives its pods.
-func (p prometheus) podLabels() labels.Set {
-	return labels.Merge(p.Spec.PodMetadata.Labels, labels.Set{
-		nameLabel: "prometheus", instanceLabel: p.Name, "app.kubernetes.io/managed-by": "prometheus-operator",
-		"prometheus": p.Name, "operator.prometheus.io/name": p.Name, "operator.prometheus.io/shard": "0",
-	})
-}
-
-// url goes through a Service of this Prometheus, or else through the headless one that the operator always makes.
-func (p prometheus) url(services []corev1.Service) string {
-	name, port := "prometheus-operated", int32(prometheusPort)
-	for _, service := range services {
-		if service.Namespace != p.Namespace || service.Spec.ClusterIP == corev1.ClusterIPNone || len(service.Spec.Selector) == 0 ||
-			!labels.SelectorFromSet(service.Spec.Selector).Matches(p.podLabels()) {
-			continue
-		}
-		if i := slices.IndexFunc(service.Spec.Ports, p.isWebPort); i >= 0 {
-			name, port = service.Name, service.Spec.Ports[i].Port
-			break
-		}
-	}
-	scheme := "http"
-	if p.Spec.Web.TLSConfig != nil {
-		scheme = "https"
-	}
-	return strings.TrimRight(fmt.Sprintf("%s://%s.%s.svc:%d/%s", scheme, name, p.Namespace, port, strings.Trim(p.Spec.RoutePrefix, "/")), "/")
-}
-
-func (p prometheus) isWebPort(port corev1.ServicePort) bool {
-	if port.TargetPort.StrVal != "" {
-		return port.TargetPort.StrVal == cmp.Or(p.Spec.PortName, "web")
-	}
-	return cmp.Or(port.TargetPort.IntVal, port.Port) == prometheusPort
 }

@@ -5,16 +5,6 @@ import (
 	"time"
 )
 
-// Method is how a run carries out its tests.
-type Method struct {
-	Modes      []string `json:"thread_modes"`
-	Iterations int      `json:"iterations"`
-	// HangS is how long an iteration may overrun before its test is ended.
-	HangS int `json:"hang_s"`
-	// StartS is how long a server may take to answer, and a test to prepare.
-	StartS int `json:"start_s"`
-}
-
 // Job is all that a test's pod needs to know, besides the node that it measures.
 type Job struct {
 	Method

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -136,19 +137,8 @@ func Sort(scores []Score) {
 
 // ByTest splits scores into those of each test and mode, in the order in which they first appear.
 func ByTest(scores []Score) [][]Score {
-	return GroupBy(scores, Score.Title)
+	return lo.PartitionBy(scores, Score.Title)
 }
 
 // GroupBy splits items into those with the same key, in the order in which the keys first appear.
-func GroupBy[T any](items []T, key func(T) string) (groups [][]T) {
-	places := map[string]int{}
-	for _, item := range items {
-		place, seen := places[key(item)]
-		if !seen {
-			place, groups = len(groups), append(groups, nil)
-			places[key(item)] = place
-		}
-		groups[place] = append(groups[place], item)
-	}
-	return groups
-}
+func GroupBy[T any](items []T, key func(T) string) [][]T { return lo.PartitionBy(items, key) }

@@ -2,11 +2,15 @@ package nodebench
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"kneepoint/images/kneepoint/internal/record"
 )
 
 // significance is strict, as a full run makes some sixty comparisons for each node.
@@ -20,6 +24,33 @@ type Slow struct {
 	// Twin is the median of the node's twins in this test, and Ratio the node's speed as a share of that one's.
 	Twin  string  `json:"twin"`
 	Ratio float64 `json:"ratio"`
+}
+
+// Twins groups the measured nodes that should be equally fast. Memory is left out, as a node that lost some is faulty,
+// and so is the CPU count where the instance type says what it should be.
+func (r Result) Twins() (groups [][]string) {
+	modelsKnown := !slices.ContainsFunc(r.Nodes.Measured, func(n record.Node) bool { return r.Hardware[n.Name].CPUModel == "" })
+	for _, nodes := range lo.PartitionBy(r.Nodes.Measured, func(n record.Node) string {
+		kind := n.Architecture + "/" + cmp.Or(n.InstanceType, fmt.Sprint(n.CPUs)) + "/"
+		if modelsKnown {
+			kind += r.Hardware[n.Name].CPUModel
+		}
+		return kind
+	}) {
+		groups = append(groups, record.NodeNames(nodes))
+	}
+	return groups
+}
+
+// FindSlow checks each node against its twins: across the network, only those of its zone, as distance sets the figure.
+func (r Result) FindSlow() []Slow {
+	var neighbours [][]string
+	for _, twins := range r.Twins() {
+		neighbours = append(neighbours, lo.PartitionBy(twins, func(name string) string { return r.Nodes.Named(name)[0].Zone })...)
+	}
+	onNode, overNetwork := lo.FilterReject(r.Scores, func(s Score, _ int) bool { return s.Mode != "" })
+	threshold := r.Benchmarks.SlowThreshold
+	return slices.Concat(FindSlow(overNetwork, neighbours, threshold), FindSlow(onNode, r.Twins(), threshold))
 }
 
 // FindSlow compares each node with the median of its twins. It is slow where it is worse by more than threshold,

@@ -20,6 +20,7 @@ const (
 	OtherErrors = "other"
 )
 
+// MostErrorKinds is how many kinds are listed by name.
 const MostErrorKinds = 8
 
 // StatusError is the kind of a reply whose status isn't 200.

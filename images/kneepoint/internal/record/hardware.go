@@ -1,6 +1,6 @@
 package record
 
-// Hardware are one node's. What the node doesn't show is left out.
+// Hardware is one node's. What the node doesn't show is left out.
 type Hardware struct {
 	// Machine is the firmware's name for the server or the instance type.
 	Machine        string `json:"machine,omitempty"`

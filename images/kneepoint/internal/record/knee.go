@@ -61,14 +61,3 @@ func (k Knee) String() string {
 }
 
 func formatRate(rate float64) string { return strconv.FormatFloat(rate, 'f', -1, 64) }
-
-// Phase is the part that a trial plays in a search.
-type Phase string
-
-// The phases.
-const (
-	// Probe is a short trial that only shows where to look.
-	Probe Phase = "probe"
-	// Deciding is a full-length trial that the knee rests on. Every bracket and sweep trial is one.
-	Deciding Phase = "deciding"
-)

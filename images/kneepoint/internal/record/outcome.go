@@ -94,6 +94,7 @@ func (o Outcome) Summary() string {
 	return line
 }
 
+// AppendNew appends the items that the list lacks.
 func AppendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {

@@ -68,7 +68,7 @@ type Part struct {
 	// Start and End bound the measured window.
 	Start time.Time `json:"start,omitzero"`
 	End   time.Time `json:"end,omitzero"`
-	// StartLagMS runs from the opening of the start gate to Start. Unlike
+	// StartLagMS runs from the opening of the start barrier to Start. Unlike
 	// Start, it compares between nodes whose clocks differ.
 	StartLagMS float64 `json:"start_lag_ms,omitempty"`
 

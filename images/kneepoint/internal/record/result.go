@@ -1,16 +1,16 @@
+// Package record is the saved format of a run: plain types and their JSON. It imports none of the code that fills them in.
 package record
 
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // SchemaVersion is the format that this build writes. Adding a field keeps it; any other change needs a
-// new version and a migration in Parse, since every saved result must stay readable.
+// new version and a migration in Migrate, since every saved result must stay readable.
 const SchemaVersion = 1
 
 // Status is how far a run got.
@@ -92,45 +92,6 @@ type Resumption struct {
 	After string `json:"after,omitempty"`
 }
 
-// Trial is one rate offered for one duration.
-type Trial struct {
-	// Number counts from 1, invalid trials included.
-	Number    int   `json:"trial"`
-	Phase     Phase `json:"phase"`
-	Rate      int   `json:"rate"`
-	DurationS int   `json:"duration_s"`
-	WarmupS   int   `json:"warmup_s"`
-	// Restarts names the application's pods that restarted or went since the previous trial or reset.
-	Restarts []string `json:"restarts,omitempty"`
-	// Disruptions are what happened to the measured pods or nodes, and made the trial invalid. The search never sees such a trial.
-	Disruptions []string  `json:"disruptions,omitempty"`
-	Recorded    time.Time `json:"recorded"`
-	// Doubts are the kinds of trouble in the trial that the rate, as well as the cluster, could have caused.
-	Doubts []Doubt `json:"doubts,omitempty"`
-	// DataLoss is what reads through the front end found missing after the trial.
-	DataLoss []string `json:"data_loss,omitempty"`
-	// WritesSeen is the application's count of the writes that it then held, beyond the data that it began with.
-	WritesSeen *int `json:"composes_seen,omitempty"`
-	Outcome
-
-	Usage  *Usage        `json:"usage,omitempty"`
-	Power  *PowerReading `json:"power,omitempty"`
-	Traces *Traces       `json:"traces,omitempty"`
-	// Alerts names those that fired during the trial.
-	Alerts []string `json:"alerts,omitempty"`
-}
-
-// Doubt is a kind of trouble that makes a trial invalid once, and is blamed on the rate if its repeat has it too.
-type Doubt string
-
-// The doubts.
-const (
-	// Breakage is a crash, or lost data.
-	Breakage Doubt = "breakage"
-	// Outage is a node that didn't answer Prometheus.
-	Outage Doubt = "outage"
-)
-
 // SinceResumption returns the trials of the latest deployment.
 func (r Result) SinceResumption() []Trial {
 	if len(r.Resumptions) == 0 {
@@ -160,11 +121,6 @@ func (r Result) AllNotes() []string {
 	return slices.Concat(r.Knee.Notes, r.Notes)
 }
 
-// SetAside reports whether the trial is invalid for a reason that has nothing to do with its rate, such as a lost pod.
-func (t Trial) SetAside() bool {
-	return t.Verdict == Invalid && (len(t.Disruptions) > 0 || !t.GeneratorWasTheLimit())
-}
-
 // Steers reports whether the search sees the trial at an index. The search takes a series of invalid trials for a rate
 // that can't be offered, so it sees only those in which the generator ran out. A resumed run may have better load
 // nodes, and tries those rates again.
@@ -180,7 +136,7 @@ func (r Result) Summary() string {
 	}
 	summary := fmt.Sprintf("Knee at %s: %s", r.Plan.Load.SLA, r.Knee)
 	if r.Knee.SafeRPS != nil {
-		summary += fmt.Sprintf(", at which half of the trials pass; the safe rate is %s", strconv.FormatFloat(*r.Knee.SafeRPS, 'f', -1, 64))
+		summary += ", at which half of the trials pass; the safe rate is " + formatRate(*r.Knee.SafeRPS)
 	}
 	if r.Unconfirmed != "" {
 		summary += "; from the saved trials, not confirmed by PromQL"

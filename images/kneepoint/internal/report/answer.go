@@ -29,8 +29,8 @@ func headline(run record.Result) page.Headline {
 		line.Value, line.Detail = "Below "+line.Value, "The search found no rate that meets the SLA."
 	case k.Low == nil || k.High == nil:
 	case k.Confidence != nil:
-		line.Detail = fmt.Sprintf("%s interval %s to %s, from %s. At the knee a trial passes half the time",
-			page.Percent(*k.Confidence), page.Number(*k.Low), page.Number(*k.High), page.Count(k.Trials, "deciding trial"))
+		line.Detail = fmt.Sprintf("%s interval %s, from %s. At the knee a trial passes half the time",
+			page.Percent(*k.Confidence), page.Span(k.Low, k.High), page.Count(k.Trials, "deciding trial"))
 		if k.SafeRPS != nil {
 			line.Detail += ", so plan with the safe rate, " + page.Number(*k.SafeRPS) + "/s"
 		}
@@ -57,10 +57,10 @@ func soFar(run record.Result) string {
 	passed, failed := byRate(withVerdict(run, record.Pass)), byRate(withVerdict(run, record.Fail))
 	passes, failures := "none passed", "none failed"
 	if len(passed) > 0 {
-		passes = "the highest rate that passed was " + rate(passed[len(passed)-1].Rate) + "/s"
+		passes = "the highest rate that passed was " + page.Number(passed[len(passed)-1].Rate) + "/s"
 	}
 	if len(failed) > 0 {
-		failures = "the lowest rate that failed was " + rate(failed[0].Rate) + "/s"
+		failures = "the lowest rate that failed was " + page.Number(failed[0].Rate) + "/s"
 	}
 	return fmt.Sprintf("In %s, %s, and %s.", page.Count(len(run.Trials), "trial"), passes, failures)
 }
@@ -103,7 +103,7 @@ func basis(e knee.Figure) string {
 	if e.Low == nil {
 		return text
 	}
-	return fmt.Sprintf("%s to %s, %s", page.Number(*e.Low), page.Number(*e.High), text)
+	return page.Span(e.Low, e.High) + ", " + text
 }
 
 // howCombined says how the latency at the knee comes from its trials.
@@ -115,7 +115,7 @@ func howCombined(run record.Result) string {
 	case len(each) == 0:
 		return ""
 	case len(trials) == 1:
-		return fmt.Sprintf("at %s/s, from 1 trial", rate(trials[0].Rate))
+		return fmt.Sprintf("at %s/s, from 1 trial", page.Number(trials[0].Rate))
 	case run.Knee.LatencyMS != nil && run.Plan.Search.Aggregate == spec.Worst:
 		how = "worst"
 	case run.Knee.LatencyMS != nil:
@@ -131,7 +131,7 @@ func minimum(run record.Result) page.Block {
 	if err := knee.CheckMinimum(run); err != nil {
 		return page.Callout{Title: "The gate was not passed", Tone: page.Bad, Text: err.Error() + "."}
 	}
-	return page.Text(fmt.Sprintf("This reaches the lowest acceptable knee, %s requests/s.", rate(run.Plan.MinKneeRPS)))
+	return page.Text(fmt.Sprintf("This reaches the lowest acceptable knee, %s requests/s.", page.Number(run.Plan.MinKneeRPS)))
 }
 
 func bottleneck(run record.Result) page.Block {

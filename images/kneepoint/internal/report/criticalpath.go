@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
@@ -18,7 +20,7 @@ const (
 )
 
 func criticalPath(run record.Result) []page.Block {
-	why := gaps(run, func(t record.Trial) []string { return cmp.Or(t.Traces, &record.Traces{}).NotMeasured })
+	why := gaps(run, func(t record.Trial) []string { return lo.FromPtr(t.Traces).NotMeasured })
 	if comparison, found := diagnosis.CompareLoads(run); found {
 		return append(lightAgainstHeavy(comparison), why...)
 	}
@@ -45,7 +47,7 @@ func lightAgainstHeavy(comparison diagnosis.LoadComparison) []page.Block {
 		if len(request.Services) > 0 && request.Services[0].AddedMS() > 0 {
 			slowed, by = request.Services[0].Service, page.Number(request.Services[0].AddedMS())
 		}
-		table.Add(request.Name, slowed, by, page.Number(request.LightMS), page.Number(request.HeavyMS), rate(request.LightTraces), rate(request.HeavyTraces))
+		table.Add(request.Name, slowed, by, page.Number(request.LightMS), page.Number(request.HeavyMS), page.Number(request.LightTraces), page.Number(request.HeavyTraces))
 
 		chart := page.Bars{Title: request.Name, Unit: ownTimeAxis, Legend: []page.Key{{Name: light.String(), Tone: light.tone}, {Name: heavy.String(), Tone: heavy.tone}}}
 		longest := slices.SortedStableFunc(slices.Values(request.Services), func(a, b traces.Growth) int { return cmp.Compare(b.HeavyMS, a.HeavyMS) })
@@ -66,7 +68,7 @@ func onePath(m landmark) []page.Block {
 	}
 	var charts []page.Block
 	for _, request := range m.Traces.Requests {
-		table.Add(request.Name, page.Number(request.MeanMS), rate(request.Traces))
+		table.Add(request.Name, page.Number(request.MeanMS), page.Number(request.Traces))
 		chart := page.Bars{Title: request.Name, Unit: ownTimeAxis, Legend: []page.Key{{Name: m.String(), Tone: m.tone}}}
 		for _, own := range request.Path {
 			chart.Groups = append(chart.Groups, page.Group{Label: own.Service, Bars: []page.Bar{{Value: new(own.MeanMS), Tone: m.tone}}})

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/gonum/floats"
 
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
@@ -72,16 +73,11 @@ func usageCells(usage record.Usage) []string {
 
 // ofEveryNode is nil if a node lacks the figure, since a total of the rest would be too low.
 func ofEveryNode(usage record.Usage, combine func([]float64) float64, figure func(record.NodeUsage) *float64) *float64 {
-	var each []float64
-	for _, node := range usage.Nodes {
-		if value := figure(node); value != nil {
-			each = append(each, *value)
-		}
-	}
-	if len(each) == 0 || len(each) < len(usage.Nodes) {
+	each := lo.Map(usage.Nodes, func(node record.NodeUsage, _ int) *float64 { return figure(node) })
+	if len(each) == 0 || slices.Contains(each, nil) {
 		return nil
 	}
-	return new(combine(each))
+	return new(combine(lo.FromSlicePtr(each)))
 }
 
 func powerCells(r record.Result, t record.Trial) []string {

@@ -69,7 +69,7 @@ func percentileChart(run record.Result, marks []landmark) page.Plot {
 	chart := page.Plot{
 		Title: "Latency distribution",
 		X: page.Axis{Label: "Percentile of replies", Log: true, Ticks: []page.Tick{
-			{At: 2, Label: "50"}, {At: 10, Label: "90"}, {At: 1e2, Label: "99"}, {At: 1e3, Label: "99.9"}, {At: 1e4, Label: "99.99"}, {At: 1e5, Label: "99.999"},
+			{Value: 2, Label: "50"}, {Value: 10, Label: "90"}, {Value: 1e2, Label: "99"}, {Value: 1e3, Label: "99.9"}, {Value: 1e4, Label: "99.99"}, {Value: 1e5, Label: "99.999"},
 		}},
 		Y:          page.Axis{Label: "Latency (ms, log scale)", Log: true},
 		Horizontal: []page.Rule{{Name: "SLA, at " + percentile(run), At: sla.LatencyMS, Tone: page.Ink, Line: page.Dashed}},

@@ -19,7 +19,7 @@ type landmark struct {
 }
 
 func (l landmark) String() string {
-	name := fmt.Sprintf("%s: %s/s, trial %d", l.level, rate(l.Rate), l.Number)
+	name := fmt.Sprintf("%s: %s/s, trial %d", l.level, page.Number(l.Rate), l.Number)
 	if l.Aborted {
 		name += " (partial)"
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
@@ -25,7 +27,7 @@ func nodesPage(run nodebench.Result) page.Page {
 		Lead:     nodeFindings(run),
 		Footer:   footer(run.Result),
 	}
-	for _, tests := range nodebench.GroupBy(run.Benchmarks.Tests, func(t nodebench.Test) string { return t.Suite }) {
+	for _, tests := range lo.PartitionBy(run.Benchmarks.Tests, func(t nodebench.Test) string { return t.Suite }) {
 		report.Sections = append(report.Sections, page.Section{Title: "Suite " + tests[0].Suite, Folded: true, Blocks: suiteScores(run, tests)})
 	}
 	report.Sections = append(report.Sections,
@@ -51,9 +53,9 @@ func nodeFindings(run nodebench.Result) []page.Block {
 	}
 	blocks := []page.Block{page.Stats{
 		{Label: "Slow nodes", Value: slowCount(run), Detail: strings.Join(run.SlowNodes(), ", ")},
-		{Label: "Scores measured", Value: page.Number(float64(run.CountScores(nodebench.Measured)))},
-		{Label: "Failed", Value: page.Number(float64(run.CountScores(nodebench.Failed)))},
-		{Label: "Skipped", Value: page.Number(float64(run.CountScores(nodebench.Skipped)))},
+		{Label: "Scores measured", Value: page.Number(run.CountScores(nodebench.Measured))},
+		{Label: "Failed", Value: page.Number(run.CountScores(nodebench.Failed))},
+		{Label: "Skipped", Value: page.Number(run.CountScores(nodebench.Skipped))},
 	}}
 	notes := page.Callout{Title: "Read this first", Tone: page.Warn, Items: run.Notes}
 	if run.Status != record.Complete {
@@ -74,7 +76,7 @@ func slowCount(run nodebench.Result) string {
 	if run.Status != record.Complete || !hasTwins || run.Benchmarks.Iterations < 2 {
 		return page.Absent
 	}
-	return page.Number(float64(len(run.SlowNodes())))
+	return page.Number(len(run.SlowNodes()))
 }
 
 func nodeLabel(s nodebench.Score) string { return cmp.Or(s.Node, "all nodes") }
@@ -128,9 +130,9 @@ func scoreTable(run nodebench.Result, scores []nodebench.Score) page.Table {
 	for _, s := range scores {
 		figures := []string{page.Absent, string(s.Status), page.Absent, page.Absent, page.Absent}
 		if s.Summary != nil {
-			figures = []string{page.Number(float64(s.Threads)), page.Number(s.Summary.Mean), page.Absent, page.Number(s.Summary.Min), page.Number(s.Summary.Max)}
+			figures = []string{page.Number(s.Threads), page.Number(s.Summary.Mean), page.Absent, page.Number(s.Summary.Min), page.Number(s.Summary.Max)}
 			if s.Summary.HasInterval() {
-				figures[2] = page.Maybe(s.Summary.Low) + " to " + page.Maybe(s.Summary.High)
+				figures[2] = page.Span(s.Summary.Low, s.Summary.High)
 			}
 		}
 		cells := slices.Concat([]string{s.Title(), nodeLabel(s), s.Unit}, figures, []string{page.Maybe(run.Relative(s))})

@@ -4,8 +4,9 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
@@ -48,9 +49,8 @@ func Markdown(run record.Saved) ([]byte, error) {
 		if len(report.Markdown()) <= longestComment {
 			break
 		}
-		longest := slices.MaxFunc(report.Sections, func(a, b page.Section) int { return length(a) - length(b) })
-		i := slices.IndexFunc(report.Sections, func(s page.Section) bool { return s.Title == longest.Title })
-		report.Sections[i].Blocks = []page.Block{page.Note("Too long for a comment: see report.html.")}
+		_, longest := lo.MaxIndexBy(report.Sections, func(a, b page.Section) bool { return length(a) > length(b) })
+		report.Sections[longest].Blocks = []page.Block{page.Note("Too long for a comment: see report.html.")}
 	}
 	return report.Markdown(), nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
@@ -32,11 +33,8 @@ func command(template string, known []params.Parameter, parameters map[string]st
 			names = append(names, parameter.Name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		if !slices.ContainsFunc(known, func(p params.Parameter) bool { return p.Name == name }) {
-			names = append(names, name)
-		}
-	}
+	knownNames := lo.Map(known, func(p params.Parameter, _ int) string { return p.Name })
+	names = append(names, lo.Without(slices.Sorted(maps.Keys(parameters)), knownNames...)...)
 	lines := []string{"argo submit -n kneepoint --from workflowtemplate/" + template}
 	for _, name := range names {
 		lines = append(lines, "-p "+shellescape.Quote(name+"="+withoutCredentials(parameters[name])))

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
@@ -25,14 +27,11 @@ func resources(run record.Result) []page.Block {
 		return append([]page.Block{page.Note("Not measured: no valid trial has figures for CPU, memory or network.")}, why...)
 	}
 	// The tables are of the heaviest load that passed, if any did.
-	shown := marks[len(marks)-1]
-	if i := slices.IndexFunc(marks, func(m landmark) bool { return m.tone == page.Good }); i >= 0 {
-		shown = marks[i]
-	}
+	shown := lo.FindOrElse(marks, marks[len(marks)-1], func(m landmark) bool { return m.tone == page.Good })
 	return append([]page.Block{serviceChart(marks), nodeChart(run), serviceTable(shown), nodeTable(shown)}, why...)
 }
 
-func used(t record.Trial) record.Usage { return *cmp.Or(t.Usage, &record.Usage{}) }
+func used(t record.Trial) record.Usage { return lo.FromPtr(t.Usage) }
 
 // busiestServices returns those whose CPU was measured, the busiest first.
 func busiestServices(t record.Trial) []record.ServiceUsage {
@@ -53,21 +52,15 @@ func serviceChart(marks []landmark) page.Bars {
 		all = append(all, busiestServices(m.Trial)...)
 	}
 	slices.SortStableFunc(all, func(a, b record.ServiceUsage) int { return cmp.Compare(*b.CPUCores, *a.CPUCores) })
+	all = lo.UniqBy(all, func(s record.ServiceUsage) string { return s.Name })
+	if len(all) > mostServices {
+		all, chart.Caption = all[:mostServices], fmt.Sprintf("The %d busiest services.", mostServices)
+	}
 	for _, service := range all {
-		if slices.ContainsFunc(chart.Groups, func(g page.Group) bool { return g.Label == service.Name }) {
-			continue
-		}
-		if len(chart.Groups) == mostServices {
-			chart.Caption = fmt.Sprintf("The %d busiest services.", mostServices)
-			break
-		}
 		group := page.Group{Label: service.Name}
 		for _, m := range marks {
-			bar := page.Bar{Tone: m.tone}
-			if i := slices.IndexFunc(m.Usage.Services, func(s record.ServiceUsage) bool { return s.Name == service.Name }); i >= 0 {
-				bar.Value = m.Usage.Services[i].CPUCores
-			}
-			group.Bars = append(group.Bars, bar)
+			inTrial, _ := lo.Find(m.Usage.Services, func(s record.ServiceUsage) bool { return s.Name == service.Name })
+			group.Bars = append(group.Bars, page.Bar{Value: inTrial.CPUCores, Tone: m.tone})
 		}
 		chart.Groups = append(chart.Groups, group)
 	}
@@ -105,7 +98,7 @@ func serviceTable(m landmark) page.Table {
 		Columns: page.Columns(1, "Service", "Pods", "Cores", "CPU ms a request", "Limit, cores a pod", "Throttled", "Peak MiB", "In kB/s", "Out kB/s"),
 	}
 	for _, s := range sortedServices(m.Trial) {
-		table.Add(s.Name, rate(s.Pods), page.Maybe(s.CPUCores), page.Maybe(s.CPUMSPerRequest), page.Maybe(s.PodLimitCores), page.MaybePercent(s.ThrottledShare),
+		table.Add(s.Name, page.Number(s.Pods), page.Maybe(s.CPUCores), page.Maybe(s.CPUMSPerRequest), page.Maybe(s.PodLimitCores), page.MaybePercent(s.ThrottledShare),
 			scaled(s.MemoryBytes, mebibyte), scaled(s.ReceiveBytesPerS, kilobyte), scaled(s.TransmitBytesPerS, kilobyte))
 	}
 	return table.WithoutAbsentColumns()

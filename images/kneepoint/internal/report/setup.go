@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/report/publish"
@@ -15,8 +17,9 @@ import (
 )
 
 func setup(run record.Result) []page.Block {
+	d := run.Plan.Deployment
 	blocks := []page.Block{page.Facts{
-		{Name: "Application", Value: application(run)},
+		{Name: "Application", Value: d.Fill(d.Application().Description, nil)},
 		{Name: "Data", Value: seeded(run)},
 		{Name: "Load", Value: loadFacts(run)},
 		{Name: "SLA", Value: slaInFull(run.Plan.Load.SLA)},
@@ -40,11 +43,6 @@ func imageList(run record.Result) (blocks []page.Block) {
 		blocks = append(blocks, page.Heading("Images"), page.Code(strings.Join(images, "\n")))
 	}
 	return blocks
-}
-
-func application(run record.Result) string {
-	d := run.Plan.Deployment
-	return d.Fill(d.Application().Description, nil)
 }
 
 func seeded(run record.Result) string {
@@ -98,22 +96,12 @@ func runState(run record.Result) string {
 
 // machines describes alike nodes together.
 func machines(run record.Result, role string, nodes []record.Node) (blocks []page.Block) {
-	var kinds []page.Facts
-	var names [][]string
-	for _, node := range nodes {
-		facts := nodeFacts(run, node)
-		i := slices.IndexFunc(kinds, func(kind page.Facts) bool { return slices.Equal(kind, facts) })
-		if i < 0 {
-			i, kinds, names = len(kinds), append(kinds, facts), append(names, nil)
-		}
-		names[i] = append(names[i], node.Name)
-	}
-	for i, facts := range kinds {
+	for _, alike := range lo.PartitionBy(nodes, func(node record.Node) string { return fmt.Sprintf("%q", nodeFacts(run, node)) }) {
 		heading := role
-		if len(names[i]) > 1 {
-			heading = role + "s"
+		if len(alike) > 1 {
+			heading += "s"
 		}
-		blocks = append(blocks, page.Heading(heading+": "+listed(names[i])), facts)
+		blocks = append(blocks, page.Heading(heading+": "+listed(record.NodeNames(alike))), nodeFacts(run, alike[0]))
 	}
 	return blocks
 }
@@ -149,6 +137,7 @@ func named(name, value string) string {
 	return name + " " + value
 }
 
+// known lists the values that aren't empty.
 func known(values ...string) string {
-	return strings.Join(slices.DeleteFunc(values, func(value string) bool { return value == "" }), ", ")
+	return strings.Join(lo.Compact(values), ", ")
 }

@@ -20,7 +20,7 @@ func trialTable(run record.Result) []page.Block {
 	}
 	starred := false
 	for _, t := range run.Trials {
-		name, latency, missed, seconds := rate(t.Number), page.Maybe(t.SLAPercentileMS), cmp.Or(missedShare(t), page.Absent), rate(t.DurationS)
+		name, latency, missed, seconds := page.Number(t.Number), page.Maybe(t.SLAPercentileMS), cmp.Or(missedShare(t), page.Absent), page.Number(t.DurationS)
 		if t.Phase == record.Probe {
 			name += "\u00a0probe"
 		}
@@ -30,7 +30,7 @@ func trialTable(run record.Result) []page.Block {
 		if t.Aborted && t.End.After(t.Start) {
 			seconds = fmt.Sprintf("%.1f of %s", t.End.Sub(t.Start).Seconds(), seconds)
 		}
-		row := table.Add(name, string(t.Verdict), rate(t.Rate), latency, missed, page.Maybe(t.AchievedRPS), page.Maybe(t.P50MS), seconds,
+		row := table.Add(name, string(t.Verdict), page.Number(t.Rate), latency, missed, page.Maybe(t.AchievedRPS), page.Maybe(t.P50MS), seconds,
 			page.Maybe(t.CPUMSPerRequest()), page.Maybe(t.Watts()))
 		if t.Verdict == record.Invalid {
 			for i := range row.Cells {

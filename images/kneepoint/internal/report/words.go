@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
-
-func rate(rps int) string { return page.Number(float64(rps)) }
 
 // percentile names the SLA's, such as p99.
 func percentile(run record.Result) string { return fmt.Sprintf("p%g", run.Plan.Load.SLA.Percentile) }
@@ -51,17 +51,11 @@ func byRemark(trials []record.Trial, remarks func(record.Trial) []string, senten
 	sharing := map[string][]record.Trial{}
 	for _, t := range trials {
 		for _, remark := range remarks(t) {
-			if sharing[remark] == nil {
-				order = append(order, remark)
-			}
+			order = append(order, remark)
 			sharing[remark] = append(sharing[remark], t)
 		}
 	}
-	var sentences []string
-	for _, remark := range order {
-		sentences = append(sentences, sentence(remark, numbered(sharing[remark])))
-	}
-	return sentences
+	return lo.Map(lo.Uniq(order), func(remark string, _ int) string { return sentence(remark, numbered(sharing[remark])) })
 }
 
 // gaps gives the saved reasons why figures are absent.
@@ -71,11 +65,7 @@ func gaps(run record.Result, reasons func(record.Trial) []string) []page.Block {
 	if len(sentences) > most {
 		sentences = append(sentences[:most], fmt.Sprintf("result.json has %d more such remarks, under not_measured.", len(sentences)-most))
 	}
-	var notes []page.Block
-	for _, sentence := range sentences {
-		notes = append(notes, page.Note(sentence))
-	}
-	return notes
+	return lo.Map(sentences, func(sentence string, _ int) page.Block { return page.Note(sentence) })
 }
 
 func scaled(value *float64, unit float64) string {

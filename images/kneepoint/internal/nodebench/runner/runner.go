@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"kneepoint/images/kneepoint/internal/nodebench"
@@ -137,7 +138,7 @@ func (p Pod) measure(ctx context.Context, s *nodebench.Score, processes []nodebe
 }
 
 // iterate runs the processes at once, and sums their figures.
-func (p Pod) iterate(ctx context.Context, processes []nodebench.Values) (sum float64, err error) {
+func (p Pod) iterate(ctx context.Context, processes []nodebench.Values) (float64, error) {
 	figures := make([]float64, len(processes))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, values := range processes {
@@ -153,9 +154,6 @@ func (p Pod) iterate(ctx context.Context, processes []nodebench.Values) (sum flo
 			return err
 		})
 	}
-	err = group.Wait()
-	for _, figure := range figures {
-		sum += figure
-	}
-	return sum, err
+	err := group.Wait()
+	return lo.Sum(figures), err
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"syscall"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"kneepoint/images/kneepoint/internal/nodebench"
@@ -37,13 +37,9 @@ func (p Pod) Serve(ctx context.Context) error {
 
 func (p Pod) localServers(values nodebench.Values) (all []nodebench.Values) {
 	for _, threads := range p.threadCounts() {
-		for _, process := range p.processes(values, threads) {
-			if !slices.ContainsFunc(all, func(known nodebench.Values) bool { return known.Port == process.Port }) {
-				all = append(all, process)
-			}
-		}
+		all = append(all, p.processes(values, threads)...)
 	}
-	return all
+	return lo.UniqBy(all, func(process nodebench.Values) int { return process.Port })
 }
 
 func (p Pod) serveOne(ctx context.Context, server nodebench.Server, values nodebench.Values) error {

@@ -1,3 +1,4 @@
+// Package suite reads the YAML that describes node benchmarks, plans a run of them, and finds each tool's figure in its output.
 package suite
 
 import (

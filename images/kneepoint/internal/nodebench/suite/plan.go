@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
@@ -16,8 +18,8 @@ import (
 // It is nil where there is no cluster, and a plan with custom suites then has no tests.
 func ParsePlan(given map[string]string, readSuites func(configMap string) (string, error)) (spec.Plan, nodebench.Plan, params.Problems) {
 	p, options, problems := params.ParseNodes(given)
-	modes := slices.DeleteFunc(slices.Clone(nodebench.Modes), func(mode string) bool { return !slices.Contains(options.Modes, mode) })
-	if len(modes) == 0 || slices.ContainsFunc(options.Modes, func(mode string) bool { return !slices.Contains(modes, mode) }) {
+	modes := lo.Filter(nodebench.Modes, func(mode string, _ int) bool { return slices.Contains(options.Modes, mode) })
+	if len(modes) == 0 || !lo.Every(modes, options.Modes) {
 		problems = append(problems, fmt.Errorf("thread-modes: %q is not a list of %s", p.Parameters["thread-modes"], strings.Join(nodebench.Modes, ", ")))
 	}
 	benchmarks := nodebench.Plan{
@@ -34,7 +36,7 @@ func ParsePlan(given map[string]string, readSuites func(configMap string) (strin
 	for _, test := range tests {
 		test = test.WithImages(func(name string) string {
 			image, err := testImage(p, name)
-			if err != nil && !slices.ContainsFunc(problems, func(known error) bool { return known.Error() == err.Error() }) {
+			if err != nil {
 				problems = append(problems, err)
 			}
 			return image
@@ -42,7 +44,8 @@ func ParsePlan(given map[string]string, readSuites func(configMap string) (strin
 		test.Seconds = cmp.Or(options.TestSeconds, test.Seconds)
 		benchmarks.Tests = append(benchmarks.Tests, test)
 	}
-	return p, benchmarks, problems
+	// Tests share images, so a bad one is found many times.
+	return p, benchmarks, lo.UniqBy(problems, error.Error)
 }
 
 // chooseTests returns the tests that it knows even if a name is unknown, so that their problems are named too.

@@ -118,7 +118,7 @@ func (c Comparison) scalingPlot() page.Plot {
 		perfect := page.Series{Tone: page.Category(i), Line: page.Dashed, Mark: page.NoMark}
 		for _, size := range group.Sizes {
 			nodes := float64(size.Nodes)
-			chart.X.Ticks = append(chart.X.Ticks, page.Tick{At: nodes, Label: count(size.Nodes)})
+			chart.X.Ticks = append(chart.X.Ticks, page.Tick{Value: nodes, Label: count(size.Nodes)})
 			if size.Efficiency != nil {
 				measured.Points = append(measured.Points, page.Point{X: nodes, Y: size.Knee.RPS, Low: size.Knee.Low, High: size.Knee.High})
 				perfect.Points = append(perfect.Points, page.Point{X: nodes, Y: size.Knee.RPS / *size.Efficiency})

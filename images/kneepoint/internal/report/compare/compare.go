@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
 )
 
@@ -62,14 +64,14 @@ func Compare(systems []System, options Options) (Comparison, error) {
 		return c, err
 	}
 	c.noteInputs()
-	for s := range c.withKnees {
+	for _, s := range c.withKnees() {
 		s.setAgainst(base)
 		s.fillRack(c.Rack)
 		if s.exact() {
 			s.RequestsPerDollar = knee.Quotient(new(s.Knee.RPS*secondsPerHour), s.PricePerHour)
 		}
 	}
-	for s := range c.withKnees {
+	for _, s := range c.withKnees() {
 		s.matchRack(base)
 		if c.TargetRPS > 0 {
 			s.meetTarget(float64(c.TargetRPS))
@@ -127,22 +129,18 @@ func (c *Comparison) noteInputs() {
 	}
 }
 
-func (c Comparison) withKnees(yield func(*System) bool) {
-	for i, s := range c.Systems {
-		if s.Knee != nil && !yield(&c.Systems[i]) {
-			return
-		}
-	}
+// where returns the wanted systems themselves, not copies.
+func where(systems []System, wanted func(System) bool) []*System {
+	return lo.Filter(lo.ToSlicePtr(systems), func(s *System, _ int) bool { return wanted(*s) })
+}
+
+func (c Comparison) withKnees() []*System {
+	return where(c.Systems, func(s System) bool { return s.Knee != nil })
 }
 
 // runs are the systems that came from runs and have figures.
-func (c Comparison) runs() (runs []*System) {
-	for i, s := range c.Systems {
-		if s.hasOutcome {
-			runs = append(runs, &c.Systems[i])
-		}
-	}
-	return runs
+func (c Comparison) runs() []*System {
+	return where(c.Systems, func(s System) bool { return s.hasOutcome })
 }
 
 func (c *Comparison) note(format string, args ...any) {

@@ -3,11 +3,12 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
@@ -89,24 +90,30 @@ var settings = slices.Concat([]string{
 	"trace-sampling", "calibration-capacity", "socialnetwork-image", "wrk2-image", "k6-image", "images", "share-nodes",
 })
 
+// addContrast fills in the values of the systems that know a fact, and adds the contrast if those differ.
+func (c *Comparison) addContrast(contrast Contrast, systems []*System, of func(*System) []string) Contrast {
+	contrast.Values = map[string]string{}
+	var all []string
+	for _, s := range systems {
+		// A run whose own nodes differ has several values.
+		if values := distinct(of(s)); len(values) > 0 {
+			slices.Sort(values)
+			contrast.Values[s.Name], all = strings.Join(values, " / "), append(all, values...)
+		}
+	}
+	if len(distinct(all)) > 1 {
+		c.Contrasts = append(c.Contrasts, contrast)
+	}
+	return contrast
+}
+
 func (c *Comparison) findContrasts() {
 	runs := c.runs()
 	unrecorded := map[*System][]string{}
 	add := func(contrast Contrast, of func(record.Result) []string) {
-		contrast.Values = map[string]string{}
-		var all []string
+		contrast = c.addContrast(contrast, runs, func(s *System) []string { return of(*s.saved) })
 		for _, s := range runs {
-			// A run whose own nodes differ has several values.
-			if values := distinct(of(*s.saved)); len(values) > 0 {
-				slices.Sort(values)
-				contrast.Values[s.Name], all = strings.Join(values, " / "), append(all, values...)
-			}
-		}
-		if len(distinct(all)) > 1 {
-			c.Contrasts = append(c.Contrasts, contrast)
-		}
-		for _, s := range runs {
-			if contrast.Effect != "" && len(all) > 0 && contrast.Values[s.Name] == "" {
+			if contrast.Effect != "" && len(contrast.Values) > 0 && contrast.Values[s.Name] == "" {
 				unrecorded[s] = append(unrecorded[s], contrast.What)
 			}
 		}
@@ -127,7 +134,7 @@ func (c *Comparison) findContrasts() {
 		if r.Plan.Deployment.App == "" {
 			return nil
 		}
-		return []string{map[bool]string{true: "on", false: "off"}[r.Plan.Deployment.OTLPEndpoint != ""]}
+		return []string{lo.Ternary(r.Plan.Deployment.OTLPEndpoint != "", "on", "off")}
 	})
 	for _, name := range settings {
 		add(Contrast{What: name, Kind: KindSetting}, func(r record.Result) []string {
@@ -148,16 +155,19 @@ func (c *Comparison) findContrasts() {
 
 // checkFairness refuses runs that were not measured alike, or marks the comparison if it is forced.
 func (c *Comparison) checkFairness(options Options) error {
+	mustMatch := func(what string, of func(System) string) {
+		c.addContrast(Contrast{What: what, Kind: KindMethod}, c.withKnees(), func(s *System) []string { return []string{of(*s)} })
+	}
 	gated := options.AllowedLoss != nil
 	marked := slices.IndexFunc(c.Systems, func(s System) bool { return s.forced })
 	// Runs alone have been checked fact by fact, and the rows of a forced comparison are known to differ.
 	if marked < 0 && c.some(func(s System) bool { return s.saved == nil && s.method != "" }) {
-		c.contrastSystems("method", func(s System) string { return s.method })
+		mustMatch("method", func(s System) string { return s.method })
 	}
 	if gated {
 		// To compare sizes or data sets is fair, but under a gate either could hide a loss.
-		c.contrastSystems("number of nodes", func(s System) string { return count(s.Servers) })
-		c.contrastSystems("data set", func(s System) string { return s.dataSet })
+		mustMatch("number of nodes", func(s System) string { return count(s.Servers) })
+		mustMatch("data set", func(s System) string { return s.dataSet })
 	}
 	var lines []string
 	for _, contrast := range c.Contrasts {
@@ -179,19 +189,6 @@ func (c *Comparison) checkFairness(options Options) error {
 		return nil
 	}
 	return process.Invalid.Errorf("the runs were not measured alike, so their knees mean different things (--force compares them anyway):%s", strings.Join(lines, ""))
-}
-
-// contrastSystems adds a difference of method if the systems that have a knee, rows too, differ in a fact that they know.
-func (c *Comparison) contrastSystems(what string, of func(System) string) {
-	contrast := Contrast{What: what, Kind: KindMethod, Values: map[string]string{}}
-	for s := range c.withKnees {
-		if value := of(*s); value != "" {
-			contrast.Values[s.Name] = value
-		}
-	}
-	if len(distinct(slices.Collect(maps.Values(contrast.Values)))) > 1 {
-		c.Contrasts = append(c.Contrasts, contrast)
-	}
 }
 
 // describeMethod is all that must be alike in two runs, in one line.
@@ -230,11 +227,8 @@ func describeGenerators(describe func(record.Generator) string) func(record.Resu
 	}
 }
 
-func describeNodes(run record.Result, nodes []record.Node, describe func(node) string) (values []string) {
-	for _, n := range nodes {
-		values = append(values, describe(node{n, run.Hardware[n.Name]}))
-	}
-	return values
+func describeNodes(run record.Result, nodes []record.Node, describe func(node) string) []string {
+	return lo.Map(nodes, func(n record.Node, _ int) string { return describe(node{n, run.Hardware[n.Name]}) })
 }
 
 func (n node) shape() string {

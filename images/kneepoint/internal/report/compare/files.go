@@ -1,13 +1,13 @@
 package compare
 
 import (
-	"cmp"
 	"encoding/json"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
-	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
@@ -65,7 +65,7 @@ func (c Comparison) Rows() [][]string {
 }
 
 func (c Comparison) fields(s System) [][2]string {
-	k, drawn, v, rack := cmp.Or(s.Knee, &record.Knee{}), cmp.Or(s.Power, &systemsheet.Power{}), s.VsBaseline, s.Rack
+	k, drawn, v, rack := lo.FromPtr(s.Knee), lo.FromPtr(s.Power), s.VsBaseline, s.Rack
 	var interval knee.Range
 	var failed *float64
 	if s.exact() && k.Confidence != nil {
@@ -82,14 +82,14 @@ func (c Comparison) fields(s System) [][2]string {
 	if s.saved != nil {
 		alike = s.AtCommonRate
 	}
-	target := cmp.Or(s.Target, &Target{})
+	target := lo.FromPtr(s.Target)
 	fields := [][2]string{
 		{"name", escape.Cell(s.Name)}, {"rps", cell(positive(k.RPS))}, {"rps_low", cell(interval.Low)}, {"rps_high", cell(interval.High)},
-		{"bound", string(k.Bound)}, {"p99_ms", cell(cmp.Or(alike, &Latency{}).P99MS)},
+		{"bound", string(k.Bound)}, {"p99_ms", cell(lo.FromPtr(alike).P99MS)},
 		{"watts", cell(positive(drawn.Watts))}, {"watts_at_rps", cell(positive(drawn.RPS))},
 		{"power_scope", escape.Cell(string(drawn.Scope))}, {"power_estimated", flag(drawn.Estimated)},
 		{price, cell(s.PricePerHour)}, {"servers", count(s.Servers)}, {"units_per_server", cell(s.UnitsPerServer)},
-		{"common_rate", count(cmp.Or(s.AtCommonRate, &Latency{}).Rate)}, {"common_rate_p99_ms", cell(cmp.Or(s.AtCommonRate, &Latency{}).P99MS)},
+		{"common_rate", count(lo.FromPtr(s.AtCommonRate).Rate)}, {"common_rate_p99_ms", cell(lo.FromPtr(s.AtCommonRate).P99MS)},
 		{"requests_per_watt", cell(positive(drawn.RequestsPerWatt))}, {"requests_per_dollar", cell(s.RequestsPerDollar)},
 		{"throughput_ratio", cell(v.Throughput.Value)}, {"throughput_ratio_low", cell(v.Throughput.Range.Low)},
 		{"throughput_ratio_high", cell(v.Throughput.Range.High)}, {"throughput_ratio_confidence", cell(v.Throughput.Range.Confidence)},
@@ -98,7 +98,7 @@ func (c Comparison) fields(s System) [][2]string {
 		{"throughput_value", cell(v.ThroughputValue.Value)}, {"latency_value", cell(v.LatencyValue.Value)},
 		{"servers_per_rack", cell(rack.ServersPerRack)}, {"servers_to_match", cell(rack.ServersToMatch)},
 		{"racks_to_match", cell(rack.RacksToMatch)}, {"kw_to_match", cell(rack.KWToMatch)}, {"rack_estimated", flag(rack.Estimated)},
-		{"forced", flag(c.Forced)}, {"knee_p99_ms", cell(cmp.Or(s.AtKnee, &Latency{}).P99MS)},
+		{"forced", flag(c.Forced)}, {"knee_p99_ms", cell(lo.FromPtr(s.AtKnee).P99MS)},
 	}
 	if c.TargetRPS > 0 {
 		fields = append(fields, [][2]string{
@@ -117,4 +117,4 @@ func (c Comparison) fields(s System) [][2]string {
 
 var cell = page.NumberCell('g', 10)
 
-func flag(is bool) string { return map[bool]string{true: "true"}[is] }
+func flag(is bool) string { return lo.Ternary(is, "true", "") }

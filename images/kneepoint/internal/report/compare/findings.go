@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -42,7 +44,7 @@ var (
 
 func forMoney(currency string) question {
 	return question{
-		per:   map[bool]string{true: " for a dollar", false: " for the money"}[currency == systemsheet.Dollar],
+		per:   lo.Ternary(currency == systemsheet.Dollar, " for a dollar", " for the money"),
 		merit: func(s *System) *float64 { return knee.Quotient(&s.Knee.RPS, s.PricePerHour) },
 		ratio: func(s, other *System) knee.Ratio {
 			return knee.RatioOf(s.Knee, other.Knee).Times(knee.Quotient(other.PricePerHour, s.PricePerHour))
@@ -69,14 +71,14 @@ func (c Comparison) findings(base *System) (sentences []string) {
 
 // answer sets the leader against the system that comes closest to it, or that a bound or a wide interval lets come closest.
 func (c Comparison) answer(q question) string {
-	ranked := slices.DeleteFunc(slices.Collect(c.withKnees), func(s *System) bool { return q.merit(s) == nil })
+	ranked := slices.DeleteFunc(c.withKnees(), func(s *System) bool { return q.merit(s) == nil })
 	if len(ranked) < 2 {
 		return ""
 	}
 	slices.SortStableFunc(ranked, func(a, b *System) int { return cmp.Compare(*q.merit(b), *q.merit(a)) })
 	leastLead := func(rival *System) float64 {
 		low, _ := q.ratio(ranked[0], rival).Ends()
-		return *cmp.Or(low, new(0.0))
+		return lo.FromPtr(low)
 	}
 	rival := slices.MinFunc(ranked[1:], func(a, b *System) int { return cmp.Compare(leastLead(a), leastLead(b)) })
 	sentence := q.sentence(ranked[0], rival)
@@ -114,9 +116,9 @@ func (q question) sentence(s, other *System) string {
 	}
 	switch {
 	case ratio.Range.Confidence != nil:
-		text += fmt.Sprintf(" (%s interval %s to %s)", page.Percent(*ratio.Range.Confidence), page.Number(*low), page.Number(*high))
+		text += fmt.Sprintf(" (%s interval %s)", page.Percent(*ratio.Range.Confidence), page.Span(low, high))
 	case low != nil && high != nil:
-		text += fmt.Sprintf(" (%s to %s; not a confidence interval)", page.Number(*low), page.Number(*high))
+		text += fmt.Sprintf(" (%s; not a confidence interval)", page.Span(low, high))
 	}
 	switch {
 	case ratio.Difference() == knee.WithinNoise:

@@ -3,6 +3,8 @@ package compare
 import (
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/report/page"
@@ -75,10 +77,8 @@ func (c Comparison) Err() error {
 	if err := c.Gate.Err(); err != nil {
 		return err
 	}
-	for _, s := range c.Systems {
-		if s.Knee == nil {
-			return noKnee(s)
-		}
+	if s, found := lo.Find(c.Systems, func(s System) bool { return s.Knee == nil }); found {
+		return noKnee(s)
 	}
 	return nil
 }

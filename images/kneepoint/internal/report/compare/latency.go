@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/gonum/stat"
 
 	"kneepoint/images/kneepoint/internal/intake/systemsheet"
@@ -77,10 +78,7 @@ func (s System) latencyAt(rate int) *Latency {
 	if near := knee.LatencyTrials(*s.saved); len(trials) == 1 && slices.ContainsFunc(near, func(t record.Trial) bool { return t.Rate == rate }) {
 		alike = near
 	}
-	var logs []float64
-	for _, value := range record.Measured(alike, p99) {
-		logs = append(logs, math.Log(max(value, systemsheet.Smallest)))
-	}
+	logs := lo.Map(record.Measured(alike, p99), func(ms float64, _ int) float64 { return math.Log(max(ms, systemsheet.Smallest)) })
 	if len(logs) > 1 {
 		factor := knee.Margin(stat.StdDev(logs, nil)/math.Sqrt(float64(len(trials))), float64(len(logs)-1))
 		latency.P99Range = knee.Interval(new(*latency.P99MS/factor), new(*latency.P99MS*factor))

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 )
@@ -75,10 +77,7 @@ func choose(systems []System, text string) (chosen []*System, value string, err 
 	if name, _, found := strings.Cut(text, "="); found {
 		return nil, "", noSuchSystem(systems, name)
 	}
-	for i := range systems {
-		chosen = append(chosen, &systems[i])
-	}
-	return chosen, text, nil
+	return lo.ToSlicePtr(systems), text, nil
 }
 
 // matching returns the systems that text stands for, by the closest kind of match that finds any.
@@ -96,12 +95,7 @@ func matching(systems []System, text string) (found []*System) {
 		},
 		func(s System) bool { return strings.EqualFold(s.Name, name) },
 	} {
-		for i, s := range systems {
-			if matches(s) {
-				found = append(found, &systems[i])
-			}
-		}
-		if len(found) > 0 {
+		if found = where(systems, matches); len(found) > 0 {
 			break
 		}
 	}
@@ -129,12 +123,7 @@ func noSuchSystem(systems []System, name string) error {
 // makeNamesUnique adds to a shared name the first thing that tells its systems apart.
 func makeNamesUnique(systems []System) {
 	for i := range systems {
-		var twins []*System
-		for j := range systems {
-			if systems[j].Name == systems[i].Name {
-				twins = append(twins, &systems[j])
-			}
-		}
+		twins := where(systems, func(s System) bool { return s.Name == systems[i].Name })
 		if len(twins) == 1 {
 			continue
 		}
@@ -145,17 +134,14 @@ func makeNamesUnique(systems []System) {
 }
 
 func distinguish(twins []*System) (suffixes []string) {
-	for _, describe := range []func(int, *System) string{
-		func(_ int, s *System) string { return strconv.Itoa(s.Servers) + "-node" },
-		func(_ int, s *System) string { return s.Run },
-		func(_ int, s *System) string { return s.File },
-		func(_ int, s *System) string { return fmt.Sprintf("%s, %d-node", s.File, s.Servers) },
-		func(n int, _ *System) string { return strconv.Itoa(n + 1) },
+	for _, describe := range []func(*System, int) string{
+		func(s *System, _ int) string { return strconv.Itoa(s.Servers) + "-node" },
+		func(s *System, _ int) string { return s.Run },
+		func(s *System, _ int) string { return s.File },
+		func(s *System, _ int) string { return fmt.Sprintf("%s, %d-node", s.File, s.Servers) },
+		func(_ *System, n int) string { return strconv.Itoa(n + 1) },
 	} {
-		suffixes = nil
-		for n, s := range twins {
-			suffixes = append(suffixes, describe(n, s))
-		}
+		suffixes = lo.Map(twins, describe)
 		if len(distinct(suffixes)) == len(twins) {
 			break
 		}
@@ -163,22 +149,12 @@ func distinguish(twins []*System) (suffixes []string) {
 	return suffixes
 }
 
-func namesOf(systems []System) (names []string) {
-	for _, s := range systems {
-		names = append(names, s.Name)
-	}
-	return names
+func namesOf(systems []System) []string {
+	return lo.Map(systems, func(s System, _ int) string { return s.Name })
 }
 
 // distinct drops repeats and empty values, and keeps the order.
-func distinct(values []string) (kept []string) {
-	for _, value := range values {
-		if value != "" && !slices.Contains(kept, value) {
-			kept = append(kept, value)
-		}
-	}
-	return kept
-}
+func distinct(values []string) []string { return lo.Uniq(lo.Compact(values)) }
 
 // sharedCurrency returns the currency of all the prices. Bare numbers are in that of the others, or in dollars.
 func sharedCurrency(systems []System) (string, error) {

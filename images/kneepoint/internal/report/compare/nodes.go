@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/intake/systemsheet"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench"
@@ -65,12 +67,7 @@ func systemsOfNodes(run nodebench.Result) (systems []System, err error) {
 			s.PricePerHour = positive(run.Plan.System.PricePerHour * float64(s.Servers))
 		} else {
 			// A test of all the nodes together is no one kind's.
-			kind.Scores = nil
-			for _, own := range run.Scores {
-				if slices.Contains(names, own.Node) {
-					kind.Scores = append(kind.Scores, own)
-				}
-			}
+			kind.Scores = lo.Filter(run.Scores, func(own nodebench.Score, _ int) bool { return slices.Contains(names, own.Node) })
 			s.Name += " (" + names[0] + ")"
 		}
 		if run.Status != record.Complete {
@@ -160,11 +157,8 @@ func loadedAlike(test nodebench.Test, a, b System) bool {
 		return false
 	}
 	threads := func(s System) int {
-		i := slices.IndexFunc(s.nodes.Scores, func(own nodebench.Score) bool { return own.Test == test.Name && own.Threads > 0 })
-		if i < 0 {
-			return 0
-		}
-		return s.nodes.Scores[i].Threads
+		score, _ := lo.Find(s.nodes.Scores, func(own nodebench.Score) bool { return own.Test == test.Name && own.Threads > 0 })
+		return score.Threads
 	}
 	followsClient := test.Scope != nodebench.OnNode && strings.Contains(strings.Join(test.Command, " "), ".Threads")
 	return !followsClient || min(threads(a), threads(b)) == 0 || threads(a) == threads(b)
@@ -175,7 +169,7 @@ func otherImages(run, base nodebench.Result) (images []string) {
 	for _, test := range run.Benchmarks.Tests {
 		for _, other := range base.Benchmarks.Tests {
 			if other.Name == test.Name {
-				images = append(images, slices.DeleteFunc(test.Images(), func(image string) bool { return slices.Contains(other.Images(), image) })...)
+				images = append(images, lo.Without(test.Images(), other.Images()...)...)
 			}
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
@@ -42,9 +44,9 @@ func figureOf(s System, like nodebench.Score) NodeFigure {
 	f := NodeFigure{Test: like.Test, Mode: like.Mode, Unit: like.Unit, Better: like.Better, title: like.Title()}
 	var sound []nodebench.Score
 	var remarks []string
-	slowCount := len(slices.DeleteFunc(slices.Clone(s.nodes.Slow), func(slow nodebench.Slow) bool {
-		return slow.Test != like.Test || slow.Mode != like.Mode || len(s.saved.Nodes.Named(slow.Node)) == 0
-	}))
+	slowCount := lo.CountBy(s.nodes.Slow, func(slow nodebench.Slow) bool {
+		return slow.Test == like.Test && slow.Mode == like.Mode && len(s.saved.Nodes.Named(slow.Node)) > 0
+	})
 	for _, own := range s.nodes.Scores {
 		switch {
 		case own.Test != like.Test || own.Mode != like.Mode:

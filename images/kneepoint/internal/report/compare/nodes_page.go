@@ -6,8 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
@@ -40,15 +41,9 @@ func (c NodeComparison) Page() page.Page {
 }
 
 func (c NodeComparison) ratioBars(title string, bar func(NodeFigure) page.Bar) page.Bars {
-	var tests []string
-	for _, f := range c.baseline().Scores {
-		tests = append(tests, f.title)
-	}
-	return c.common.ratioChart(title, tests, func(system int) (bars []page.Bar) {
-		for _, f := range c.Systems[system].Scores {
-			bars = append(bars, bar(f))
-		}
-		return bars
+	tests := lo.Map(c.baseline().Scores, func(f NodeFigure, _ int) string { return f.title })
+	return c.common.ratioChart(title, tests, func(system int) []page.Bar {
+		return lo.Map(c.Systems[system].Scores, func(f NodeFigure, _ int) page.Bar { return bar(f) })
 	})
 }
 
@@ -82,7 +77,7 @@ func (c NodeComparison) Rows() [][]string {
 	}}
 	for _, s := range c.Systems {
 		for _, f := range s.Scores {
-			all := cmp.Or(f.Summary, &nodebench.Summary{})
+			all := lo.FromPtr(f.Summary)
 			rows = append(rows, []string{
 				escape.Cell(s.Name), escape.Cell(f.Test), escape.Cell(f.Mode), escape.Cell(f.Unit), escape.Cell(f.Better),
 				cell(positive(all.Mean)), cell(positive(all.Min)), cell(positive(all.Max)), cell(all.Low), cell(all.High),

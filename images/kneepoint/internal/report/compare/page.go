@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
-	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
 // Page lays the comparison out, with the answer and the reasons for doubt first.
 func (c Comparison) Page() page.Page {
-	others := slices.DeleteFunc(namesOf(c.Systems), func(name string) bool { return name == c.Baseline })
+	others := lo.Without(namesOf(c.Systems), c.Baseline)
+	files := lo.Map(c.Systems, func(s System, _ int) string { return s.File })
 	title := c.Baseline
 	if len(others) > 3 {
 		title = page.Count(len(others), "system") + " against " + title
@@ -32,15 +34,8 @@ func (c Comparison) Page() page.Page {
 			{Title: "Scaling", Blocks: []page.Block{c.scalingTable(), c.scalingPlot()}},
 			{Title: "How the runs differ", Blocks: []page.Block{c.contrastTable()}, Folded: true},
 		},
-		Footer: "From " + strings.Join(c.files(), ", ") + ".",
+		Footer: "From " + strings.Join(distinct(files), ", ") + ".",
 	}
-}
-
-func (c Comparison) files() (files []string) {
-	for _, s := range c.Systems {
-		files = append(files, s.File)
-	}
-	return distinct(files)
 }
 
 // method is what every system was measured by, where that is known.
@@ -103,7 +98,7 @@ func (c Comparison) throughputTable() page.Table {
 		if sameSize {
 			perServer = knee.Ratio{}
 		}
-		return []string{count(s.Servers), kneeText(s.Knee), page.Maybe(cmp.Or(s.Knee, &record.Knee{}).SafeRPS), ratioText(s.VsBaseline.Throughput), ratioText(perServer)}
+		return []string{count(s.Servers), kneeText(s.Knee), page.Maybe(lo.FromPtr(s.Knee).SafeRPS), ratioText(s.VsBaseline.Throughput), ratioText(perServer)}
 	})
 }
 
@@ -126,10 +121,10 @@ func (c Comparison) latencyTable() page.Table {
 			"A ratio with no interval rests on single trials, and may be chance."
 	}
 	if c.CommonRate != nil {
-		common = fmt.Sprintf("p99 at %s/s, ms", page.Number(float64(*c.CommonRate)))
+		common = fmt.Sprintf("p99 at %s/s, ms", page.Number(*c.CommonRate))
 	}
 	return c.table(caption, []string{atKnee, common, "Ratio"}, func(s System) []string {
-		shown := func(l *Latency) string { return page.Maybe(cmp.Or(l, &Latency{}).P99MS) }
+		shown := func(l *Latency) string { return page.Maybe(lo.FromPtr(l).P99MS) }
 		return []string{shown(s.AtKnee), shown(s.AtCommonRate), ratioText(s.VsBaseline.Latency)}
 	})
 }
@@ -147,9 +142,9 @@ func (c Comparison) spreadTable() page.Table {
 		}
 		byTrial := page.Absent
 		if l.Trials > 1 {
-			byTrial = page.Maybe(l.BestP99MS) + " to " + page.Maybe(l.WorstP99MS)
+			byTrial = page.Span(l.BestP99MS, l.WorstP99MS)
 		}
-		table.Add(s.Name, at, page.Number(float64(l.Rate)), count(l.Trials), page.Maybe(l.P50MS), page.Maybe(l.P90MS), page.Maybe(l.P99MS),
+		table.Add(s.Name, at, page.Number(l.Rate), count(l.Trials), page.Maybe(l.P50MS), page.Maybe(l.P90MS), page.Maybe(l.P99MS),
 			page.Maybe(l.P999MS), page.Maybe(l.MeanMS), page.Maybe(l.StdDevMS), byTrial)
 	}
 	for _, s := range c.runs() {
@@ -224,7 +219,7 @@ func (c Comparison) targetTable() page.Table {
 			estimated(page.Maybe(t.Racks), t.Estimated), estimated(page.Maybe(t.KW), t.Estimated), page.Maybe(t.PricePerHour),
 		}
 	})
-	table.Title = fmt.Sprintf("To serve %s requests/s", page.Number(float64(c.TargetRPS)))
+	table.Title = fmt.Sprintf("To serve %s requests/s", page.Number(c.TargetRPS))
 	return table
 }
 

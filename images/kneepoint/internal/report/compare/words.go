@@ -1,10 +1,11 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -17,9 +18,9 @@ func ratioText(r knee.Ratio) string {
 	case r.Value != nil && (low == nil || high == nil):
 		return page.Number(*r.Value)
 	case r.Value != nil && r.Range.Confidence != nil:
-		return fmt.Sprintf("%s (%s to %s)", page.Number(*r.Value), page.Number(*low), page.Number(*high))
+		return fmt.Sprintf("%s (%s)", page.Number(*r.Value), page.Span(low, high))
 	case r.Value != nil:
-		return fmt.Sprintf("%s [%s to %s]", page.Number(*r.Value), page.Number(*low), page.Number(*high))
+		return fmt.Sprintf("%s [%s]", page.Number(*r.Value), page.Span(low, high))
 	case low != nil:
 		return "at least " + page.Number(*low)
 	case high != nil:
@@ -36,7 +37,7 @@ func kneeText(k *record.Knee) string {
 }
 
 func withRange(value *float64, doubt *knee.Range) string {
-	return ratioText(knee.Ratio{Value: value, Range: *cmp.Or(doubt, &knee.Range{})})
+	return ratioText(knee.Ratio{Value: value, Range: lo.FromPtr(doubt)})
 }
 
 func estimated(text string, is bool) string {
@@ -52,13 +53,11 @@ func (c Comparison) allNotes() []string {
 	about := map[string][]string{}
 	for _, s := range c.Systems {
 		for _, note := range distinct(s.Notes) {
-			if about[note] = append(about[note], s.Name); len(about[note]) == 1 {
-				order = append(order, note)
-			}
+			order, about[note] = append(order, note), append(about[note], s.Name)
 		}
 	}
 	notes := slices.Clone(c.Notes)
-	for _, note := range order {
+	for _, note := range distinct(order) {
 		if len(about[note]) < len(c.Systems) {
 			note = strings.Join(about[note], ", ") + ": " + note
 		}

@@ -18,10 +18,7 @@ type Axis struct {
 }
 
 // Tick is a labelled place on an axis.
-type Tick struct {
-	At    float64
-	Label string
-}
+type Tick = plot.Tick
 
 // apply fits an axis with room for most ticks to finite values, leaving shares of its span free at the two ends.
 func (a Axis) apply(axis *plot.Axis, values []float64, most int, before, after float64) {
@@ -49,10 +46,7 @@ func (a Axis) apply(axis *plot.Axis, values []float64, most int, before, after f
 		ticks = linearTicks(axis.Min, axis.Max, most)
 	}
 	if a.Ticks != nil {
-		ticks = nil
-		for _, tick := range a.Ticks {
-			ticks = append(ticks, plot.Tick{Value: tick.At, Label: tick.Label})
-		}
+		ticks = slices.Clone(a.Ticks)
 	}
 	ticks = slices.DeleteFunc(ticks, func(tick plot.Tick) bool { return tick.Value < axis.Min || tick.Value > axis.Max })
 	axis.Tick.Marker = plot.ConstantTicks(ticks)

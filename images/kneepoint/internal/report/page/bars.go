@@ -61,7 +61,7 @@ func (b Bars) template() string {
 	return when(slices.ContainsFunc(b.Groups, func(g Group) bool { return slices.ContainsFunc(g.Bars, Bar.measured) }), "figure")
 }
 
-func (b Bars) figure() (figure, error) {
+func (b Bars) figure() figure {
 	f := figure{Title: b.Title, Caption: b.Caption, Wide: b.Wide}
 	for _, key := range b.Legend {
 		f.explain(key.Name, func(c draw.Canvas) { fillBox(c, key.Tone.colour(), 3, 1, 19, 13) })
@@ -69,7 +69,7 @@ func (b Bars) figure() (figure, error) {
 	for _, rule := range b.Rules {
 		f.explain(rule.Name, rule.swatch)
 	}
-	return f.drawn(func(width vg.Length) (template.HTML, error) { return b.svg(width), nil })
+	return f.drawn(b.svg)
 }
 
 func (b Bars) svg(width vg.Length) template.HTML {

@@ -29,7 +29,7 @@ const (
 
 var gridColour = color.NRGBA{0xe6, 0xea, 0xee, 0xff}
 
-type chart interface{ figure() (figure, error) }
+type chart interface{ figure() figure }
 
 type figure struct {
 	Title, Caption string
@@ -44,18 +44,13 @@ type legendEntry struct {
 }
 
 // drawn fills in the figure at both widths.
-func (f figure) drawn(at func(width vg.Length) (template.HTML, error)) (_ figure, err error) {
+func (f figure) drawn(at func(width vg.Length) template.HTML) figure {
 	width := halfWidth
 	if f.Wide {
 		width = wideWidth
 	}
-	if f.Desktop, err = at(width); err == nil {
-		f.Phone, err = at(phoneWidth)
-	}
-	if err != nil {
-		return f, fmt.Errorf("drawing %q: %w", f.Title, err)
-	}
-	return f, nil
+	f.Desktop, f.Phone = at(width), at(phoneWidth)
+	return f
 }
 
 // explain adds a named thing to the legend, which is HTML so that it wraps.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 )
 
@@ -25,11 +27,7 @@ func (p Page) Markdown() []byte {
 }
 
 func markdownOf(blocks []Block) string {
-	var parts []string
-	for _, block := range shown(blocks) {
-		parts = append(parts, block.markdown())
-	}
-	return paragraphs(parts...)
+	return paragraphs(lo.Map(shown(blocks), func(block Block, _ int) string { return block.markdown() })...)
 }
 
 func (t Text) markdown() string    { return escape.Markdown(string(t)) }
@@ -91,11 +89,7 @@ func wrap(before, text, after string) string {
 }
 
 func lines[T any](items []T, line func(T) string) string {
-	all := make([]string, len(items))
-	for i, item := range items {
-		all[i] = line(item)
-	}
-	return strings.Join(all, "\n")
+	return strings.Join(lo.Map(items, func(item T, _ int) string { return line(item) }), "\n")
 }
 
 func paragraphs(parts ...string) string { return join(parts, "\n\n") }

@@ -13,7 +13,8 @@ import (
 const Absent = "–"
 
 // Number shows three significant digits, and every digit before the point: 12,345, 201, 1.5, 0.0123.
-func Number(value float64) string {
+func Number[N int | float64](number N) string {
+	value := float64(number)
 	if !finite(value) {
 		return Absent
 	}
@@ -30,6 +31,9 @@ func Maybe(value *float64) string {
 	}
 	return Number(*value)
 }
+
+// Span shows a range: "980 to 1,050".
+func Span(low, high *float64) string { return Maybe(low) + " to " + Maybe(high) }
 
 // Percent shows a share of 1.
 func Percent(share float64) string {
@@ -52,7 +56,7 @@ func Count(count int, thing string) string {
 	if count == 1 {
 		return "1 " + thing
 	}
-	return Number(float64(count)) + " " + thing + "s"
+	return Number(count) + " " + thing + "s"
 }
 
 // decimals rounds to at most so many places.

@@ -3,7 +3,11 @@
 // Every string in a Page is plain text, and is escaped here.
 package page
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/samber/lo"
+)
 
 // Page is a document.
 type Page struct {
@@ -105,20 +109,12 @@ type Cell struct {
 
 // Columns returns the first titles as text columns, and the rest as numeric ones.
 func Columns(texts int, titles ...string) []Column {
-	columns := make([]Column, len(titles))
-	for i, title := range titles {
-		columns[i] = Column{Title: title, Numeric: i >= texts}
-	}
-	return columns
+	return lo.Map(titles, func(title string, i int) Column { return Column{Title: title, Numeric: i >= texts} })
 }
 
 // Add appends a row of plain cells, and returns it for a tone or a remark to be set.
 func (t *Table) Add(cells ...string) *Row {
-	row := Row{Cells: make([]Cell, len(cells))}
-	for i, text := range cells {
-		row.Cells[i].Text = text
-	}
-	t.Rows = append(t.Rows, row)
+	t.Rows = append(t.Rows, Row{Cells: lo.Map(cells, func(text string, _ int) Cell { return Cell{Text: text} })})
 	return &t.Rows[len(t.Rows)-1]
 }
 

@@ -83,7 +83,7 @@ func (p Plot) template() string {
 	return when(slices.ContainsFunc(p.Series, func(s Series) bool { return len(s.drawable()) > 0 }), "figure")
 }
 
-func (p Plot) figure() (figure, error) {
+func (p Plot) figure() figure {
 	f := figure{Title: p.Title, Caption: p.Caption, Wide: p.Wide}
 	for _, series := range p.Series {
 		if len(series.drawable()) > 0 {
@@ -99,16 +99,12 @@ func (p Plot) figure() (figure, error) {
 	return f.drawn(p.svg)
 }
 
-func (p Plot) svg(width vg.Length) (template.HTML, error) {
+func (p Plot) svg(width vg.Length) template.HTML {
 	height := map[vg.Length]vg.Length{wideWidth: 340, halfWidth: 290, phoneWidth: 280}[width]
 	chart := newPlot()
 	chart.Add(newGrid(), painter(p.paintReferences))
 	for _, series := range p.Series {
-		plotters, err := series.plotters()
-		if err != nil {
-			return "", err
-		}
-		chart.Add(plotters...)
+		chart.Add(series.plotters()...)
 	}
 	xs, ys := p.values()
 	p.X.apply(&chart.X, xs, int(width/tickWidth)-1, 0.04, 0.04)
@@ -123,7 +119,7 @@ func (p Plot) svg(width vg.Length) (template.HTML, error) {
 	}
 	return inlineSVG(width, height+top+chart.X.Padding, func(c draw.Canvas) {
 		chart.Draw(draw.Crop(nameAxes(c, p.X.Label, p.Y.Label), 0, 0, 0, -top))
-	}), nil
+	})
 }
 
 func (p Plot) has(y float64) bool {
@@ -178,7 +174,7 @@ func (s Series) drawable() []Point {
 	return slices.DeleteFunc(slices.Clone(s.Points), func(p Point) bool { return !finite(p.X) || math.IsNaN(p.Y) })
 }
 
-func (s Series) plotters() ([]plot.Plotter, error) {
+func (s Series) plotters() []plot.Plotter {
 	var onScale plotter.XYs
 	for _, point := range s.drawable() {
 		if finite(point.Y) {
@@ -186,14 +182,9 @@ func (s Series) plotters() ([]plot.Plotter, error) {
 		}
 	}
 	if s.Line == NoLine || len(onScale) < 2 {
-		return []plot.Plotter{painter(s.paintPoints)}, nil
+		return []plot.Plotter{painter(s.paintPoints)}
 	}
-	line, err := plotter.NewLine(onScale)
-	if err != nil {
-		return nil, err
-	}
-	line.LineStyle = s.Line.style(s.Tone)
-	return []plot.Plotter{line, painter(s.paintPoints)}, nil
+	return []plot.Plotter{&plotter.Line{XYs: onScale, LineStyle: s.Line.style(s.Tone)}, painter(s.paintPoints)}
 }
 
 func (s Series) paintPoints(c draw.Canvas, chart *plot.Plot) {

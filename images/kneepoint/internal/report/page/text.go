@@ -2,9 +2,10 @@ package page
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 )
@@ -25,7 +26,7 @@ func plainBlocks(blocks []Block) string {
 	for _, block := range blocks {
 		switch b := block.(type) {
 		case List:
-			parts = append(parts, plainList("", b))
+			parts = append(parts, plainList("", lo.Compact(b)))
 		case Callout:
 			if body := join([]string{escape.Line(b.Text), plainList("- ", b.Items)}, "\n"); body != "" {
 				parts = append(parts, join([]string{escape.Line(b.Title), body}, "\n"))
@@ -38,27 +39,16 @@ func plainBlocks(blocks []Block) string {
 }
 
 func plainList(bullet string, items []string) string {
-	var lines []string
-	for _, item := range items {
-		lines = append(lines, bullet+escape.Line(item))
-	}
-	return join(lines, "\n")
+	return lines(items, func(item string) string { return bullet + escape.Line(item) })
 }
 
 func plainTable(table Table) string {
 	if len(table.Rows) == 0 {
 		return ""
 	}
-	rows := make([][]string, 1+len(table.Rows))
-	for _, column := range table.Columns {
-		rows[0] = append(rows[0], column.Title)
-	}
-	rows[0] = append(rows[0], "")
-	for i, row := range table.Rows {
-		for _, cell := range row.Cells {
-			rows[i+1] = append(rows[i+1], cell.Text)
-		}
-		rows[i+1] = append(rows[i+1], row.Remark)
+	rows := [][]string{append(lo.Map(table.Columns, func(column Column, _ int) string { return column.Title }), "")}
+	for _, row := range table.Rows {
+		rows = append(rows, append(lo.Map(row.Cells, func(cell Cell, _ int) string { return cell.Text }), row.Remark))
 	}
 	lines := []string{escape.Line(table.Title)}
 	for line := range strings.Lines(Aligned(rows)) {
@@ -72,10 +62,7 @@ func Aligned(rows [][]string) string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		var cells []string
-		for _, cell := range row {
-			cells = append(cells, escape.Line(cell))
-		}
+		cells := lo.Map(row, func(cell string, _ int) string { return escape.Line(cell) })
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	_ = table.Flush()
@@ -84,5 +71,5 @@ func Aligned(rows [][]string) string {
 
 // join leaves out the empty parts.
 func join(parts []string, separator string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+	return strings.Join(lo.Compact(parts), separator)
 }

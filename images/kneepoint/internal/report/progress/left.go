@@ -22,15 +22,20 @@ type Left struct {
 	Time time.Duration
 }
 
-func (l Left) String() string {
-	text := strings.TrimSpace(l.Qualifier + " " + page.Count(l.Trials, "trial"))
+const about = "about"
+
+func (l Left) String() string { return strings.Join(l.parts(), ", ") }
+
+// parts are the trials, and then the time if that is known.
+func (l Left) parts() []string {
+	trials := strings.TrimSpace(l.Qualifier + " " + page.Count(l.Trials, "trial"))
 	switch minutes := int(max(l.Time, time.Minute).Round(time.Minute).Minutes()); {
 	case l.Time == 0:
-		return text
+		return []string{trials}
 	case minutes < 60:
-		return fmt.Sprintf("%s, %d min", text, minutes)
+		return []string{trials, fmt.Sprintf("%d min", minutes)}
 	default:
-		return fmt.Sprintf("%s, %d h %d min", text, minutes/60, minutes%60)
+		return []string{trials, fmt.Sprintf("%d h %d min", minutes/60, minutes%60)}
 	}
 }
 
@@ -74,11 +79,11 @@ func trialsLeft(run record.Result, next knee.Step) (probes, deciding int, qualif
 		return 0, spec.SearchLength(config).ExpectedTrials - valid(func(t record.Trial) bool { return t.Rate == next.Rate }), qualifier
 	case next.Phase == record.Probe:
 		probed := valid(func(t record.Trial) bool { return t.Phase == record.Probe })
-		return max(1, spec.SearchLength(config).ExpectedProbes-probed), config.DecidingTrials, "about"
+		return max(1, spec.SearchLength(config).ExpectedProbes-probed), config.DecidingTrials, about
 	case decided >= config.DecidingTrials:
 		return 0, 1, "at least"
 	}
-	return 0, config.DecidingTrials - decided, "about"
+	return 0, config.DecidingTrials - decided, about
 }
 
 // overheads returns what each turn on this deployment took beyond its load, from one trial's record to the next's.

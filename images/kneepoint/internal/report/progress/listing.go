@@ -26,11 +26,6 @@ const (
 // wherever a template quotes the annotations. Entities escape both.
 var forArgo = strings.NewReplacer(`\\`, `\\`, `\*`, "&#42;", `\-`, "&#45;", "{", "&#123;", "}", "&#125;")
 
-// narrower shortens and breaks lines, as a number that the list cut off would be misread.
-var narrower = strings.NewReplacer(" requests/s (", "/s\n", " requests/s", "/s", "% interval ", "% interval:\n", "; not a confidence interval", "",
-	"probe, ", "probe\n", "deciding, ", "deciding\n", "passed, ", "passed\n", "trials, ", "trials\n", "trial, ", "trial\n",
-	"knee: ", "knee:\n", "Knee at least ", "Knee at least\n", leftLabel+"about ", "Est. left:\n", leftLabel, "Est. left:\n")
-
 // Listing is a workflow as the Argo UI's list shows it. Its texts are Markdown, and empty if it has no run.
 type Listing struct {
 	Namespace string
@@ -102,30 +97,6 @@ func (r Listed) subject() (measured, saved string) {
 		return "Benchmarks", page.Count(len(nodes.Scores), "score")
 	}
 	return r.Common().Plan.Deployment.App, page.Count(len(r.Common().Trials), "trial")
-}
-
-func (r Listed) state() []string {
-	run := r.Common()
-	switch {
-	case run.Status == record.Running:
-		return narrow(r.Progress.Lines()...)
-	case run.Status == record.Incomplete:
-		_, saved := r.subject()
-		why := []rune(escape.Line(run.Interruption))
-		if len(why) > longestReason {
-			why = append(why[:longestReason], '…')
-		}
-		return []string{"Cut short after " + saved + ":", string(why)}
-	case run.Knee == nil:
-		return strings.Split(r.Summary(), "; ")
-	case run.Unconfirmed != "":
-		return narrow("Knee "+run.Knee.String(), "Not confirmed by PromQL")
-	}
-	return narrow("Knee " + run.Knee.String())
-}
-
-func narrow(lines ...string) []string {
-	return strings.Split(strings.ReplaceAll(narrower.Replace(strings.Join(lines, "\n")), ")", ""), "\n")
 }
 
 // reportURL names a node, as Argo's server has no address for an artifact of the whole workflow.

@@ -75,6 +75,19 @@ func TestTheListShowsProgressAndThenTheOutcome(t *testing.T) {
 		title, "Cut short after 2 trials:", "the step deploy failed: "+strings.Repeat("é", 176)+"…", "Dashboard", "kneepoint runs get a")
 }
 
+func TestEveryKindOfKneeIsInShortLines(t *testing.T) {
+	for want, k := range map[string]record.Knee{
+		"Knee at least|1000/s":                {RPS: 1000, Bound: record.AtLeast},
+		"Knee below 500/s":                    {RPS: 500, Bound: record.Below},
+		"Knee 12.5/s":                         {RPS: 12.5, Bound: record.Exact},
+		"Knee 1000/s|1000 passed|1500 failed": {RPS: 1000, Bound: record.Exact, Low: new(1000.0), High: new(1500.0)},
+	} {
+		run := completed(deployed(t))
+		run.Knee = &k
+		requireListing(t, listingOf(progress.Listed{Saved: run, ReportNode: "a-1"}), strings.Split("calibration on 1 node · a|"+want+"|Report · Dashboard", "|")...)
+	}
+}
+
 func TestAScaleOutListsEachSize(t *testing.T) {
 	one, two := completed(deployed(t)), deployed(t, "nodes=2")
 	listing := listingOf(progress.Listed{Saved: one, ReportNode: "a-1"}, progress.Listed{Saved: two, Progress: progress.Progress{Stage: "Deploying"}})

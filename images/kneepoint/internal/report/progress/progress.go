@@ -5,17 +5,16 @@ package progress
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
-
-const leftLabel = "Left (estimate): "
 
 // Place is a run's place in the queue for nodes.
 type Place struct {
@@ -32,13 +31,20 @@ type Progress struct {
 	Left *Left
 	// Provisional is the knee so far, or nil if the trials are too few.
 	Provisional *record.Knee
+	// trial is set if Stage is one.
+	trial *trial
+}
+
+type trial struct {
+	name, remark string
+	rate         int
 }
 
 // Of returns the progress of a run whose workflow is going.
 func Of(saved record.Saved, place Place, now time.Time) Progress {
 	run := saved.Common()
 	if nodes, is := saved.(nodebench.Result); is {
-		tests := len(slices.DeleteFunc(slices.Clone(nodes.Benchmarks.Tests), func(test nodebench.Test) bool { return test.Skip != "" }))
+		tests := lo.CountBy(nodes.Benchmarks.Tests, func(test nodebench.Test) bool { return test.Skip == "" })
 		return Progress{Stage: cmp.Or(place.stage(), fmt.Sprintf("Running %s on %s", page.Count(tests, "test"), page.Count(len(run.Nodes.Measured), "node")))}
 	}
 	next, err := knee.Next(run.Plan.Search, knee.History(run))
@@ -48,14 +54,20 @@ func Of(saved record.Saved, place Place, now time.Time) Progress {
 	case next.Done:
 		return Progress{Stage: "Computing the knee", Provisional: knee.Provisional(run)}
 	}
-	return Progress{Stage: stage(run, place, next), Left: left(run, next, now), Provisional: knee.Provisional(run)}
+	p := Progress{Left: left(run, next, now), Provisional: knee.Provisional(run)}
+	var remark string
+	if p.Stage, remark = preparation(run, place); p.Stage == "" {
+		p.trial = &trial{fmt.Sprintf("Trial %d, %s", len(run.Trials)+1, next.Phase), remark, next.Rate}
+		p.Stage = fmt.Sprintf("%s, %d requests/s%s", p.trial.name, next.Rate, remark)
+	}
+	return p
 }
 
 // Lines gives the progress as text, leaving out what is unknown.
 func (p Progress) Lines() []string {
 	lines := []string{p.Stage}
 	if p.Left != nil {
-		lines = append(lines, leftLabel+p.Left.String())
+		lines = append(lines, "Left (estimate): "+p.Left.String())
 	}
 	if p.Provisional != nil {
 		lines = append(lines, "Provisional knee: "+p.Provisional.String())
@@ -74,26 +86,23 @@ func (p Place) stage() string {
 	return ""
 }
 
-func stage(run record.Result, place Place, next knee.Step) string {
-	trial := fmt.Sprintf("Trial %d, %s, %d requests/s", len(run.Trials)+1, next.Phase, next.Rate)
+// preparation is the stage that comes before the next trial, or else any remark on that trial.
+func preparation(run record.Result, place Place) (stage, remark string) {
 	switch {
 	case len(run.SinceResumption()) > 0:
-		return trial
-	case len(run.Pods) == 0 && place.stage() != "":
-		return place.stage()
 	case len(run.Pods) == 0:
-		return "Deploying"
+		stage = cmp.Or(place.stage(), "Deploying")
 	case run.Data != nil && run.Data.Seeded == nil:
-		return "Writing the data"
+		stage = "Writing the data"
 	case run.Data != nil && run.Data.Verified == nil:
-		return "Verifying the data"
+		stage = "Verifying the data"
 	case run.Data != nil && len(run.Resumptions) > 0:
 		// The record still has the first deployment's data, so it can't tell when this one's is written.
-		return trial + ", after writing the data again"
+		remark = ", after writing the data again"
 	case awaitsIdlePower(run):
-		return "Reading idle power"
+		stage = "Reading idle power"
 	}
-	return trial
+	return stage, remark
 }
 
 func awaitsIdlePower(run record.Result) bool {

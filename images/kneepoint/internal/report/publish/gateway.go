@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/push"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
@@ -57,10 +58,7 @@ func Condense(ctx context.Context, gatewayURL string) error {
 func CondenseBefore(ctx context.Context, gatewayURL string, endedBefore time.Time) error {
 	runs, err := heldRuns(ctx, gatewayURL)
 	for run, held := range runs {
-		values := map[string]float64{}
-		for _, s := range held {
-			values[s.name] = s.value
-		}
+		values := lo.Associate(held, func(s heldSeries) (string, float64) { return s.name, s.value })
 		if pushed, isWhole := values[observe.PushedGauge]; !isWhole || values[runningGauge] == 1 || pushed > observe.UnixSeconds(endedBefore) {
 			continue
 		}

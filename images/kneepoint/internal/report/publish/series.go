@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench"
@@ -88,15 +89,13 @@ func (g gauges) addKnee(prefix string, knee record.Knee) (bound prometheus.Label
 func (g gauges) addTrial(t record.Trial) {
 	labels := trialLabels(t)
 	g.set("kneepoint_trial_info", "The trial's verdict, and the alerts that fired during it.",
-		joined(labels, prometheus.Labels{"verdict": string(t.Verdict), "alerts": strings.Join(t.Alerts, ", ")}), 1)
+		lo.Assign(labels, prometheus.Labels{"verdict": string(t.Verdict), "alerts": strings.Join(t.Alerts, ", ")}), 1)
 	set := func(name, help string, value float64) { g.set("kneepoint_trial_"+name, help, labels, value) }
 	set("duration_seconds", "Planned length of the trial.", float64(t.DurationS))
-	const validHelp = "0 if the trial says nothing about the application. It then has no other figures."
+	set("valid", "0 if the trial says nothing about the application. It then has no other figures.", oneIf(t.Verdict != record.Invalid))
 	if t.Verdict == record.Invalid {
-		set("valid", validHelp, 0)
 		return
 	}
-	set("valid", validHelp, 1)
 	set("offered_rps", "Rate that was asked for.", float64(t.Rate))
 	set("start_timestamp_seconds", "Start of the measured window.", observe.UnixSeconds(t.Start))
 	set("end_timestamp_seconds", "End of the measured window.", observe.UnixSeconds(t.End))
@@ -118,13 +117,6 @@ func (g gauges) addTrial(t record.Trial) {
 
 func trialLabels(t record.Trial) prometheus.Labels {
 	return prometheus.Labels{"trial": strconv.Itoa(t.Number), "rate": strconv.Itoa(t.Rate), "phase": string(t.Phase)}
-}
-
-func joined(labels, more prometheus.Labels) prometheus.Labels {
-	all := prometheus.Labels{}
-	maps.Copy(all, labels)
-	maps.Copy(all, more)
-	return all
 }
 
 func (g gauges) set(name, help string, labels prometheus.Labels, value float64) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -52,9 +53,4 @@ func stuckAfter(run record.Result) time.Duration {
 	return limit
 }
 
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
+func oneIf(condition bool) float64 { return lo.Ternary(condition, 1.0, 0.0) }

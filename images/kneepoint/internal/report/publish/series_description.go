@@ -3,10 +3,10 @@ package publish
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec/params"
@@ -35,13 +35,9 @@ func (g gauges) addDescription(run record.Result) {
 }
 
 func hardwareOf(run record.Result) string {
-	var kinds []string
-	for _, node := range run.Nodes.Measured {
-		kind := fmt.Sprintf("%s, %d CPUs", cmp.Or(node.InstanceType, run.Hardware[node.Name].CPUModel, node.Architecture), node.CPUs)
-		if !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
-	}
+	kinds := lo.UniqMap(run.Nodes.Measured, func(node record.Node, _ int) string {
+		return fmt.Sprintf("%s, %d CPUs", cmp.Or(node.InstanceType, run.Hardware[node.Name].CPUModel, node.Architecture), node.CPUs)
+	})
 	if run.Nodes.Lab {
 		return "lab, one shared machine: " + strings.Join(kinds, "; ")
 	}

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -16,7 +17,7 @@ func (g gauges) addEfficiency(run record.Result) {
 
 	add := func(name, help string, labels prometheus.Labels, figure func(record.Trial) *float64, atKnee *knee.Figure, divisor float64) {
 		for _, t := range validTrials(run) {
-			g.setIfKnown("kneepoint_trial_"+name, help, joined(trialLabels(t), labels), figure(t), divisor)
+			g.setIfKnown("kneepoint_trial_"+name, help, lo.Assign(trialLabels(t), labels), figure(t), divisor)
 		}
 		if atKnee != nil {
 			g.set("kneepoint_knee_"+name, help+" Estimated from the trials near the knee.", labels, atKnee.Value/divisor)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/nodebench"
 )
@@ -29,7 +30,7 @@ func (g gauges) addScores(run nodebench.Result) {
 		labels := prometheus.Labels{
 			"test": s.Test, "mode": cmp.Or(s.Mode, networkMode), "node": cmp.Or(s.Node, allNodes), "unit": s.Unit, "better": s.Better,
 		}
-		g.set(testGauge, "What became of a test.", joined(labels, prometheus.Labels{"status": string(s.Status)}), 1)
+		g.set(testGauge, "What became of a test.", lo.Assign(labels, prometheus.Labels{"status": string(s.Status)}), 1)
 		if s.Summary == nil {
 			continue
 		}
@@ -47,7 +48,7 @@ func (g gauges) addScores(run nodebench.Result) {
 			set("_slow_ratio", "Speed as a share of a twin's, only for a node that is flagged as slow.", &slow.Ratio)
 		}
 		if run.Power != nil {
-			powered := joined(labels, prometheus.Labels{"scope": string(run.Power.Scope), "source": run.ShownMeter().Source})
+			powered := lo.Assign(labels, prometheus.Labels{"scope": string(run.Power.Scope), "source": run.ShownMeter().Source})
 			g.setIfKnown("kneepoint_node_score_watts", "Mean power during the iterations.", powered, s.Watts, 1)
 			g.setIfKnown("kneepoint_node_score_per_watt", "The mean over the watts.", powered, s.PerWatt, 1)
 		}

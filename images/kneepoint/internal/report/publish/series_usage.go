@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/samber/lo"
 	"gonum.org/v1/gonum/stat"
 
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
@@ -44,11 +45,11 @@ func (g gauges) addUsage(run record.Result) {
 		return
 	}
 
-	for _, node := range largest(shown.Usage.Nodes, mostRows, func(n record.NodeUsage) float64 { return orZero(n.CPUCores) }) {
+	for _, node := range largest(shown.Usage.Nodes, mostRows, func(n record.NodeUsage) float64 { return lo.FromPtr(n.CPUCores) }) {
 		set := g.addRow("node", node.Name, shown, node.UsageFigures)
 		set("cpu_ratio", "Share of CPU time that wasn't idle.", node.CPUShare, 1)
 	}
-	for _, service := range largest(shown.Usage.Services, mostRows, func(s record.ServiceUsage) float64 { return orZero(s.CPUCores) }) {
+	for _, service := range largest(shown.Usage.Services, mostRows, func(s record.ServiceUsage) float64 { return lo.FromPtr(s.CPUCores) }) {
 		set := g.addRow("service", service.Name, shown, service.UsageFigures)
 		set("cpu_seconds_per_request", "CPU time for each reply.", service.CPUMSPerRequest, 1000)
 		set("pod_limit_cores", "Each pod's CPU limit.", service.PodLimitCores, 1)
@@ -105,13 +106,15 @@ func (g gauges) addCurves(series, help, label string, all curves, wantedRate int
 	peaks, rates := map[string]float64{}, map[int]bool{}
 	for name, curve := range all {
 		for rate, values := range curve {
-			peaks[name], rates[rate] = max(peaks[name], *mean(values)), true
+			peaks[name], rates[rate] = max(peaks[name], stat.Mean(values, nil)), true
 		}
 	}
 	chosen := append(spread(slices.Sorted(maps.Keys(rates)), mostRates-1), wantedRate)
 	for _, name := range largest(slices.Sorted(maps.Keys(all)), mostCurves, func(name string) float64 { return peaks[name] }) {
 		for _, rate := range chosen {
-			g.setIfKnown(series, help, prometheus.Labels{label: name, "rate": strconv.Itoa(rate)}, mean(all[name][rate]), 1)
+			if values := all[name][rate]; len(values) > 0 {
+				g.set(series, help, prometheus.Labels{label: name, "rate": strconv.Itoa(rate)}, stat.Mean(values, nil))
+			}
 		}
 	}
 }
@@ -136,23 +139,10 @@ func spread(items []int, limit int) []int {
 	if len(items) <= limit {
 		return items
 	}
-	picked := make([]int, limit)
-	for i := range picked {
-		picked[i] = items[i*(len(items)-1)/(limit-1)]
-	}
-	return picked
+	return lo.Times(limit, func(i int) int { return items[i*(len(items)-1)/(limit-1)] })
 }
 
 func largest[T any](items []T, limit int, size func(T) float64) []T {
 	sorted := slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return cmp.Compare(size(b), size(a)) })
 	return sorted[:min(limit, len(sorted))]
-}
-
-func orZero(value *float64) float64 { return *cmp.Or(value, new(0.0)) }
-
-func mean(values []float64) *float64 {
-	if len(values) == 0 {
-		return nil
-	}
-	return new(stat.Mean(values, nil))
 }
