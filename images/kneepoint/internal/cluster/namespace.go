@@ -72,7 +72,7 @@ func (c *Cluster) CopySecret(ctx context.Context, name, namespace string) error 
 // RunNamespace is what a run's namespace says of itself.
 type RunNamespace struct {
 	Exists, Deleting bool
-	// Keep is set if it is meant to outlive its Workflow.
+	// Keep is set if the namespace is meant to outlive its Workflow.
 	Keep     bool
 	Workflow string
 }

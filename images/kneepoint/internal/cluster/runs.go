@@ -25,7 +25,7 @@ import (
 
 const runKey = "run.json"
 
-// SaveLimit is how long a pod tries to save its figures. It fits inside the 30 s that an evicted one has by default.
+// SaveLimit is how long a pod tries to save its figures. It fits inside the 30 s that an evicted pod has by default.
 const SaveLimit = 25 * time.Second
 
 // Every node's survey updates the run at the same moment.
@@ -75,7 +75,7 @@ func (s Runs) Replace(ctx context.Context, run record.Saved) error {
 }
 
 func (s Runs) rewrite(ctx context.Context, id string, change func(record.Saved) record.Saved) error {
-	return retry.RetryOnConflict(untilOthersHaveWritten, func() error {
+	return retryWrite(apierrors.IsConflict, func() error {
 		stored, run, err := s.read(ctx, id)
 		if err == nil {
 			err = encodeRun(change(run), stored)
@@ -85,6 +85,16 @@ func (s Runs) rewrite(ctx context.Context, id string, change func(record.Saved) 
 		}
 		return err
 	})
+}
+
+// retryWrite repeats a write that lost to another. The error is the last write's own, since retry.OnError takes
+// an ended context for the end of its own retries, and may return nil.
+func retryWrite(lost func(error) bool, write func() error) (err error) {
+	_ = retry.OnError(untilOthersHaveWritten, lost, func() error {
+		err = write()
+		return err
+	})
+	return err
 }
 
 // Load returns a run of any kind, with its trials or its scores.
@@ -127,7 +137,7 @@ type Damaged struct {
 
 func (d Damaged) Error() string { return fmt.Sprintf("ConfigMap %s: %v", RecordName(d.Run), d.Cause) }
 
-// List returns runs without their trials, oldest first: one workflow's, or all if workflowUID is empty.
+// List returns runs without their trials or scores, oldest first: one workflow's, or all if workflowUID is empty.
 func (s Runs) List(ctx context.Context, workflowUID string) (found []record.Saved, damaged []Damaged, err error) {
 	selector := labels.Set{RecordLabel: "run"}
 	if workflowUID != "" {
@@ -137,8 +147,8 @@ func (s Runs) List(ctx context.Context, workflowUID string) (found []record.Save
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, record := range records.Items {
-		run, err := decodeRun(&record)
+	for _, stored := range records.Items {
+		run, err := decodeRun(&stored)
 		if unreadable, isDamaged := errors.AsType[Damaged](err); isDamaged {
 			damaged = append(damaged, unreadable)
 		} else {

@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -73,15 +72,15 @@ func (s Runs) Dequeue(ctx context.Context, claim Claim) error {
 // changeQueue saves the queue if change adds or removes a claim.
 func (s Runs) changeQueue(ctx context.Context, change func([]Claim) []Claim) error {
 	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	return retry.OnError(untilOthersHaveWritten, raced, func() error {
+	return retryWrite(raced, func() error {
 		var queue []Claim
-		record, err := s.configMaps().Get(ctx, queueName, metav1.GetOptions{})
+		stored, err := s.configMaps().Get(ctx, queueName, metav1.GetOptions{})
 		isNew := apierrors.IsNotFound(err)
 		if isNew {
-			record = &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: queueName}}
+			stored = &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: queueName}}
 		} else if err != nil {
 			return err
-		} else if err := json.Unmarshal([]byte(record.Data[queueKey]), &queue); err != nil {
+		} else if err := json.Unmarshal([]byte(stored.Data[queueKey]), &queue); err != nil {
 			return fmt.Errorf("ConfigMap %s is damaged; delete it while no run is going: %w", queueName, err)
 		}
 
@@ -93,11 +92,11 @@ func (s Runs) changeQueue(ctx context.Context, change func([]Claim) []Claim) err
 		if err != nil {
 			return err
 		}
-		record.Data = map[string]string{queueKey: string(encoded)}
+		stored.Data = map[string]string{queueKey: string(encoded)}
 		if isNew {
-			_, err = s.configMaps().Create(ctx, record, metav1.CreateOptions{})
+			_, err = s.configMaps().Create(ctx, stored, metav1.CreateOptions{})
 		} else {
-			_, err = s.configMaps().Update(ctx, record, metav1.UpdateOptions{})
+			_, err = s.configMaps().Update(ctx, stored, metav1.UpdateOptions{})
 		}
 		return err
 	})

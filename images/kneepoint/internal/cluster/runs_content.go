@@ -1,0 +1,55 @@
+package cluster
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+)
+
+const contentKey = "content.json.gz"
+
+// save keeps the first content that a name is given, so a step can be retried.
+func (s Runs) save(ctx context.Context, name string, set labels.Set, content []byte) error {
+	var packed bytes.Buffer
+	zipper := gzip.NewWriter(&packed)
+	_, err := zipper.Write(content)
+	if err := errors.Join(err, zipper.Close()); err != nil {
+		return err
+	}
+	stored := &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: set},
+		Immutable:  ptr.To(true),
+		BinaryData: map[string][]byte{contentKey: packed.Bytes()},
+	}
+	if _, err := s.configMaps().Create(ctx, stored, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("saving ConfigMap %s: %w", name, err)
+	}
+	return nil
+}
+
+func load[T any](ctx context.Context, s Runs, set labels.Set) ([]T, error) {
+	records, err := s.configMaps().List(ctx, metav1.ListOptions{LabelSelector: set.String()})
+	if err != nil {
+		return nil, err
+	}
+	contents := make([]T, len(records.Items))
+	for i, stored := range records.Items {
+		unzipper, err := gzip.NewReader(bytes.NewReader(stored.BinaryData[contentKey]))
+		if err == nil {
+			err = json.NewDecoder(unzipper).Decode(&contents[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("ConfigMap %s is damaged: %w", stored.Name, err)
+		}
+	}
+	return contents, nil
+}
