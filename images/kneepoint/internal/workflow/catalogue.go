@@ -25,48 +25,49 @@ type Step struct {
 // All lists the steps, in the order in which a workflow first runs them.
 func All() []Step {
 	return []Step{
-		{"sizes", "Validate a scale-out's parameters", ofWorkflow(Steps.Sizes)},
-		{"check", "Validate the parameters and the cluster, and save the plan", ofWorkflow(Steps.Check)},
-		{"claim", "Wait until no other run uses the nodes", ofRun(Steps.Claim)},
+		{"sizes", "Validate a scale-out's parameters", method(Steps.Sizes)},
+		{"check", "Validate the parameters and the cluster, and save the plan", method(Steps.Check)},
+		{"claim", "Wait until no other run uses the nodes", ofRun(method(Steps.Claim))},
 		{"survey", "Save the hardware of the pod's node", func(ctx context.Context, s Steps, r Request) error {
-			return ofRun(whileOpen(func(s Steps, ctx context.Context, run record.Saved) error {
+			return ofRun(whileOpen(func(ctx context.Context, s Steps, run record.Saved) error {
 				return s.Survey(ctx, run.Common(), r.Hostname, os.DirFS("/"))
 			}))(ctx, s, r)
 		}},
-		{"deploy", "Render, check and apply the application", ofRun(whileOpen(Steps.Deploy))},
-		{"prepare", "Have the application write its data", ofRun(whileOpen(Steps.Prepare))},
-		{"verify", "Have the application read its data back, and take its snapshot", ofRun(whileOpen(Steps.Verify))},
-		{"idle", "Read the power of the idle nodes", ofRun(whileOpen(Steps.Idle))},
-		{"reset", "Replace the measured pods, and restore the snapshot", ofRun(whileOpen(tryTwice(Steps.Reset)))},
+		{"deploy", "Render, check and apply the application", ofRun(whileOpen(method(Steps.Deploy)))},
+		{"prepare", "Have the application write its data", ofRun(whileOpen(method(Steps.Prepare)))},
+		{"verify", "Have the application read its data back, and take its snapshot", ofRun(whileOpen(method(Steps.Verify)))},
+		{"idle", "Read the power of the idle nodes", ofRun(whileOpen(method(Steps.Idle)))},
+		{"reset", "Replace the measured pods, and restore the snapshot", ofRun(whileOpen(tryTwice(method(Steps.Reset))))},
 		{"record", "Judge and save a trial, and choose the next", func(ctx context.Context, s Steps, r Request) error {
-			return ofRun(whileOpen(tryTwice(func(s Steps, ctx context.Context, run record.Result) error {
+			return ofRun(whileOpen(tryTwice(func(ctx context.Context, s Steps, run record.Result) error {
 				return s.Record(ctx, run, r.Trial)
 			})))(ctx, s, r)
 		}},
-		{"reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped", ofRun(Steps.Reopen)},
-		{"knee", "Compute the knee from Prometheus", ofRun(tryTwice(Steps.Knee))},
-		{"report", "Write the report, result and traces for Argo's artifact repository", ofRun(Steps.Report)},
-		{"annotate", "Push Grafana annotations", ofRun(Steps.Annotate)},
-		{"scaling", "Report a scale-out's speed-up and efficiency", ofWorkflow(Steps.Scaling)},
-		{"finish", "Close the workflow's runs, and tear them down", ofWorkflow(Steps.Finish)},
-		{"gate", "Fail if a knee is below min-knee", ofWorkflow(Steps.Gate)},
+		{"reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped", ofRun(method(Steps.Reopen))},
+		{"knee", "Compute the knee from Prometheus", ofRun(tryTwice(method(Steps.Knee)))},
+		{"report", "Write the report, result and traces for Argo's artifact repository", ofRun(method(Steps.Report))},
+		{"annotate", "Push Grafana annotations", ofRun(method(Steps.Annotate))},
+		{"scaling", "Report a scale-out's speed-up and efficiency", method(Steps.Scaling)},
+		{"finish", "Close the workflow's runs, and tear them down", method(Steps.Finish)},
+		{"gate", "Fail if a knee is below min-knee", method(Steps.Gate)},
 
-		{"check-nodes", "Validate the parameters of node benchmarks and the cluster, and save the plan", ofWorkflow(Steps.CheckNodes)},
-		{"schedule", "List the node benchmarks whose images have started", ofRun(whileOpen(Steps.Schedule))},
+		{"check-nodes", "Validate the parameters of node benchmarks and the cluster, and save the plan", method(Steps.CheckNodes)},
+		{"schedule", "List the node benchmarks whose images have started", ofRun(whileOpen(method(Steps.Schedule)))},
 		{"serve", "Start a node benchmark's servers, in place of the last one's", func(ctx context.Context, s Steps, r Request) error {
-			return ofRun(whileOpen(func(s Steps, ctx context.Context, run nodebench.Result) error {
+			return ofRun(whileOpen(func(ctx context.Context, s Steps, run nodebench.Result) error {
 				return s.Serve(ctx, run, r.Test, r.Node)
 			}))(ctx, s, r)
 		}},
-		{"score", "Save and publish the scores, and flag slow nodes", ofRun(Steps.Score)},
+		{"score", "Save and publish the scores, and flag slow nodes", ofRun(method(Steps.Score))},
 	}
 }
 
-// runStep is a step on a saved run of one kind, in the shape of a method expression.
-type runStep[Run record.Saved] = func(Steps, context.Context, Run) error
+// runStep is a step on a saved run of one kind.
+type runStep[Run record.Saved] = func(context.Context, Steps, Run) error
 
-func ofWorkflow(do func(Steps, context.Context, Request) error) func(context.Context, Steps, Request) error {
-	return func(ctx context.Context, s Steps, r Request) error { return do(s, ctx, r) }
+// method makes a step of a method of Steps, whose input is a Request or a saved run.
+func method[Input any](do func(Steps, context.Context, Input) error) func(context.Context, Steps, Input) error {
+	return func(ctx context.Context, s Steps, input Input) error { return do(s, ctx, input) }
 }
 
 // ofRun gives a step the saved run, if that is still its workflow's.
@@ -83,6 +84,6 @@ func ofRun[Run record.Saved](do runStep[Run]) func(context.Context, Steps, Reque
 		if err := checkOwner(saved.Common(), r.WorkflowUID); err != nil {
 			return err
 		}
-		return do(s, ctx, run)
+		return do(ctx, s, run)
 	}
 }

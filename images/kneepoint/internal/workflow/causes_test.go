@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -19,12 +20,16 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
+func inOpenRun(t *testing.T, s Steps, run record.Result, step func() error) error {
+	return whileOpen(func(context.Context, Steps, record.Result) error { return step() })(t.Context(), s, run)
+}
+
 func TestADeletedNamespaceIsNamedInPlaceOfWhatItCauses(t *testing.T) {
 	s := newSteps(t)
 	run := deployed(t, s, "a", "node", "load")
-	requireError(t, s.WhileOpen(t.Context(), run, func() error { return errors.New("its own") }), "its own")
-	requireError(t, s.WhileOpen(t.Context(), run, func() error {
-		must(t, s.Cluster.Client.CoreV1().Namespaces().Delete(t.Context(), "kp-a", metav1.DeleteOptions{}))
+	requireError(t, inOpenRun(t, s, run, func() error { return errors.New("its own") }), "its own")
+	requireError(t, inOpenRun(t, s, run, func() error {
+		must(t, clusterOf(s).Client.CoreV1().Namespaces().Delete(t.Context(), "kp-a", metav1.DeleteOptions{}))
 		return errors.New("forbidden")
 	}), "kp-a, was deleted")
 }
@@ -33,9 +38,9 @@ func TestALoadNodeThatIsCordonedDuringARunIsNamed(t *testing.T) {
 	s := newSteps(t)
 	run := deployed(t, s, "a", "node", "load")
 	cordoned := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "load"}, Spec: corev1.NodeSpec{Unschedulable: true}}
-	_, err := s.Cluster.Client.CoreV1().Nodes().Create(t.Context(), cordoned, metav1.CreateOptions{})
+	_, err := clusterOf(s).Client.CoreV1().Nodes().Create(t.Context(), cordoned, metav1.CreateOptions{})
 	must(t, err)
-	must(t, s.Finish(t.Context(), run.WorkflowUID))
+	must(t, do(t, s, "finish", Request{WorkflowUID: run.WorkflowUID}))
 	requireError(t, errors.New(saved(t, s, "a").Interruption), "the load node load is cordoned")
 }
 
@@ -62,7 +67,7 @@ func TestAMissingArtifactSecretStopsOnlyARunWhoseLogsAreArchived(t *testing.T) {
 }
 
 func damage(t *testing.T, s Steps, id string) {
-	records := s.Cluster.Client.CoreV1().ConfigMaps("home")
+	records := clusterOf(s).Client.CoreV1().ConfigMaps("home")
 	record, err := records.Get(t.Context(), cluster.RecordName(id), metav1.GetOptions{})
 	must(t, err)
 	record.Data["run.json"] = record.Data["run.json"][:100]
@@ -74,7 +79,11 @@ func TestAKeptNamespaceOutlivesItsDamagedRecord(t *testing.T) {
 	s := newSteps(t)
 	run := deployed(t, s, "kept", "node", "load", "keep=true")
 	damage(t, s, "kept")
-	must(t, s.Finish(t.Context(), run.WorkflowUID))
+	log := logOf(&s)
+	must(t, do(t, s, "finish", Request{WorkflowUID: run.WorkflowUID}))
+	if said := log.String(); strings.Contains(said, "is saved") || strings.Contains(said, "condensed") {
+		t.Errorf("the damaged record was taken for a result: %s", said)
+	}
 	deleteWorkflow(t, s, run.Workflow)
 	for _, keptToo := range []bool{false, true} {
 		must(t, s.Cleanup(t.Context(), CleanupOptions{Kept: keptToo}))
@@ -87,12 +96,13 @@ func TestAKeptNamespaceOutlivesItsDamagedRecord(t *testing.T) {
 func TestANamespaceThatCannotBeReadIsNotTakenForOneToDelete(t *testing.T) {
 	s := newSteps(t)
 	run := deployed(t, s, "kept", "node", "load", "keep=true")
+	damage(t, s, "kept")
 	reads := 0
-	s.Cluster.Client.(*fake.Clientset).PrependReactor("get", "namespaces", func(clienttesting.Action) (bool, runtime.Object, error) {
+	clusterOf(s).Client.(*fake.Clientset).PrependReactor("get", "namespaces", func(clienttesting.Action) (bool, runtime.Object, error) {
 		reads++
 		return reads == 1, nil, errors.New("the API server is away")
 	})
-	requireError(t, s.tearDownDamaged(t.Context(), false, cluster.Damaged{Run: run.Run, WorkflowUID: run.WorkflowUID}), "is away")
+	requireError(t, do(t, s, "finish", Request{WorkflowUID: run.WorkflowUID}), "is away")
 	if !hasNamespace(t, s, run) {
 		t.Error("the kept namespace was deleted")
 	}
@@ -114,7 +124,7 @@ func TestADamagedRecordIsCleanedUpAndDeletedWithItsPods(t *testing.T) {
 	http.DefaultTransport = allTo{strings.TrimPrefix(gateway.URL, "http://"), transport}
 
 	damaged, whole := deployed(t, s, "damaged", "1", "load"), deployed(t, s, "whole", "2", "load")
-	pods := s.Cluster.Client.CoreV1().Pods("home")
+	pods := clusterOf(s).Client.CoreV1().Pods("home")
 	damage(t, s, "damaged")
 	for _, run := range []record.Result{damaged, whole} {
 		deleteWorkflow(t, s, run.Workflow)
@@ -133,7 +143,7 @@ func TestADamagedRecordIsCleanedUpAndDeletedWithItsPods(t *testing.T) {
 
 	// The fake client doesn't delete collections.
 	var deleted string
-	s.Cluster.Client.(*fake.Clientset).PrependReactor("delete-collection", "configmaps", func(a clienttesting.Action) (bool, runtime.Object, error) {
+	clusterOf(s).Client.(*fake.Clientset).PrependReactor("delete-collection", "configmaps", func(a clienttesting.Action) (bool, runtime.Object, error) {
 		deleted = a.(clienttesting.DeleteCollectionAction).GetListRestrictions().Labels.String()
 		return true, nil, nil
 	})

@@ -1,15 +1,9 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/knee"
@@ -17,14 +11,6 @@ import (
 	"kneepoint/images/kneepoint/internal/report/publish"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
-
-const (
-	longestRunID = 48
-	// sizeMark stands between a scale-out's name and a size, in that size's id.
-	sizeMark = "-n"
-)
-
-var notInLabel = regexp.MustCompile(`[^a-z0-9-]`)
 
 // Check validates the parameters and the cluster, naming every problem, and saves the run's plan.
 // A request with Nodes that isn't empty is one size of a scale-out.
@@ -45,10 +31,13 @@ func (s Steps) Check(ctx context.Context, r Request) error {
 	s.say("Run          %s\n%s", run.Run, run.Plan.Describe())
 	s.say("Measured     %s\nLoad from    %s", listNodes(run.Nodes.Measured), listNodes(run.Nodes.Load))
 	handover, err := setupOf(run, workflow)
+	if err != nil {
+		return err
+	}
 	if r.Nodes != "" {
 		handover.Suffix = sizeMark + r.Nodes
 	}
-	return cmp.Or(err, s.announce(ctx, workflow, run, map[string]any{"setup": handover}))
+	return s.announce(ctx, workflow, run, map[string]any{"setup": handover})
 }
 
 // announce ends a check: it gives the run's notes, shows that its series reach Prometheus, and hands it to the templates.
@@ -64,17 +53,6 @@ func (s Steps) announce(ctx context.Context, workflow cluster.Workflow, saved re
 	s.say("Dashboard    %s", publish.RunLink(saved))
 	outputs["surveys"] = record.Hostnames(surveyedNodes(run.Nodes))
 	return s.output(outputs)
-}
-
-// submission reads a workflow for its first step, and refuses it if no template could take its arguments.
-func (s Steps) submission(ctx context.Context, workflowName string) (cluster.Workflow, error) {
-	workflow, err := s.Workflows.Workflow(ctx, workflowName)
-	if err != nil {
-		return workflow, err
-	}
-	// `argo resubmit` copies the earlier workflow's knee.
-	s.retitle(ctx, workflow.Name, workflow.UID)
-	return s.admit(ctx, workflow)
 }
 
 func (s Steps) begin(ctx context.Context, workflow cluster.Workflow, nodes string) (record.Result, error) {
@@ -94,43 +72,6 @@ func (s Steps) begin(ctx context.Context, workflow cluster.Workflow, nodes strin
 	}
 	run.AddNotes(knee.Caveats(run.Plan)...)
 	return create(ctx, s.Runs, run, runIDs(id, nodes, workflow))
-}
-
-func (s Steps) newRun(workflow cluster.Workflow) record.Result {
-	return record.Result{
-		SchemaVersion: record.SchemaVersion,
-		Workflow:      workflow.Name,
-		WorkflowUID:   workflow.UID,
-		Version:       s.Version,
-		Status:        record.Running,
-		Started:       time.Now().UTC(),
-	}
-}
-
-// runIDs returns the ids to try. A workflow's name may be used again while an earlier run's result is still saved.
-func runIDs(id, nodes string, workflow cluster.Workflow) []string {
-	id = notInLabel.ReplaceAllString(id, "-")
-	unique := strings.TrimRight(id[:min(len(id), longestRunID-8)], "-") + "-" + workflow.UID[:5] + nodes
-	if len(id) > longestRunID {
-		return []string{unique}
-	}
-	return []string{id, unique}
-}
-
-// create saves the run under the first id that is free. After `argo retry` the workflow's own earlier record stands.
-func create[Run record.Saved](ctx context.Context, runs cluster.Runs, run Run, ids []string) (Run, error) {
-	common := run.Common()
-	for _, common.Run = range ids {
-		common.Plan.Assign(common.Run)
-		run = run.With(common).(Run)
-		if err := runs.Create(ctx, run); !apierrors.IsAlreadyExists(err) {
-			return run, err
-		}
-		if earlier, err := runs.Get(ctx, common.Run); err == nil && earlier.WorkflowUID == common.WorkflowUID && len(earlier.Trials) == 0 {
-			return run, runs.Replace(ctx, run)
-		}
-	}
-	return run, fmt.Errorf("a run named %s is already saved: submit the workflow under another name", common.Run)
 }
 
 func listNodes(nodes []record.Node) string {

@@ -1,12 +1,12 @@
 package workflow
 
 import (
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	"context"
 	"errors"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/record"
@@ -23,12 +23,12 @@ func (s Steps) Claim(ctx context.Context, saved record.Saved) error {
 	run, isSearch := saved.(record.Result)
 	switch {
 	case !isSearch:
-		return whileOpen(Steps.awaitTurn)(s, ctx, saved)
+		return whileOpen(method(Steps.awaitTurn))(ctx, s, saved)
 	case run.Status == record.Complete:
-		// Reopen has sent it back for its last steps, which need no nodes.
+		// Reopen has sent the run back for its last steps, which need no nodes.
 		return s.claimForTrials(ctx, run)
 	}
-	return whileOpen(Steps.claimForTrials)(s, ctx, run)
+	return whileOpen(method(Steps.claimForTrials))(ctx, s, run)
 }
 
 func (s Steps) claimForTrials(ctx context.Context, run record.Result) error {

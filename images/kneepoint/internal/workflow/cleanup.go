@@ -22,7 +22,8 @@ func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
 	for _, saved := range runs {
 		run := saved.Common()
 		namespace, err := s.Namespaces.Namespace(ctx, run.WorkflowUID, run.Plan.Deployment.Namespace)
-		removable := namespace.Exists && (options.Kept || !run.Plan.Keep)
+		kept := run.Plan.Keep || (isStandIn(run) && namespace.Keep)
+		removable := namespace.Exists && (options.Kept || !kept)
 		if err == nil && !removable && run.Status != record.Running {
 			continue
 		}

@@ -99,7 +99,7 @@ func TestWithPrometheusAwayTheKneeIsFromTheSavedTrialsAndSaysSo(t *testing.T) {
 	s := newSteps(t)
 	run := deployed(t, s, "a", "node", "load", "rates=100")
 	offer(t, s, run, 1, record.Counts{Due: 1000})
-	must(t, s.Record(t.Context(), run, 1))
+	must(t, do(t, s, "record", Request{Run: "a", WorkflowUID: run.WorkflowUID, Trial: 1}))
 	impatient, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	must(t, s.Knee(impatient, saved(t, s, "a")))

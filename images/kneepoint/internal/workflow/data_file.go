@@ -51,6 +51,6 @@ func download(ctx context.Context, address string) ([]byte, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("%s answered %s", address, response.Status)
 	}
-	// One byte over the limit makes Decode refuse the file, where a cut one would pass for whole.
+	// One byte over the limit makes DecodeUpTo refuse the file, where a cut one would pass for whole.
 	return io.ReadAll(io.LimitReader(response.Body, textfile.MaxEdgeListBytes+1))
 }

@@ -6,8 +6,13 @@ import (
 	"io"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"kneepoint/images/kneepoint/hook"
+	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 func TestATrialThatLosesDataNeverPasses(t *testing.T) {
@@ -52,4 +57,51 @@ func TestATrialThatLosesDataNeverPasses(t *testing.T) {
 			t.Errorf("after trial %d comes %+v", i+1, coming)
 		}
 	}
+}
+
+func TestPrepareSavesTheDataAndFitsTheLoadToTheFriends(t *testing.T) {
+	s := newSteps(t, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "edges", Namespace: "home"}, Data: map[string]string{"edges.txt": "1 2\n1 3\n"}})
+	application := fakeApplication(&s)
+	application.replies[hook.Prepare] = hook.Reply{Data: []byte(`{"graph": {"users": 3, "digest": "x"}}`), Friends: []int{2, 1, 1}}
+	run := deployed(t, s, "a", "node", "load", "graph="+spec.ConfigMapPrefix+"edges", "posts-per-user=2", "seed=1k")
+	must(t, doTo(t, s, "prepare", "a"))
+
+	asked := application.requests[hook.Prepare]
+	if asked.File != "1 2\n1 3\n" || asked.Target != run.Plan.Load.TargetURL || asked.Parameters["seed"] != "1000" {
+		t.Errorf("the hook was asked %+v", asked)
+	}
+	if run = saved(t, s, "a"); run.Data.Graph.Digest != "x" || run.Plan.Load.Users != 3 || run.Plan.Load.HomePosts != "040202" {
+		t.Errorf("saved %+v, with the load %+v", run.Data, run.Plan.Load)
+	}
+	stored, err := clusterOf(s).Client.CoreV1().ConfigMaps("home").Get(t.Context(), cluster.RecordName("a"), metav1.GetOptions{})
+	must(t, err)
+	requireContains(t, stored.Data["load-a-uid.json"], "040202")
+}
+
+func TestAResumedRunGivesPrepareItsEarlierDataAndKeepsItIfRefused(t *testing.T) {
+	s := newSteps(t)
+	application := fakeApplication(&s)
+	deployed(t, s, "a", "node", "load")
+	must(t, s.Runs.Update(t.Context(), "a", func(run *record.Result) { run.Data = &record.Data{Graph: record.Graph{Digest: "earlier"}} }))
+	_, err := s.takeOver(t.Context(), saved(t, s, "a"), func(*record.Result) {})
+	must(t, err)
+
+	application.failures["prepare"] = errors.New("the graph has changed")
+	requireError(t, doTo(t, s, "prepare", "a"), "the graph has changed")
+	requireContains(t, string(application.requests[hook.Prepare].Data), `"digest":"earlier"`)
+	requireContains(t, saved(t, s, "a").Data.Graph.Digest, "earlier")
+}
+
+func TestVerifySavesTheReplyAndLeavesTheLoadAsItIs(t *testing.T) {
+	s := newSteps(t)
+	application := fakeApplication(&s)
+	application.replies[hook.Verify] = hook.Reply{Data: []byte(`{"verified": {"users":9}, "snapshot": {"keys":5}}`)}
+	before := deployed(t, s, "a", "node", "load").Plan.Load
+	must(t, doTo(t, s, "verify", "a"))
+	application.require(t, "verify")
+	if run := saved(t, s, "a"); string(run.Data.Verified) != `{"users":9}` || string(run.Data.Snapshot) != `{"keys":5}` || run.Plan.Load.Users != before.Users {
+		t.Errorf("saved %+v, with the load %+v", run.Data, run.Plan.Load)
+	}
+	application.failures["verify"] = errors.New("user 3 lacks a post")
+	requireError(t, doTo(t, s, "verify", "a"), "user 3 lacks a post")
 }

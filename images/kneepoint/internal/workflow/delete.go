@@ -20,7 +20,7 @@ func (s Steps) Delete(ctx context.Context, id string) error {
 	saved, err := s.Runs.Header(ctx, id)
 	if damaged, isDamaged := errors.AsType[cluster.Damaged](err); isDamaged {
 		damaged.Run = id
-		saved = s.standIn(ctx, damaged)
+		saved = standIn(damaged)
 	} else if err != nil {
 		return err
 	}

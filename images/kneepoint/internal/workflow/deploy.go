@@ -87,31 +87,6 @@ func (s Steps) notePods(ctx context.Context, run record.Result, change func(*rec
 	})
 }
 
-// Reset gives the next trial the state that the first had: new pods, and the seeded data.
-func (s Steps) Reset(ctx context.Context, run record.Result) error {
-	started := time.Now()
-	rollout, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
-	defer cancel()
-	// A new service must not take the old stores for formed ones.
-	_, err := s.callHook(rollout, run, hook.Retire, spec.MaxTime, hook.Request{})
-	if err == nil {
-		err = s.Workloads.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
-	}
-	if err == nil {
-		err = s.awaitApplication(rollout, run)
-	}
-	if err != nil {
-		return s.blameNodes(ctx, run, err)
-	}
-	podsReady := time.Since(started)
-	if err := s.restore(ctx, run); err != nil {
-		return fmt.Errorf("restoring the data: %w", err)
-	}
-	s.say("Reset in %.1f s, of which new pods took %.1f s", time.Since(started).Seconds(), podsReady.Seconds())
-	reset := record.Reset{BeforeTrial: len(run.Trials) + 1, Seconds: time.Since(started).Seconds()}
-	return s.notePods(ctx, run, func(saved *record.Result) { saved.Resets = append(saved.Resets, reset) })
-}
-
 // awaitApplication forms the stores, without which the services never become ready, and then waits for every pod.
 func (s Steps) awaitApplication(ctx context.Context, run record.Result) error {
 	p, namespace := run.Plan, run.Plan.Deployment.Namespace

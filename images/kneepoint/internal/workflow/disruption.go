@@ -39,7 +39,7 @@ func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *recor
 		t.Doubts = append(t.Doubts, record.Breakage)
 	}
 	var outages []string
-	// Passes too: to repeat only the failures could only raise the knee.
+	// Passing trials are checked too, since repeating only the failures would bias the knee upwards.
 	if !t.Start.IsZero() {
 		outages = s.outages(ctx, run, nodes, observe.Window{Start: t.Start, End: t.End})
 	}
@@ -85,6 +85,7 @@ func (s Steps) nodesOfTrial(ctx context.Context, run record.Result, number int) 
 }
 
 // outages asks Prometheus, since Kubernetes takes most of a minute to miss a node. With no answer, there are none.
+// A node that is cut off only between two scrapes, and for less than the 50 s that Kubernetes allows, goes unseen.
 func (s Steps) outages(ctx context.Context, run record.Result, among []record.Node, during observe.Window) (found []string) {
 	ctx, cancel := context.WithTimeout(ctx, outageTimeout)
 	defer cancel()

@@ -20,13 +20,13 @@ import (
 
 // Knee computes the knee from Prometheus, or else from the saved trials, and makes it the workflow's output.
 func (s Steps) Knee(ctx context.Context, run record.Result) error {
-	knee, err := knee.Estimate(run.Plan.Search, knee.History(run))
+	found, err := knee.Estimate(run.Plan.Search, knee.History(run))
 	if err != nil {
 		return err
 	}
 	switch queried, err := s.queryKnee(ctx, run); {
 	case err == nil:
-		knee, run.Queries = queried, observe.Queries(run.Run, run.Plan.Search)
+		found, run.Queries = queried, observe.Queries(run.Run, run.Plan.Search)
 	case errors.Is(err, observe.ErrDisagreement) || errors.Is(ctx.Err(), context.Canceled):
 		return fmt.Errorf("%w\n%s", err, howToGoOn(run))
 	default:
@@ -34,7 +34,7 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 		run.Notef(record.NoteUnconfirmed, "The knee is from the saved trials, and PromQL did not confirm it: %v.", err)
 	}
 
-	run.Knee = &knee
+	run.Knee = &found
 	deployed := run.Status == record.Running && len(run.Pods) > 0
 	run.Status, run.Finished, run.Interruption = record.Complete, time.Now().UTC(), ""
 	run.Note(record.NoteGeneratorLimit, generatorLimit(run)...)
@@ -54,10 +54,10 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 	}
 	return s.output(map[string]any{
 		"run":        run.Run,
-		"knee-rps":   rateOutput(&knee.RPS),
-		"knee-low":   rateOutput(knee.Low),
-		"knee-high":  rateOutput(knee.High),
-		"knee-bound": string(knee.Bound),
+		"knee-rps":   rateOutput(&found.RPS),
+		"knee-low":   rateOutput(found.Low),
+		"knee-high":  rateOutput(found.High),
+		"knee-bound": string(found.Bound),
 		"summary":    run.Summary(),
 		"diagnosis":  run.Diagnosis.Sentence,
 		"dashboard":  publish.RunLink(run),

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -33,13 +34,13 @@ func deployed(t *testing.T, s Steps, id, node, loadNode string, parameters ...st
 	run := record.Result{
 		SchemaVersion: record.SchemaVersion, Run: id, Workflow: id, WorkflowUID: id + "-uid", Status: record.Running,
 		Plan: planOf(t, append([]string{
-			"generator=k6", "search=sweep", "rates=100,200", "duration=10s", "reset=false", "prometheus-url=http://127.0.0.1:9", "jaeger-url=none",
+			"generator=k6", "search=sweep", "rates=100,200", "duration=10s", "reset=false", "jaeger-url=none",
 		}, parameters...)...),
-		Nodes: record.Placement{Measured: []record.Node{{Name: node}}, Load: []record.Node{{Name: loadNode}}},
+		Nodes: record.Placement{Measured: []record.Node{{Name: node, Hostname: "host-" + node}}, Load: []record.Node{{Name: loadNode, Hostname: "host-" + loadNode}}},
 	}
 	run.Plan.Assign(id)
 	must(t, s.Runs.Create(ctx, run))
-	_, err := s.Cluster.Dynamic.Resource(workflows).Namespace("home").Create(ctx, &unstructured.Unstructured{Object: map[string]any{
+	_, err := clusterOf(s).Dynamic.Resource(workflows).Namespace("home").Create(ctx, &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "metadata": map[string]any{"name": id, "uid": run.WorkflowUID},
 	}}, metav1.CreateOptions{})
 	must(t, err)
@@ -57,17 +58,21 @@ func saved(t *testing.T, s Steps, id string) record.Result {
 }
 
 func setNode(t *testing.T, s Steps, name string, ready corev1.ConditionStatus) {
-	nodes := s.Cluster.Client.CoreV1().Nodes()
+	nodes := clusterOf(s).Client.CoreV1().Nodes()
 	_ = nodes.Delete(t.Context(), name, metav1.DeleteOptions{})
 	_, err := nodes.Create(t.Context(), &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Status:     corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: ready}}},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelHostname: "host-" + name}},
+		Status: corev1.NodeStatus{
+			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: ready}},
+			NodeInfo:   corev1.NodeSystemInfo{OperatingSystem: "linux", Architecture: "amd64"},
+			Capacity:   corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("8")},
+		},
 	}, metav1.CreateOptions{})
 	must(t, err)
 }
 
 func setPod(t *testing.T, s Steps, run record.Result, uid types.UID, restarts int32) {
-	pods := s.Cluster.Client.CoreV1().Pods(run.Plan.Deployment.Namespace)
+	pods := clusterOf(s).Client.CoreV1().Pods(run.Plan.Deployment.Namespace)
 	_ = pods.Delete(t.Context(), "mongodb-0", metav1.DeleteOptions{})
 	label, value, _ := strings.Cut(cluster.MeasuredPods, "=")
 	_, err := pods.Create(t.Context(), &corev1.Pod{
@@ -86,31 +91,32 @@ func offerLoad(t *testing.T, s Steps, run record.Result, number int) {
 
 func offer(t *testing.T, s Steps, run record.Result, number int, counts record.Counts) {
 	histogram := knee.NewHistogram()
-	histogram.Record(time.Millisecond, 500)
+	replies := counts.Due - counts.Failed
+	histogram.Record(time.Millisecond, replies)
 	encoded, _ := histogram.Encode()
 	end := time.Now()
 	part, _ := json.Marshal(record.Part{
-		Rate: 100, Start: end.Add(-10 * time.Second), End: end, Counts: counts, Replies: 500, Histogram: encoded, Log: "as printed\n",
+		Rate: 100, Start: end.Add(-10 * time.Second), End: end, Counts: counts, Replies: replies, Histogram: encoded, Log: "as printed\n",
 	})
-	must(t, cluster.NewRuns(s.Cluster.Client, run.Plan.Deployment.Namespace).SavePart(t.Context(), number, 0, part))
+	must(t, s.Runs.In(run.Plan.Deployment.Namespace).SavePart(t.Context(), number, 0, part))
 }
 
 func recordNext(t *testing.T, s Steps, id string) (record.Trial, error) {
 	run := saved(t, s, id)
 	number := len(run.Trials) + 1
 	offerLoad(t, s, run, number)
-	err := s.Record(t.Context(), run, number)
+	err := do(t, s, "record", Request{Run: id, WorkflowUID: run.WorkflowUID, Trial: number})
 	return saved(t, s, id).Trials[number-1], err
 }
 
 func deleteWorkflow(t *testing.T, s Steps, name string) {
-	must(t, s.Cluster.Dynamic.Resource(workflows).Namespace("home").Delete(t.Context(), name, metav1.DeleteOptions{}))
+	must(t, clusterOf(s).Dynamic.Resource(workflows).Namespace("home").Delete(t.Context(), name, metav1.DeleteOptions{}))
 }
 
 func hasNamespace(t *testing.T, s Steps, run record.Result) bool {
-	has, err := s.Cluster.HasNamespace(t.Context(), run.WorkflowUID, run.Plan.Deployment.Namespace)
+	found, err := s.Namespaces.Namespace(t.Context(), run.WorkflowUID, run.Plan.Deployment.Namespace)
 	must(t, err)
-	return has
+	return found.Exists
 }
 
 func TestACrashIsExcusedOnceAndFollowedByAReset(t *testing.T) {
@@ -142,14 +148,14 @@ func TestDeletedPodsAndLostNodesNeverMoveTheKneeAndEndTheRunUntilItIsReopened(t 
 		t.Fatal(err)
 	}
 
-	if err := s.Reopen(t.Context(), saved(t, s, "a")); err == nil || !strings.Contains(err.Error(), "resume=a") {
+	if err := doTo(t, s, "reopen", "a"); err == nil || !strings.Contains(err.Error(), "resume=a") {
 		t.Fatalf("before the tear-down, reopen gave %v", err)
 	}
-	must(t, s.Finish(t.Context(), run.WorkflowUID))
+	must(t, do(t, s, "finish", Request{WorkflowUID: run.WorkflowUID}))
 	if checkOpen(saved(t, s, "a")) == nil {
 		t.Error("a step may use the nodes of a run that was torn down")
 	}
-	must(t, s.Reopen(t.Context(), saved(t, s, "a")))
+	must(t, doTo(t, s, "reopen", "a"))
 	run = saved(t, s, "a")
 	coming, err := upcomingTrial(run)
 	if err != nil || checkOpen(run) != nil || checkSetAside(run) != nil || coming.Number != 4 || coming.Rate != 100 || coming.Reset {
@@ -161,7 +167,7 @@ func TestALoadNodeExcusesOnlyATrialWhoseLoadItSent(t *testing.T) {
 	s := newSteps(t)
 	deployed(t, s, "a", "node", "load")
 	setNode(t, s, "load", corev1.ConditionUnknown)
-	_, err := s.Cluster.Client.CoreV1().Pods("home").Create(t.Context(), &corev1.Pod{
+	_, err := clusterOf(s).Client.CoreV1().Pods("home").Create(t.Context(), &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: "load", Labels: map[string]string{cluster.RunLabel: "a", cluster.TrialLabel: "1"}},
 		Spec:       corev1.PodSpec{NodeName: "load"},
 	}, metav1.CreateOptions{})
@@ -221,7 +227,7 @@ func TestRunsThatWouldDisturbOneAnotherTakeTurnsInOrder(t *testing.T) {
 			t.Fatalf("%s waits for %v, want %q: %v", run.Run, ahead, want, err)
 		}
 	}
-	must(t, s.Claim(t.Context(), first))
+	must(t, doTo(t, s, "claim", "first"))
 	requireAhead(second, "first")
 	requireAhead(third, "first second")
 	requireAhead(apart, "")
@@ -231,7 +237,7 @@ func TestRunsThatWouldDisturbOneAnotherTakeTurnsInOrder(t *testing.T) {
 		t.Errorf("the second run got the nodes: %v", err)
 	}
 
-	must(t, s.Finish(t.Context(), first.WorkflowUID))
+	must(t, do(t, s, "finish", Request{WorkflowUID: first.WorkflowUID}))
 	requireAhead(third, "second")
 	deleteWorkflow(t, s, "second")
 	requireAhead(third, "")
@@ -249,19 +255,19 @@ func TestOnlyOneWorkflowTakesOverARun(t *testing.T) {
 			t.Errorf("%s: %v", workflow, err)
 		}
 	}
-	must(t, s.Finish(t.Context(), earlier.WorkflowUID))
+	must(t, do(t, s, "finish", Request{WorkflowUID: earlier.WorkflowUID}))
 	if run := saved(t, s, "a"); run.Status != record.Running || checkOwner(run, "winner") != nil || checkOwner(run, earlier.WorkflowUID) == nil {
 		t.Errorf("%+v", run)
 	}
 }
 
-func TestARunIsNotResumedOnOtherHardwareDataOrOverlay(t *testing.T) {
-	with := func(cpus int64, digest string) (run record.Result) {
-		run.Nodes.Measured, run.Data = []record.Node{{Name: "a", Hostname: "a", CPUs: cpus}}, &record.Data{}
-		run.Data.Graph.Digest, run.Plan.Deployment.OverlayCommit = digest, digest
+func TestARunIsNotResumedOnOtherHardwareOrOverlay(t *testing.T) {
+	with := func(cpus int64, commit string) (run record.Result) {
+		run.Nodes.Measured = []record.Node{{Name: "a", Hostname: "a", CPUs: cpus}}
+		run.Plan.Deployment.OverlayCommit = commit
 		return run
 	}
-	if same, other := changedSince(with(4, "x"), with(4, "x")), changedSince(with(4, "x"), with(8, "y")); len(same) != 0 || len(other) != 3 {
+	if same, other := changedSince(with(4, "x"), with(4, "x")), changedSince(with(4, "x"), with(8, "y")); len(same) != 0 || len(other) != 2 {
 		t.Error(same, other)
 	}
 }

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,12 +15,9 @@ import (
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
-	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/publish"
 	"kneepoint/images/kneepoint/internal/spec"
 )
-
-const pushInterval = 10 * time.Second
 
 func (s Steps) checkMonitoring(ctx context.Context, m spec.Monitoring) []error {
 	var problems []error
@@ -46,7 +42,13 @@ func (s Steps) checkMonitoring(ctx context.Context, m spec.Monitoring) []error {
 func (s Steps) reach(ctx context.Context, address string, ping func() error) error {
 	service, _ := cluster.ServiceOf(address)
 	refused := func(err error) bool { return service != "" && errors.Is(err, syscall.ECONNREFUSED) }
-	if err := retry.OnError(wait.Backoff{Steps: 10, Duration: time.Second}, refused, ping); err != nil {
+	// The last ping's own error is kept, as retry.OnError may return nil for a ping that timed out.
+	var err error
+	_ = retry.OnError(wait.Backoff{Steps: 10, Duration: time.Second}, refused, func() error {
+		err = ping()
+		return err
+	})
+	if err != nil {
 		return s.blamePolicies(ctx, s.Home, address, err)
 	}
 	return nil
@@ -68,45 +70,6 @@ func (s Steps) prometheus(ctx context.Context, m spec.Monitoring) (observe.Clien
 		return observe.Client{}, fmt.Errorf("prometheus-secret: %w", err)
 	}
 	return observe.NewClient(m.PrometheusURL, roundTripper)
-}
-
-// publishAndAwait is publish, and waits until Prometheus has the series.
-func (s Steps) publishAndAwait(ctx context.Context, saved record.Saved) error {
-	run, m := saved.Common(), saved.Common().Plan.Monitoring
-	s.retitle(ctx, run.Workflow, run.WorkflowUID)
-	prometheus, err := s.prometheus(ctx, m)
-	if err != nil {
-		return err
-	}
-	// A Pushgateway that restarts before the scrape forgets the push, so it is repeated. Any of them will do.
-	var first float64
-	rounds := wait.Backoff{Steps: int(observe.ScrapeTimeout / pushInterval)}
-	err = retry.OnError(rounds, func(error) bool { return ctx.Err() == nil }, func() error {
-		round, endRound := context.WithTimeout(ctx, pushInterval)
-		defer endRound()
-		stamp, err := publish.Push(ctx, m.PushgatewayURL, saved)
-		if first = cmp.Or(first, stamp); err == nil {
-			err = prometheus.AwaitScrape(round, run.Run, first)
-		}
-		if err != nil {
-			<-round.Done()
-		}
-		return err
-	})
-	if err != nil {
-		_, scraper := cluster.ServiceOf(m.PrometheusURL)
-		return s.blamePolicies(ctx, scraper, m.PushgatewayURL, err)
-	}
-	return nil
-}
-
-// publish shows a saved run in the Argo UI's list, and pushes its series. They will be pushed again, so a failure is only a warning.
-func (s Steps) publish(ctx context.Context, saved record.Saved) {
-	run := saved.Common()
-	s.retitle(ctx, run.Workflow, run.WorkflowUID)
-	if _, err := publish.Push(ctx, run.Plan.Monitoring.PushgatewayURL, saved); err != nil {
-		s.say("Warning: %v", err)
-	}
 }
 
 // authorised returns a transport that sends a server the credentials in a Secret, or none if no Secret is named.

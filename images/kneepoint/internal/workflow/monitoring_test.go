@@ -24,7 +24,7 @@ func TestASecretIsNotSentToWhereItsServerRedirects(t *testing.T) {
 
 	s := newSteps(t)
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "s"}, Data: map[string][]byte{"token": []byte("secret\n")}}
-	_, err := s.Cluster.Client.CoreV1().Secrets("home").Create(t.Context(), secret, metav1.CreateOptions{})
+	_, err := clusterOf(s).Client.CoreV1().Secrets("home").Create(t.Context(), secret, metav1.CreateOptions{})
 	must(t, err)
 	prometheus, err := s.prometheus(t.Context(), planOf(t, "prometheus-url="+own.URL, "prometheus-secret=s").Monitoring)
 	must(t, err)

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
+	"kneepoint/images/kneepoint/internal/load"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -76,4 +78,14 @@ func kneeLabel(knee record.Knee) string {
 		return fmt.Sprintf("knee.%.0f-rps", knee.RPS)
 	}
 	return fmt.Sprintf("knee.%s.%.0f-rps", knee.Bound, knee.RPS)
+}
+
+// With spec.MaxTrials, this keeps the templates' recursion well under Argo's limit of 100.
+const trialsPerRound = 40
+
+// loadRequests is what each load pod asks for at a rate. The template load has the same figure for the CPU.
+func loadRequests(p spec.Plan, rate int) corev1.ResourceList {
+	const mebibyte = 1 << 20
+	memory := (load.MemoryBytes(p.Load, rate) + mebibyte - 1) / mebibyte * mebibyte
+	return corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("400m"), corev1.ResourceMemory: *resource.NewQuantity(memory, resource.BinarySI)}
 }

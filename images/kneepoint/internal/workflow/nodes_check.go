@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -57,7 +56,10 @@ func (s Steps) CheckNodes(ctx context.Context, r Request) error {
 	}
 	s.sayNodePlan(run)
 	handover, err := nodeSetupOf(run, workflow)
-	return cmp.Or(err, s.announce(ctx, workflow, run, map[string]any{"setup": handover, "pulls": pullsOf(run)}))
+	if err != nil {
+		return err
+	}
+	return s.announce(ctx, workflow, run, map[string]any{"setup": handover, "pulls": pullsOf(run)})
 }
 
 func (s Steps) chooseEachNode(ctx context.Context, run *nodebench.Result) (problems []error) {

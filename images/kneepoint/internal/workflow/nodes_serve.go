@@ -7,60 +7,13 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/server"
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/spec"
 )
-
-const pullLabel = "kneepoint.io/pull"
-
-// Schedule makes the run's namespace and lists the tests to run. One whose image didn't start on its node fails here:
-// its own pod would wait out a deadline that is set for hours of iterations.
-func (s Steps) Schedule(ctx context.Context, run nodebench.Result) error {
-	making, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
-	defer cancel()
-	if err := s.makeNamespace(making, run.Result); err != nil {
-		return err
-	}
-	pods, err := s.Pods.Pods(ctx, s.Home, labels.Set{cluster.RunLabel: run.Run, pullLabel: run.WorkflowUID}.String())
-	if err != nil {
-		return err
-	}
-	settled := map[string]bool{}
-	for _, t := range turnsOf(run) {
-		if reason := whyUnpulled(t, pods); reason != "" && t.job.Test.Skip == "" {
-			settled[t.key()] = true
-			if err := s.saveUnmeasured(ctx, t, nodebench.Failed, reason); err != nil {
-				return err
-			}
-		}
-	}
-	if err := s.noteImages(ctx, run, pods); err != nil {
-		return err
-	}
-	planned := scheduleOf(run, settled)
-	return s.output(map[string]any{"lanes": planned.lanes, "local": planned.local, "network": planned.network})
-}
-
-func whyUnpulled(t turn, pods []corev1.Pod) string {
-	for _, pod := range pods {
-		main := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == "main" })
-		if main < 0 {
-			continue
-		}
-		tried := pull{pod.Spec.NodeSelector[corev1.LabelHostname], pod.Spec.Containers[main].Image}
-		// A pod that has just ended well may still be reported as running.
-		if trouble := cluster.PodTrouble(pod); trouble != "" && slices.Contains(t.pulls(), tried) {
-			return fmt.Sprintf("the image %s did not start on %s: %s", tried.Image, tried.Host, trouble)
-		}
-	}
-	return ""
-}
 
 // noteImages adds the digests of the pods' images to the run.
 func (s Steps) noteImages(ctx context.Context, run nodebench.Result, pods []corev1.Pod) error {

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,16 +14,16 @@ import (
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/nodebench"
+	"kneepoint/images/kneepoint/internal/nodebench/suite"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report"
-	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-// nodeRun saves a run on the nodes a and b. Nothing listens on the discard port, so pushes fail at once.
-func nodeRun(t *testing.T, s Steps, lab bool, suites string) record.Result {
+// nodeRun saves a run on the nodes a and b.
+func nodeRun(t *testing.T, s Steps, lab bool, suites string) nodebench.Result {
 	t.Helper()
-	p, problems := params.ParseNodeBenchmarks(map[string]string{
-		"suites": suites, "thread-modes": "all", "price-per-hour": "2", "baseline-node": "a", "pushgateway-url": "http://127.0.0.1:9",
+	p, benchmarks, problems := suite.ParsePlan(map[string]string{
+		"suites": suites, "thread-modes": "all", "price-per-hour": "2", "baseline-node": "a", "pushgateway-url": awayURL, "prometheus-url": awayURL,
 	}, nil)
 	if len(problems) > 0 {
 		t.Fatal(problems)
@@ -30,16 +31,15 @@ func nodeRun(t *testing.T, s Steps, lab bool, suites string) record.Result {
 	node := func(name string) record.Node {
 		return record.Node{Name: name, Hostname: "host-" + name, Architecture: "amd64", CPUs: 8}
 	}
-	run := record.Result{
+	run := nodebench.Result{Benchmarks: benchmarks, Result: record.Result{
 		SchemaVersion: record.SchemaVersion, WorkflowUID: "uid", Status: record.Running, Plan: p,
 		Nodes: record.Placement{Measured: []record.Node{node("a"), node("b")}, Load: []record.Node{node("client")}, Lab: lab},
+	}}
+	for i, test := range benchmarks.Tests {
+		benchmarks.Tests[i].Skip = whySkipped(test, run.Nodes)
 	}
-	for i, test := range p.NodeBenchmarks.Tests {
-		p.NodeBenchmarks.Tests[i].Skip = whySkipped(test, run.Nodes)
-	}
-	if err := s.create(t.Context(), &run, []string{"run"}); err != nil {
-		t.Fatal(err)
-	}
+	run, err := create(t.Context(), s.Runs, run, []string{"run"})
+	must(t, err)
 	return run
 }
 
@@ -52,7 +52,7 @@ func leaveScores(t *testing.T, s Steps, run nodebench.Result, test, node string,
 		}
 		measured := nodebench.New(job.Test, job.ThreadModes()[0], node)
 		measured.Measure(values)
-		if err := cluster.NewRuns(s.Cluster.Client, job.Namespace).SaveScores(t.Context(), run.Run, []nodebench.Score{measured}); err != nil {
+		if err := s.Runs.In(job.Namespace).SaveScores(t.Context(), run.Run, []nodebench.Score{measured}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -60,18 +60,18 @@ func leaveScores(t *testing.T, s Steps, run nodebench.Result, test, node string,
 
 func addPod(t *testing.T, s Steps, pod corev1.Pod) {
 	t.Helper()
-	if _, err := s.Cluster.Client.CoreV1().Pods(s.Cluster.Home).Create(t.Context(), &pod, metav1.CreateOptions{}); err != nil {
+	if _, err := clusterOf(s).Client.CoreV1().Pods(s.Home).Create(t.Context(), &pod, metav1.CreateOptions{}); err != nil {
 		t.Fatal(err)
 	}
 }
 
-func savedNodeRun(t *testing.T, s Steps) record.Result {
+func savedNodeRun(t *testing.T, s Steps) nodebench.Result {
 	t.Helper()
-	run, err := s.Runs.Get(t.Context(), "run")
+	run, err := s.Runs.Load(t.Context(), "run")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return run
+	return run.(nodebench.Result)
 }
 
 func TestScoreAccountsForEveryTestOfEveryNode(t *testing.T) {
@@ -89,7 +89,7 @@ func TestScoreAccountsForEveryTestOfEveryNode(t *testing.T) {
 	})
 	// Argo may repeat the step.
 	for range 2 {
-		if err := s.Score(t.Context(), savedNodeRun(t, s)); err != nil {
+		if err := doTo(t, s, "score", "run"); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -110,7 +110,7 @@ func TestScoreAccountsForEveryTestOfEveryNode(t *testing.T) {
 		}
 	}
 	folder := t.TempDir()
-	if err := report.Write(folder, run); err != nil {
+	if err := s.Runs.Export(t.Context(), run, folder); err != nil {
 		t.Fatal(err)
 	}
 	for file, wanted := range map[string][]string{
@@ -133,7 +133,7 @@ func TestARunWithNoFigureFails(t *testing.T) {
 	nodeRun(t, s, false, "ab")
 	// Argo repeats the step, and shows the second message.
 	for range 2 {
-		err := s.Score(t.Context(), savedNodeRun(t, s))
+		err := doTo(t, s, "score", "run")
 		if err == nil || !strings.Contains(err.Error(), "no test gave a figure") || savedNodeRun(t, s).CountScores(nodebench.Failed) != 2 {
 			t.Error(err)
 		}
@@ -143,13 +143,13 @@ func TestARunWithNoFigureFails(t *testing.T) {
 func TestAStoppedRunKeepsItsScores(t *testing.T) {
 	s := newSteps(t)
 	leaveScores(t, s, nodeRun(t, s, false, "sysbench"), "sysbench-cpu", "a", 1, 2)
-	if err := s.Finish(t.Context(), "uid"); err != nil {
+	if err := do(t, s, "finish", Request{WorkflowUID: "uid"}); err != nil {
 		t.Fatal(err)
 	}
 	if run := savedNodeRun(t, s); run.Status != record.Incomplete || len(run.Scores) != 1 || !strings.Contains(run.Summary(), "incomplete") {
 		t.Error(report.Table(run))
 	}
-	if err := s.Score(t.Context(), savedNodeRun(t, s)); err == nil || savedNodeRun(t, s).Status != record.Incomplete {
+	if err := doTo(t, s, "score", "run"); err == nil || savedNodeRun(t, s).Status != record.Incomplete {
 		t.Errorf("a retry after the tear-down gave %v", err)
 	}
 }
@@ -171,7 +171,7 @@ func TestAnImageThatWontStartCostsOnlyItsTestsOnThatNode(t *testing.T) {
 		}
 		addPod(t, s, pod)
 	}
-	if err := s.Schedule(t.Context(), run); err != nil {
+	if err := doTo(t, s, "schedule", "run"); err != nil {
 		t.Fatal(err)
 	}
 
@@ -191,7 +191,7 @@ func TestAnImageThatWontStartCostsOnlyItsTestsOnThatNode(t *testing.T) {
 	}
 }
 
-func TestTheLabSkipsAMakersImageUnlessItIsGivenAnother(t *testing.T) {
+func TestTheLabSkipsAToolsOwnImageUnlessItIsGivenAnother(t *testing.T) {
 	run := nodeRun(t, newSteps(t), true, "all")
 	var skipped []string
 	for _, test := range run.Benchmarks.Tests {
@@ -208,4 +208,44 @@ func TestTheLabSkipsAMakersImageUnlessItIsGivenAnother(t *testing.T) {
 	if got := strings.Join(skipped, " "); got != want {
 		t.Error(got)
 	}
+}
+
+func TestCheckNodesSavesThePlanAndListsTheImagesToPull(t *testing.T) {
+	s, servers := newSteps(t), newMonitoring(t)
+	addNodes(t, s, "a", "b")
+	check := func(name string, assignments ...string) error {
+		assignments = append(assignments, "suites=memtier-redis", "prometheus-url="+servers.url, "pushgateway-url="+servers.url)
+		return do(t, s, "check-nodes", Request{Workflow: submitted(t, s, name, assignments...)})
+	}
+	requireError(t, check("refused", "baseline-node=c"), `baseline-node: "c" is not one of the measured nodes, a, b`)
+	must(t, check("run"))
+
+	run := savedNodeRun(t, s)
+	if len(run.Nodes.Measured) != 2 || run.Benchmarks.BaselineNode != "a" || len(run.Benchmarks.Tests) != 1 || run.Status != record.Running {
+		t.Errorf("saved %+v", run)
+	}
+	requireOutputs(t, s, map[string]string{"setup": `"record":"kneepoint-run"`, "surveys": `["host-a","host-b"]`, "pulls": `{"host":"host-b","image":`})
+	if all, _, err := s.Runs.List(t.Context(), ""); err != nil || len(all) != 1 || !servers.got("PUT /metrics/job/kneepoint/run/run") {
+		t.Errorf("%d runs are saved, and the servers got %v: %v", len(all), servers.requests, err)
+	}
+}
+
+func TestServeKeepsTheScoresSoFarAndReplacesTheServers(t *testing.T) {
+	s := newSteps(t)
+	events := fakeApplication(&s)
+	leaveScores(t, s, nodeRun(t, s, false, "ab"), "ab", "a", 10, 10)
+	request := Request{Run: "run", WorkflowUID: "uid", Test: "ab", Node: "b"}
+	must(t, do(t, s, "serve", request))
+	events.require(t, "remove apply await")
+	if scores := savedNodeRun(t, s).Scores; len(scores) != 1 || scores[0].Node != "a" || len(events.applied) == 0 {
+		t.Errorf("applied %d objects, and saved %+v", len(events.applied), scores)
+	}
+
+	events.failures["await"] = errors.New("no such image")
+	requireError(t, do(t, s, "serve", request), "no such image")
+	if scores := savedNodeRun(t, s).Scores; len(scores) != 2 || scores[1].Reason != "its server did not start: no such image" {
+		t.Errorf("saved %+v", scores)
+	}
+	request.Node = "c"
+	requireError(t, do(t, s, "serve", request), `no test "ab" of node "c"`)
 }

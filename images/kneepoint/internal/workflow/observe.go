@@ -7,7 +7,7 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-// observe adds what monitoring saw during a trial. None of it can change the verdict, or fail the step.
+// observe adds what monitoring saw during a trial. Each observer has a time limit, and none can change the verdict or fail the step.
 func (s Steps) observe(ctx context.Context, run record.Result, t *record.Trial, parts []record.Part) {
 	if !t.End.After(t.Start) {
 		return

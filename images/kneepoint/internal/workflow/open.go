@@ -10,12 +10,13 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-const retryPause = 2 * time.Second
+// retryPause is a variable so that tests need not wait.
+var retryPause = 2 * time.Second
 
 // whileOpen guards a step that uses the run's nodes, which only an open run holds. If the run's namespace has been deleted,
 // it says so in place of the step's own failure, which would be a refusal by the API server or a timeout.
 func whileOpen[Run record.Saved](do runStep[Run]) runStep[Run] {
-	return func(s Steps, ctx context.Context, saved Run) error {
+	return func(ctx context.Context, s Steps, saved Run) error {
 		run := saved.Common()
 		if err := checkOpen(saved); err != nil {
 			return err
@@ -25,12 +26,12 @@ func whileOpen[Run record.Saved](do runStep[Run]) runStep[Run] {
 			defer s.retitle(ctx, run.Workflow, run.WorkflowUID)
 		}
 		if deployed := len(run.Pods) > 0; !deployed {
-			return do(s, ctx, saved)
+			return do(ctx, s, saved)
 		}
 		if err := s.checkNamespace(ctx, run); err != nil {
 			return err
 		}
-		if err := do(s, ctx, saved); err != nil {
+		if err := do(ctx, s, saved); err != nil {
 			return cmp.Or(s.checkNamespace(context.WithoutCancel(ctx), run), err)
 		}
 		return nil
@@ -59,8 +60,8 @@ func (s Steps) checkNamespace(ctx context.Context, run record.Result) error {
 // tryTwice repeats a step that fails, as the cluster may only have been away for a moment. Argo's own retries
 // would add a node to the graph for every trial, and can hang `argo retry`.
 func tryTwice(do runStep[record.Result]) runStep[record.Result] {
-	return func(s Steps, ctx context.Context, run record.Result) error {
-		failure := do(s, ctx, run)
+	return func(ctx context.Context, s Steps, run record.Result) error {
+		failure := do(ctx, s, run)
 		if failure == nil || poll.Sleep(ctx, retryPause) != nil {
 			return failure
 		}
@@ -69,6 +70,14 @@ func tryTwice(do runStep[record.Result]) runStep[record.Result] {
 			return failure
 		}
 		s.say("Trying once more, after: %v", failure)
-		return do(s, ctx, again)
+		return do(ctx, s, again)
 	}
+}
+
+// checkOwner fails in a workflow that is retried after another has resumed its run.
+func checkOwner(run record.Result, workflowUID string) error {
+	if run.WorkflowUID != workflowUID {
+		return fmt.Errorf("run %s has been resumed by workflow %s", run.Run, run.Workflow)
+	}
+	return nil
 }

@@ -103,19 +103,6 @@ func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []re
 	return judged, parts, err
 }
 
-// rescueTrial saves a trial whose load had ended, but not been recorded, when its workflow was cut short.
-func (s Steps) rescueTrial(ctx context.Context, run record.Result) error {
-	// From outside the cluster, as `kneepoint cleanup` runs, the data can't be checked.
-	if len(run.Pods) == 0 || (s.Hooks == nil && run.Plan.Deployment.Application().HasData()) {
-		return nil
-	}
-	// Most often there is no such trial, and the namespace may have gone.
-	if judged, parts, err := s.judge(ctx, run); err == nil && judged.Verdict != record.Invalid {
-		return s.observeAndSave(ctx, run, &judged, parts)
-	}
-	return nil
-}
-
 func (s Steps) loadPods(ctx context.Context, run string, number int) ([]corev1.Pod, error) {
 	return s.Pods.Pods(ctx, s.Home, labels.Set{cluster.RunLabel: run, cluster.TrialLabel: strconv.Itoa(number)}.String())
 }

@@ -18,7 +18,7 @@ import (
 // failStep gives workflow "a" a failed step whose pod has gone. With no node, the pod was refused.
 func failStep(t *testing.T, s Steps, step, node string) {
 	patch := fmt.Sprintf(`{"status": {"nodes": {"n": {"name": "a.step", "type": "Pod", "phase": "Error", "templateName": %q, "hostNodeName": %q}}}}`, step, node)
-	_, err := s.Cluster.Dynamic.Resource(workflows).Namespace("home").Patch(t.Context(), "a", types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	_, err := clusterOf(s).Dynamic.Resource(workflows).Namespace("home").Patch(t.Context(), "a", types.MergePatchType, []byte(patch), metav1.PatchOptions{})
 	must(t, err)
 }
 
@@ -27,13 +27,13 @@ func TestALostPodCostsADeploymentAndNoTrialButIsNotRepeatedForEver(t *testing.T)
 	offerLoad(t, s, deployed(t, s, "a", "node", "load"), 1)
 	failStep(t, s, "record", "load")
 	for range mostFruitlessResumptions {
-		must(t, s.Reopen(t.Context(), saved(t, s, "a")))
+		must(t, doTo(t, s, "reopen", "a"))
 	}
 	const why = "the pod of the step record was deleted or evicted"
 	if run := saved(t, s, "a"); run.Status != record.Running || len(run.Trials) != 1 || len(run.Pods) > 0 || run.Resumptions[0].After != why {
 		t.Errorf("the run goes on as %+v", run)
 	}
-	if err := s.Reopen(t.Context(), saved(t, s, "a")); err == nil || !strings.Contains(err.Error(), why) {
+	if err := doTo(t, s, "reopen", "a"); err == nil || !strings.Contains(err.Error(), why) {
 		t.Errorf("after one more loss, reopen gave %v", err)
 	}
 }
@@ -46,9 +46,9 @@ func TestACompleteRunRepeatsItsLastStepsUnlessTheyFailByThemselves(t *testing.T)
 	must(t, s.Runs.Update(t.Context(), "a", func(run *record.Result) { run.Status = record.Complete }))
 
 	failStep(t, s, "annotate", "load")
-	must(t, s.Reopen(t.Context(), saved(t, s, "a")))
+	must(t, doTo(t, s, "reopen", "a"))
 	s.OutputFolder = t.TempDir()
-	must(t, s.Claim(t.Context(), saved(t, s, "a")))
+	must(t, doTo(t, s, "claim", "a"))
 	if next, _ := os.ReadFile(filepath.Join(s.OutputFolder, "next")); !strings.Contains(string(next), `"target":"annotate"`) {
 		t.Errorf("claim hands on %s", next)
 	}
@@ -57,7 +57,7 @@ func TestACompleteRunRepeatsItsLastStepsUnlessTheyFailByThemselves(t *testing.T)
 	}
 
 	failStep(t, s, "annotate", "")
-	if err := s.Reopen(t.Context(), saved(t, s, "a")); err == nil || !strings.Contains(err.Error(), "the knee is saved") {
+	if err := doTo(t, s, "reopen", "a"); err == nil || !strings.Contains(err.Error(), "the knee is saved") {
 		t.Errorf("after a refused pod, reopen gave %v", err)
 	}
 }
@@ -66,12 +66,12 @@ func TestAStepIsTriedOnceMoreWhileItsRunIsOpen(t *testing.T) {
 	s := newSteps(t)
 	run := deployed(t, s, "a", "node", "load")
 	tries := 0
-	err := tryTwice(func(Steps, context.Context, record.Result) error {
+	err := tryTwice(func(context.Context, Steps, record.Result) error {
 		if tries++; tries == 1 {
 			return errors.New("away for a moment")
 		}
 		return nil
-	})(s, t.Context(), run)
+	})(t.Context(), s, run)
 	if err != nil || tries != 2 {
 		t.Errorf("%d tries gave %v", tries, err)
 	}

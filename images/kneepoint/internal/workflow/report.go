@@ -2,10 +2,7 @@ package workflow
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
-	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -16,25 +13,4 @@ func (s Steps) Report(ctx context.Context, run record.Saved) error {
 	}
 	s.retitle(ctx, run.Common().Workflow, run.Common().WorkflowUID)
 	return nil
-}
-
-// Gate fails if a run of the workflow doesn't reach min-knee.
-func (s Steps) Gate(ctx context.Context, r Request) error {
-	if r.WorkflowUID == "" {
-		return errNoWorkflowUID
-	}
-	finished, damaged, failure := s.Runs.List(ctx, r.WorkflowUID)
-	for _, record := range damaged {
-		failure = errors.Join(failure, record)
-	}
-	for _, saved := range finished {
-		if run := saved.Common(); run.Plan.MinKneeRPS == 0 {
-			s.say("Run %s has no min-knee to reach", run.Run)
-		} else if err := knee.CheckMinimum(run); err != nil {
-			failure = errors.Join(failure, fmt.Errorf("run %s: %w", run.Run, err))
-		} else {
-			s.say("Run %s reaches min-knee, %d requests/s", run.Run, run.Plan.MinKneeRPS)
-		}
-	}
-	return failure
 }

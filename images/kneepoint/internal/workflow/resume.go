@@ -15,9 +15,6 @@ import (
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-// A step that loses its pod every time, as when it fills its node's disk, must not be repeated for ever.
-const mostFruitlessResumptions = 3
-
 // resume gives a saved run to this workflow, if its trials and those to come would measure the same thing.
 func (s Steps) resume(ctx context.Context, workflow cluster.Workflow, id string) (record.Result, error) {
 	earlier, err := s.resumable(ctx, workflow, id)
@@ -37,6 +34,7 @@ func (s Steps) resume(ctx context.Context, workflow cluster.Workflow, id string)
 	}
 	now.Plan.NodeSelector = selector
 	now.Plan.Assign(id)
+	// Prepare fitted the load to the data, and refuses data that has changed since.
 	now.Plan.Load.Users, now.Plan.Load.HomePosts = earlier.Plan.Load.Users, earlier.Plan.Load.HomePosts
 	if err := s.checkOverlay(ctx, &now.Plan); err != nil {
 		return earlier, params.Problems{err}
@@ -96,44 +94,7 @@ func changedSince(earlier, now record.Result) (problems []error) {
 	return problems
 }
 
-// Reopen follows a failed measurement. The run goes on if it has been torn down since, which means `argo retry`, or if all
-// that failed was a pod that the cluster took away. Otherwise Reopen fails too.
-func (s Steps) Reopen(ctx context.Context, run record.Result) error {
-	step, lost := s.Causes.FailedStep(ctx, run.Workflow, run.WorkflowUID)
-	switch {
-	case run.Status == record.Complete && !lost && (step == "knee" || step == "annotate"):
-		return fmt.Errorf("the step %s failed, but the knee is saved: kneepoint runs get %s", step, run.Run)
-	case run.Status == record.Complete:
-		s.say("Run %s has its knee, and needs only its last steps again", run.Run)
-		return nil
-	case run.Status != record.Running:
-	case !lost || resumptionsSinceLastTrial(run) >= mostFruitlessResumptions:
-		return errors.New(s.whyEnded(ctx, run) + "\n" + howToGoOn(run))
-	}
-	_, err := s.takeOver(ctx, run, func(*record.Result) {})
-	return err
-}
-
-func resumptionsSinceLastTrial(run record.Result) (count int) {
-	for _, resumption := range run.Resumptions {
-		if resumption.BeforeTrial > len(run.Trials) {
-			count++
-		}
-	}
-	return count
-}
-
-// howToGoOn advises whoever reads of a run's failure.
-func howToGoOn(run record.Result) string {
-	advice := fmt.Sprintf("go on with `argo retry %s`, or submit with -p resume=%s", run.Workflow, run.Run)
-	if strings.HasPrefix(run.Run, run.Workflow+sizeMark) {
-		// A scale-out goes on past a failed size, which leaves Argo nothing to retry.
-		advice = "submit benchmark with -p resume=" + run.Run
-	}
-	return fmt.Sprintf("%d trial(s) are saved. Once any fault is mended, %s", len(run.Trials), advice)
-}
-
-// takeOver opens a run again. Its deployment is made anew, as seeding needs empty stores.
+// takeOver opens a run again. Its deployment is made anew, as Prepare needs empty stores.
 func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(*record.Result)) (record.Result, error) {
 	if err := s.tearDown(ctx, removeKept, earlier); err != nil {
 		return earlier, err
@@ -162,12 +123,4 @@ func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(
 	}
 	s.say("Run %s goes on from its %d saved trial(s)", earlier.Run, len(closed.Trials))
 	return s.Runs.Get(ctx, earlier.Run)
-}
-
-// checkOwner fails in a workflow that is retried after another has resumed its run.
-func checkOwner(run record.Result, workflowUID string) error {
-	if run.WorkflowUID != workflowUID {
-		return fmt.Errorf("run %s has been resumed by workflow %s", run.Run, run.Workflow)
-	}
-	return nil
 }

@@ -1,10 +1,8 @@
 package workflow
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,13 +10,6 @@ import (
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	dynamicfake "k8s.io/client-go/dynamic/fake"
-	"k8s.io/client-go/kubernetes/fake"
-
-	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -28,8 +19,7 @@ import (
 
 func planOf(t *testing.T, assignments ...string) spec.Plan {
 	t.Helper()
-	// Nothing listens on the discard port, so pushes fail at once.
-	assignments = append(slices.Clone(assignments), "pushgateway-url=http://127.0.0.1:9")
+	assignments = append(monitoredBy(awayURL), assignments...)
 	// A test's own values come after its helpers', and override them.
 	slices.Reverse(assignments)
 	values, err := params.ParseAssignments(assignments)
@@ -137,41 +127,31 @@ func TestArmNodesRefuseAMD64ImagesAndNameTheAlternative(t *testing.T) {
 	}
 }
 
-func newSteps(t *testing.T) Steps {
-	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: params.SettingsName, Namespace: "home"}}
-	cluster := &cluster.Cluster{Client: fake.NewClientset(settings), Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme()), Home: "home"}
-	answer := func(context.Context, string, hook.Name, hook.Request, io.Writer) (hook.Reply, error) {
-		return hook.Reply{}, nil
-	}
-	return Steps{Hooks: answer, Cluster: cluster, Log: io.Discard, OutputFolder: t.TempDir()}
-}
-
-func create(t *testing.T, s Steps, p spec.Plan, uid string) record.Result {
+func created(t *testing.T, s Steps, p spec.Plan, uid string) record.Result {
 	run := record.Result{SchemaVersion: record.SchemaVersion, WorkflowUID: uid, Plan: p, Status: record.Running}
-	if err := s.create(t.Context(), &run, runIDs("nightly.v2", "", cluster.Workflow{UID: uid})); err != nil {
-		t.Fatal(err)
-	}
+	run, err := create(t.Context(), s.Runs, run, runIDs("nightly.v2", "", cluster.Workflow{UID: uid}))
+	must(t, err)
 	return run
 }
 
 func TestAReusedWorkflowNameKeepsTheEarlierResult(t *testing.T) {
 	s := newSteps(t)
-	first, second := create(t, s, planOf(t), "aaaaaaaa"), create(t, s, planOf(t), "bbbbbbbb")
+	first, second := created(t, s, planOf(t), "aaaaaaaa"), created(t, s, planOf(t), "bbbbbbbb")
 	if first.Run != "nightly-v2" || second.Run != "nightly-v2-bbbbb" || second.Plan.Deployment.Namespace != "kp-"+second.Run {
 		t.Errorf("the runs are %s and %s", first.Run, second.Run)
 	}
-	if err := s.tearDown(t.Context(), []record.Result{second}, leaveKept); err != nil {
+	if err := s.tearDown(t.Context(), leaveKept, second); err != nil {
 		t.Fatal(err)
 	}
 	saved, _, err := s.Runs.List(t.Context(), "")
-	if err != nil || len(saved) != 2 || saved[0].Status != record.Running || saved[1].Status != record.Incomplete {
+	if err != nil || len(saved) != 2 || saved[0].Common().Status != record.Running || saved[1].Common().Status != record.Incomplete {
 		t.Errorf("%+v %v", saved, err)
 	}
 }
 
 func TestAMissingLoadPodIsInvalidAndRecordCanBeRepeated(t *testing.T) {
 	s := newSteps(t)
-	id := create(t, s, planOf(t, "generator=k6", "search=sweep", "rates=100,200", "duration=10s", "load-pods=2"), "aaaaaaaa").Run
+	id := created(t, s, planOf(t, "generator=k6", "search=sweep", "rates=100,200", "duration=10s", "load-pods=2"), "aaaaaaaa").Run
 	histogram := knee.NewHistogram()
 	histogram.Record(time.Millisecond, 500)
 	encoded, _ := histogram.Encode()
@@ -186,7 +166,7 @@ func TestAMissingLoadPodIsInvalidAndRecordCanBeRepeated(t *testing.T) {
 			part, _ := json.Marshal(record.Part{
 				Index: index, Rate: 50, Start: now, End: now.Add(10 * time.Second), Counts: record.Counts{Due: 500}, Replies: 500, Histogram: encoded,
 			})
-			if err := cluster.NewRuns(s.Cluster.Client, "kp-"+id).SavePart(t.Context(), c.number, index, part); err != nil {
+			if err := s.Runs.In("kp-"+id).SavePart(t.Context(), c.number, index, part); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -64,3 +64,14 @@ func (s Steps) checkArgo(ctx context.Context) error {
 	}
 	return nil
 }
+
+// submission reads a workflow for its first step, and refuses it if no template could take its arguments.
+func (s Steps) submission(ctx context.Context, workflowName string) (cluster.Workflow, error) {
+	workflow, err := s.Workflows.Workflow(ctx, workflowName)
+	if err != nil {
+		return workflow, err
+	}
+	// `argo resubmit` copies the earlier workflow's knee.
+	s.retitle(ctx, workflow.Name, workflow.UID)
+	return s.admit(ctx, workflow)
+}

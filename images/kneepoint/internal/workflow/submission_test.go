@@ -48,8 +48,8 @@ func TestEveryFirstStepRefusesAnOlderArgo(t *testing.T) {
 	useExecutor(t, "echo argoexec: v3.7.2")
 	s := newSteps(t)
 	name := submitted(t, s, "w")
-	for _, err := range []error{s.Check(t.Context(), name, ""), s.Sizes(t.Context(), name), s.CheckNodes(t.Context(), name)} {
-		requireError(t, err, "has Argo Workflows v3.7.2, and the templates need v4.0.5 or later: upgrade")
+	for _, step := range []string{"check", "sizes", "check-nodes"} {
+		requireError(t, do(t, s, step, Request{Workflow: name}), "has Argo Workflows v3.7.2, and the templates need v4.0.5 or later: upgrade")
 	}
 }
 
@@ -65,7 +65,7 @@ func TestTheLowestArgoIsTheOneThatIsTestedAndDocumented(t *testing.T) {
 
 func TestAWorkflowGetsTheClustersSettings(t *testing.T) {
 	s := newSteps(t)
-	configMaps := s.Cluster.Client.CoreV1().ConfigMaps("home")
+	configMaps := clusterOf(s).Client.CoreV1().ConfigMaps("home")
 	_, err := configMaps.Update(t.Context(), &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Name: params.SettingsName},
 		Data:       map[string]string{"argo-link": "https://argo.example.com", "registry": "two words"},
@@ -76,9 +76,9 @@ func TestAWorkflowGetsTheClustersSettings(t *testing.T) {
 		!maps.Equal(workflow.Parameters, want) || len(workflow.Arguments) != 1 {
 		t.Error(workflow, err)
 	}
-	requireError(t, s.Sizes(t.Context(), submitted(t, s, "b")), "(ConfigMap kneepoint.settings): registry: ")
+	requireError(t, do(t, s, "sizes", Request{Workflow: submitted(t, s, "b")}), "(ConfigMap kneepoint.settings): registry: ")
 	must(t, configMaps.Delete(t.Context(), params.SettingsName, metav1.DeleteOptions{}))
-	requireError(t, s.Sizes(t.Context(), "b"), "install Kneepoint again")
+	requireError(t, do(t, s, "sizes", Request{Workflow: "b"}), "install Kneepoint again")
 }
 
 // formWith lists the fields of benchmark's form.
@@ -106,7 +106,7 @@ func fromForm(t *testing.T, template string, defaults, changes map[string]string
 			"status":   map[string]any{"storedWorkflowTemplateSpec": map[string]any{"arguments": formWith(defaults, changes)}},
 		},
 	} {
-		_, err := s.Cluster.Dynamic.Resource(workflows.GroupVersion().WithResource(resource)).Namespace("home").
+		_, err := clusterOf(s).Dynamic.Resource(workflows.GroupVersion().WithResource(resource)).Namespace("home").
 			Create(t.Context(), &unstructured.Unstructured{Object: object}, metav1.CreateOptions{})
 		must(t, err)
 	}

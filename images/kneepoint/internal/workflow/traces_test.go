@@ -1,12 +1,14 @@
 package workflow
 
 import (
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/tests/harness/jaegertest"
 )
@@ -19,9 +21,12 @@ func TestTracesAreSampledOnlyWhereThereAreAny(t *testing.T) {
 	for assignment, traced := range map[string]bool{"app=builtin": true, "app=calibration": false, "trace-sampling=0": false, "otlp-endpoint=none": false} {
 		run := record.Result{Run: "r1", Plan: planOf(t, assignment, "jaeger-url="+server.URL)}
 		judged := record.Trial{Outcome: record.Outcome{Start: start, End: start.Add(30 * time.Second)}}
-		export := Steps{Log: io.Discard}.sampleTraces(t.Context(), run, &judged)
-		if (export != nil) != traced || (judged.Traces != nil) != traced || (traced && judged.Traces.Traces != 1) {
-			t.Errorf("%s: %d bytes were exported, and the summary is %+v", assignment, len(export), judged.Traces)
+		s := newSteps(t)
+		summary := s.sampleTraces(t.Context(), run, judged)
+		exports, err := clusterOf(s).Client.CoreV1().ConfigMaps("home").List(t.Context(), metav1.ListOptions{LabelSelector: cluster.RecordLabel + "=traces"})
+		must(t, err)
+		if (len(exports.Items) == 1) != traced || (summary != nil) != traced || (traced && summary.Traces != 1) {
+			t.Errorf("%s: %d files were saved, and the summary is %+v", assignment, len(exports.Items), summary)
 		}
 	}
 }

@@ -3,7 +3,6 @@
 package workflow
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"net/http"
@@ -15,17 +14,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes/fake"
 
-	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/observe/promtest"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
 // observedRun is a saved run on one capped lab node, with one pod.
 func observedRun(t *testing.T, prometheusURL, node string, assignments ...string) (Steps, record.Result) {
-	s := newSteps(t)
-	s.Cluster.Client = fake.NewClientset(
+	s := newSteps(t,
 		&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node, Labels: map[string]string{labCPUsLabel: "0.5"}}},
 		&corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{
@@ -37,7 +33,7 @@ func observedRun(t *testing.T, prometheusURL, node string, assignments ...string
 				Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("300m")}},
 			}}},
 		})
-	run := create(t, s, planOf(t, append(assignments, "prometheus-url="+prometheusURL)...), "aaaaaaaa")
+	run := created(t, s, planOf(t, append(assignments, "prometheus-url="+prometheusURL)...), "aaaaaaaa")
 	run.Nodes = record.Placement{Measured: []record.Node{{Name: node, CPUs: 2}}, Lab: true}
 	return s, run
 }
@@ -51,9 +47,9 @@ func TestTheStepsObserveARealPrometheus(t *testing.T) {
 	history.Add(`kneepoint_container_cpu_usage_seconds_total{namespace="kp-nightly-v2",pod="text-service-5d9f-x",id="/kubepods/podab-12"}`,
 		promtest.Growing(0.2, 10, 30), seconds)
 	url := promtest.Holding(t, history).URL
-	measure := func(s Steps, run record.Result) record.Trial {
+	measure := func(s Steps, run record.Result, parts ...record.Part) record.Trial {
 		done := record.Trial{Number: 1, Outcome: record.Outcome{Start: history.At(10), End: history.At(30), AchievedRPS: new(100.0), Spec: record.TrialSpec{Pods: 2}}}
-		s.measureUsage(t.Context(), run, &done)
+		done.Usage, done.Power = s.measureUsage(t.Context(), run, done, parts)
 		return done
 	}
 	near := func(got, want float64) bool { return math.Abs(got/want-1) < 1e-3 }
@@ -72,13 +68,8 @@ func TestTheStepsObserveARealPrometheus(t *testing.T) {
 		if saved, err := s.Runs.Get(t.Context(), run.Run); err != nil || !near(saved.Power.Idle.Watts, 100) {
 			t.Error(saved.Power, err)
 		}
-		for index := range 2 {
-			part, _ := json.Marshal(record.Part{Index: index, Generator: record.Generator{CPUCores: new(0.25)}})
-			if err := cluster.NewRuns(s.Cluster.Client, run.Plan.Deployment.Namespace).SavePart(t.Context(), 1, index, part); err != nil {
-				t.Fatal(err)
-			}
-		}
-		done := measure(s, run)
+		part := record.Part{Generator: record.Generator{CPUCores: new(0.25)}}
+		done := measure(s, run, part, part)
 		service := done.Usage.Services[0]
 		if !near(done.Power.Watts, 20) || service.Name != "text-service" || *service.PodLimitCores != 0.3 ||
 			!near(*done.Usage.CPUMSPerRequest, 2) || *done.Usage.GeneratorCores != 0.5 {

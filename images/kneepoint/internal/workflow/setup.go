@@ -1,0 +1,67 @@
+package workflow
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/deploy/placement"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+// A step's deadline leaves it time to name its own failure.
+const deadlineMargin = 5 * time.Minute
+
+// setup is the output of check that the later templates read. Argo's expressions take it apart, and
+// would print a large number in exponent form, so every value but a condition is a string.
+type setup struct {
+	Run             string `json:"run"`
+	Record          string `json:"record"`
+	Namespace       string `json:"namespace"`
+	Prepare         bool   `json:"prepare"`
+	Idle            bool   `json:"idle"`
+	Artifacts       bool   `json:"artifacts"`
+	Placement       string `json:"placement"`
+	Tolerations     string `json:"tolerations"`
+	DeployImage     string `json:"deploy_image"`
+	LoadImage       string `json:"load_image"`
+	Parts           string `json:"parts"`
+	RolloutDeadline string `json:"rollout_deadline"`
+	// Suffix ends the names of the workflow's outputs for one size of a scale-out.
+	Suffix string `json:"suffix"`
+}
+
+func setupOf(run record.Result, workflow cluster.Workflow) (setup, error) {
+	p := run.Plan
+	patch, err := placement.PodSpecPatch(run.Nodes.Load, p.Deployment.Tolerations)
+	if err != nil {
+		return setup{}, err
+	}
+	tolerations, err := placement.PodSpecPatch(nil, p.Deployment.Tolerations)
+	if err != nil {
+		return setup{}, err
+	}
+	parts := make([]int, p.Load.Pods)
+	for i := range parts {
+		parts[i] = i
+	}
+	partList, err := json.Marshal(parts)
+	return setup{
+		Run:             run.Run,
+		Record:          cluster.RecordName(run.Run),
+		Namespace:       p.Deployment.Namespace,
+		Prepare:         p.Deployment.Application().HasData(),
+		Idle:            run.Power != nil && !run.Power.Estimated && p.Power.IdleS > 0,
+		Artifacts:       workflow.Artifacts.Usable,
+		Placement:       patch,
+		Tolerations:     tolerations,
+		DeployImage:     p.DeployImage,
+		LoadImage:       p.LoadImage,
+		Parts:           string(partList),
+		RolloutDeadline: inSeconds(2*spec.Seconds(p.RolloutTimeoutS) + restoreTimeout + deadlineMargin),
+	}, err
+}
+
+func inSeconds(duration time.Duration) string { return fmt.Sprintf("%.0fs", duration.Seconds()) }
