@@ -11,7 +11,6 @@ import (
 	"kneepoint/images/kneepoint/internal/intake"
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
-	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
@@ -21,28 +20,8 @@ func analyzeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "analyze FILE",
 		Short: "Find the knee in a saved result or a spreadsheet of trials",
-		Long: fmt.Sprintf(`Find the knee in a saved result or a spreadsheet of trials.
-
-FILE is a result.json or its folder, a history for "search next", or a table (CSV or Markdown) with a row for each
-trial and at least the columns rate and p99_ms. It may be gzipped, and "-" is standard input.
-
-An adaptive search's knee is the rate at which a trial passes half the time. A sweep's or a bracket's is the highest
-rate that passed. A rate that wasn't served, had too many errors, or at which most trials missed, doesn't pass.
---aggregate or --rule selects the sweep's method. Sweeps that follow one another with nothing between them are taken as
-repeats of one system. With no flags a result's knee is computed again, and a note gives the saved knee if it differs.
-
-JSON output has knee, sla, notes, and rates (a sweep) or trials. With --by it is {"groups": [...]}, each with its group.
-
-Every command reads UTF-8, Windows-1252, and UTF-16 with a byte-order mark, up to %d MiB and %d trials in a file.
-A result may hold %d values, of which %d may be objects or lists, in %d levels, with %d entries in a list
-and %d MiB in a string. A table or a history may have 4 MiB. A table may have lines of 16 KiB, 200 columns and
-100 groups, and its header must be in the first 200 rows.`,
-			textfile.MaxBytes>>20, spec.HistoryLimit, record.MaxValues, record.MaxObjects, record.MaxDepth, record.MaxEntries, record.MaxTextBytes>>20),
-		Example: `  kneepoint analyze sweep.csv --sla 2s --aggregate worst --rule highest-pass
-  kneepoint analyze README.md --sla 100ms --column rate=Load --by backend
-  kneepoint analyze results/latest --sla 100ms -o json`,
-		Args: cobra.ExactArgs(1),
-		RunE: analyze,
+		Args:  cobra.ExactArgs(1),
+		RunE:  analyze,
 	}
 	flags := cmd.Flags()
 	flags.String("sla", "", "latency limit, such as 2s or 100ms (default: the result's, or the file's verdicts)")

@@ -16,13 +16,16 @@ func barrierCommand() *cobra.Command {
 		Use:   "barrier",
 		Short: "Serve the start barrier, at which a trial's load pods wait for each other",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			server := &http.Server{Addr: ":8080", Handler: barrier.NewHandler(), ReadHeaderTimeout: 10 * time.Second}
-			context.AfterFunc(cmd.Context(), func() { _ = server.Close() })
-			if err := server.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
-				return err
-			}
-			return nil
-		},
+		RunE:  func(cmd *cobra.Command, _ []string) error { return serve(cmd.Context(), ":8080", barrier.NewHandler()) },
 	}
+}
+
+// serve answers HTTP until ctx ends.
+func serve(ctx context.Context, address string, handler http.Handler) error {
+	server := &http.Server{Addr: address, Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	if err := server.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
 }

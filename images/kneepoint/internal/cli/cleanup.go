@@ -14,9 +14,7 @@ func cleanupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cleanup",
 		Short: "Remove what terminated or deleted workflows left, and keep their results",
-		Long: "Deletes the namespace of each run whose workflow has ended or gone, and marks the run as incomplete.\n" +
-			"A run that is still going is left alone, and so is any namespace that a run didn't make.",
-		Args: cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cluster, err := cluster.ConnectFromOutside(namespace)
 			if err != nil {

@@ -30,38 +30,7 @@ func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare FILE...",
 		Short: "Compare systems by throughput, latency, watts, dollars and racks",
-		Long: `Compare systems by throughput, latency, watts, dollars and racks.
-
-Each FILE is a result.json, a folder that holds one, or a CSV file with a row for each system: name, rps and any of
-p99_ms, watts, price_per_hour, servers and units_per_server. A row's figures are totals over its servers.
-"-" is standard input. SYSTEM is a name, a run's id or a file.
-Results of node benchmarks are compared test by test, and only with one another.
-
-A CSV file may also have rps_low and rps_high (a 95% interval), safe_rps, bound (at-least or below), failed_rps
-(a bracket's lowest failure), power_scope, power_estimated and watts_at_rps. Watts may be in W or kW. Prices must be in
-one currency, which is dollars unless marked. This command writes measured_by, data_set, forced and checksum,
-and checks them when it reads them back.
-
-Systems of one name on different numbers of like nodes get a table of speed-up and efficiency, which is how a resumed
-scale-out gets its scaling. Watts of different scopes are never divided, even with --force.
-
---force covers a different application, request mix, SLA, trial length, generator, fork of wrk2 or pages;
-node tests with a different command, length, client threads or cluster size; and a gate on different nodes or data.
-
---out replaces any earlier comparison, but never an input or an edited comparison.csv.
-A comparison that is refused or fails removes an earlier gate's verdict.
-
-The JSON has systems, findings, scaling, differences, forced and gate. Each system has knee, at_knee, at_common_rate,
-power, bottleneck, requests_per_dollar, rack, target, notes and vs_baseline. In vs_baseline are the ratios throughput,
-per_server, latency, price and per_watt; throughput_value and latency_value (a ratio times price); their ranges;
-and difference (higher, lower, same, within-noise or unknown).
-
-Exit codes: 0 done, 1 the command failed, 3 a regression, 4 a run has no knee or the runs were not measured alike,
-5 noise or a bound leaves a regression open. With several systems, 3 comes before 4, and 4 before 5.`,
-		Example: `  kneepoint compare results/intel results/ampere --baseline intel --out results/comparison
-  kneepoint compare systems.csv --rack-kw 15 --target-rate 500k -o json
-  kneepoint compare last-week.json tonight.json --fail-on-regression 5%`,
-		RunE: r.run,
+		RunE:  r.run,
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return errors.Join(err, r.withdrawGate(inputsAt(cmd.Flags().Args())))

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -35,13 +31,7 @@ func cpuExporterCommand() *cobra.Command {
 			registry := prometheus.NewRegistry()
 			registry.MustRegister(cpuexporter.Collector{Sys: os.DirFS(sys), Proc: proc})
 			// Compressing would take more of the measured node's CPU than reading does.
-			handler := promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
-			server := &http.Server{Addr: address, Handler: handler, ReadHeaderTimeout: 10 * time.Second}
-			context.AfterFunc(cmd.Context(), func() { _ = server.Close() })
-			if err := server.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
-				return fmt.Errorf("--listen: %w", err)
-			}
-			return nil
+			return serve(cmd.Context(), address, promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}))
 		},
 	}
 	cmd.Flags().StringVar(&sys, "sys", "/sys", "where the host's /sys is mounted")

@@ -34,13 +34,7 @@ func loadCommand(save func(ctx context.Context, namespace string, trialNumber, p
 	cmd := &cobra.Command{
 		Use:   "load --rate R --duration D (--namespace NS | --out FILE)",
 		Short: "Run wrk2 or k6 for one load pod's part of a trial",
-		Long: "Runs wrk2 or k6 for one load pod's part of a trial, with the settings in " + loadVariable + " (JSON).\n" +
-			"What it saw is saved whatever happened, and the exit status is 0 if it was saved.\n\n" +
-			`In the settings, "pages":"existing" needs "posts_per_user". Without "pages", reads ask for the pages that` + "\n" +
-			"DeathStarBench's scripts do. The generator's image needs no shell and no root, and only --work-dir must be writable.",
-		Example: "  " + loadVariable + `='{"generator":"k6","target_url":"http://127.0.0.1:8080","workload":"calibration","pods":1,` +
-			`"sla":{"latency_ms":200,"percentile":99}}' \` + "\n    kneepoint load --rate 190 --duration 20s --out part.json",
-		Args: cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if f.out == "" && f.namespace == "" {
 				return errors.New("say where to save the result, with --namespace or --out")

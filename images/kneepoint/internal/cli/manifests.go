@@ -21,11 +21,7 @@ func manifestsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "manifests",
 		Short: "Print the templates, settings, RBAC and monitors to install",
-		Long: "Prints the templates, settings, RBAC and monitors to install. The output leaves out the namespace kneepoint.\n\n" +
-			"With --beside, the command refuses to overwrite a jaeger or pushgateway of your own, and leaves\n" +
-			"NetworkPolicies on egress to you.",
-		Example: "  kneepoint manifests --default generator=k6 | kubectl apply --server-side -f -",
-		Args:    cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			slices.Reverse(defaults) // Here the last value of a name wins.
 			if options.Defaults, err = params.ParseAssignments(defaults); err != nil {

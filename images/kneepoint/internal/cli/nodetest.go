@@ -31,7 +31,6 @@ func nodeTestCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "node-test",
 		Short: "Run one node benchmark inside its tool's image, and save its scores",
-		Long:  "Runs the job in " + jobVariable + " (JSON), and saves its scores in the run's namespace whatever happened.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if err := process.RaiseFileLimit(); err != nil {

@@ -20,9 +20,7 @@ func planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan",
 		Short: "Check a run's parameters, and print its plan and length",
-		Example: `  kneepoint plan --parameter-file workflows/profiles/quick.yaml -p nodes=2
-  kneepoint plan --template node-benchmarks -p iterations=5`,
-		Args: cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags := flagReader{Command: cmd}
 			template := readFlag(&flags, "template", oneOf(benchmark, scaleOut, nodeBenchmarks))

@@ -27,15 +27,8 @@ func publishCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "publish RESULT",
 		Short: "Restore a saved run's series and annotations to Prometheus and Grafana",
-		Long: `Restore a saved run's series and annotations to Prometheus and Grafana, and print the link to its dashboard.
-
-RESULT is a result.json or its folder; "-" is standard input. Publishing twice adds nothing,
-and a different run of the same name is never replaced.
-Credentials come from the environment: GRAFANA_TOKEN, or GRAFANA_USERNAME and GRAFANA_PASSWORD,
-and likewise with PROMETHEUS_.`,
-		Example: `  kneepoint publish result.json --pushgateway-url http://localhost:9091 --grafana-url http://localhost:3000`,
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return publishResult(cmd, args[0], id) },
+		Args:  cobra.ExactArgs(1),
+		RunE:  func(cmd *cobra.Command, args []string) error { return publishResult(cmd, args[0], id) },
 	}
 	flags := cmd.Flags()
 	flags.String("pushgateway-url", "", "the Pushgateway that is to hold the series")

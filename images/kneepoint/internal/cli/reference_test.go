@@ -59,8 +59,8 @@ func commandsReference() string {
 	for _, top := range NewCommand("").Commands() {
 		for _, command := range withSubcommands(top) {
 			path := command.CommandPath()
-			// Of the pods' commands, people run only load and keeper by hand.
-			if top.GroupID == "pods" && top.Name() != "load" && top.Name() != "keeper" {
+			// Of the pods' commands, people run only load by hand.
+			if top.GroupID == "pods" && top.Name() != "load" {
 				continue
 			}
 			index += fmt.Sprintf("| [`%s`](#%s) | %s |\n", path, strings.ReplaceAll(path, " ", "-"), command.Short)

@@ -18,10 +18,7 @@ func renderCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "render",
 		Short: "Print the manifests that a run would apply",
-		Long: "Print the application's objects as YAML. The flags are named after the workflow's parameters, and have their defaults. " +
-			"The namespace itself is left out, and so is the start barrier, which a run adds for several load pods.",
-		Example: "  kneepoint render --nodes 3 --overlay ./large",
-		Args:    cobra.NoArgs,
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			given := map[string]string{}
 			for _, name := range params.OfDeployment {

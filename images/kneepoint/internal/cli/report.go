@@ -24,19 +24,8 @@ func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report RESULT",
 		Short: "Make the report of a saved result",
-		Long: `Make the report of a saved result.
-
-RESULT is a result.json or its folder; "-" is standard input. Without --out, one format is printed.
-The report redacts credentials in URLs, but result.json holds the parameters as given, so check it before you share it.
-
-trials.csv has the columns trial, phase, rate, duration_s, verdict, achieved_rps, p99_ms, sla_percentile_ms, due, late,
-failed, unanswered, aborted, p50_ms, mean_ms, stddev_ms, app_cores, busiest_node_cpu_share, cpu_ms_per_request,
-generator_cores, watts, requests_per_watt, power_source and power_scope, and then restarts, alerts and reasons,
-whose items are separated by semicolons. Node benchmarks have scores.csv instead.`,
-		Example: `  kneepoint report result.json --out report/
-  kneepoint report results/latest | gh pr comment --body-file -`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return writeReport(cmd, args[0], folder, output) },
+		Args:  cobra.ExactArgs(1),
+		RunE:  func(cmd *cobra.Command, args []string) error { return writeReport(cmd, args[0], folder, output) },
 	}
 	cmd.Flags().StringVar(&folder, "out", "", "write report.html, report.md, trials.csv and result.json to this folder")
 	cmd.Flags().StringVarP(&output, "output", "o", "markdown", "format to print: markdown, html or csv")

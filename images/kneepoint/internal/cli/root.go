@@ -1,3 +1,4 @@
+// Package cli is the kneepoint command, with a file for each subcommand.
 package cli
 
 import (
@@ -48,6 +49,7 @@ func NewCommand(version string) *cobra.Command {
 			pod.PersistentPreRun = func(*cobra.Command, []string) { process.HoldSignals() }
 		}
 	}
+	addHelp(command)
 	return command
 }
 

@@ -10,7 +10,6 @@ import (
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // searchCommand returns `kneepoint search`.
@@ -29,22 +28,8 @@ func searchNextCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "next [FILE]",
 		Short: "Print the next trial to run, or the knee, given the trials so far",
-		Long: fmt.Sprintf(`Print the next trial to run, or the knee, given the trials so far.
-
-Reads JSON from FILE or standard input: start_rps, duration_s and trials, each with its rate, duration_s and
-verdict (pass, fail or invalid). max_rps caps the rates, and rate_step makes them its multiples.
-Run the trial that is printed, add it to trials and ask again, until done is true.
-FILE may also be a result.json or its folder, for what that run would do next.
-
-The trials need not be those that were suggested. A trial may also give failed or "lost": true; with no sla, 1%% of
-errors is allowed. In a sweep, a trial that passed needs latency_ms.
-Defaults: probe_duration_s %d, deciding_trials %d, max_trials %d, max_invalid %d, rate_step 1.
-
-The final knee has rps, bound, low, high (an interval only if confidence is present), safe_rps, noise, latency_ms,
-achieved_rps, method, trials and notes.`, spec.DefaultProbeDurationS, spec.DefaultDecidingTrials, spec.DefaultMaxTrials, spec.DefaultMaxInvalid),
-		Example: `  echo '{"start_rps":5000,"duration_s":300,"trials":[]}' | kneepoint search next`,
-		Args:    cobra.MaximumNArgs(1),
-		RunE:    searchNext,
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  searchNext,
 	}
 	cmd.Flags().StringP("output", "o", "json", "output format: json or text")
 	return cmd

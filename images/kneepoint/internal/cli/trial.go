@@ -27,18 +27,8 @@ func trialReadCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "read FILE --rate N --sla 2s",
 		Short: "Give the verdict on a wrk2 report, a k6 summary or a saved trial",
-		Long: `Give the verdict (pass, fail or invalid) on a wrk2 report, a k6 summary, the parts that "kneepoint load" writes,
-or one trial of a result.json. FILE may be the folder of those parts or that result, or "-" for standard input.
-A saved trial needs no flags: it has its own rate and SLA. The exit status is 0 whenever a verdict is printed.
-
-A k6 summary is its end-of-test text, --summary-export, handleSummary data or machine-readable summary (the last is
-tested only against its schema). A load pod's saved wrk2 log covers the lead-in too, so its verdict can differ from the
-trial's. A report may have 32 MiB and 200,000 lines, or 4 MiB as JSON, and a folder 256 parts.
-
-JSON output has verdict, reasons, warnings, offered_rps, achieved_rps, p99_ms (null if unknown) and requests.`,
-		Example: "  kneepoint trial read wrk.log --rate 5k --sla 2s\n  kubectl logs load | kneepoint trial read - --rate 200 --sla 200ms -o json",
-		Args:    cobra.ExactArgs(1),
-		RunE:    readTrial,
+		Args:  cobra.ExactArgs(1),
+		RunE:  readTrial,
 	}
 	flags := cmd.Flags()
 	flags.String("rate", "", "the requests a second that the run was asked for (required for a report)")

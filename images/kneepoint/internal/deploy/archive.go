@@ -10,19 +10,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
 	"os"
 	"strings"
-	"time"
 
+	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-const (
-	downloadTimeout = 5 * time.Minute
-	// maxArchivedBytes bounds the files that are taken from an archive.
-	maxArchivedBytes = 4 << 20
-)
+// maxArchivedBytes bounds the files that are taken from an archive.
+const maxArchivedBytes = 4 << 20
 
 // archivedFiles holds the contents of files by their paths from the repository's root.
 type archivedFiles map[string][]byte
@@ -30,11 +26,7 @@ type archivedFiles map[string][]byte
 // fetchArchive reads the wanted files from a URL, a .tar.gz or a checkout, and refuses any but the pinned ones.
 func fetchArchive(ctx context.Context, source string, wanted spec.Archive) (archivedFiles, error) {
 	source = cmp.Or(source, wanted.URL)
-	read := readLocal
-	if spec.IsURL(source) {
-		read = func(url string, wanted spec.Archive) (archivedFiles, error) { return downloadArchive(ctx, url, wanted) }
-	}
-	files, err := read(source, wanted)
+	files, err := readSource(ctx, source, wanted)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", source, err)
 	}
@@ -53,45 +45,30 @@ func (f archivedFiles) checksum() string {
 	return fmt.Sprintf("%x", sha256.Sum256(list))
 }
 
-func downloadArchive(ctx context.Context, url string, wanted spec.Archive) (archivedFiles, error) {
-	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+func readSource(ctx context.Context, source string, wanted spec.Archive) (_ archivedFiles, err error) {
+	var archive io.ReadCloser
+	if spec.IsURL(source) {
+		archive, err = endpoint.Fetch(ctx, source)
+	} else if info, _ := os.Stat(source); info != nil && info.IsDir() {
+		return readCheckout(os.DirFS(source), wanted)
+	} else {
+		archive, err = os.Open(source)
+	}
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("%w; on a closed network, serve a copy of the archive and give its URL", err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the server answered %s", response.Status)
-	}
-	return readTar(response.Body, wanted)
+	defer func() { _ = archive.Close() }()
+	return readTar(archive, wanted)
 }
 
-func readLocal(source string, wanted spec.Archive) (archivedFiles, error) {
-	file, err := os.Open(source)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if !info.IsDir() {
-		return readTar(file, wanted)
-	}
-	files, checkout := archivedFiles{}, os.DirFS(source)
-	err = fs.WalkDir(checkout, ".", func(name string, entry fs.DirEntry, err error) error {
+func readCheckout(checkout fs.FS, wanted spec.Archive) (archivedFiles, error) {
+	files := archivedFiles{}
+	return files, fs.WalkDir(checkout, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && isWanted(name, wanted) {
 			files[name], err = fs.ReadFile(checkout, name)
 		}
 		return err
 	})
-	return files, err
 }
 
 func readTar(compressed io.Reader, wanted spec.Archive) (archivedFiles, error) {

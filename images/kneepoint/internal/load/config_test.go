@@ -39,7 +39,7 @@ func TestValidateNamesEveryProblem(t *testing.T) {
 	}
 	bad := spec.Load{Generator: spec.WRK2, TargetURL: "host:80", Workload: "browse", Pods: 2, Threads: 4, Connections: 6, Distribution: "norm"}
 	all := errors.Join(bad.Validate()...).Error()
-	for _, name := range []string{"sla:", "sla-percentile:", "target:", "workload:", "users:", "gate:", "connections:", "arrivals:"} {
+	for _, name := range []string{"sla:", "sla-percentile:", "target:", "workload:", "users:", "gate_url:", "connections:", "arrivals:"} {
 		if !strings.Contains(all, name) {
 			t.Errorf("%s is not named in:\n%s", name, all)
 		}

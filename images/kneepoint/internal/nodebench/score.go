@@ -139,6 +139,3 @@ func Sort(scores []Score) {
 func ByTest(scores []Score) [][]Score {
 	return lo.PartitionBy(scores, Score.Title)
 }
-
-// GroupBy splits items into those with the same key, in the order in which the keys first appear.
-func GroupBy[T any](items []T, key func(T) string) [][]T { return lo.PartitionBy(items, key) }

@@ -68,7 +68,7 @@ func (c Load) Validate() []error {
 	check(c.Workload == load.Calibration || c.Users >= 2, "users: the workload needs at least 2, not %d", c.Users)
 	check(c.Pods >= 1 && c.Pods <= 1000, "load-pods: must be from 1 to 1000, not %d", c.Pods)
 	_, ok = parseHTTP(c.GateURL)
-	check(ok || c.Pods <= 1, "gate: several load pods need the URL of a start gate, not %q", c.GateURL)
+	check(ok || c.Pods <= 1, "gate_url: several load pods need the URL of a start barrier, not %q", c.GateURL)
 	check(c.GateTimeoutS >= 0, "gate_timeout_s: must not be negative")
 	check(c.Threads >= 0 && c.Threads <= 1024, "threads: must be from 1 to 1024, or 0 to choose, not %d", c.Threads)
 	check(c.Connections >= 0 && c.ConnectionShare >= 0, "connections: must not be negative")

@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
 	"strings"
-	"time"
 
+	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -33,24 +31,11 @@ func (s Steps) hookFile(ctx context.Context, p spec.Plan) (text string, err erro
 }
 
 func download(ctx context.Context, address string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	body, err := endpoint.Fetch(ctx, address)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (the file may also be given as %sNAME)", err, spec.ConfigMapPrefix)
 	}
-	// A closed network should show in seconds, while a large file may take minutes.
-	transport := &http.Transport{
-		Proxy:                 http.ProxyFromEnvironment,
-		DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		ResponseHeaderTimeout: 15 * time.Second,
-	}
-	response, err := (&http.Client{Transport: transport, Timeout: 5 * time.Minute}).Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("%w; on a closed network, give the file as %sNAME", err, spec.ConfigMapPrefix)
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", address, response.Status)
-	}
-	// One byte over the limit makes DecodeUpTo refuse the file, where a cut one would pass for whole.
-	return io.ReadAll(io.LimitReader(response.Body, textfile.MaxEdgeListBytes+1))
+	defer func() { _ = body.Close() }()
+	// One byte over the limit makes Decode refuse the file, where a cut one would pass for whole.
+	return io.ReadAll(io.LimitReader(body, textfile.MaxEdgeListBytes+1))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -141,7 +142,7 @@ func (s Steps) collectScores(ctx context.Context, run nodebench.Result) error {
 			}
 		})
 	}
-	for _, scores := range nodebench.GroupBy(fresh, keyOf) {
+	for _, scores := range lo.PartitionBy(fresh, keyOf) {
 		err = errors.Join(err, s.Runs.SaveScores(ctx, run.Run, scores))
 	}
 	return err

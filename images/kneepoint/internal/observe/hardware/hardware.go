@@ -1,4 +1,4 @@
-// Package hardware reads, from inside a pod, the facts of a node that are known to spoil a comparison.
+// Package hardware reads, from inside a pod, the facts of a node that are known to skew a comparison.
 package hardware
 
 import (

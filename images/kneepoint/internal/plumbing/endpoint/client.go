@@ -2,7 +2,10 @@ package endpoint
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -32,4 +35,26 @@ func (a apiOnly) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	_ = response.Body.Close()
 	return nil, fmt.Errorf("the server %s: give the address at which its API answers without a sign-in page", instead)
+}
+
+// Fetch starts to download a file, whose body the caller closes. A closed network shows in seconds, while a large file may take minutes.
+func Fetch(ctx context.Context, address string) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		ResponseHeaderTimeout: 30 * time.Second,
+	}
+	response, err := (&http.Client{Transport: transport, Timeout: 5 * time.Minute}).Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("%w; on a closed network, give a copy that the cluster can reach", err)
+	}
+	if response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		return nil, fmt.Errorf("%s answered %s", address, response.Status)
+	}
+	return response.Body, nil
 }
