@@ -124,6 +124,7 @@ func (c Load) LoadTime(duration, warmup time.Duration) time.Duration {
 	return duration + warmup
 }
 
+// WRK2LeadIn is how long wrk2 runs before it records latencies.
 const WRK2LeadIn = WRK2LeadInS * time.Second
 
 // PodRate deals the rate out in whole steps, so that the shares add up exactly.

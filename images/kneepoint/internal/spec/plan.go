@@ -1,3 +1,4 @@
+// Package spec holds what a run was asked to do, as plain types that are saved with its result.
 package spec
 
 // Plan is everything that the parameters decide. It is saved with the result.

@@ -16,6 +16,7 @@ func (p Plan) HighestKnownRate() (rate int, parameter string) {
 	return min(highest, p.Search.MaxRPS), parameter
 }
 
+// HiddenOverload is the share by which a rate can exceed capacity and still pass a trial of this length.
 func (p Plan) HiddenOverload() float64 {
 	return p.Load.SLA.HiddenOverload(float64(p.Search.DurationS))
 }

@@ -1,3 +1,4 @@
+// Package params reads a workflow's parameters into a plan, and names every one that is wrong.
 package params
 
 import (
