@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/yaml"
+	"kneepoint/tests/harness/rulefile"
 
-	"kneepoint/alerts"
+	"sigs.k8s.io/yaml"
 )
 
 const runbook = "docs/reference/alerts.md"
@@ -33,7 +33,7 @@ func ruleFiles(t *testing.T) map[string][]byte {
 	files := map[string][]byte{}
 	for _, name := range must[[]string](t)(filepath.Glob("*.yaml")) {
 		if name != "kustomization.yaml" {
-			files[name] = must[[]byte](t)(alerts.RuleFile(name))
+			files[name] = must[[]byte](t)(rulefile.Read(name))
 		}
 	}
 	return files

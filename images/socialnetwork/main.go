@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"log/slog"
 	"os"
@@ -18,26 +19,8 @@ import (
 // version is set by the linker.
 var version = "dev"
 
-const help = `Run one server of the socialNetwork application.
-
-Settings are environment variables, with these defaults:
-  LISTEN_ADDR                  :9090; 127.0.0.1:8081 for the gateway, :8080 for media-frontend
-  METRICS_ADDR, PROFILE_ADDR   :9464 and 127.0.0.1:6060
-  POST_STORAGE_SERVICE_ADDR    post-storage-service:9090, and so on for each peer
-  JWT_SECRET                   required by the gateway and user-service
-  REQUEST_TIMEOUT              10s
-  MAX_REQUESTS                 16384 held by the gateway at once
-  PEER_CONNECTIONS             512 to each peer
-  STORE_CONNECTIONS            64 to each address of a store
-  CONNECTION_MAX_AGE           30s
-  MACHINE_ID                   derived from the pod's address
-  OTEL_EXPORTER_OTLP_ENDPOINT  no tracing; with tracing, OTEL_RESOURCE_ATTRIBUTES is read too
-  OTEL_TRACES_SAMPLER_ARG      0.1
-
-A server needs the variables of the stores that it uses:
-  *_MONGODB_URI                USER, SOCIAL_GRAPH, POST_STORAGE, USER_TIMELINE, URL_SHORTEN, MEDIA
-  *_REDIS_URL                  HOME_TIMELINE, USER_TIMELINE, SOCIAL_GRAPH; each may have *_REDIS_REPLICAS
-  *_MEMCACHED_ADDR             USER, POST_STORAGE`
+//go:embed help.txt
+var help string
 
 func main() {
 	// A server's live heap is a few megabytes, so the collector would run many times a second.

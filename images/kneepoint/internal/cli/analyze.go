@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/intake"
@@ -76,10 +77,7 @@ func analyze(cmd *cobra.Command, args []string) error {
 	} else if output == "json" {
 		return printIndentedJSON(cmd, reports[0])
 	}
-	texts := make([]string, len(reports))
-	for i, report := range reports {
-		texts[i] = report.String()
-	}
+	texts := lo.Map(reports, func(report intake.Report, _ int) string { return report.String() })
 	_, err = fmt.Fprint(cmd.OutOrStdout(), strings.Join(texts, "\n"))
 	return err
 }

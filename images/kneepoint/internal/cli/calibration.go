@@ -7,24 +7,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/load/calibration"
-	"kneepoint/images/kneepoint/internal/spec"
-	"kneepoint/images/kneepoint/internal/spec/units"
+	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
 // calibrationCommand returns the command that runs the calibration server.
 func calibrationCommand() *cobra.Command {
-	var capacityText, address string
+	var address string
 	cmd := &cobra.Command{
 		Use:   "calibration",
 		Short: "Serve HTTP with a known capacity, to check a knee against",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			capacity, err := units.ParseRate(capacityText)
-			if err != nil {
-				return fmt.Errorf("--capacity: %w", err)
-			}
-			if capacity < 1 || capacity > spec.MaxCalibrationCapacity {
-				return fmt.Errorf("--capacity: must be from 1 to %d, not %d", spec.MaxCalibrationCapacity, capacity)
+			flags := flagReader{Command: cmd}
+			capacity := readFlag(&flags, "capacity", params.ParseCapacity)
+			if flags.Err != nil {
+				return flags.Err
 			}
 			ctx := cmd.Context()
 			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
@@ -35,7 +32,7 @@ func calibrationCommand() *cobra.Command {
 			return calibration.Serve(ctx, listener, float64(capacity))
 		},
 	}
-	cmd.Flags().StringVar(&capacityText, "capacity", "200", "requests served each second")
+	cmd.Flags().String("capacity", "200", "requests served each second")
 	cmd.Flags().StringVar(&address, "listen", ":8080", "address to listen on")
 	return cmd
 }

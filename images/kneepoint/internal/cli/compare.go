@@ -93,10 +93,7 @@ func (r *compareRequest) run(cmd *cobra.Command, paths []string) error {
 	if unsaved != nil && compared.Err() != nil {
 		unsaved = errors.Join(unsaved, r.withdrawGate(inputs))
 	}
-	output, err := compare.Render(compared, r.format)
-	if err == nil {
-		_, err = cmd.OutOrStdout().Write(output)
-	}
+	err = printer(cmd)(compare.Render(compared, r.format))
 	return cmp.Or(errors.Join(unsaved, err), compared.Err())
 }
 

@@ -78,3 +78,13 @@ func printIndentedJSON(cmd *cobra.Command, value any) error {
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }
+
+// printer returns a function that prints what a renderer made, or passes its error on.
+func printer(cmd *cobra.Command) func([]byte, error) error {
+	return func(content []byte, err error) error {
+		if err == nil {
+			_, err = cmd.OutOrStdout().Write(content)
+		}
+		return err
+	}
+}

@@ -94,24 +94,19 @@ func (f loadFlags) measure(ctx context.Context, log io.Writer) record.Part {
 func (f loadFlags) parse() (spec.Load, load.Request, error) {
 	var config spec.Load
 	request := load.Request{Trial: f.trial, Part: f.part, WorkDir: f.workDir}
-	var problems []error
-	note := func(name string, err error) {
-		if err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", name, err))
-		}
-	}
+	var problems spec.Checks
 	decoder := json.NewDecoder(strings.NewReader(os.Getenv(loadVariable)))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&config)
 	if errors.Is(err, io.EOF) {
 		err = errors.New("is not set; see kneepoint load --help")
 	}
-	note(loadVariable, err)
+	problems.Blame(loadVariable, err)
 	request.Rate, err = units.ParseRate(f.rate)
-	note("--rate", err)
+	problems.Blame("--rate", err)
 	request.Duration, err = units.ParseDuration(f.duration)
-	note("--duration", err)
+	problems.Blame("--duration", err)
 	request.Warmup, err = units.ParseDuration(f.warmup)
-	note("--warmup", err)
+	problems.Blame("--warmup", err)
 	return config, request, errors.Join(problems...)
 }

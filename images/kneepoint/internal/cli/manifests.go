@@ -33,11 +33,7 @@ func manifestsCommand() *cobra.Command {
 			for _, warning := range options.Site.Warnings {
 				cmd.PrintErrln("Warning:", warning)
 			}
-			text, err := install.Manifests(options)
-			if err == nil {
-				_, err = cmd.OutOrStdout().Write(text)
-			}
-			return err
+			return printer(cmd)(install.Manifests(options))
 		},
 	}
 	command.Flags().StringArrayVar(&defaults, "default", nil, "NAME=VALUE: a setting of this cluster, or its default for any other parameter")

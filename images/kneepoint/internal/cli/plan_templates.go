@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
@@ -20,13 +22,8 @@ const (
 
 // templateFor returns the template that knows more of the names, and scale-out for a list of nodes.
 func templateFor(values map[string]string) string {
-	known := func(parameters []params.Parameter) (count int) {
-		for _, parameter := range parameters {
-			if _, given := values[parameter.Name]; given {
-				count++
-			}
-		}
-		return count
+	known := func(parameters []params.Parameter) int {
+		return lo.CountBy(parameters, func(parameter params.Parameter) bool { return lo.HasKey(values, parameter.Name) })
 	}
 	switch {
 	case known(params.NodeParameters()) > known(params.Parameters()):

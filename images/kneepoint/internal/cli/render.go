@@ -38,11 +38,7 @@ func renderCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			manifests, err := deploy.YAML(objects)
-			if err == nil {
-				_, err = cmd.OutOrStdout().Write(manifests)
-			}
-			return err
+			return printer(cmd)(deploy.YAML(objects))
 		},
 	}
 	flags := cmd.Flags()

@@ -44,11 +44,7 @@ func writeReport(cmd *cobra.Command, path, folder, output string) error {
 	}
 
 	if folder == "" {
-		content, err := render(run)
-		if err == nil {
-			_, err = cmd.OutOrStdout().Write(content)
-		}
-		return err
+		return printer(cmd)(render(run))
 	}
 	input := outfile.Input{Path: results.FileIn(path)}
 	files, err := report.Files(folder, run)

@@ -14,12 +14,7 @@ import (
 
 // searchCommand returns `kneepoint search`.
 func searchCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "search",
-		Short: "Drive the knee search from a script of your own",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := &cobra.Command{Use: "search", Short: "Drive the knee search from a script of your own"}
 	cmd.AddCommand(searchNextCommand())
 	return cmd
 }

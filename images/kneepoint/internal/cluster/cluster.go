@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/api/meta"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
@@ -81,13 +83,7 @@ func (c *Cluster) File(ctx context.Context, name string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in namespace %s: %w", c.Home, err)
 	}
-	var files [][]byte
-	for _, text := range found.Data {
-		files = append(files, []byte(text))
-	}
-	for _, data := range found.BinaryData {
-		files = append(files, data)
-	}
+	files := append(lo.Values(found.BinaryData), lo.MapToSlice(found.Data, func(_, text string) []byte { return []byte(text) })...)
 	if len(files) != 1 {
 		return nil, fmt.Errorf("ConfigMap %s has %d keys, and must have one", name, len(files))
 	}

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	corev1 "k8s.io/api/core/v1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -61,12 +65,7 @@ func (c *Cluster) Retitle(ctx context.Context, workflow ListedWorkflow, title, d
 	if title == workflow.Title && description == workflow.Description {
 		return nil
 	}
-	annotations := map[string]any{TitleAnnotation: title, DescriptionAnnotation: description}
-	for name, value := range annotations {
-		if value == "" {
-			annotations[name] = nil
-		}
-	}
+	annotations := map[string]*string{TitleAnnotation: lo.EmptyableToPtr(title), DescriptionAnnotation: lo.EmptyableToPtr(description)}
 	// A UID can't be changed, so the patch fails on a newer workflow of the same name.
 	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": workflow.UID, "annotations": annotations}})
 	if err == nil {

@@ -8,8 +8,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -42,12 +45,7 @@ func (c *Cluster) Refusal(ctx context.Context, name, uid string) string {
 	if found == nil {
 		return ""
 	}
-	var refused []workflowNode
-	for _, node := range found.nodes() {
-		if node.isFailedPod() && node.Host == "" && node.Message != "" {
-			refused = append(refused, node)
-		}
-	}
+	refused := lo.Filter(lo.Values(found.nodes()), func(n workflowNode, _ int) bool { return n.isFailedPod() && n.Host == "" && n.Message != "" })
 	if len(refused) == 0 {
 		return ""
 	}

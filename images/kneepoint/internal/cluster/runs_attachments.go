@@ -23,7 +23,7 @@ const (
 
 // SaveTraces saves a trial's sample of traces, a JSON file.
 func (s Runs) SaveTraces(ctx context.Context, run string, trialNumber int, file []byte) error {
-	return s.attach(ctx, tracesKind, run, trialNumber, file)
+	return s.attach(ctx, tracesKind, run, trialNumber, json.RawMessage(file))
 }
 
 // SaveGeneratorOutput saves what the generator printed in each load pod of a trial.
@@ -34,14 +34,13 @@ func (s Runs) SaveGeneratorOutput(ctx context.Context, run string, trialNumber i
 			byPod[part.Index] = part.Log
 		}
 	}
-	content, err := json.Marshal(byPod)
-	if err != nil || len(byPod) == 0 {
-		return err
+	if len(byPod) == 0 {
+		return nil
 	}
-	return s.attach(ctx, generatorKind, run, trialNumber, content)
+	return s.attach(ctx, generatorKind, run, trialNumber, byPod)
 }
 
-func (s Runs) attach(ctx context.Context, kind, run string, trialNumber int, content []byte) error {
+func (s Runs) attach(ctx context.Context, kind, run string, trialNumber int, content any) error {
 	return s.save(ctx, fmt.Sprintf("%s.%s-%d", RecordName(run), kind, trialNumber), attachmentLabels(kind, run, trialNumber), content)
 }
 

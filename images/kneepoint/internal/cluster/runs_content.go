@@ -18,11 +18,10 @@ import (
 const contentKey = "content.json.gz"
 
 // save keeps the first content that a name is given, so a step can be retried.
-func (s Runs) save(ctx context.Context, name string, set labels.Set, content []byte) error {
+func (s Runs) save(ctx context.Context, name string, set labels.Set, content any) error {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
-	_, err := zipper.Write(content)
-	if err := errors.Join(err, zipper.Close()); err != nil {
+	if err := errors.Join(json.NewEncoder(zipper).Encode(content), zipper.Close()); err != nil {
 		return err
 	}
 	stored := &corev1.ConfigMap{

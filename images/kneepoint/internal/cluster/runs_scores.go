@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -12,11 +11,7 @@ import (
 
 // SaveScores saves the scores of one test on one node.
 func (s Runs) SaveScores(ctx context.Context, run string, scores []nodebench.Score) error {
-	content, err := json.Marshal(scores)
-	if err != nil {
-		return err
-	}
-	return s.save(ctx, RecordName(run)+".scores-"+nodebench.Key(scores[0].Test, scores[0].Node), scoreLabels(run), content)
+	return s.save(ctx, RecordName(run)+".scores-"+nodebench.Key(scores[0].Test, scores[0].Node), scoreLabels(run), scores)
 }
 
 // Scores returns a run's scores, in order.

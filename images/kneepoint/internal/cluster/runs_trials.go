@@ -14,11 +14,7 @@ import (
 
 // SaveTrial saves a judged trial for good.
 func (s Runs) SaveTrial(ctx context.Context, run string, t record.Trial) error {
-	content, err := json.Marshal(t)
-	if err != nil {
-		return err
-	}
-	return s.save(ctx, trialName(run, t.Number), labels.Set{RecordLabel: "trial", RunLabel: run}, content)
+	return s.save(ctx, trialName(run, t.Number), labels.Set{RecordLabel: "trial", RunLabel: run}, t)
 }
 
 // A run's id has no dot, so a trial's name can't be that of another run's record.
@@ -37,7 +33,7 @@ func (s Runs) trials(ctx context.Context, run string) ([]record.Trial, error) {
 
 // SavePart saves what one load pod saw. Parts live in the run's own namespace, and go with it.
 func (s Runs) SavePart(ctx context.Context, trialNumber, part int, content []byte) error {
-	return s.save(ctx, fmt.Sprintf("trial-%d-part-%d", trialNumber, part), partLabels(trialNumber), content)
+	return s.save(ctx, fmt.Sprintf("trial-%d-part-%d", trialNumber, part), partLabels(trialNumber), json.RawMessage(content))
 }
 
 // Parts returns what a trial's load pods saved.

@@ -7,7 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -127,11 +130,7 @@ func (c *Cluster) TemplateDefaults(ctx context.Context, name string) (map[string
 	if err != nil {
 		return nil, err
 	}
-	defaults := map[string]string{}
-	for _, p := range template.Spec.Arguments.Parameters {
-		defaults[p.Name] = fmt.Sprint(p.Value)
-	}
-	return defaults, nil
+	return lo.Associate(template.Spec.Arguments.Parameters, func(p parameter) (string, string) { return p.Name, fmt.Sprint(p.Value) }), nil
 }
 
 // Settings returns the cluster's settings.

@@ -1,9 +1,10 @@
 package deploy
 
 import (
-	"slices"
+	"github.com/samber/lo"
 
 	corev1 "k8s.io/api/core/v1"
+
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -31,6 +32,6 @@ func admitWorkflows(objects []*unstructured.Unstructured, namespace string) (err
 
 // policiesFirst orders the objects so that no store is open while the rest are applied.
 func policiesFirst(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
-	policies := slices.DeleteFunc(slices.Clone(objects), func(object *unstructured.Unstructured) bool { return !isNetworkPolicy(object) })
-	return append(policies, slices.DeleteFunc(objects, isNetworkPolicy)...)
+	policies, others := lo.FilterReject(objects, func(object *unstructured.Unstructured, _ int) bool { return isNetworkPolicy(object) })
+	return append(policies, others...)
 }

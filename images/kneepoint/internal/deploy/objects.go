@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,18 +30,12 @@ func isWorkload(object *unstructured.Unstructured) bool {
 
 // editPod lets edit change a workload's pod template in its typed form.
 func editPod(object *unstructured.Unstructured, edit func(*corev1.PodTemplateSpec)) error {
-	fail := func(err error) error { return fmt.Errorf("pod template of %s: %w", object.GetName(), err) }
-	fields, _, err := unstructured.NestedMap(object.Object, "spec", "template")
-	if err != nil {
-		return fail(err)
-	}
 	var pod corev1.PodTemplateSpec
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pod); err != nil {
-		return fail(err)
+	fields, _, err := unstructured.NestedMap(object.Object, "spec", "template")
+	if err := cmp.Or(err, runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pod)); err != nil {
+		return fmt.Errorf("pod template of %s: %w", object.GetName(), err)
 	}
 	edit(&pod)
-	if fields, err = runtime.DefaultUnstructuredConverter.ToUnstructured(&pod); err != nil {
-		return fail(err)
-	}
-	return unstructured.SetNestedMap(object.Object, fields, "spec", "template")
+	fields, err = runtime.DefaultUnstructuredConverter.ToUnstructured(&pod)
+	return cmp.Or(err, unstructured.SetNestedMap(object.Object, fields, "spec", "template"))
 }

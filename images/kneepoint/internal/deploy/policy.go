@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kneepoint/policies"
@@ -15,7 +16,13 @@ import (
 
 // CheckPolicies returns an error that lists every violation, or nil if there is none.
 func CheckPolicies(ctx context.Context, objects []*unstructured.Unstructured) error {
-	query, err := prepare(ctx)
+	options := []func(*rego.Rego){rego.Query("data.main.deny[message]")}
+	for _, name := range lo.Must(fs.Glob(policies.Files, "*.rego")) {
+		if !strings.HasSuffix(name, "_test.rego") {
+			options = append(options, rego.Module(name, string(lo.Must(policies.Files.ReadFile(name)))))
+		}
+	}
+	query, err := rego.New(options...).PrepareForEval(ctx)
 	if err != nil {
 		return fmt.Errorf("loading the policies: %w", err)
 	}
@@ -34,23 +41,4 @@ func CheckPolicies(ctx context.Context, objects []*unstructured.Unstructured) er
 	}
 	slices.Sort(violations)
 	return fmt.Errorf("the manifests break the policies:\n  %s", strings.Join(violations, "\n  "))
-}
-
-func prepare(ctx context.Context) (rego.PreparedEvalQuery, error) {
-	names, err := fs.Glob(policies.Files, "*.rego")
-	if err != nil {
-		return rego.PreparedEvalQuery{}, err
-	}
-	options := []func(*rego.Rego){rego.Query("data.main.deny[message]")}
-	for _, name := range names {
-		if strings.HasSuffix(name, "_test.rego") {
-			continue
-		}
-		source, err := fs.ReadFile(policies.Files, name)
-		if err != nil {
-			return rego.PreparedEvalQuery{}, err
-		}
-		options = append(options, rego.Module(name, string(source)))
-	}
-	return rego.New(options...).PrepareForEval(ctx)
 }

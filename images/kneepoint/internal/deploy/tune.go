@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"encoding/base64"
 	"errors"
-	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"kneepoint/images/kneepoint/internal/deploy/placement"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -99,18 +102,9 @@ func homeNodes(objects []*unstructured.Unstructured, o spec.Deployment, replicas
 // cluster so small that the load node is measured too.
 func place(pod *corev1.PodSpec, nodes []string, tolerations []corev1.Toleration) {
 	pod.Tolerations = append(pod.Tolerations, tolerations...)
-	if len(nodes) == 0 {
-		return
+	if len(nodes) > 0 {
+		pod.Affinity = new(placement.Affinity(nodes))
 	}
-	pod.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
-		RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
-			NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-				MatchExpressions: []corev1.NodeSelectorRequirement{
-					{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: nodes},
-				},
-			}},
-		},
-	}}
 }
 
 func setImages(pod *corev1.PodSpec, o spec.Deployment) {
@@ -135,8 +129,8 @@ func setEnvironment(container *corev1.Container, env map[string]string) {
 
 func setResources(pod *corev1.PodTemplateSpec, container *corev1.Container, wanted corev1.ResourceRequirements) {
 	resources := &container.Resources
-	resources.Requests = merged(resources.Requests, wanted.Requests)
-	resources.Limits = merged(resources.Limits, wanted.Limits)
+	resources.Requests = lo.Assign(resources.Requests, wanted.Requests)
+	resources.Limits = lo.Assign(resources.Limits, wanted.Limits)
 	for kind, limit := range wanted.Limits {
 		// The API server refuses a limit below the manifests' own request.
 		if request := resources.Requests[kind]; request.Cmp(limit) > 0 {
@@ -146,11 +140,4 @@ func setResources(pod *corev1.PodTemplateSpec, container *corev1.Container, want
 	if _, limited := wanted.Limits[corev1.ResourceCPU]; limited {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, cpuLimitAnnotation, "intended")
 	}
-}
-
-func merged(base, changes corev1.ResourceList) corev1.ResourceList {
-	all := corev1.ResourceList{}
-	maps.Copy(all, base)
-	maps.Copy(all, changes)
-	return all
 }

@@ -14,7 +14,7 @@ func TestTuning(t *testing.T) {
 		replicas=home-timeline-service=18,post-storage-memcached=3
 		resources=post-storage-mongodb.limits.cpu=10m,gateway.requests.memory=1Gi
 		registry=mirror.example.com:5000/hub images=redis=example.com/valkey:8.1`)
-	o.RunID, o.KneepointImage = "0123", "example.com/team/kneepoint:2"
+	o.RunID, o.KneepointImage, o.Barrier = "0123", "example.com/team/kneepoint:2", true
 	r := mustRender(t, o)
 	must(t, CheckPolicies(t.Context(), r.objects))
 
@@ -36,7 +36,8 @@ func TestTuning(t *testing.T) {
 		"user-mongodb":        "mirror.example.com:5000/hub/library/mongo:",
 		"home-timeline-redis": "example.com/valkey:8.1",
 		"text-service":        "kneepoint.local/socialnetwork:",
-		keeper:                "example.com/team/kneepoint:2",
+		keeper:                "kneepoint.local/socialnetwork:",
+		"barrier":             "example.com/team/kneepoint:2",
 	} {
 		if image := r.pod(name).Containers[0].Image; !strings.HasPrefix(image, want) {
 			t.Errorf("%s runs %s, want %s", name, image, want)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/intake/sheet"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -62,7 +64,7 @@ func (s *trialSheet) readRow(c *sheet.Cells) trialRow {
 	r.latencyMS = c.Figure(latencyColumn, c.Time(latencyColumn, time.Millisecond))
 	r.judgedLatencyMS = c.Figure(judgedColumn, c.Time(judgedColumn, time.Millisecond))
 	r.durationS = c.Figure(durationColumn, c.Time(durationColumn, time.Second))
-	if value(r.durationS) < 1 {
+	if lo.FromPtr(r.durationS) < 1 {
 		r.durationS = nil // No trial is so short, so this is how long a request took.
 	}
 	if r.durationS == nil && s.options.DurationS > 0 {
@@ -158,20 +160,6 @@ func (s *trialSheet) valuesIn(c sheet.Column) []string {
 }
 
 // distinct returns the keys of the items, each once, in the order that they come.
-func distinct[T any, K comparable](items []T, keyOf func(T) K) (keys []K) {
-	seen := map[K]bool{}
-	for _, item := range items {
-		if key := keyOf(item); !seen[key] {
-			seen[key], keys = true, append(keys, key)
-		}
-	}
-	return keys
-}
-
-// value is for sums in which a figure that is missing adds nothing.
-func value(figure *float64) float64 {
-	if figure == nil {
-		return 0
-	}
-	return *figure
+func distinct[T any, K comparable](items []T, keyOf func(T) K) []K {
+	return lo.UniqMap(items, func(item T, _ int) K { return keyOf(item) })
 }

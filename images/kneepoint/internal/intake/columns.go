@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/intake/sheet"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -71,10 +73,8 @@ func among(c sheet.Column, headings []string) bool {
 }
 
 func (o Options) role(c sheet.Column) sheet.Kind {
-	if i := slices.IndexFunc(o.Columns, func(n Named) bool { return isHeading(c, n.heading) }); i >= 0 {
-		return o.Columns[i].role
-	}
-	return ""
+	named, _ := lo.Find(o.Columns, func(n Named) bool { return isHeading(c, n.heading) })
+	return named.role
 }
 
 // setAside reports that the user has said to ignore the column, or to group by it.
@@ -224,12 +224,7 @@ func classifyRate(words string) (sheet.Kind, int) {
 // quoted lists a short piece of each of the first few texts.
 func quoted(texts []string) string {
 	const most = 12
-	var pieces []string
-	for _, text := range texts {
-		if text != "" {
-			pieces = append(pieces, fmt.Sprintf("%.30q", text))
-		}
-	}
+	pieces := lo.Map(lo.Compact(texts), func(text string, _ int) string { return fmt.Sprintf("%.30q", text) })
 	if len(pieces) > most {
 		pieces = append(pieces[:most], "...")
 	}

@@ -1,18 +1,18 @@
 package intake
 
 import (
+	"kneepoint/images/kneepoint/internal/plumbing/embedded"
+
 	_ "embed"
 	"reflect"
 	"regexp"
 	"strings"
-
-	"kneepoint/images/kneepoint/internal/intake/sheet"
 )
 
 //go:embed headings.yaml
 var headingsYAML []byte
 
-var vocabulary = sheet.Vocabulary[struct {
+var vocabulary = embedded.YAML[struct {
 	Lists    map[string]string
 	Patterns map[string]map[string]map[string]string
 }](headingsYAML)

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/intake/sheet"
 )
 
@@ -153,7 +155,7 @@ func (l *loss) settleMeasure(index int, rows []trialRow) error {
 		} else if a != nil {
 			signed = signed || a.measure == percentage
 		}
-		mostDue = max(mostDue, value(r.due))
+		mostDue = max(mostDue, lo.FromPtr(r.due))
 	}
 	good := l.class == successes
 	switch {

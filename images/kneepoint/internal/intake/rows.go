@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -41,7 +43,7 @@ func (j rowJudge) judgeAll(rows []trialRow) (evidence, error) {
 	e := evidence{config: j.config(rows)}
 	for _, r := range rows {
 		if r.verdict == record.Pass && r.phase != record.Probe {
-			j.slowestPass = max(j.slowestPass, value(r.latencyMS))
+			j.slowestPass = max(j.slowestPass, lo.FromPtr(r.latencyMS))
 		}
 	}
 	j.looser = slices.ContainsFunc(rows, func(r trialRow) bool {
@@ -92,7 +94,7 @@ func (j rowJudge) achievedFromCounts(rows []trialRow, e *evidence) {
 	}
 	var implied *float64
 	fits := func(r trialRow) bool {
-		return math.Abs(value(r.countedRPS(r.durationS))/float64(r.rate)-1) <= 1-knee.ServedShare
+		return math.Abs(lo.FromPtr(r.countedRPS(r.durationS))/float64(r.rate)-1) <= 1-knee.ServedShare
 	}
 	if slices.ContainsFunc(rows, fits) {
 		e.note("The achieved rate is %.40q divided by the duration.", counts.Heading)
@@ -109,7 +111,7 @@ func (j rowJudge) achievedFromCounts(rows []trialRow, e *evidence) {
 // impliedDuration is for rows with no duration. If the counts of the two lowest rates are in proportion to them,
 // the trials were of one length. Otherwise it is nil.
 func impliedDuration(rows []trialRow) *float64 {
-	counted := slices.DeleteFunc(slices.Clone(rows), func(r trialRow) bool { return value(r.due) == 0 || r.durationS != nil })
+	counted := slices.DeleteFunc(slices.Clone(rows), func(r trialRow) bool { return lo.FromPtr(r.due) == 0 || r.durationS != nil })
 	slices.SortStableFunc(counted, func(a, b trialRow) int { return a.rate - b.rate })
 	counted = slices.CompactFunc(counted, func(a, b trialRow) bool { return a.rate == b.rate })
 	if len(counted) < 2 || *counted[0].due == *counted[1].due {
@@ -157,7 +159,7 @@ func (j rowJudge) judge(r trialRow) (t knee.Observation, undecided bool, err err
 		LatencyMS: r.latencyMS, AchievedRPS: r.achievedRPS,
 	}
 	// wrk2 prints a latency of zero when nothing was answered.
-	measured := value(r.latencyMS) > 0
+	measured := lo.FromPtr(r.latencyMS) > 0
 	if !measured || r.aborted {
 		t.LatencyMS = nil
 	}
@@ -219,9 +221,9 @@ func (j rowJudge) judgeCounted(r trialRow, t knee.Observation) (_ knee.Observati
 // The run's percentile may have been higher than this one, and have allowed fewer.
 func (j rowJudge) wasLate(r trialRow) bool {
 	lost, _ := j.lost(r) // A count that can't be weighed shows nothing.
-	return value(r.late) > j.sla.Budget()*value(r.due) || (value(r.late) > 0 && lost == 0 && value(r.latencyMS) > j.slowestPass)
+	return lo.FromPtr(r.late) > j.sla.Budget()*lo.FromPtr(r.due) || (lo.FromPtr(r.late) > 0 && lost == 0 && lo.FromPtr(r.latencyMS) > j.slowestPass)
 }
 
 func wholeSeconds(durationS *float64) int {
-	return int(math.Round(min(value(durationS), math.MaxInt32)))
+	return int(math.Round(min(lo.FromPtr(durationS), math.MaxInt32)))
 }

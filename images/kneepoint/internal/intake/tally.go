@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
 )
 
@@ -19,16 +21,16 @@ func (s *trialSheet) requests(r trialRow) float64 {
 		case l.class == successes:
 			good = &a.value
 		default:
-			bad = new(value(bad) + a.value)
+			bad = new(lo.FromPtr(bad) + a.value)
 		}
 	}
 	switch {
-	case value(r.due) > 0:
+	case lo.FromPtr(r.due) > 0:
 		return *r.due
 	case good != nil && bad != nil:
 		return *good + *bad
 	}
-	return float64(r.rate) * value(r.durationS)
+	return float64(r.rate) * lo.FromPtr(r.durationS)
 }
 
 // shareOf is the share of the row's requests that the column at an index calls lost.
@@ -38,7 +40,7 @@ func (s *trialSheet) shareOf(index int, r trialRow) (float64, error) {
 		return 0, nil
 	}
 	part := a.value
-	switch perSecond := a.value / cmp.Or(value(r.achievedRPS), float64(r.rate)); cmp.Or(a.measure, l.measure) {
+	switch perSecond := a.value / cmp.Or(lo.FromPtr(r.achievedRPS), float64(r.rate)); cmp.Or(a.measure, l.measure) {
 	case percentage:
 		part /= 100
 	case eachSecond:
@@ -54,7 +56,7 @@ func (s *trialSheet) shareOf(index int, r trialRow) (float64, error) {
 		}
 		part /= requests
 		// Out of the planned requests, a few missing successes are only the generator's start and end.
-		if l.class == successes && requests == float64(r.rate)*value(r.durationS) && r.due == nil && part >= knee.ServedShare {
+		if l.class == successes && requests == float64(r.rate)*lo.FromPtr(r.durationS) && r.due == nil && part >= knee.ServedShare {
 			part = 1
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -78,11 +79,8 @@ func FigureAtKnee(r record.Result, figure func(record.Trial) *float64) *Figure {
 	return estimate
 }
 
-func logs(values []float64, unit float64) (scaled []float64) {
-	for _, value := range values {
-		scaled = append(scaled, math.Log(value/unit))
-	}
-	return scaled
+func logs(values []float64, unit float64) []float64 {
+	return lo.Map(values, func(value float64, _ int) float64 { return math.Log(value / unit) })
 }
 
 // Margin is the factor from a figure to each end of Student's interval, given the standard error of its logarithm.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -176,9 +178,6 @@ func Absorb(p *record.Part, other record.Part) error {
 // up has rate x latency in flight, taken at its quicker replies since a growing
 // queue lengthens the rest, and a little more after a passing hiccup.
 func Unserved(outstanding int64, rate float64, latencies *Histogram, sla spec.SLA) int64 {
-	inFlightMS := min(sla.LatencyMS/4, 50)
-	if quick := latencies.PercentileMS(10); quick != nil {
-		inFlightMS += *quick
-	}
+	inFlightMS := min(sla.LatencyMS/4, 50) + lo.FromPtr(latencies.PercentileMS(10))
 	return max(0, outstanding-int64(rate*inFlightMS/1000)-1)
 }

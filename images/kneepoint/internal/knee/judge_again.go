@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -41,10 +43,7 @@ func Rejudge(saved record.Outcome, sla spec.SLA) (record.Outcome, error) {
 
 	// An unanswered request was older than the old limit when the trial ended, and may be younger than the new one.
 	// At best all that can be are. At worst only those in the queue that the slowest reply shows are.
-	best, slowestMS := withoutYoungerThan(o, sla.LatencyMS, saved.Spec.SLA), 0.0
-	if slowest := latencies.PercentileMS(100); slowest != nil {
-		slowestMS = *slowest
-	}
+	best, slowestMS := withoutYoungerThan(o, sla.LatencyMS, saved.Spec.SLA), lo.FromPtr(latencies.PercentileMS(100))
 	worst := withoutYoungerThan(o, min(sla.LatencyMS, slowestMS), saved.Spec.SLA)
 	switch planned := int64(float64(o.Spec.Rate) * o.Spec.DurationS); {
 	case o.Aborted && !Hopeless(best.Counts, record.Pacing{}, planned, sla):

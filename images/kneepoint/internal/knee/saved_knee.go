@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -18,13 +20,7 @@ func CheckSaved(r record.Result) error {
 	if knee == nil {
 		return nil
 	}
-	low, high := knee.RPS, knee.RPS
-	if knee.Low != nil {
-		low = *knee.Low
-	}
-	if knee.High != nil {
-		high = *knee.High
-	}
+	low, high := lo.FromPtrOr(knee.Low, knee.RPS), lo.FromPtrOr(knee.High, knee.RPS)
 	switch {
 	case low <= 0 || knee.RPS <= 0:
 		return fmt.Errorf("its knee of %s is not above zero", knee)

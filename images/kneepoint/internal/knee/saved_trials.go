@@ -3,6 +3,8 @@ package knee
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -12,23 +14,12 @@ const leastDecidingTrials = 3
 
 // Observations returns the trials as a search would see them, without the disrupted.
 func Observations(trials []record.Trial) []Observation {
-	var observed []Observation
-	for _, t := range trials {
-		if len(t.Disruptions) == 0 {
-			observed = append(observed, Observed(t))
-		}
-	}
-	return observed
+	return lo.FilterMap(trials, func(t record.Trial, _ int) (Observation, bool) { return Observed(t), len(t.Disruptions) == 0 })
 }
 
 // History returns the trials that the search sees.
-func History(r record.Result) (observed []Observation) {
-	for i, t := range r.Trials {
-		if r.Steers(i) {
-			observed = append(observed, Observed(t))
-		}
-	}
-	return observed
+func History(r record.Result) []Observation {
+	return lo.FilterMap(r.Trials, func(t record.Trial, i int) (Observation, bool) { return Observed(t), r.Steers(i) })
 }
 
 // Observed is the trial as the search sees it.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -63,13 +65,7 @@ func CompareSizes(nodeCounts []int, runs []record.Result) Scaling {
 
 // Missing lists the sizes that have no knee.
 func (r Scaling) Missing() []int {
-	var missing []int
-	for _, size := range r {
-		if size.Knee == nil {
-			missing = append(missing, size.Nodes)
-		}
-	}
-	return missing
+	return lo.FilterMap(r, func(size Size, _ int) (int, bool) { return size.Nodes, size.Knee == nil })
 }
 
 // Table returns the report as aligned text, with each run's notes beneath.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/gonum/stat"
 
 	"kneepoint/images/kneepoint/internal/record"
@@ -33,10 +34,7 @@ type Point struct {
 // Points combines trials by rate, in rising order, under the SLA and Aggregate of config.
 // Invalid trials are left out. If config has no SLA, a rate passes only if all its trials did.
 func Points(config spec.Search, trials []Observation) []Point {
-	byRate := map[int][]Observation{}
-	for _, t := range trials {
-		byRate[t.Rate] = append(byRate[t.Rate], t)
-	}
+	byRate := lo.GroupBy(trials, func(t Observation) int { return t.Rate })
 	var points []Point
 	for _, rate := range slices.Sorted(maps.Keys(byRate)) {
 		points = append(points, combine(config, byRate[rate]))
@@ -120,10 +118,7 @@ func replaySweep(config spec.Search, trials []Observation) sweep {
 func (s sweep) next() Step {
 	failing := 0
 	for _, rate := range s.config.OfferedRates() {
-		point := Point{}
-		if i := slices.IndexFunc(s.points, func(p Point) bool { return p.Rate == rate }); i >= 0 {
-			point = s.points[i]
-		}
+		point, _ := lo.Find(s.points, func(p Point) bool { return p.Rate == rate })
 		if point.Valid < s.config.Repeats && s.invalidRuns[rate] <= s.config.MaxInvalid {
 			return Step{Rate: rate, DurationS: s.config.DurationS, Phase: record.Deciding}
 		}

@@ -116,19 +116,15 @@ func (j job) run(ctx context.Context, part *record.Part) error {
 }
 
 func (j job) validate() error {
-	problems := j.Validate()
+	problems := spec.Checks(j.Validate())
 	if len(problems) > 0 {
 		return errors.Join(problems...)
 	}
 	r := j.request
-	if r.Part < 0 || r.Part >= j.Pods {
-		problems = append(problems, fmt.Errorf("part: must be from 0 to %d, not %d", j.Pods-1, r.Part))
-	} else if j.PodRate(r.Rate, r.Part) < 1 {
-		problems = append(problems, fmt.Errorf("rate: %d/s leaves load pod %d nothing to send; the lowest is %d/s", r.Rate, r.Part, j.MinRate()))
-	}
-	if r.Rate > spec.MaxLoadRate {
-		problems = append(problems, fmt.Errorf("rate: the limit is %d requests a second, not %d", spec.MaxLoadRate, r.Rate))
-	}
+	isPart := r.Part >= 0 && r.Part < j.Pods
+	problems.Require(isPart, "part", "must be from 0 to %d, not %d", j.Pods-1, r.Part)
+	problems.Require(!isPart || j.PodRate(r.Rate, r.Part) >= 1, "rate", "%d/s leaves load pod %d nothing to send; the lowest is %d/s", r.Rate, r.Part, j.MinRate())
+	problems.Require(r.Rate <= spec.MaxLoadRate, "rate", "the limit is %d requests a second, not %d", spec.MaxLoadRate, r.Rate)
 	if r.Duration <= 0 || r.Warmup < 0 {
 		problems = append(problems, fmt.Errorf("the duration (%s) must be above zero, and the warm-up (%s) not below", r.Duration, r.Warmup))
 	}

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/go-resty/resty/v2"
 
 	"kneepoint/images/load"
 )
@@ -25,7 +26,9 @@ func (j job) settle(ctx context.Context) (warning string, err error) {
 	quick := min(j.SLA.Latency()/4, 100*time.Millisecond)
 	var previous time.Duration
 	for quickInARow, steadyInARow := 0, 0; quickInARow < 2 && steadyInARow < 4; {
-		took, err := j.timeOneRequest(waiting, client)
+		began := time.Now()
+		_, err := resty.NewWithClient(client).R().SetContext(waiting).SetHeader("User-Agent", "kneepoint-settle").Get(j.target() + load.CheapPath(j.Workload))
+		took := time.Since(began)
 		var dnsError *net.DNSError
 		switch {
 		case ctx.Err() != nil:
@@ -47,20 +50,4 @@ func (j job) settle(ctx context.Context) (warning string, err error) {
 		previous = took
 	}
 	return "", nil
-}
-
-func (j job) timeOneRequest(ctx context.Context, client *http.Client) (time.Duration, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, j.target()+load.CheapPath(j.Workload), nil)
-	if err != nil {
-		return 0, err
-	}
-	request.Header.Set("User-Agent", "kneepoint-settle")
-	began := time.Now()
-	response, err := client.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	_, err = io.Copy(io.Discard, response.Body)
-	return time.Since(began), err
 }

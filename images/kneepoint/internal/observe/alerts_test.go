@@ -15,7 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"kneepoint/alerts"
+	"kneepoint/tests/harness/rulefile"
+
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/observe/promtest"
 	"kneepoint/images/kneepoint/internal/record"
@@ -40,7 +41,7 @@ func TestATrialGetsItsOwnAlertsAndNotAnEarlierTrialsOrAnotherRuns(t *testing.T) 
 	defer kubelet.Close()
 
 	folder, gateway := t.TempDir(), promtest.Serve(t, "/-/ready", "prometheus-pushgateway", "--persistence.file=")
-	rules, err := alerts.RuleFile("run.yaml")
+	rules, err := rulefile.Read("run.yaml")
 	config := fmt.Sprintf(`{global: {scrape_interval: 250ms}, rule_files: [rules.yaml], scrape_configs: [
 		{job_name: pushgateway, honor_labels: true, static_configs: [{targets: [%q]}]},
 		{job_name: kneepoint-cadvisor, static_configs: [{targets: [%q]}]}]}`, gateway, kubelet.Listener.Addr())

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -86,19 +88,10 @@ func (a *absences) check(what, subject string, f figure) *float64 {
 	return nil
 }
 
-func (a absences) sentences() []string {
-	var sentences []string
-	said := make([]bool, len(a))
-	for i, first := range a {
-		var whats []string
-		for j, other := range a[i:] {
-			if !said[i+j] && other.reason == first.reason && slices.Equal(other.subjects, first.subjects) {
-				said[i+j], whats = true, append(whats, other.what)
-			}
-		}
-		if len(whats) > 0 {
-			sentences = append(sentences, fmt.Sprintf("Not measured for %s: %s, as %s.", someOf(first.subjects), strings.Join(whats, ", "), first.reason))
-		}
+func (a absences) sentences() (sentences []string) {
+	for _, alike := range lo.PartitionBy(a, func(one absence) string { return fmt.Sprintf("%q %q", one.reason, one.subjects) }) {
+		whats := lo.Map(alike, func(one absence, _ int) string { return one.what })
+		sentences = append(sentences, fmt.Sprintf("Not measured for %s: %s, as %s.", someOf(alike[0].subjects), strings.Join(whats, ", "), alike[0].reason))
 	}
 	return sentences
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/prometheus/common/model"
+	"github.com/samber/lo"
 )
 
 // Host is a node as exporters know it: kube-prometheus labels its series with its name, and others with an address and port.
@@ -39,4 +40,9 @@ func AnyOf(hosts []Host) string {
 // withHosts puts the hosts' pattern in the place of $hosts in a query.
 func withHosts(query string, hosts []Host) string {
 	return strings.ReplaceAll(query, "$hosts", AnyOf(hosts))
+}
+
+// NamesOf lists the hosts' names.
+func NamesOf(hosts []Host) []string {
+	return lo.Map(hosts, func(host Host, _ int) string { return host.Name })
 }

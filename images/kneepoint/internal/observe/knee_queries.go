@@ -2,6 +2,9 @@ package observe
 
 import (
 	"cmp"
+
+	"kneepoint/images/kneepoint/internal/plumbing/embedded"
+
 	_ "embed"
 	"fmt"
 	"os"
@@ -30,7 +33,7 @@ const (
 func Queries(run string, config spec.Search) map[string]string {
 	config = config.WithDefaults()
 	limit := config.SLA.LatencyMS / 1000
-	parts := embedded[map[string]string](kneeQueriesYAML)
+	parts := embedded.YAML[map[string]string](kneeQueriesYAML)
 	parts["limit"], parts["tolerated_limit"] = fmt.Sprint(limit), fmt.Sprint(limit*(1+knee.Tolerance))
 	parts["served_share"], parts["aggregate"] = fmt.Sprint(knee.ServedShare), parts[string(config.Aggregate)]
 	var expand func(name string) string

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/observe/cpuexporter"
 )
@@ -45,18 +46,10 @@ func MissingSeries(ctx context.Context, prometheus Prometheus, hosts []Host, at 
 		if err != nil {
 			return nil, err
 		}
-		var lacks []string
-		hostsByLack := map[string][]string{}
-		for _, host := range hosts {
-			if lack := e.lack(host, held); lack != "" {
-				if hostsByLack[lack] == nil {
-					lacks = append(lacks, lack)
-				}
-				hostsByLack[lack] = append(hostsByLack[lack], host.Name)
+		for _, alike := range lo.PartitionBy(hosts, func(host Host) string { return e.lack(host, held) }) {
+			if lack := e.lack(alike[0], held); lack != "" {
+				sentences = append(sentences, fmt.Sprintf("Prometheus has no %s for %s, %s.", lack, someOf(NamesOf(alike)), e.consequence))
 			}
-		}
-		for _, lack := range lacks {
-			sentences = append(sentences, fmt.Sprintf("Prometheus has no %s for %s, %s.", lack, someOf(hostsByLack[lack]), e.consequence))
 		}
 	}
 	return sentences, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/prometheus/common/model"
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"kneepoint/images/kneepoint/internal/record"
@@ -73,14 +74,10 @@ func (z zone) watts(w Window, series Series) (float64, error) {
 	if z.Nested {
 		parts = []float64{slices.Max(parts)}
 	}
-	total := 0.0
-	for _, watts := range parts {
-		if watts <= 0 {
-			return 0, errDeadSensor
-		}
-		total += watts
+	if slices.Min(parts) <= 0 {
+		return 0, errDeadSensor
 	}
-	return total, nil
+	return lo.Sum(parts), nil
 }
 
 // meanOfReadings leaves out the zeros with which a BMC answers when it has no reading.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"kneepoint/images/kneepoint/internal/record"
@@ -77,12 +78,9 @@ func liveSeries(ctx context.Context, prometheus Prometheus, candidates []sensor,
 // lack names the first zone that some hosts don't have, and those hosts.
 func (s sensor) lack(alive map[string]*model.Vector, hosts []Host) string {
 	for _, z := range s.Zones {
-		var without []string
-		for _, host := range hosts {
-			if !slices.ContainsFunc(*alive[z.Selector], func(sample *model.Sample) bool { return host.Is(sample.Metric[z.Node]) }) {
-				without = append(without, host.Name)
-			}
-		}
+		without := NamesOf(lo.Reject(hosts, func(host Host, _ int) bool {
+			return slices.ContainsFunc(*alive[z.Selector], func(sample *model.Sample) bool { return host.Is(sample.Metric[z.Node]) })
+		}))
 		if len(without) > 0 {
 			return z.Series + " for " + strings.Join(without, ", ")
 		}

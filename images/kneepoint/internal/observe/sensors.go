@@ -1,11 +1,12 @@
 package observe
 
 import (
+	"kneepoint/images/kneepoint/internal/plumbing/embedded"
+
 	_ "embed"
 	"path"
 
 	"github.com/prometheus/common/model"
-	"sigs.k8s.io/yaml"
 
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -13,7 +14,7 @@ import (
 //go:embed sensors.yaml
 var sensorsYAML []byte
 
-var sensors = embedded[[]sensor](sensorsYAML)
+var sensors = embedded.YAML[[]sensor](sensorsYAML)
 
 // sensor is zones that don't overlap.
 type sensor struct {
@@ -56,12 +57,4 @@ func (z zone) alive() string {
 		query += " and on (instance, chip, sensor) (" + z.Only + ")"
 	}
 	return query
-}
-
-// embedded decodes a file that is part of the program, so a fault in it is a bug.
-func embedded[T any](text []byte) (value T) {
-	if err := yaml.UnmarshalStrict(text, &value); err != nil {
-		panic(err)
-	}
-	return value
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/prometheus/common/model"
+	"github.com/samber/lo"
 )
 
 // Series is a set of series, as a range selector gives them.
@@ -28,13 +29,7 @@ func (s Series) Named(name string) Series { return s.Where(model.MetricNameLabel
 
 // Keep keeps the wanted series.
 func (s Series) Keep(wanted func(model.Metric) bool) Series {
-	var kept Series
-	for _, series := range s {
-		if wanted(series.Metric) {
-			kept = append(kept, series)
-		}
-	}
-	return kept
+	return lo.Filter(s, func(series *model.SampleStream, _ int) bool { return wanted(series.Metric) })
 }
 
 // labelValues returns the different values of a label, in order.
@@ -66,11 +61,7 @@ func (w Window) Each(s Series, identity Identity, statistic Statistic) ([]float6
 	if len(s) == 0 {
 		return nil, ErrNoSamples
 	}
-	copies := map[string]Series{}
-	for _, series := range s {
-		thing := identity(series.Metric)
-		copies[thing] = append(copies[thing], series)
-	}
+	copies := lo.GroupBy(s, func(series *model.SampleStream) string { return identity(series.Metric) })
 	var figures []float64
 	for _, thing := range slices.Sorted(maps.Keys(copies)) {
 		figure, err := w.best(copies[thing], statistic)
@@ -85,11 +76,7 @@ func (w Window) Each(s Series, identity Identity, statistic Statistic) ([]float6
 // Sum adds up Each.
 func (w Window) Sum(s Series, identity Identity, statistic Statistic) (float64, error) {
 	figures, err := w.Each(s, identity, statistic)
-	total := 0.0
-	for _, figure := range figures {
-		total += figure
-	}
-	return total, err
+	return lo.Sum(figures), err
 }
 
 func (w Window) best(copies Series, statistic Statistic) (float64, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/prometheus/common/model"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/observe/cpuexporter"
 	"kneepoint/images/kneepoint/internal/record"
@@ -125,10 +126,7 @@ func serviceOf(name string, pods []podUsage, absent *absences) record.ServiceUsa
 		service.ThrottledShare = absent.check("throttling", name, highest(pods, func(pod podUsage) figure { return pod.throttled }))
 	}
 	if len(limits) > 0 && !slices.Contains(limits, 0) {
-		service.PodLimitCores = new(0.0)
-		for _, cores := range limits {
-			*service.PodLimitCores += cores
-		}
+		service.PodLimitCores = new(lo.Sum(limits))
 	}
 	return service
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -36,11 +38,7 @@ type Pod struct {
 
 // Hosts returns the measured nodes as exporters know them.
 func (t Target) Hosts() []Host {
-	var hosts []Host
-	for _, machine := range t.Machines {
-		hosts = append(hosts, machine.Host)
-	}
-	return hosts
+	return lo.Map(t.Machines, func(machine Machine, _ int) Host { return machine.Host })
 }
 
 // MeasureUsage returns what the target used in a window, during which it gave repliesPerS, or 0 if that is unknown.
@@ -49,19 +47,11 @@ func MeasureUsage(ctx context.Context, prometheus Prometheus, target Target, w W
 	if err != nil {
 		return record.Usage{}, err
 	}
-	var (
-		measured  record.Usage
-		absent    absences
-		all       []podUsage
-		byService = map[string][]podUsage{}
-		byNode    = map[string][]podUsage{}
-	)
-	for _, pod := range target.Pods {
-		used := got.pod(pod)
-		all = append(all, used)
-		byService[pod.Service] = append(byService[pod.Service], used)
-		byNode[pod.Node] = append(byNode[pod.Node], used)
-	}
+	var measured record.Usage
+	var absent absences
+	all := lo.Map(target.Pods, func(pod Pod, _ int) podUsage { return got.pod(pod) })
+	byService := lo.GroupBy(all, func(pod podUsage) string { return pod.Service })
+	byNode := lo.GroupBy(all, func(pod podUsage) string { return pod.Node })
 	for _, machine := range target.Machines {
 		node := got.node(machine, &absent)
 		node.AppCores = total(byNode[machine.Name], cpu).value()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/record"
@@ -97,11 +98,8 @@ func runState(run record.Result) string {
 // machines describes alike nodes together.
 func machines(run record.Result, role string, nodes []record.Node) (blocks []page.Block) {
 	for _, alike := range lo.PartitionBy(nodes, func(node record.Node) string { return fmt.Sprintf("%q", nodeFacts(run, node)) }) {
-		heading := role
-		if len(alike) > 1 {
-			heading += "s"
-		}
-		blocks = append(blocks, page.Heading(heading+": "+listed(record.NodeNames(alike))), nodeFacts(run, alike[0]))
+		heading := english.PluralWord(len(alike), role, "") + ": " + english.WordSeries(record.NodeNames(alike), "and")
+		blocks = append(blocks, page.Heading(heading), nodeFacts(run, alike[0]))
 	}
 	return blocks
 }

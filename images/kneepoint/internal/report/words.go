@@ -3,8 +3,8 @@ package report
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/record"
@@ -32,17 +32,7 @@ func numbered(trials []record.Trial) string {
 			names = append(names, strconv.Itoa(trials[i].Number))
 		}
 	}
-	if len(trials) == 1 {
-		return "trial " + names[0]
-	}
-	return "trials " + listed(names)
-}
-
-func listed(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+	return english.PluralWord(len(trials), "trial", "") + " " + english.WordSeries(names, "and")
 }
 
 // byRemark returns a sentence for each different remark, about the trials that share it.

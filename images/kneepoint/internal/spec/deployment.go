@@ -68,9 +68,6 @@ type Deployment struct {
 	Charts string `json:"charts,omitempty"`
 }
 
-// TopologyParameters are the parameters that arrange the stores.
-var TopologyParameters = []string{"stores", "mongodb", "redis", "redis-replicas", "memcached", "memcached-count"}
-
 // choices has the parameters on which an application's choices may depend.
 func (d Deployment) choices() map[string]string {
 	return map[string]string{

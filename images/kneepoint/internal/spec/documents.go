@@ -3,7 +3,6 @@ package spec
 import (
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -15,8 +14,9 @@ import (
 	"text/template"
 
 	"dario.cat/mergo"
-	"sigs.k8s.io/yaml"
+	"github.com/samber/lo"
 
+	"kneepoint/images/kneepoint/internal/plumbing/embedded"
 	"kneepoint/kustomize"
 )
 
@@ -32,25 +32,18 @@ type document struct {
 
 // builtIn returns the documents that come with Kneepoint. Each call has its own copies, as merging changes them.
 func builtIn() (documents []document) {
-	if err := json.Unmarshal(builtInJSON(), &documents); err != nil {
-		panic(err)
-	}
+	lo.Must0(json.Unmarshal(builtInJSON(), &documents))
 	return documents
 }
 
 var builtInJSON = sync.OnceValue(func() []byte {
-	files, err := fs.Glob(kustomize.Files, "*/application.yaml")
-	documents := make([]document, len(files))
-	for i, file := range files {
-		text, readErr := kustomize.Files.ReadFile(file)
-		err = errors.Join(err, readErr, yaml.UnmarshalStrict(text, &documents[i]))
-		documents[i].Deploy.Folder = path.Dir(file)
+	var documents []document
+	for _, file := range lo.Must(fs.Glob(kustomize.Files, "*/application.yaml")) {
+		written := embedded.YAML[document](lo.Must(kustomize.Files.ReadFile(file)))
+		written.Deploy.Folder = path.Dir(file)
+		documents = append(documents, written)
 	}
-	encoded, encodeErr := json.Marshal(documents)
-	if err := errors.Join(err, encodeErr); err != nil {
-		panic(fmt.Sprintf("an embedded application.yaml is unreadable: %v", err))
-	}
-	return encoded
+	return lo.Must(json.Marshal(documents))
 })
 
 // Applications returns the built-in applications, without their choices.
@@ -110,11 +103,7 @@ func (d Deployment) Fill(text Template, replicas map[string]int) string {
 		"replicas": func(workload string) int { return replicas[workload] },
 		// each repeats an item, with 0, 1 and so on in place of #, and commas between.
 		"each": func(count int, item string) string {
-			items := make([]string, count)
-			for i := range items {
-				items[i] = strings.ReplaceAll(item, "#", strconv.Itoa(i))
-			}
-			return strings.Join(items, ",")
+			return strings.Join(lo.Times(count, func(i int) string { return strings.ReplaceAll(item, "#", strconv.Itoa(i)) }), ",")
 		},
 	}).Parse(string(text)))
 	if err := parsed.Execute(&filled, d); err != nil {

@@ -55,30 +55,25 @@ type Load struct {
 
 // Validate lists everything that is wrong, by the workflow's parameter names.
 func (c Load) Validate() []error {
-	problems := c.SLA.Validate()
-	check := func(ok bool, format string, args ...any) {
-		if !ok {
-			problems = append(problems, fmt.Errorf(format, args...))
-		}
-	}
-	check(c.Generator == WRK2 || c.Generator == K6, "generator: must be wrk2 or k6, not %q", c.Generator)
+	p := Checks(c.SLA.Validate())
+	p.Require(c.Generator == WRK2 || c.Generator == K6, "generator", "must be wrk2 or k6, not %q", c.Generator)
 	target, ok := parseHTTP(c.TargetURL)
-	check(ok && strings.Trim(target.Path, "/") == "" && target.RawQuery == "", "target: must be like http://host:port, not %q", c.TargetURL)
-	check(slices.Contains(load.Workloads(), c.Workload), "workload: must be one of %s, not %q", strings.Join(load.Workloads(), ", "), c.Workload)
-	check(c.Workload == load.Calibration || c.Users >= 2, "users: the workload needs at least 2, not %d", c.Users)
-	check(c.Pods >= 1 && c.Pods <= 1000, "load-pods: must be from 1 to 1000, not %d", c.Pods)
+	p.Require(ok && strings.Trim(target.Path, "/") == "" && target.RawQuery == "", "target", "must be like http://host:port, not %q", c.TargetURL)
+	p.Require(slices.Contains(load.Workloads(), c.Workload), "workload", "must be one of %s, not %q", strings.Join(load.Workloads(), ", "), c.Workload)
+	p.Require(c.Workload == load.Calibration || c.Users >= 2, "users", "the workload needs at least 2, not %d", c.Users)
+	p.Require(c.Pods >= 1 && c.Pods <= 1000, "load-pods", "must be from 1 to 1000, not %d", c.Pods)
 	_, ok = parseHTTP(c.GateURL)
-	check(ok || c.Pods <= 1, "gate_url: several load pods need the URL of a start barrier, not %q", c.GateURL)
-	check(c.GateTimeoutS >= 0, "gate_timeout_s: must not be negative")
-	check(c.Threads >= 0 && c.Threads <= 1024, "threads: must be from 1 to 1024, or 0 to choose, not %d", c.Threads)
-	check(c.Connections >= 0 && c.ConnectionShare >= 0, "connections: must not be negative")
-	check(c.Connections == 0 || c.ConnectionShare == 0, "connections: give a number or a share of the rate, not both")
+	p.Require(ok || c.Pods <= 1, "gate_url", "several load pods need the URL of a start barrier, not %q", c.GateURL)
+	p.Require(c.GateTimeoutS >= 0, "gate_timeout_s", "must not be negative")
+	p.Require(c.Threads >= 0 && c.Threads <= 1024, "threads", "must be from 1 to 1024, or 0 to choose, not %d", c.Threads)
+	p.Require(c.Connections >= 0 && c.ConnectionShare >= 0, "connections", "must not be negative")
+	p.Require(c.Connections == 0 || c.ConnectionShare == 0, "connections", "give a number or a share of the rate, not both")
 	needed := max(c.Threads, 1) * c.Pods
-	check(c.Generator != WRK2 || c.Connections <= 0 || c.Connections >= needed,
-		"connections: wrk2 needs one for each thread of each load pod, so at least %d, not %d", needed, c.Connections)
-	check(c.Distribution == "" || c.Distribution == "fixed" || c.Distribution == "exp", "arrivals: must be fixed or exp, not %q", c.Distribution)
-	check(c.Distribution != "exp" || c.Generator != K6, "arrivals: exp needs wrk2; k6 spaces requests evenly")
-	return append(problems, c.validatePages()...)
+	p.Require(c.Generator != WRK2 || c.Connections <= 0 || c.Connections >= needed,
+		"connections", "wrk2 needs one for each thread of each load pod, so at least %d, not %d", needed, c.Connections)
+	p.Require(c.Distribution == "" || c.Distribution == "fixed" || c.Distribution == "exp", "arrivals", "must be fixed or exp, not %q", c.Distribution)
+	p.Require(c.Distribution != "exp" || c.Generator != K6, "arrivals", "exp needs wrk2; k6 spaces requests evenly")
+	return append(p, c.validatePages()...)
 }
 
 // RateStep is what every rate must be a multiple of. The dsb fork of wrk2

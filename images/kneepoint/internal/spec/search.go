@@ -2,9 +2,12 @@ package spec
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
@@ -124,14 +127,12 @@ func (c Search) WithDefaults() Search {
 
 // Validate returns every problem with c, each as a *ParameterError.
 func (c Search) Validate() []error {
-	var p parameterErrors
+	var p Checks
 	p.within("duration", c.DurationS, 1, DurationLimitS)
 	p.within("max-rate", c.MaxRPS, 0, RateLimit)
 	p.within("rate-step", c.RateStep, 0, RateLimit)
 	p.within("invalid-repeats", c.MaxInvalid, 0, InvalidRepeatLimit)
-	if c.MaxRPS > 0 && c.MaxRPS < c.RateStep {
-		p.add("max-rate", "%d is below the rate step %d, so no rate can be offered", c.MaxRPS, c.RateStep)
-	}
+	p.Require(c.MaxRPS <= 0 || c.MaxRPS >= c.RateStep, "max-rate", "%d is below the rate step %d, so no rate can be offered", c.MaxRPS, c.RateStep)
 	switch filled := c.WithDefaults(); filled.Strategy {
 	case Adaptive:
 		p.within("start-rate", c.StartRPS, 1, RateLimit)
@@ -144,66 +145,39 @@ func (c Search) Validate() []error {
 		p = append(p, filled.validateSweepPlan()...)
 		p = append(p, filled.ValidateSweepRule()...)
 	default:
-		p.add("search", "unknown strategy %q: use adaptive, bracket or sweep", c.Strategy)
+		p.Blame("search", fmt.Errorf("unknown strategy %q: use adaptive, bracket or sweep", c.Strategy))
 	}
 	return p
 }
 
 func (c Search) validateSweepPlan() []error {
-	var p parameterErrors
+	var p Checks
 	p.within("repeats", c.Repeats, 1, TrialLimit)
 	p.within("stop-after-failures", c.StopAfterFailures, 0, TrialLimit)
 	if len(c.Rates) == 0 {
-		p.add("rates", "a sweep needs some, such as 5000..18000/500 or 1k,2k")
+		p.Blame("rates", errors.New("a sweep needs some, such as 5000..18000/500 or 1k,2k"))
 		return p
 	}
 	p.within("rates", slices.Min(c.Rates), 1, RateLimit)
-	if c.MaxRPS > 0 && slices.Min(c.Rates) > c.MaxRPS {
-		p.add("max-rate", "every rate of the sweep is above %d", c.MaxRPS)
-	}
-	if len(c.Rates)*c.Repeats > TrialLimit {
-		p.add("repeats", "%d rates with %d repeats are more than %d trials", len(c.Rates), c.Repeats, TrialLimit)
-	}
+	p.Require(len(c.OfferedRates()) > 0, "max-rate", "every rate of the sweep is above %d", c.MaxRPS)
+	p.Require(len(c.Rates)*c.Repeats <= TrialLimit, "repeats", "%d rates with %d repeats are more than %d trials", len(c.Rates), c.Repeats, TrialLimit)
 	for i := 1; i < len(c.Rates); i++ {
 		if c.Rates[i] <= c.Rates[i-1] {
-			p.add("rates", "must rise, but %d follows %d", c.Rates[i], c.Rates[i-1])
+			p.Blame("rates", fmt.Errorf("must rise, but %d follows %d", c.Rates[i], c.Rates[i-1]))
 			break
 		}
 	}
-	if i := slices.IndexFunc(c.Rates, func(rate int) bool { return rate%c.RateStep != 0 }); i >= 0 {
-		p.add("rates", "%d is not a multiple of the rate step %d, so the generator would round it", c.Rates[i], c.RateStep)
-	}
+	odd, found := lo.Find(c.Rates, func(rate int) bool { return rate%c.RateStep != 0 })
+	p.Require(!found, "rates", "%d is not a multiple of the rate step %d, so the generator would round it", odd, c.RateStep)
 	return p
 }
 
 // ValidateSweepRule checks only what it takes to pick a knee from trials that have run.
 func (c Search) ValidateSweepRule() []error {
-	var p parameterErrors
-	if c.Aggregate != Geomean && c.Aggregate != Worst {
-		p.add("aggregate", "use geomean or worst, not %q", c.Aggregate)
-	}
-	if c.Rule != FirstBreak && c.Rule != HighestPass {
-		p.add("rule", "use first-break or highest-pass, not %q", c.Rule)
-	}
-	if !(c.SLA.LatencyMS >= 0 && c.SLA.LatencyMS <= math.MaxFloat64) || (c.SLA.LatencyMS == 0 && c.Aggregate != Worst) {
-		p.add("sla", "a sweep needs a latency limit above zero")
-	}
+	var p Checks
+	p.Require(c.Aggregate == Geomean || c.Aggregate == Worst, "aggregate", "use geomean or worst, not %q", c.Aggregate)
+	p.Require(c.Rule == FirstBreak || c.Rule == HighestPass, "rule", "use first-break or highest-pass, not %q", c.Rule)
+	hasLimit := c.SLA.LatencyMS > 0 && c.SLA.LatencyMS <= math.MaxFloat64
+	p.Require(hasLimit || (c.SLA.LatencyMS == 0 && c.Aggregate == Worst), "sla", "a sweep needs a latency limit above zero")
 	return p
-}
-
-// ParameterError is a bad value, under the name of its workflow parameter.
-type ParameterError struct{ Name, Cause string }
-
-func (e *ParameterError) Error() string { return e.Name + ": " + e.Cause }
-
-type parameterErrors []error
-
-func (p *parameterErrors) add(name, format string, args ...any) {
-	*p = append(*p, &ParameterError{name, fmt.Sprintf(format, args...)})
-}
-
-func (p *parameterErrors) within(name string, value, low, high int) {
-	if value < low || value > high {
-		p.add(name, "must be from %d to %d, not %d", low, high, value)
-	}
 }

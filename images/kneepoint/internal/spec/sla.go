@@ -47,17 +47,11 @@ func (s SLA) With(given SLA) SLA {
 
 // Validate lists everything that is wrong with the SLA.
 func (s SLA) Validate() []error {
-	var problems []error
-	if !(s.LatencyMS > 0 && s.LatencyMS < float64(LongestLatency.Milliseconds())) {
-		problems = append(problems, fmt.Errorf("sla: the latency must be above 0 and under an hour, not %g ms", s.LatencyMS))
-	}
-	if !(s.Percentile > 0 && s.Percentile <= 100) {
-		problems = append(problems, fmt.Errorf("sla-percentile: must be above 0 and at most 100, not %g", s.Percentile))
-	}
-	if !(s.ErrorBudget >= 0 && s.ErrorBudget < 1) {
-		problems = append(problems, fmt.Errorf("error-budget: must be a share under 100%%, not %g%%", 100*s.ErrorBudget))
-	}
-	return problems
+	var p Checks
+	p.Require(s.LatencyMS > 0 && s.LatencyMS < float64(LongestLatency.Milliseconds()), "sla", "the latency must be above 0 and under an hour, not %g ms", s.LatencyMS)
+	p.Require(s.Percentile > 0 && s.Percentile <= 100, "sla-percentile", "must be above 0 and at most 100, not %g", s.Percentile)
+	p.Require(s.ErrorBudget >= 0 && s.ErrorBudget < 1, "error-budget", "must be a share under 100%%, not %g%%", 100*s.ErrorBudget)
+	return p
 }
 
 // Latency is the limit as a duration.

@@ -28,21 +28,17 @@ func All() []Step {
 		{"sizes", "Validate a scale-out's parameters", method(Steps.Sizes)},
 		{"check", "Validate the parameters and the cluster, and save the plan", method(Steps.Check)},
 		{"claim", "Wait until no other run uses the nodes", ofRun(method(Steps.Claim))},
-		{"survey", "Save the hardware of the pod's node", func(ctx context.Context, s Steps, r Request) error {
-			return ofRun(whileOpen(func(ctx context.Context, s Steps, run record.Saved) error {
-				return s.Survey(ctx, run.Common(), r.Hostname, os.DirFS("/"))
-			}))(ctx, s, r)
-		}},
+		{"survey", "Save the hardware of the pod's node", ofRun(whileOpen(func(ctx context.Context, s Steps, run record.Saved) error {
+			return s.Survey(ctx, run.Common(), s.request.Hostname, os.DirFS("/"))
+		}))},
 		{"deploy", "Render, check and apply the application", ofRun(whileOpen(method(Steps.Deploy)))},
 		{"prepare", "Have the application write its data", ofRun(whileOpen(method(Steps.Prepare)))},
 		{"verify", "Have the application read its data back, and take its snapshot", ofRun(whileOpen(method(Steps.Verify)))},
 		{"idle", "Read the power of the idle nodes", ofRun(whileOpen(method(Steps.Idle)))},
 		{"reset", "Replace the measured pods, and restore the snapshot", ofRun(whileOpen(tryTwice(method(Steps.Reset))))},
-		{"record", "Judge and save a trial, and choose the next", func(ctx context.Context, s Steps, r Request) error {
-			return ofRun(whileOpen(tryTwice(func(ctx context.Context, s Steps, run record.Result) error {
-				return s.Record(ctx, run, r.Trial)
-			})))(ctx, s, r)
-		}},
+		{"record", "Judge and save a trial, and choose the next", ofRun(whileOpen(tryTwice(func(ctx context.Context, s Steps, run record.Result) error {
+			return s.Record(ctx, run, s.request.Trial)
+		})))},
 		{"reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped", ofRun(method(Steps.Reopen))},
 		{"knee", "Compute the knee from Prometheus", ofRun(tryTwice(method(Steps.Knee)))},
 		{"report", "Write the report, result and traces for Argo's artifact repository", ofRun(method(Steps.Report))},
@@ -53,11 +49,9 @@ func All() []Step {
 
 		{"check-nodes", "Validate the parameters of node benchmarks and the cluster, and save the plan", method(Steps.CheckNodes)},
 		{"schedule", "List the node benchmarks whose images have started", ofRun(whileOpen(method(Steps.Schedule)))},
-		{"serve", "Start a node benchmark's servers, in place of the last one's", func(ctx context.Context, s Steps, r Request) error {
-			return ofRun(whileOpen(func(ctx context.Context, s Steps, run nodebench.Result) error {
-				return s.Serve(ctx, run, r.Test, r.Node)
-			}))(ctx, s, r)
-		}},
+		{"serve", "Start a node benchmark's servers, in place of the last one's", ofRun(whileOpen(func(ctx context.Context, s Steps, run nodebench.Result) error {
+			return s.Serve(ctx, run, s.request.Test, s.request.Node)
+		}))},
 		{"score", "Save and publish the scores, and flag slow nodes", ofRun(method(Steps.Score))},
 	}
 }
@@ -84,6 +78,7 @@ func ofRun[Run record.Saved](do runStep[Run]) func(context.Context, Steps, Reque
 		if err := checkOwner(saved.Common(), r.WorkflowUID); err != nil {
 			return err
 		}
+		s.request = r
 		return do(ctx, s, run)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -75,9 +77,5 @@ func (s Steps) begin(ctx context.Context, workflow cluster.Workflow, nodes strin
 }
 
 func listNodes(nodes []record.Node) string {
-	var names []string
-	for _, node := range nodes {
-		names = append(names, node.String())
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(lo.Map(nodes, func(node record.Node, _ int) string { return node.String() }), ", ")
 }

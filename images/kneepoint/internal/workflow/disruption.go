@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"kneepoint/images/kneepoint/internal/cluster"
@@ -107,14 +109,9 @@ func (s Steps) outages(ctx context.Context, run record.Result, among []record.No
 func wasDisrupted(t record.Trial) bool { return len(t.Disruptions) > 0 }
 
 // inARow counts the latest trials that match, back to the last resumption.
-func inARow(run record.Result, matches func(record.Trial) bool) (count int) {
-	for _, t := range slices.Backward(run.SinceResumption()) {
-		if !matches(t) {
-			break
-		}
-		count++
-	}
-	return count
+func inARow(run record.Result, matches func(record.Trial) bool) int {
+	trials := run.SinceResumption()
+	return len(trials) - len(lo.DropRightWhile(trials, matches))
 }
 
 // checkSetAside ends a run whose trials keep saying nothing, for a reason that no other rate would cure. It can be resumed.

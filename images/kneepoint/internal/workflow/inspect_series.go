@@ -76,11 +76,7 @@ func (s Steps) chooseMeter(ctx context.Context, prometheus observe.Prometheus, h
 	}
 	switch {
 	case asked.PeakWatts > 0:
-		var names []string
-		for _, host := range hosts {
-			names = append(names, host.Name)
-		}
-		run.Power = new(estimateOf(asked).Meter(names))
+		run.Power = new(estimateOf(asked).Meter(observe.NamesOf(hosts)))
 		run.Notef(record.NoteEstimatedPower, "Power is an estimate from CPU use, between %g W and %g W a node, as %v.", asked.IdleWatts, asked.PeakWatts, reason)
 	case asked.Source != observe.NoPower:
 		run.Notef(record.NoteNoPower, "Power is not measured, as %v. idle-watts and peak-watts give an estimate.", reason)

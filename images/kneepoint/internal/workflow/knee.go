@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report"
+	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/report/publish"
 )
 
@@ -52,8 +52,8 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 	if doubt := run.Diagnosis.Doubt; doubt != "" {
 		s.say("Note: %s", doubt)
 	}
-	return s.output(map[string]any{
-		"run":        run.Run,
+	rateOutput := page.NumberCell('f', -1)
+	return s.output(map[string]any{"run": run.Run,
 		"knee-rps":   rateOutput(&found.RPS),
 		"knee-low":   rateOutput(found.Low),
 		"knee-high":  rateOutput(found.High),
@@ -84,12 +84,4 @@ func (s Steps) queryKnee(ctx context.Context, run record.Result) (record.Knee, e
 		return record.Knee{}, err
 	}
 	return prometheus.Knee(ctx, run)
-}
-
-// rateOutput is empty for a rate that the trials don't give.
-func rateOutput(rate *float64) string {
-	if rate == nil {
-		return ""
-	}
-	return strconv.FormatFloat(*rate, 'f', -1, 64)
 }

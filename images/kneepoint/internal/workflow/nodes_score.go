@@ -95,11 +95,7 @@ func noteLimits(run *nodebench.Result) {
 func keyOf(s nodebench.Score) string { return nodebench.Key(s.Test, s.Node) }
 
 func keysOf(scores []nodebench.Score) map[string]bool {
-	keys := map[string]bool{}
-	for _, s := range scores {
-		keys[keyOf(s)] = true
-	}
-	return keys
+	return lo.Associate(scores, func(s nodebench.Score) (string, bool) { return keyOf(s), true })
 }
 
 // settleMissing saves the reason for each test that left no scores.

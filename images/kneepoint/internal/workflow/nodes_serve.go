@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"kneepoint/images/kneepoint/internal/cluster"
@@ -18,14 +20,7 @@ import (
 // noteImages adds the digests of the pods' images to the run.
 func (s Steps) noteImages(ctx context.Context, run nodebench.Result, pods []corev1.Pod) error {
 	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
-		for image, digest := range cluster.Images(pods) {
-			if saved.Images == nil {
-				saved.Images = map[string]string{}
-			}
-			if digest != "" {
-				saved.Images[image] = digest
-			}
-		}
+		saved.Images = lo.Assign(saved.Images, lo.OmitByValues(cluster.Images(pods), []string{""}))
 	})
 }
 

@@ -1,7 +1,7 @@
 package workflow
 
 import (
-	"slices"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/nodebench"
 )
@@ -51,13 +51,6 @@ func (t turn) pulls() []pull {
 }
 
 func pullsOf(run nodebench.Result) []pull {
-	all := []pull{}
-	for _, t := range turnsOf(run) {
-		for _, p := range t.pulls() {
-			if t.job.Test.Skip == "" && !slices.Contains(all, p) {
-				all = append(all, p)
-			}
-		}
-	}
-	return all
+	wanted := lo.Filter(turnsOf(run), func(t turn, _ int) bool { return t.job.Test.Skip == "" })
+	return lo.Uniq(lo.FlatMap(wanted, func(t turn, _ int) []pull { return t.pulls() }))
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -30,13 +32,8 @@ func (s Steps) Reopen(ctx context.Context, run record.Result) error {
 	return err
 }
 
-func resumptionsSinceLastTrial(run record.Result) (count int) {
-	for _, resumption := range run.Resumptions {
-		if resumption.BeforeTrial > len(run.Trials) {
-			count++
-		}
-	}
-	return count
+func resumptionsSinceLastTrial(run record.Result) int {
+	return lo.CountBy(run.Resumptions, func(r record.Resumption) bool { return r.BeforeTrial > len(run.Trials) })
 }
 
 // howToGoOn advises whoever reads of a run's failure.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -43,11 +45,7 @@ func (s Steps) Scaling(ctx context.Context, r Request) error {
 	if err != nil {
 		return err
 	}
-	var finished []record.Result
-	for _, run := range saved {
-		finished = append(finished, run.Common())
-	}
-	report := knee.CompareSizes(sizes, finished)
+	report := knee.CompareSizes(sizes, lo.Map(saved, func(run record.Saved, _ int) record.Result { return run.Common() }))
 	s.say("%s", report.Table())
 	if err := s.output(map[string]any{"scaling": report, "summary": report.Summary()}); err != nil {
 		return err

@@ -2,8 +2,11 @@ package workflow
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/deploy/placement"
@@ -35,19 +38,9 @@ type setup struct {
 
 func setupOf(run record.Result, workflow cluster.Workflow) (setup, error) {
 	p := run.Plan
-	patch, err := placement.PodSpecPatch(run.Nodes.Load, p.Deployment.Tolerations)
-	if err != nil {
-		return setup{}, err
-	}
-	tolerations, err := placement.PodSpecPatch(nil, p.Deployment.Tolerations)
-	if err != nil {
-		return setup{}, err
-	}
-	parts := make([]int, p.Load.Pods)
-	for i := range parts {
-		parts[i] = i
-	}
-	partList, err := json.Marshal(parts)
+	patch, patchErr := placement.PodSpecPatch(run.Nodes.Load, p.Deployment.Tolerations)
+	tolerations, tolerationsErr := placement.PodSpecPatch(nil, p.Deployment.Tolerations)
+	partList, partsErr := json.Marshal(lo.Range(p.Load.Pods))
 	return setup{
 		Run:             run.Run,
 		Record:          cluster.RecordName(run.Run),
@@ -61,7 +54,7 @@ func setupOf(run record.Result, workflow cluster.Workflow) (setup, error) {
 		LoadImage:       p.LoadImage,
 		Parts:           string(partList),
 		RolloutDeadline: inSeconds(2*spec.Seconds(p.RolloutTimeoutS) + restoreTimeout + deadlineMargin),
-	}, err
+	}, errors.Join(patchErr, tolerationsErr, partsErr)
 }
 
 func inSeconds(duration time.Duration) string { return fmt.Sprintf("%.0fs", duration.Seconds()) }

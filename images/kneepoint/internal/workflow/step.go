@@ -35,6 +35,9 @@ type Steps struct {
 	OutputFolder string
 	// Version is this program's.
 	Version string
+
+	// request is set for the steps of a saved run.
+	request Request
 }
 
 // New returns the steps of a cluster.

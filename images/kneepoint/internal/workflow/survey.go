@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/observe/hardware"
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -15,13 +17,7 @@ import (
 const surveyedLoadNodes = 4
 
 func surveyedNodes(nodes record.Placement) []record.Node {
-	surveyed := slices.Clone(nodes.Measured)
-	for _, node := range nodes.Load[:min(len(nodes.Load), surveyedLoadNodes)] {
-		if !slices.Contains(surveyed, node) {
-			surveyed = append(surveyed, node)
-		}
-	}
-	return surveyed
+	return lo.Union(nodes.Measured, nodes.Load[:min(len(nodes.Load), surveyedLoadNodes)])
 }
 
 // Survey saves the hardware of the node on which its pod runs, which Kubernetes doesn't report.
@@ -34,9 +30,6 @@ func (s Steps) Survey(ctx context.Context, run record.Result, hostname string, r
 	name, facts := nodes[index].Name, hardware.Read(root)
 	s.say("Node %s: %s", name, cmp.Or(facts.CPUModel, "its CPU model is unknown"))
 	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
-		if saved.Hardware == nil {
-			saved.Hardware = map[string]record.Hardware{}
-		}
-		saved.Hardware[name] = facts
+		saved.Hardware = lo.Assign(saved.Hardware, map[string]record.Hardware{name: facts})
 	})
 }

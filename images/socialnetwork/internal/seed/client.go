@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"net/http"
@@ -16,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-resty/resty/v2"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"kneepoint/images/socialnetwork/internal/retry"
@@ -31,12 +32,12 @@ var pauses = wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Cap: 2 * t
 // client speaks to the front end over a bounded pool of kept-alive connections.
 type client struct {
 	Config
-	http    *http.Client
+	http    *resty.Client
 	retries atomic.Int64
 }
 
 func newClient(config Config) *client {
-	return &client{Config: config, http: &http.Client{
+	return &client{Config: config, http: resty.NewWithClient(&http.Client{
 		Timeout: requestTimeout,
 		Transport: &http.Transport{
 			DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
@@ -45,56 +46,30 @@ func newClient(config Config) *client {
 		},
 		// A login answers with its cookie and a redirect to a browser page.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-}
-
-type reply struct {
-	request string
-	status  int
-	body    []byte
-	cookies []*http.Cookie
+	}).SetBaseURL(config.BaseURL).SetResponseBodyLimit(maxReplyBytes)}
 }
 
 // statusError is a reply other than was expected.
-type statusError struct{ reply }
+type statusError struct{ *resty.Response }
 
 func (e *statusError) Error() string {
-	return fmt.Sprintf("%s answered %d %.200q", e.request, e.status, strings.TrimSpace(string(e.body)))
+	return fmt.Sprintf("%s %s answered %d %.200q", e.Request.Method, e.Request.RawRequest.URL.RequestURI(), e.StatusCode(), e.String())
 }
 
 // send posts a form to a path, or gets the path if the form is nil.
-func (c *client) send(ctx context.Context, path string, form url.Values, wantStatus int, cookies ...*http.Cookie) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(c.BaseURL, "/")+path, strings.NewReader(form.Encode()))
-	if err != nil {
-		return reply{}, err
+func (c *client) send(ctx context.Context, path string, form url.Values, wantStatus int, cookies ...*http.Cookie) (*resty.Response, error) {
+	r, err := c.http.R().SetContext(ctx).SetCookies(cookies).SetFormDataFromValues(form).Execute(lo.Ternary(form == nil, http.MethodGet, http.MethodPost), path)
+	if err == nil && r.StatusCode() != wantStatus {
+		err = &statusError{r}
 	}
-	if form != nil {
-		request.Method = http.MethodPost
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	}
-	for _, cookie := range cookies {
-		request.AddCookie(cookie)
-	}
-	response, err := c.http.Do(request)
-	if err != nil {
-		return reply{}, err
-	}
-	r := reply{request: request.Method + " " + path, status: response.StatusCode, cookies: response.Cookies()}
-	r.body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	if err = errors.Join(err, response.Body.Close()); err != nil {
-		return r, fmt.Errorf("%s: reading the reply: %w", r.request, err)
-	}
-	if r.status != wantStatus {
-		return r, &statusError{r}
-	}
-	return r, nil
+	return r, err
 }
 
 // write posts a form to a wrk2-api route, all of which answer with a text that starts with "Success".
 func (c *client) write(ctx context.Context, path string, form url.Values, repeatable func(error) bool) error {
 	return c.persist(ctx, repeatable, func() error {
 		r, err := c.send(ctx, path, form, http.StatusOK)
-		if err == nil && !strings.HasPrefix(string(r.body), "Success") {
+		if err == nil && !strings.HasPrefix(r.String(), "Success") {
 			return &statusError{r}
 		}
 		return err
@@ -107,8 +82,8 @@ func getList[T any](ctx context.Context, c *client, path string, cookies ...*htt
 		return nil, err
 	}
 	var items list[T]
-	if err := json.Unmarshal(r.body, &items); err != nil {
-		return nil, fmt.Errorf("GET %s answered %.200q, which is not the list expected: %w", path, r.body, err)
+	if err := json.Unmarshal(r.Body(), &items); err != nil {
+		return nil, fmt.Errorf("GET %s answered %.200q, which is not the list expected: %w", path, r.Body(), err)
 	}
 	return items, nil
 }
@@ -137,5 +112,5 @@ func neverSent(err error) bool {
 // transient reports whether a failure lies with the server or the network, not with the request.
 func transient(err error) bool {
 	failure, ok := errors.AsType[*statusError](err)
-	return !ok || failure.status >= http.StatusInternalServerError
+	return !ok || failure.StatusCode() >= http.StatusInternalServerError
 }

@@ -46,7 +46,7 @@ func Recheck(ctx context.Context, config Config, witnesses []Witness) (composed 
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(config.Patience, defaultPatience)+recheckTime)
 	defer cancel()
 	c := newClient(config)
-	defer c.http.CloseIdleConnections()
+	defer c.http.GetClient().CloseIdleConnections()
 	for _, w := range witnesses {
 		var later int
 		// A replica may lag, and an overloaded application may not answer yet.
@@ -98,7 +98,7 @@ const longestTimeline = 1 << 30
 // TryCompose writes one post and reads it back, since DeathStarBench answers a compose that failed as a success.
 func TryCompose(ctx context.Context, config Config) error {
 	c := newClient(config)
-	defer c.http.CloseIdleConnections()
+	defer c.http.GetClient().CloseIdleConnections()
 	text := rand.Text()
 	err := c.write(ctx, "/wrk2-api/post/compose", url.Values{"username": {username(0)}, "user_id": {"0"}, "text": {text}, "post_type": {"0"}}, always)
 	if err == nil {

@@ -23,7 +23,7 @@ const progressInterval = 5 * time.Second
 // The stores must be empty. It stops at the first request that fails for good.
 func Run(ctx context.Context, config Config) (Summary, error) {
 	c := newClient(config)
-	defer c.http.CloseIdleConnections()
+	defer c.http.GetClient().CloseIdleConnections()
 
 	start := time.Now()
 	users, edges := c.Graph.Users, slices.Clone(c.Graph.Edges)
@@ -87,7 +87,7 @@ func (c *client) register(ctx context.Context, user int) error {
 		mayHaveArrived = mayHaveArrived || (transient(err) && !neverSent(err))
 		return transient(err)
 	})
-	if failure, ok := errors.AsType[*statusError](err); ok && failure.status == http.StatusConflict {
+	if failure, ok := errors.AsType[*statusError](err); ok && failure.StatusCode() == http.StatusConflict {
 		if mayHaveArrived {
 			return nil
 		}

@@ -21,7 +21,7 @@ const sampledUsers = 50
 func Verify(ctx context.Context, config Config) (Verified, error) {
 	config.Concurrency = min(config.Concurrency, maxReaders)
 	c := newClient(config)
-	defer c.http.CloseIdleConnections()
+	defer c.http.GetClient().CloseIdleConnections()
 
 	start := time.Now()
 	sample := config.expectations()
@@ -141,7 +141,7 @@ func (c *client) login(ctx context.Context, user int) (*http.Cookie, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, cookie := range r.cookies {
+	for _, cookie := range r.Cookies() {
 		if cookie.Name == "login_token" {
 			return cookie, nil
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/apache/thrift/lib/go/thrift"
+	"github.com/samber/lo"
 
 	"kneepoint/images/socialnetwork/internal/idl"
 	"kneepoint/images/socialnetwork/internal/rpc"
@@ -26,7 +27,7 @@ func (s *HomeTimeline) WriteHomeTimeline(ctx context.Context, reqID, postID, use
 	if err != nil {
 		return err
 	}
-	readers := distinct(append(followers, mentioned...))
+	readers := lo.Uniq(append(followers, mentioned...))
 	entries := make([]store.Entry, len(readers))
 	for i, reader := range readers {
 		entries[i] = store.Entry{Key: userKey(reader, homeTimelineSet), ID: postID, Timestamp: timestamp}

@@ -28,19 +28,6 @@ func together(first func() error, others ...func() error) error {
 	return err
 }
 
-// distinct returns the values without repeats, in order of first appearance.
-func distinct[T comparable](values []T) []T {
-	seen := make(map[T]bool, len(values))
-	kept := make([]T, 0, len(values))
-	for _, value := range values {
-		if !seen[value] {
-			seen[value] = true
-			kept = append(kept, value)
-		}
-	}
-	return kept
-}
-
 // userKey names one of a user's sorted sets. The suffix keeps them apart on a shared Redis.
 func userKey(userID int64, set string) string {
 	return strconv.FormatInt(userID, 10) + ":" + set

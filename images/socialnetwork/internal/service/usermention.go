@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/socialnetwork/internal/idl"
 	"kneepoint/images/socialnetwork/internal/rpc"
 	"kneepoint/images/socialnetwork/internal/store"
@@ -18,7 +20,7 @@ type UserMention struct {
 // ComposeUserMentions returns each known user once, in order of first mention.
 func (s *UserMention) ComposeUserMentions(ctx context.Context, _ int64, usernames []string, carrier map[string]string) ([]*idl.UserMention, error) {
 	ctx = rpc.Enter(ctx, carrier)
-	usernames = distinct(usernames)
+	usernames = lo.Uniq(usernames)
 	keys := make([]string, len(usernames))
 	for i, name := range usernames {
 		keys[i] = userIDKey(name)

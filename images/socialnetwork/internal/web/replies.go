@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"kneepoint/images/socialnetwork/internal/fault"
+	"kneepoint/images/socialnetwork/internal/idl"
 )
 
 // Refusal is a mistake in a request, found before any service was called.
@@ -64,24 +66,15 @@ func report(w http.ResponseWriter, failure string, err error) int {
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		return Text(w, refusal.Status, refusal.Reason)
 	}
-	return Text(w, statusOf(err), failure+fault.Message(err))
+	return Text(w, cmp.Or(statuses[fault.Code(err)], http.StatusInternalServerError), failure+fault.Message(err))
 }
 
-func statusOf(err error) int {
-	switch fault.Code(err) {
-	case fault.Invalid:
-		return http.StatusBadRequest
-	case fault.Unauthorised:
-		return http.StatusUnauthorized
-	case fault.NotFound:
-		return http.StatusNotFound
-	case fault.Exists:
-		return http.StatusConflict
-	case fault.Overloaded, fault.Unreachable:
-		return http.StatusServiceUnavailable
-	case fault.Deadline:
-		return http.StatusGatewayTimeout
-	default:
-		return http.StatusInternalServerError
-	}
+var statuses = map[idl.ErrorCode]int{
+	fault.Invalid:      http.StatusBadRequest,
+	fault.Unauthorised: http.StatusUnauthorized,
+	fault.NotFound:     http.StatusNotFound,
+	fault.Exists:       http.StatusConflict,
+	fault.Overloaded:   http.StatusServiceUnavailable,
+	fault.Unreachable:  http.StatusServiceUnavailable,
+	fault.Deadline:     http.StatusGatewayTimeout,
 }

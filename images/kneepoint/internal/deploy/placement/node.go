@@ -31,9 +31,9 @@ func describe(nodes []corev1.Node) []record.Node {
 }
 
 // Affinity keeps a pod on the given nodes.
-func Affinity(nodes []record.Node) corev1.Affinity {
+func Affinity(hostnames []string) corev1.Affinity {
 	onNodes := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{
-		{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: record.Hostnames(nodes)},
+		{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: hostnames},
 	}}
 	return corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
 		RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{onNodes}},
@@ -47,7 +47,7 @@ func PodSpecPatch(nodes []record.Node, tolerations []corev1.Toleration) (string,
 		Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 	}{Tolerations: tolerations}
 	if len(nodes) > 0 {
-		spec.Affinity = new(Affinity(nodes))
+		spec.Affinity = new(Affinity(record.Hostnames(nodes)))
 	}
 	patch, err := json.Marshal(spec)
 	return string(patch), err

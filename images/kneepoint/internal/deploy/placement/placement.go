@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-logr/logr"
+	"github.com/samber/lo"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/labels"
@@ -117,13 +119,8 @@ func inOneZone(nodes []corev1.Node, near corev1.Node) []corev1.Node {
 	return nil
 }
 
-func zonesOf(nodes []corev1.Node) (zones []string) {
-	for _, node := range nodes {
-		if zone := node.Labels[corev1.LabelTopologyZone]; zone != "" && !slices.Contains(zones, zone) {
-			zones = append(zones, zone)
-		}
-	}
-	return zones
+func zonesOf(nodes []corev1.Node) []string {
+	return lo.Compact(lo.UniqMap(nodes, func(node corev1.Node, _ int) string { return node.Labels[corev1.LabelTopologyZone] }))
 }
 
 func shareAMachine(measured, load []corev1.Node) bool {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sigs.k8s.io/yaml"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
@@ -76,21 +76,8 @@ func Match(headings []string, classify func(Column) (k Kind, rank int)) (Columns
 }
 
 // HeadingsOf returns the headings of those columns that have one.
-func HeadingsOf(columns []Column) (headings []string) {
-	for _, c := range columns {
-		if c.Heading != "" {
-			headings = append(headings, c.Heading)
-		}
-	}
-	return headings
-}
-
-// Vocabulary decodes an embedded file of the words in headings.
-func Vocabulary[T any](text []byte) (vocabulary T) {
-	if err := yaml.UnmarshalStrict(text, &vocabulary); err != nil {
-		panic(err)
-	}
-	return vocabulary
+func HeadingsOf(columns []Column) []string {
+	return lo.Compact(lo.Map(columns, func(c Column, _ int) string { return c.Heading }))
 }
 
 func parseHeading(index int, heading string) Column {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
@@ -163,12 +165,4 @@ func (t *Table) isRemark(r Row) bool {
 	return summaryName.MatchString(first) && (rate == "" || rate == first || totalName.MatchString(first))
 }
 
-func filled(cells []string) int {
-	count := 0
-	for _, cell := range cells {
-		if cell != "" {
-			count++
-		}
-	}
-	return count
-}
+func filled(cells []string) int { return len(cells) - lo.Count(cells, "") }

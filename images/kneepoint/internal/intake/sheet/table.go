@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // Limits on a table.
@@ -185,10 +187,7 @@ func (t *Table) cell(r Row, k Kind) string {
 
 // Unread returns the columns that the reader has no use for, less those with no heading and no cells.
 func (t *Table) Unread() (unread []Column) {
-	read := map[int]bool{}
-	for _, c := range t.Columns {
-		read[c.Index] = true
-	}
+	read := lo.MapEntries(t.Columns, func(_ Kind, c Column) (int, bool) { return c.Index, true })
 	for _, c := range t.Headings {
 		if !read[c.Index] && (c.Heading != "" || slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Cell(c) != "" })) {
 			unread = append(unread, c)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -48,12 +50,8 @@ func (p percentiles) slowestMS() (slowest float64) {
 
 // quickestMS is the minimum, or zero if that isn't printed.
 func (p percentiles) quickestMS() float64 {
-	for _, row := range p.points {
-		if row.percentile == 0 {
-			return row.ms
-		}
-	}
-	return 0
+	quickest, _ := lo.Find(p.points, func(row point) bool { return row.percentile == 0 })
+	return quickest.ms
 }
 
 // above bounds how many of count samples took longer than limitMS, by the printed percentiles on either side of it.

@@ -3,6 +3,9 @@ package systemsheet
 
 import (
 	"cmp"
+
+	"kneepoint/images/kneepoint/internal/plumbing/embedded"
+
 	_ "embed"
 	"errors"
 	"fmt"
@@ -48,7 +51,7 @@ type Power struct {
 var headingsYAML []byte
 
 // otherHeadings has each column's, by the usual name that the code calls the column.
-var otherHeadings = sheet.Vocabulary[map[sheet.Kind][]string](headingsYAML)
+var otherHeadings = embedded.YAML[map[sheet.Kind][]string](headingsYAML)
 
 // Read returns the rows of a sheet, and refuses more than mostRows.
 func Read(text string, notation units.Notation, mostRows int) ([]Row, error) {
@@ -102,7 +105,7 @@ func findColumns(header []string) (sheet.Columns, error) {
 
 // notesOnUnread names what was passed over, since a misspelt servers column would change every rack figure.
 func notesOnUnread(table sheet.Table) (notes []string) {
-	if unread := sheet.HeadingsOf(table.Unread()); unread != nil {
+	if unread := sheet.HeadingsOf(table.Unread()); len(unread) > 0 {
 		notes = append(notes, fmt.Sprintf("These columns were not read: %s.", strings.Join(unread, ", ")))
 	}
 	for _, row := range table.Skipped {

@@ -5,13 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/go-resty/resty/v2"
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
@@ -47,32 +45,11 @@ func Wait(ctx context.Context, address string, ticket Ticket, patience time.Dura
 	return err
 }
 
-func ask(ctx context.Context, address string, ticket Ticket, patience time.Duration) (answer, error) {
-	query := url.Values{
-		"trial": {strconv.Itoa(ticket.Trial)},
-		"part":  {strconv.Itoa(ticket.Part)},
-		"pods":  {strconv.Itoa(ticket.Pods)},
-		"wait":  {patience.String()},
+func ask(ctx context.Context, address string, ticket Ticket, patience time.Duration) (reply answer, err error) {
+	response, err := resty.NewWithClient(http.DefaultClient).SetResponseBodyLimit(1 << 14).R().SetContext(ctx).
+		SetBody(arrival{ticket, patience}).Post(strings.TrimRight(address, "/") + "/")
+	if err == nil && (response.StatusCode() != http.StatusOK || json.Unmarshal(response.Body(), &reply) != nil) {
+		err = fmt.Errorf("%w: %s: %s", errRefused, response.Status(), response)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(address, "/")+"/?"+query.Encode(), nil)
-	if err != nil {
-		return answer{}, fmt.Errorf("%w: %w", errRefused, err)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return answer{}, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<14))
-	if err != nil {
-		return answer{}, err
-	}
-	if response.StatusCode != http.StatusOK {
-		return answer{}, fmt.Errorf("%w: %s: %s", errRefused, response.Status, strings.TrimSpace(string(body)))
-	}
-	var reply answer
-	if err := json.Unmarshal(body, &reply); err != nil {
-		return answer{}, fmt.Errorf("%w: its answer is not JSON: %w", errRefused, err)
-	}
-	return reply, nil
+	return reply, err
 }

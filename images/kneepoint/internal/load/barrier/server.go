@@ -6,13 +6,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strconv"
 	"sync"
 	"time"
 )
 
 // mostPods bounds what a caller can make the barrier remember.
 const mostPods = 1000
+
+// arrival is a pod's request.
+type arrival struct {
+	Ticket
+	Patience time.Duration
+}
 
 // answer is the barrier's reply to a pod that has waited.
 type answer struct {
@@ -30,62 +35,53 @@ type round struct {
 
 type handler struct {
 	mu     sync.Mutex
-	rounds map[string]*round
+	rounds map[int]*round
 }
 
 // NewHandler returns the barrier, which can be mounted at any path. A round is
 // forgotten once it opens or empties, so a repeated trial meets afresh.
-func NewHandler() http.Handler { return &handler{rounds: map[string]*round{}} }
+func NewHandler() http.Handler { return &handler{rounds: map[int]*round{}} }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodPost {
-		w.Header().Set("Allow", http.MethodPost)
-		http.Error(w, "the barrier takes POST", http.StatusMethodNotAllowed)
+	var pod arrival
+	if json.NewDecoder(r.Body).Decode(&pod) != nil || pod.Part < 0 || pod.Part >= pod.Pods || pod.Pods > mostPods {
+		http.Error(w, fmt.Sprintf("the barrier needs trial, pods (at most %d), part (from 0, below pods) and patience", mostPods), http.StatusBadRequest)
 		return
 	}
-	query := r.URL.Query()
-	name := query.Get("trial")
-	part, partErr := strconv.Atoi(query.Get("part"))
-	pods, podsErr := strconv.Atoi(query.Get("pods"))
-	patience, waitErr := time.ParseDuration(query.Get("wait"))
-	if name == "" || partErr != nil || podsErr != nil || waitErr != nil || part < 0 || part >= pods || pods > mostPods {
-		http.Error(w, fmt.Sprintf("the barrier needs trial, pods (at most %d), part (from 0, below pods) and wait (a duration)", mostPods), http.StatusBadRequest)
-		return
-	}
-	meeting, err := h.arrive(name, part, pods)
+	meeting, err := h.arrive(pod.Trial, pod.Part, pod.Pods)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusConflict)
 		return
 	}
 	select {
 	case <-meeting.opened:
-	case <-time.After(patience):
+	case <-time.After(pod.Patience):
 	case <-r.Context().Done():
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(h.leave(name, meeting, part))
+	_ = json.NewEncoder(w).Encode(h.leave(pod.Trial, meeting, pod.Part))
 }
 
-func (h *handler) arrive(name string, part, pods int) (*round, error) {
+func (h *handler) arrive(trial, part, pods int) (*round, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	meeting := h.rounds[name]
+	meeting := h.rounds[trial]
 	if meeting == nil {
 		meeting = &round{pods: pods, waiting: map[int]int{}, opened: make(chan struct{})}
-		h.rounds[name] = meeting
+		h.rounds[trial] = meeting
 	}
 	if meeting.pods != pods {
-		return nil, fmt.Errorf("trial %s is waiting for %d pods, not %d", name, meeting.pods, pods)
+		return nil, fmt.Errorf("trial %d is waiting for %d pods, not %d", trial, meeting.pods, pods)
 	}
 	meeting.waiting[part]++
 	if len(meeting.waiting) == pods {
 		close(meeting.opened)
-		delete(h.rounds, name)
+		delete(h.rounds, trial)
 	}
 	return meeting, nil
 }
 
-func (h *handler) leave(name string, meeting *round, part int) answer {
+func (h *handler) leave(trial int, meeting *round, part int) answer {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	select {
@@ -103,7 +99,7 @@ func (h *handler) leave(name string, meeting *round, part int) answer {
 		delete(meeting.waiting, part)
 	}
 	if len(meeting.waiting) == 0 {
-		delete(h.rounds, name)
+		delete(h.rounds, trial)
 	}
 	return reply
 }

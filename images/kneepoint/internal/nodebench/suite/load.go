@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
 	"go.yaml.in/yaml/v3"
 
 	"kneepoint/images/kneepoint/internal/nodebench"
@@ -26,16 +28,9 @@ var builtinFiles embed.FS
 // Builtin returns the tests that come with Kneepoint.
 func Builtin() []nodebench.Test { return slices.Clone(builtin()) }
 
-var builtin = sync.OnceValue(func() []nodebench.Test {
-	var tests []nodebench.Test
-	entries, failure := builtinFiles.ReadDir("suites")
-	for _, entry := range entries {
-		text, readErr := builtinFiles.ReadFile("suites/" + entry.Name())
-		found, err := Read(string(text))
-		tests, failure = append(tests, found...), errors.Join(failure, readErr, err)
-	}
-	if failure != nil {
-		panic(fmt.Sprint("an embedded suite is unreadable: ", failure))
+var builtin = sync.OnceValue(func() (tests []nodebench.Test) {
+	for _, file := range lo.Must(fs.Glob(builtinFiles, "suites/*")) {
+		tests = append(tests, lo.Must(Read(string(lo.Must(builtinFiles.ReadFile(file)))))...)
 	}
 	return tests
 })

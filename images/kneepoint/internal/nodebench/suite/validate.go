@@ -2,13 +2,13 @@ package suite
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"kneepoint/images/kneepoint/internal/nodebench"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
@@ -26,61 +26,52 @@ var (
 
 var sampleValues = nodebench.Values{Threads: 2, Seconds: 1, Nodes: 1, Host: "host", Port: 1, Peers: []string{"host"}, Backends: []string{"host"}}
 
-type checker []error
-
-func (c *checker) require(holds bool, format string, args ...any) {
-	if !holds {
-		*c = append(*c, fmt.Errorf(format, args...))
-	}
-}
-
-func (c *checker) templates(field string, files map[string]string, commands ...[]string) {
+func validateTemplates(c *spec.Checks, field string, files map[string]string, commands ...[]string) {
 	_, commandErr := sampleValues.Command(slices.Concat(commands...))
 	_, filesErr := sampleValues.Each(files)
-	err := errors.Join(commandErr, filesErr)
-	c.require(err == nil, "%s: %v", field, err)
+	c.Blame(field, errors.Join(commandErr, filesErr))
 	for name := range files {
-		c.require(fileName.MatchString(name), "files: %q is not a plain file name", name)
+		c.Require(fileName.MatchString(name), "files", "%q is not a plain file name", name)
 	}
 }
 
 func validate(t nodebench.Test) []error {
-	var c checker
-	c.require(testName.MatchString(t.Name), "name: must be up to 48 lower-case letters, digits and hyphens")
-	c.require(testName.MatchString(t.Suite), "suite: must be up to 48 lower-case letters, digits and hyphens")
-	c.require(slices.Contains([]nodebench.Scope{nodebench.OnNode, nodebench.OverNetwork, nodebench.OnCluster}, t.Scope), "scope: must be node, network or cluster, not %q", t.Scope)
-	c.require(t.Image != "", "image: is missing")
-	c.require(len(t.Command) > 0, "command: is missing")
-	c.require(t.Seconds >= 1 && t.Seconds <= longestIterationS, "seconds: must be from 1 to %d", longestIterationS)
-	c.require(t.Metric != "" && t.Unit != "", "metric, unit: both are needed")
-	c.require(t.Better == nodebench.More || t.Better == nodebench.Less, "better: must be more or less, not %q", t.Better)
-	c.require(!t.ProcessPerThread || (t.Scope == nodebench.OnNode && t.Better == nodebench.More), "process_per_thread: needs scope: node and better: more")
-	c.templates("command", t.Files, t.Command, t.Prepare)
+	var c spec.Checks
+	c.Require(testName.MatchString(t.Name), "name", "must be up to 48 lower-case letters, digits and hyphens")
+	c.Require(testName.MatchString(t.Suite), "suite", "must be up to 48 lower-case letters, digits and hyphens")
+	c.Require(slices.Contains([]nodebench.Scope{nodebench.OnNode, nodebench.OverNetwork, nodebench.OnCluster}, t.Scope), "scope", "must be node, network or cluster, not %q", t.Scope)
+	c.Require(t.Image != "", "image", "is missing")
+	c.Require(len(t.Command) > 0, "command", "is missing")
+	c.Require(t.Seconds >= 1 && t.Seconds <= longestIterationS, "seconds", "must be from 1 to %d", longestIterationS)
+	c.Require(t.Metric != "" && t.Unit != "", "metric, unit", "both are needed")
+	c.Require(t.Better == nodebench.More || t.Better == nodebench.Less, "better", "must be more or less, not %q", t.Better)
+	c.Require(!t.ProcessPerThread || (t.Scope == nodebench.OnNode && t.Better == nodebench.More), "process_per_thread", "needs scope: node and better: more")
+	validateTemplates(&c, "command", t.Files, t.Command, t.Prepare)
 	validateParser(t, &c)
 	validateServers(t, &c)
 	return c
 }
 
-func validateParser(t nodebench.Test, c *checker) {
-	c.require((t.Parser == "") != (t.Pattern == ""), "parser, pattern: give one of them")
-	c.require(t.Parser == "" || parsers[t.Parser] != nil, "parser: %q is not one of %s", t.Parser, strings.Join(slices.Sorted(maps.Keys(parsers)), ", "))
+func validateParser(t nodebench.Test, c *spec.Checks) {
+	c.Require((t.Parser == "") != (t.Pattern == ""), "parser, pattern", "give one of them")
+	c.Require(t.Parser == "" || parsers[t.Parser] != nil, "parser", "%q is not one of %s", t.Parser, strings.Join(slices.Sorted(maps.Keys(parsers)), ", "))
 	pattern, err := regexp.Compile(t.Pattern)
-	c.require(err == nil, "pattern: %v", err)
-	c.require(err != nil || t.Pattern == "" || pattern.NumSubexp() == 1, "pattern: needs exactly one group, around the figure")
+	c.Blame("pattern", err)
+	c.Require(err != nil || t.Pattern == "" || pattern.NumSubexp() == 1, "pattern", "needs exactly one group, around the figure")
 	_, err = regexp.Compile(t.Reject)
-	c.require(err == nil, "reject: %v", err)
+	c.Blame("reject", err)
 }
 
-func validateServers(t nodebench.Test, c *checker) {
-	c.require(t.Scope == nodebench.OnNode || slices.ContainsFunc(t.Servers, func(s nodebench.Server) bool { return !s.BesideClient }),
-		"servers: a test across the network needs one on the measured nodes")
-	c.require(t.Scope != nodebench.OnNode || len(t.Servers) <= 1, "servers: a test on one node can have only one")
+func validateServers(t nodebench.Test, c *spec.Checks) {
+	c.Require(t.Scope == nodebench.OnNode || slices.ContainsFunc(t.Servers, func(s nodebench.Server) bool { return !s.BesideClient }),
+		"servers", "a test across the network needs one on the measured nodes")
+	c.Require(t.Scope != nodebench.OnNode || len(t.Servers) <= 1, "servers", "a test on one node can have only one")
 	names := map[string]bool{}
 	for _, s := range t.Servers {
-		c.require(serverName.MatchString(s.Name) && !names[s.Name], "servers: each needs its own name, of up to 24 lower-case letters, digits and hyphens")
+		c.Require(serverName.MatchString(s.Name) && !names[s.Name], "servers", "each needs its own name, of up to 24 lower-case letters, digits and hyphens")
 		names[s.Name] = true
-		c.require(s.Image != "" && len(s.Command) > 0, "servers: %s needs an image and a command", s.Name)
-		c.require(s.Port >= 1024 && s.Port <= highestPort, "servers: %s needs a port from 1024 to %d", s.Name, highestPort)
-		c.templates("servers", s.Files, s.Command, slices.Collect(maps.Values(s.Env)))
+		c.Require(s.Image != "" && len(s.Command) > 0, "servers", "%s needs an image and a command", s.Name)
+		c.Require(s.Port >= 1024 && s.Port <= highestPort, "servers", "%s needs a port from 1024 to %d", s.Name, highestPort)
+		validateTemplates(c, "servers", s.Files, s.Command, slices.Collect(maps.Values(s.Env)))
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -48,12 +50,8 @@ func (f finding) shows(d record.Diagnosis) bool {
 
 // fullNode is the zero value if the node wasn't full.
 func (f finding) fullNode(name string) record.NodeUsage {
-	for _, node := range f.fullNodes() {
-		if node.Name == name || name == busiestNode {
-			return node
-		}
-	}
-	return record.NodeUsage{}
+	found, _ := lo.Find(f.fullNodes(), func(node record.NodeUsage) bool { return node.Name == name || name == busiestNode })
+	return found
 }
 
 // agreed returns the diagnosis that most of the findings show. failed has every failing trial at the knee, including
@@ -135,13 +133,6 @@ func tally(d record.Diagnosis, findings []finding, failed []record.Trial) []stri
 
 // listTrials reads like "trials 4, 5 and 7".
 func listTrials(numbers []int) string {
-	var words []string
-	for _, number := range slices.Sorted(slices.Values(numbers)) {
-		words = append(words, strconv.Itoa(number))
-	}
-	last := len(words) - 1
-	if last == 0 {
-		return "trial " + words[0]
-	}
-	return "trials " + strings.Join(words[:last], ", ") + " and " + words[last]
+	words := lo.Map(slices.Sorted(slices.Values(numbers)), func(number, _ int) string { return strconv.Itoa(number) })
+	return english.PluralWord(len(words), "trial", "") + " " + english.WordSeries(words, "and")
 }

@@ -3,8 +3,9 @@ package diagnosis
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -36,15 +37,9 @@ type ceiling struct {
 
 // ceilings lists those of a trial's workloads, the fullest first.
 func ceilings(app spec.Application, t record.Trial) []ceiling {
-	if t.Usage == nil {
-		return nil
-	}
 	var found []ceiling
-	for _, s := range t.Usage.Services {
-		c := ceiling{workload: s.Name, throttled: s.ThrottledShare, hasSidecar: slices.Contains(slices.Collect(maps.Values(app.Sidecars)), s.Name)}
-		if s.PodLimitCores != nil {
-			c.cores = *s.PodLimitCores
-		}
+	for _, s := range lo.FromPtr(t.Usage).Services {
+		c := ceiling{workload: s.Name, cores: lo.FromPtr(s.PodLimitCores), throttled: s.ThrottledShare, hasSidecar: slices.Contains(lo.Values(app.Sidecars), s.Name)}
 		if app.SingleThreaded.Workloads.Matches(s.Name) && (c.cores <= 0 || c.cores > 1) {
 			c.cores, c.oneThread, c.throttled = 1, app.SingleThreaded.Program, nil
 		}
@@ -71,11 +66,8 @@ func busiestPod(s record.ServiceUsage) (cores float64, measured bool) {
 
 // hasServiceCPU is false if a workload with a limit is among those that a short trial has no figure for.
 func hasServiceCPU(t record.Trial) bool {
-	if t.Usage == nil {
-		return false
-	}
 	some := false
-	for _, s := range t.Usage.Services {
+	for _, s := range lo.FromPtr(t.Usage).Services {
 		_, measured := busiestPod(s)
 		if !measured && s.PodLimitCores != nil {
 			return false

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -90,10 +92,7 @@ func (l *latency) withStores(workload string) float64 {
 
 // backlog is the queues of the services above the workload, if it is slow enough to have filled their connection pools.
 func (l *latency) backlog(workload string, held float64) float64 {
-	rate := float64(l.heavy.Rate)
-	if l.heavy.AchievedRPS != nil {
-		rate = *l.heavy.AchievedRPS
-	}
+	rate := lo.FromPtrOr(l.heavy.AchievedRPS, float64(l.heavy.Rate))
 	if inFlight := rate * held * l.addedMS / 1000; held < queueingShare || inFlight < queueingRequests {
 		return 0
 	}

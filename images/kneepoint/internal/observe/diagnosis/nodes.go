@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -18,10 +20,7 @@ const (
 
 // busiestNodes lists the nodes whose CPU was measured, the busiest first.
 func busiestNodes(t record.Trial) []record.NodeUsage {
-	if t.Usage == nil {
-		return nil
-	}
-	return busiestFirst(t.Usage.Nodes)
+	return busiestFirst(lo.FromPtr(t.Usage).Nodes)
 }
 
 func busiestFirst(all []record.NodeUsage) []record.NodeUsage {
@@ -116,14 +115,8 @@ func (f failure) network() *record.Diagnosis {
 }
 
 func drops(t record.Trial, name string) *float64 {
-	if t.Usage != nil {
-		for _, node := range t.Usage.Nodes {
-			if node.Name == name {
-				return node.DropsPerS
-			}
-		}
-	}
-	return nil
+	node, _ := lo.Find(lo.FromPtr(t.Usage).Nodes, func(node record.NodeUsage) bool { return node.Name == name })
+	return node.DropsPerS
 }
 
 func nodeEvidence(t record.Trial) []string {

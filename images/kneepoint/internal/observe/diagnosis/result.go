@@ -3,6 +3,8 @@ package diagnosis
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/observe/traces"
 	"kneepoint/images/kneepoint/internal/record"
 )
@@ -30,11 +32,7 @@ type LoadComparison struct {
 // CompareLoads compares the traces of a light trial and a heavy one, which is that of r.Diagnosis if it has traces.
 // It is false without two such trials.
 func CompareLoads(r record.Result) (compared LoadComparison, found bool) {
-	diagnosed := 0
-	if r.Diagnosis != nil {
-		diagnosed = r.Diagnosis.HeavyTrial
-	}
-	light, heavy, found := trialsToCompare(r, diagnosed)
+	light, heavy, found := trialsToCompare(r, lo.FromPtr(r.Diagnosis).HeavyTrial)
 	if !found {
 		return compared, false
 	}

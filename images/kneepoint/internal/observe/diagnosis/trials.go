@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -41,22 +43,13 @@ func byRate(run record.Result, verdict record.Verdict) []record.Trial {
 }
 
 func lightTrial(run record.Result, heavy record.Trial, usable func(record.Trial) bool) (record.Trial, bool) {
-	for _, t := range byRate(run, record.Pass) {
-		if t.Rate < heavy.Rate && usable(t) {
-			return t, true
-		}
-	}
-	return record.Trial{}, false
+	return lo.Find(byRate(run, record.Pass), func(t record.Trial) bool { return t.Rate < heavy.Rate && usable(t) })
 }
 
 // heaviestPass returns the usable passing trial of the highest rate up to limit.
 func heaviestPass(run record.Result, limit int, usable func(record.Trial) bool) (record.Trial, bool) {
-	for _, t := range slices.Backward(byRate(run, record.Pass)) {
-		if t.Rate <= limit && usable(t) {
-			return t, true
-		}
-	}
-	return record.Trial{}, false
+	heaviest, _, found := lo.FindLastIndexOf(byRate(run, record.Pass), func(t record.Trial) bool { return t.Rate <= limit && usable(t) })
+	return heaviest, found
 }
 
 // failuresAtKnee returns the failing trials that show what limits throughput, the lowest rate first.

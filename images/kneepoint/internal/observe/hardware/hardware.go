@@ -2,17 +2,30 @@
 package hardware
 
 import (
+	"kneepoint/images/kneepoint/internal/plumbing/embedded"
+
 	"cmp"
+	_ "embed"
 	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/plumbing/sysfiles"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
 const cpuFolder = "sys/devices/system/cpu/"
+
+//go:embed names.yaml
+var namesYAML []byte
+
+var names = embedded.YAML[struct {
+	ArmCores         map[string]string
+	Firmware, Clocks []sign
+}](namesYAML)
 
 // Read takes the facts from the proc and sys folders of root. It needs no privilege, and so never looks in
 // /sys/firmware, which container runtimes mask.
@@ -43,11 +56,7 @@ func (t tree) glob(pattern string) []string {
 
 // distinct returns the different contents of the files that match.
 func (t tree) distinct(pattern string) []string {
-	var values []string
-	for _, path := range t.glob(pattern) {
-		values = append(values, t.Text(path))
-	}
-	return distinct(values)
+	return distinct(lo.Map(t.glob(pattern), func(path string, _ int) string { return t.Text(path) }))
 }
 
 // distinct sorts values, and drops repeats and empty ones.

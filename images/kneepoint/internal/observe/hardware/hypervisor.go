@@ -4,30 +4,19 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // bareMetal is Hardware.Hypervisor on a machine that has none.
 const bareMetal = "none"
 
 // sign is text by which a hypervisor shows itself.
-type sign struct{ text, hypervisor string }
-
-var (
-	firmwareSigns = []sign{
-		{"Amazon EC2", "nitro"}, {"Google Compute Engine", "kvm"}, {"Microsoft Corporation Virtual Machine", "hyper-v"},
-		{"VMware", "vmware"}, {"VirtualBox", "virtualbox"}, {"Parallels", "parallels"}, {"Apple Virtualization", "apple"},
-		{"Xen", "xen"}, {"KVM", "kvm"}, {"QEMU", "kvm"}, {"OpenStack", "kvm"}, {"Cloud Hypervisor", "kvm"},
-	}
-	clockSigns = []sign{{"kvm-clock", "kvm"}, {"hyperv", "hyper-v"}, {"xen", "xen"}}
-)
+type sign struct{ Text, Hypervisor string }
 
 func find(signs []sign, text string) string {
-	for _, s := range signs {
-		if strings.Contains(text, s.text) {
-			return s.hypervisor
-		}
-	}
-	return ""
+	found, _ := lo.Find(signs, func(s sign) bool { return strings.Contains(text, s.Text) })
+	return found.Hypervisor
 }
 
 func (t tree) machine() string {
@@ -42,8 +31,8 @@ func (t tree) hypervisor(cpus cpuInfo) string {
 	machine := t.machine()
 	named := cmp.Or(
 		t.Text("sys/hypervisor/type"),
-		find(firmwareSigns, machine),
-		find(clockSigns, t.Text("sys/devices/system/clocksource/clocksource0/available_clocksource")),
+		find(names.Firmware, machine),
+		find(names.Clocks, t.Text("sys/devices/system/clocksource/clocksource0/available_clocksource")),
 	)
 	if flags, x86 := cpus[0]["flags"]; x86 {
 		if slices.Contains(strings.Fields(flags), "hypervisor") {

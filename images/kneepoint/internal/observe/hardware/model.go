@@ -7,24 +7,6 @@ import (
 	"strings"
 )
 
-// armCores names the server cores by implementer and part, which is all that an arm64 kernel says of them.
-var armCores = map[[2]string]string{
-	{"0x41", "0xd08"}: "Arm Cortex-A72",
-	{"0x41", "0xd0c"}: "Arm Neoverse-N1",
-	{"0x41", "0xd40"}: "Arm Neoverse-V1",
-	{"0x41", "0xd49"}: "Arm Neoverse-N2",
-	{"0x41", "0xd4f"}: "Arm Neoverse-V2",
-	{"0x41", "0xd84"}: "Arm Neoverse-V3",
-	{"0x41", "0xd8e"}: "Arm Neoverse-N3",
-	{"0x43", "0x0af"}: "Cavium ThunderX2",
-	{"0x46", "0x001"}: "Fujitsu A64FX",
-	{"0x48", "0xd01"}: "HiSilicon Kunpeng-920",
-	{"0x50", "0x000"}: "APM X-Gene or Ampere eMAG",
-	{"0x6d", "0xd49"}: "Microsoft Azure Cobalt 100",
-	{"0xc0", "0xac3"}: "Ampere-1",
-	{"0xc0", "0xac4"}: "Ampere-1a",
-}
-
 // cpuInfo is the fields of each processor in /proc/cpuinfo. procfs's reader leaves out an arm64 CPU's implementer and part.
 type cpuInfo []map[string]string
 
@@ -47,7 +29,7 @@ func (cpus cpuInfo) model() string {
 		name := cpu["model name"]
 		switch implementer, part := cpu["CPU implementer"], cpu["CPU part"]; {
 		case part != "":
-			name = cmp.Or(armCores[[2]string{implementer, part}], fmt.Sprintf("Arm implementer %s, part %s", implementer, part))
+			name = cmp.Or(names.ArmCores[implementer+" "+part], fmt.Sprintf("Arm implementer %s, part %s", implementer, part))
 		case name != "" && cpu["cpu family"] != "" && !hasPartNumber(name):
 			name += fmt.Sprintf(" (family %s, model %s)", cpu["cpu family"], cpu["model"])
 		}

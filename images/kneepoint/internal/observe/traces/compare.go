@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -51,12 +53,8 @@ func Overall(light, heavy record.Traces) []Growth {
 }
 
 func request(s record.Traces, name string) record.TracedRequest {
-	for _, request := range s.Requests {
-		if request.Name == name {
-			return request
-		}
-	}
-	return record.TracedRequest{}
+	found, _ := lo.Find(s.Requests, func(request record.TracedRequest) bool { return request.Name == name })
+	return found
 }
 
 type growths map[string]Growth

@@ -9,8 +9,9 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
+
+	"github.com/go-resty/resty/v2"
 
 	"kneepoint/images/kneepoint/internal/plumbing/endpoint"
 )
@@ -40,16 +41,14 @@ func (c Jaeger) search(ctx context.Context, service string, from, to time.Time, 
 		// Jaeger's own correction of clock skew would move spans first.
 		"query.raw_traces": {"true"},
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(c.URL, "/")+"/api/v3/traces?"+query.Encode(), nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := endpoint.Client(c.Transport, 0).Do(request)
+	reply, err := resty.NewWithClient(endpoint.Client(c.Transport, 0)).SetBaseURL(c.URL).
+		R().SetContext(ctx).SetDoNotParseResponse(true).SetQueryParamsFromValues(query).Get("/api/v3/traces")
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failure.Err // The whole query would bury the cause.
 	} else if err != nil {
 		return nil, err
 	}
+	response := reply.RawResponse
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
 		return nil, refusal(response)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -113,17 +115,13 @@ func decode(reply io.Reader) ([]trace, error) {
 		}
 		for _, group := range chunk.Result.ResourceSpans {
 			for _, scope := range group.ScopeSpans {
-				for spans := scope.Spans; len(spans) > 0; {
-					id, run := spans[0].TraceID, 1
-					for run < len(spans) && spans[run].TraceID == id {
-						run++
-					}
+				for _, spans := range lo.PartitionBy(scope.Spans, func(s span) string { return s.TraceID }) {
+					id := spans[0].TraceID
 					if _, seen := index[id]; !seen {
 						index[id], found = len(found), append(found, trace{id: id})
 					}
 					t := &found[index[id]]
-					t.resources = append(t.resources, resourceSpans{group.Resource, []scopeSpans{{scope.Scope, spans[:run]}}})
-					spans = spans[run:]
+					t.resources = append(t.resources, resourceSpans{group.Resource, []scopeSpans{{scope.Scope, spans}}})
 				}
 			}
 		}

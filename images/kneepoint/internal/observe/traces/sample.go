@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"kneepoint/images/kneepoint/internal/record"
@@ -217,14 +218,6 @@ func shortcomings(window []*slice, summary record.Traces) []string {
 }
 
 func interleave(window []*slice) []trace {
-	var mixed []trace
-	seen := map[string]bool{}
-	for turn := range exportedPerSlice {
-		for _, s := range window {
-			if turn < len(s.exportable) && !seen[s.exportable[turn].id] {
-				seen[s.exportable[turn].id], mixed = true, append(mixed, s.exportable[turn])
-			}
-		}
-	}
-	return mixed
+	bySlice := lo.Map(window, func(s *slice, _ int) []trace { return s.exportable })
+	return lo.UniqBy(lo.Interleave(bySlice...), func(t trace) string { return t.id })
 }

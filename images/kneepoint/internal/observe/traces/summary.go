@@ -8,20 +8,19 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 )
 
 // Summarise averages critical paths by request type, the commonest first.
 func Summarise(paths []Path, partial int) record.Traces {
-	byRequest, calls := map[string][]Path{}, map[Call]bool{}
-	for _, path := range paths {
-		byRequest[path.Request] = append(byRequest[path.Request], path)
-		for _, call := range path.Calls {
-			calls[call] = true
-		}
+	summary := record.Traces{Traces: len(paths), Partial: partial}
+	if calls := lo.Uniq(lo.FlatMap(paths, func(path Path, _ int) []Call { return path.Calls })); len(calls) > 0 {
+		slices.SortFunc(calls, func(a, b Call) int { return cmp.Compare(a.To, b.To) })
+		summary.Calls = lo.GroupByMap(calls, func(call Call) (string, string) { return call.From, call.To })
 	}
-	summary := record.Traces{Traces: len(paths), Partial: partial, Calls: callGraph(calls)}
-	for name, ofType := range byRequest {
+	for name, ofType := range lo.GroupBy(paths, func(path Path) string { return path.Request }) {
 		summary.Requests = append(summary.Requests, meanPath(name, ofType))
 	}
 	slices.SortFunc(summary.Requests, func(a, b record.TracedRequest) int { return cmp.Or(b.Traces-a.Traces, cmp.Compare(a.Name, b.Name)) })
@@ -45,18 +44,4 @@ func meanPath(name string, paths []Path) record.TracedRequest {
 	}
 	slices.SortStableFunc(request.Path, func(a, b record.OwnTime) int { return cmp.Compare(b.MeanMS, a.MeanMS) })
 	return request
-}
-
-func callGraph(calls map[Call]bool) map[string][]string {
-	if len(calls) == 0 {
-		return nil
-	}
-	graph := map[string][]string{}
-	for call := range calls {
-		graph[call.From] = append(graph[call.From], call.To)
-	}
-	for _, callees := range graph {
-		slices.Sort(callees)
-	}
-	return graph
 }

@@ -46,50 +46,6 @@ var methods = []struct {
 	{"pages read", func(r record.Result) string { return r.Plan.Load.PageDraw() }},
 }
 
-// node is all that a run knows of one.
-type node struct {
-	record.Node
-	record.Hardware
-}
-
-// The sizes of the effects are from Ampere and Uber's study of Redis and Cassandra on OCI (2024).
-var nodeFacts = []struct {
-	what, effect string
-	of           func(node) string
-}{
-	{"architecture", "", func(n node) string { return n.Architecture }},
-	{"machine", "", func(n node) string { return cmp.Or(n.InstanceType, n.Machine) }},
-	{"CPU model", "", func(n node) string { return n.CPUModel }},
-	{"CPUs", "", func(n node) string { return count(int(n.CPUs)) }},
-	{"cores", "", func(n node) string { return count(n.Cores) }},
-	{"sockets", "", func(n node) string { return count(n.Sockets) }},
-	{"threads per core", "With SMT a CPU is half a core. Idle or busy siblings moved Redis's throughput by 35% in one study.",
-		func(n node) string { return count(n.ThreadsPerCore) }},
-	{"L3 domains", "Cores on one L3 domain or across two moved Redis's throughput by 30% in one study.",
-		func(n node) string { return count(n.L3Domains) }},
-	{"NUMA nodes", "Memory on another NUMA node is slower to reach.", func(n node) string { return count(n.NUMANodes) }},
-	{"hypervisor", "Bare metal against a virtual machine moved Redis's throughput by 15% in one study.",
-		func(n node) string { return n.Hypervisor }},
-	{"idle driver", "It sets the time to wake. Guest polling (haltpoll) moved Redis's throughput by 30% in one study.",
-		func(n node) string { return n.IdleDriver }},
-	{"boost", "Boost flatters a lightly loaded CPU, and so latency at low rates.", func(n node) string { return n.Boost }},
-	{"governor", "It sets the clock speed under partial load, and so both latency and watts.", func(n node) string { return n.Governor }},
-	{"MTU", "1500 against 9000 showed in Cassandra's latency even at low load in one study.", func(n node) string { return count(n.MTU) }},
-	{"memory (GiB)", "", func(n node) string { return count(int((n.MemoryBytes + 1<<29) >> 30)) }},
-	{"operating system", "", func(n node) string { return n.OS }},
-	{"kernel", "", func(n node) string { return n.Kernel }},
-	{"container runtime", "", func(n node) string { return n.Runtime }},
-	{"Kubernetes", "", func(n node) string { return n.Kubelet }},
-}
-
-// settings are the workflow's other parameters that can move a knee.
-var settings = slices.Concat([]string{
-	"search", "aggregate", "rule", "reset", "warmup", "load-pods", "threads", "connections", "arrivals", "graph", "users", "posts-per-user",
-}, spec.TopologyParameters, []string{
-	"replicas", "nginx-workers", "resources", "overlay",
-	"trace-sampling", "calibration-capacity", "socialnetwork-image", "wrk2-image", "k6-image", "images", "share-nodes",
-})
-
 // addContrast fills in the values of the systems that know a fact, and adds the contrast if those differ.
 func (c *Comparison) addContrast(contrast Contrast, systems []*System, of func(*System) []string) Contrast {
 	contrast.Values = map[string]string{}
@@ -123,9 +79,9 @@ func (c *Comparison) findContrasts() {
 	}
 	// The dsb fork times a request from its sending, and the others from when it was due.
 	add(Contrast{What: "wrk2's fork", Kind: KindMethod}, describeGenerators(forkOf))
-	for _, fact := range nodeFacts {
-		add(Contrast{What: fact.what, Kind: KindHardware, Effect: fact.effect}, func(r record.Result) []string {
-			return describeNodes(r, r.Nodes.Measured, fact.of)
+	for _, fact := range facts.Nodes {
+		add(Contrast{What: fact.What, Kind: KindHardware, Effect: fact.Effect}, func(r record.Result) []string {
+			return describeNodes(r, r.Nodes.Measured, fact.reader())
 		})
 	}
 	add(Contrast{What: "load nodes", Kind: KindHardware}, func(r record.Result) []string { return describeNodes(r, r.Nodes.Load, node.shape) })
@@ -136,7 +92,7 @@ func (c *Comparison) findContrasts() {
 		}
 		return []string{lo.Ternary(r.Plan.Deployment.OTLPEndpoint != "", "on", "off")}
 	})
-	for _, name := range settings {
+	for _, name := range facts.Settings {
 		add(Contrast{What: name, Kind: KindSetting}, func(r record.Result) []string {
 			if value, saved := r.Plan.Parameters[name]; saved {
 				return []string{cmp.Or(value, "(empty)")}
@@ -225,24 +181,6 @@ func describeGenerators(describe func(record.Generator) string) func(record.Resu
 		}
 		return values
 	}
-}
-
-func describeNodes(run record.Result, nodes []record.Node, describe func(node) string) []string {
-	return lo.Map(nodes, func(n record.Node, _ int) string { return describe(node{n, run.Hardware[n.Name]}) })
-}
-
-func (n node) shape() string {
-	return strings.Join(distinct([]string{n.InstanceType, cmp.Or(n.CPUModel, n.Architecture), fmt.Sprintf("%d CPUs", n.CPUs)}), ", ")
-}
-
-// nodeShape is empty for a CSV row.
-func (s System) nodeShape() string {
-	if s.saved == nil {
-		return ""
-	}
-	shapes := distinct(describeNodes(*s.saved, s.saved.Nodes.Measured, node.shape))
-	slices.Sort(shapes)
-	return strings.Join(shapes, " / ")
 }
 
 // describeSLA names the error budget only if it isn't the percentile's own, which may also have been written out.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 )
@@ -53,10 +54,7 @@ func MaybePercent(share *float64) string {
 
 // Count shows a count of things, with the plural's s: "1 trial", "2 trials".
 func Count(count int, thing string) string {
-	if count == 1 {
-		return "1 " + thing
-	}
-	return Number(count) + " " + thing + "s"
+	return Number(count) + " " + english.PluralWord(count, thing, thing+"s")
 }
 
 // decimals rounds to at most so many places.

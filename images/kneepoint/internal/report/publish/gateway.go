@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"regexp"
 	"time"
 
+	"github.com/go-resty/resty/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/push"
 	"github.com/prometheus/common/expfmt"
@@ -40,7 +40,7 @@ var ErrOtherSeries = errors.New("the Pushgateway holds a different run of this n
 // PingGateway checks that a Pushgateway answers.
 func PingGateway(ctx context.Context, gatewayURL string) error {
 	_, err := getFromGateway(ctx, gatewayURL+"/-/ready")
-	return gatewayError(err)
+	return err
 }
 
 // Forget removes a run's series from the Pushgateway, if it has any. Prometheus keeps what it has scraped.
@@ -100,7 +100,7 @@ type heldSeries struct {
 func heldRuns(ctx context.Context, gatewayURL string) (map[string][]heldSeries, error) {
 	body, err := getFromGateway(ctx, gatewayURL+"/metrics")
 	if err != nil {
-		return nil, gatewayError(err)
+		return nil, err
 	}
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err := parser.TextToMetricFamilies(bytes.NewReader(body))
@@ -144,19 +144,11 @@ func (w within) Do(request *http.Request) (*http.Response, error) {
 }
 
 func getFromGateway(ctx context.Context, address string) ([]byte, error) {
-	request, err := http.NewRequest(http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
+	response, err := resty.NewWithClient(endpoint.Client(nil, observe.RequestTimeout)).R().SetContext(ctx).Get(address)
+	if err == nil && response.StatusCode() != http.StatusOK {
+		err = fmt.Errorf("%s answered %s", address, response.Status())
 	}
-	response, err := within{ctx}.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", address, response.Status)
-	}
-	return io.ReadAll(response.Body)
+	return response.Body(), gatewayError(err)
 }
 
 func gatewayError(err error) error {

@@ -1,13 +1,12 @@
 package publish
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
+
+	"github.com/go-resty/resty/v2"
 )
 
 const maxReplyBytes = 16 << 20
@@ -20,7 +19,7 @@ type Grafana struct {
 
 // StatusError is a reply from Grafana other than 200.
 type StatusError struct {
-	Status  int
+	Status  int `json:"-"`
 	Message string
 }
 
@@ -38,31 +37,18 @@ func (e *StatusError) Error() string {
 }
 
 func (c Grafana) call(ctx context.Context, method, path string, body, reply any) error {
-	var payload bytes.Buffer
-	if body != nil {
-		if err := json.NewEncoder(&payload).Encode(body); err != nil {
-			return err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.BaseURL, "/")+path, &payload)
+	response, err := resty.NewWithClient(c.HTTP).SetBaseURL(c.BaseURL).SetResponseBodyLimit(maxReplyBytes).
+		R().SetContext(ctx).SetBody(body).Execute(method, path)
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := c.HTTP.Do(request)
-	if err != nil {
-		return err
+	if status := response.StatusCode(); status != http.StatusOK {
+		problem := &StatusError{Status: status, Message: http.StatusText(status)}
+		_ = json.Unmarshal(response.Body(), problem) // a proxy's error page isn't JSON
+		return problem
 	}
-	defer func() { _ = response.Body.Close() }()
-
-	decoder := json.NewDecoder(io.LimitReader(response.Body, maxReplyBytes))
-	if response.StatusCode != http.StatusOK {
-		problem := struct{ Message string }{Message: http.StatusText(response.StatusCode)}
-		_ = decoder.Decode(&problem) // a proxy's error page isn't JSON
-		return &StatusError{Status: response.StatusCode, Message: problem.Message}
-	}
-	if err := decoder.Decode(reply); err != nil {
-		return fmt.Errorf("the reply to %s %s isn't Grafana's: %w", method, request.URL.Path, err)
+	if err := json.Unmarshal(response.Body(), reply); err != nil {
+		return fmt.Errorf("the reply to %s %s isn't Grafana's: %w", method, response.Request.RawRequest.URL.Path, err)
 	}
 	return nil
 }

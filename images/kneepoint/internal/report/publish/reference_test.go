@@ -11,10 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"kneepoint/tests/harness/rulefile"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"sigs.k8s.io/yaml"
 
-	"kneepoint/alerts"
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
@@ -143,7 +144,7 @@ func pushedRows(t *testing.T) string {
 func recordedRows(t *testing.T) string {
 	var rows []string
 	for _, file := range []string{"run.yaml", "power.yaml"} {
-		text, err := alerts.RuleFile(file)
+		text, err := rulefile.Read(file)
 		check(t, err)
 		var parsed struct {
 			Groups []struct{ Rules []struct{ Record string } }

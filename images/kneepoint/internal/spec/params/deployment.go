@@ -17,10 +17,11 @@ import (
 )
 
 // OfDeployment names the parameters that shape what is deployed.
-var OfDeployment = append([]string{
+var OfDeployment = []string{
 	"app", "calibration-capacity", "nodes", "tolerations", "replicas", "nginx-workers", "resources", "images", "registry", "pull-secret",
 	"cluster-domain", "trace-sampling", "otlp-endpoint", "overlay", "upstream-source", "charts", "kneepoint-image", "socialnetwork-image",
-}, spec.TopologyParameters...)
+	"stores", "mongodb", "redis", "redis-replicas", "memcached", "memcached-count",
+}
 
 // ParseDeployment is Parse for the parameters of OfDeployment alone.
 func ParseDeployment(given map[string]string) (spec.Deployment, Problems) {
@@ -39,7 +40,7 @@ func (r *reader) deployment() spec.Deployment {
 	}
 	d := spec.Deployment{
 		App:                 r.values["app"],
-		CalibrationCapacity: read(r, "calibration-capacity", within(units.ParseRate, 1, spec.MaxCalibrationCapacity)),
+		CalibrationCapacity: read(r, "calibration-capacity", ParseCapacity),
 		Nodes:               r.count("nodes", 1, spec.MaxReplicas),
 		Tolerations:         read(r, "tolerations", parseTolerations),
 		Stores:              r.values["stores"],
@@ -78,22 +79,21 @@ func parseSampling(text string) (float64, error) {
 }
 
 // CheckTarget checks where `kneepoint render` is told to put the objects, which a run chooses by itself.
-func CheckTarget(d spec.Deployment) (problems Problems) {
+func CheckTarget(d spec.Deployment) Problems {
+	var problems spec.Checks
 	check := func(flag string, rule func(string) []string, names ...string) {
 		for _, name := range names {
-			if err := checkName(name, rule); err != nil {
-				problems = append(problems, fmt.Errorf("%s: %w", flag, err))
-			}
+			problems.Blame(flag, checkName(name, rule))
 		}
 	}
 	check("namespace", validation.IsDNS1123Label, d.Namespace)
 	check("run", validation.IsValidLabelValue, d.RunID)
 	check("node-names", validation.IsValidLabelValue, d.NodeNames...)
 	check("load-node-names", validation.IsValidLabelValue, d.LoadNodeNames...)
-	if given := len(d.NodeNames); given > 0 && (given != d.Nodes || sets.New(d.NodeNames...).Len() != given) {
-		problems = append(problems, fmt.Errorf("node-names: nodes=%d needs that many different names, but got %s", d.Nodes, strings.Join(d.NodeNames, ", ")))
-	}
-	return problems
+	given := len(d.NodeNames)
+	problems.Require(given == 0 || (given == d.Nodes && sets.New(d.NodeNames...).Len() == given),
+		"node-names", "nodes=%d needs that many different names, but got %s", d.Nodes, strings.Join(d.NodeNames, ", "))
+	return Problems(problems)
 }
 
 func checkChoice(value string, choices ...string) error {
@@ -130,3 +130,6 @@ func checkOverlay(text string) error {
 	_, err := spec.ParseGitURL(text)
 	return err
 }
+
+// ParseCapacity reads the calibration server's requests a second.
+var ParseCapacity = within(units.ParseRate, 1, spec.MaxCalibrationCapacity)

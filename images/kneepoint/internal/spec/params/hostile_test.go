@@ -40,16 +40,16 @@ var examples = map[string]string{
 	"prometheus-secret": "a", "grafana-secret": "a", "pull-secret": "a", "custom-suites": "mine", "node-count": "2", "test-duration": "5s",
 }
 
-// forEveryParameter calls test with the function that parses one parameter's value in its template.
 type parsed struct {
 	spec.Plan
-	benchmarks nodebench.Plan
+	Benchmarks nodebench.Plan
 }
 
 func (p parsed) run() nodebench.Result {
-	return nodebench.Result{Result: record.Result{Run: "run", Plan: p.Plan}, Benchmarks: p.benchmarks}
+	return nodebench.Result{Result: record.Result{Run: "run", Plan: p.Plan}, Benchmarks: p.Benchmarks}
 }
 
+// forEveryParameter calls test with the function that parses one parameter's value in its template.
 func forEveryParameter(t *testing.T, test func(t *testing.T, parameter params.Parameter, parse func(string) (parsed, params.Problems))) {
 	for _, parameter := range params.Parameters() {
 		t.Run("benchmark/"+parameter.Name, func(t *testing.T) {

@@ -1,6 +1,9 @@
 package params
 
 import (
+	"kneepoint/images/kneepoint/internal/plumbing/embedded"
+
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,16 +37,12 @@ func ignored(p spec.Plan, submitted map[string]string) (notes []string) {
 	return notes
 }
 
+//go:embed conditions.yaml
+var conditionsYAML []byte
+
 // conditions lists the parameters that have an effect only with certain values of another.
 func conditions() []spec.Condition {
-	all := []spec.Condition{
-		{When: "search", Is: []string{"adaptive"}, Uses: []string{"probe-duration", "deciding-trials"}},
-		{When: "search", Is: []string{"bracket"}, Uses: []string{"bracket-trials"}},
-		{When: "search", Is: []string{"sweep"}, Uses: []string{"rates", "repeats", "aggregate", "rule", "stop-after-failures"}},
-		{When: "search", Is: []string{"adaptive", "bracket"}, Uses: []string{"start-rate", "abort"}},
-		{When: "generator", Is: []string{"wrk2"}, Uses: []string{"connections", "wrk2-image"}},
-		{When: "generator", Is: []string{"k6"}, Uses: []string{"abort", "k6-image"}},
-	}
+	all := embedded.YAML[[]spec.Condition](conditionsYAML)
 	for _, application := range spec.Applications() {
 		all = append(all, application.Parameters...)
 	}

@@ -38,7 +38,7 @@ func CheckPinned(image string) error {
 
 func checkRegistry(registry string) error {
 	registry = strings.TrimSuffix(registry, "/")
-	named, err := reference.ParseNormalizedNamed(registry + "/library/redis")
+	named, err := reference.ParseNormalizedNamed(registry + "/library/image")
 	if host, _, _ := strings.Cut(registry, "/"); err != nil || reference.Domain(named) != host {
 		return errors.New("write a host and an optional path, with no scheme, as in registry.example.com/mirror")
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/samber/lo"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -60,17 +62,10 @@ func parseResources(text string) (map[string]corev1.ResourceRequirements, error)
 		if quantity.Sign() < 0 || (quantity.IsZero() && path[1] == "limits") {
 			return errors.New("a request can't be negative, and a limit must be above zero")
 		}
-		workload := resources[path[0]]
-		list := &workload.Requests
-		if path[1] == "limits" {
-			list = &workload.Limits
-		}
-		if *list == nil {
-			*list = corev1.ResourceList{}
-		}
-		(*list)[corev1.ResourceName(path[2])] = quantity
+		workload, kind := resources[path[0]], corev1.ResourceName(path[2])
+		list := lo.Ternary(path[1] == "limits", &workload.Limits, &workload.Requests)
+		*list = lo.Assign(*list, corev1.ResourceList{kind: quantity})
 		resources[path[0]] = workload
-		kind := corev1.ResourceName(path[2])
 		if request, limit := workload.Requests[kind], workload.Limits[kind]; !limit.IsZero() && request.Cmp(limit) > 0 {
 			return fmt.Errorf("the request of %s is over its limit of %s", &request, &limit)
 		}
@@ -125,13 +120,8 @@ func eachPair(text, example string, use func(name, value string) error) error {
 
 // items splits a list at commas and line ends.
 func items(text string) []string {
-	var list []string
-	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if item = strings.TrimSpace(item); item != "" {
-			list = append(list, item)
-		}
-	}
-	return list
+	list := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' })
+	return lo.Compact(lo.Map(list, func(item string, _ int) string { return strings.TrimSpace(item) }))
 }
 
 func joinProblems(problems []string) error {

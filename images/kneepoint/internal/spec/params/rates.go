@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
@@ -75,9 +77,5 @@ func parseRange(item string) ([]int, error) {
 	case first+steps*step != last:
 		return nil, fmt.Errorf("steps of %d from %d miss %d: end the range at %d or %d", step, first, last, first+steps*step, first+(steps+1)*step)
 	}
-	rates := make([]int, steps+1)
-	for i := range rates {
-		rates[i] = first + i*step
-	}
-	return rates, nil
+	return lo.RangeWithSteps(first, last+1, step), nil
 }

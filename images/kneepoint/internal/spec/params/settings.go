@@ -7,6 +7,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
+
+	"kneepoint/workflows"
+
 	yamltree "go.yaml.in/yaml/v3"
 )
 
@@ -22,7 +26,7 @@ var (
 // Settings lists the parameters that are on no template's form, as a cluster's install gives their values.
 var Settings = sync.OnceValue(func() (settings []Parameter) {
 	var configMap struct{ Data yamltree.Node }
-	readEmbedded("settings.yaml", func(text []byte) error { return yamltree.Unmarshal(text, &configMap) })
+	lo.Must0(yamltree.Unmarshal(lo.Must(workflows.Files.ReadFile("settings.yaml")), &configMap))
 	for pair := range slices.Chunk(configMap.Data.Content, 2) {
 		settings = append(settings, Parameter{Name: pair[0].Value, Default: pair[1].Value, Description: strings.TrimPrefix(pair[0].HeadComment, "# ")})
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/samber/lo"
 	"sigs.k8s.io/yaml"
 
 	"kneepoint/workflows"
@@ -35,37 +36,20 @@ func formOf(file string) []Parameter {
 			Arguments struct{ Parameters []Parameter }
 		}
 	}
-	readEmbedded(file, func(text []byte) error { return yaml.Unmarshal(text, &template) })
+	lo.Must0(yaml.Unmarshal(lo.Must(workflows.Files.ReadFile(file)), &template))
 	return template.Spec.Arguments.Parameters
-}
-
-func readEmbedded(file string, decode func([]byte) error) {
-	text, err := workflows.Files.ReadFile(file)
-	if err == nil {
-		err = decode(text)
-	}
-	if err != nil {
-		panic(fmt.Sprintf("the embedded %s is unreadable: %v", file, err))
-	}
 }
 
 // fillsIn tells whether every field of a form has a value.
 func fillsIn(form []Parameter, values map[string]string) bool {
-	return !slices.ContainsFunc(form, func(field Parameter) bool {
-		_, given := values[field.Name]
-		return !given
-	})
+	return lo.EveryBy(form, func(field Parameter) bool { return lo.HasKey(values, field.Name) })
 }
 
 // Defaults returns each parameter's default.
 func Defaults() map[string]string { return defaultsOf(Parameters()) }
 
 func defaultsOf(parameters []Parameter) map[string]string {
-	defaults := map[string]string{}
-	for _, parameter := range parameters {
-		defaults[parameter.Name] = parameter.Default
-	}
-	return defaults
+	return lo.Associate(parameters, func(parameter Parameter) (string, string) { return parameter.Name, parameter.Default })
 }
 
 // complete lays the given values over the defaults. A value outside its enum is reported and left at the default,
