@@ -46,7 +46,7 @@ func Wait(ctx context.Context, address string, ticket Ticket, patience time.Dura
 }
 
 func ask(ctx context.Context, address string, ticket Ticket, patience time.Duration) (reply answer, err error) {
-	response, err := resty.NewWithClient(http.DefaultClient).SetResponseBodyLimit(1 << 14).R().SetContext(ctx).
+	response, err := resty.NewWithClient(&http.Client{Transport: http.DefaultTransport}).SetResponseBodyLimit(1 << 14).R().SetContext(ctx).
 		SetBody(arrival{ticket, patience}).Post(strings.TrimRight(address, "/") + "/")
 	if err == nil && (response.StatusCode() != http.StatusOK || json.Unmarshal(response.Body(), &reply) != nil) {
 		err = fmt.Errorf("%w: %s: %s", errRefused, response.Status(), response)
