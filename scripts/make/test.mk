@@ -6,8 +6,8 @@ GO_TEST := go test -vet=off
 LESS_GC := GOGC=400 GOMEMLIMIT=4GiB
 # The race detector needs cgo.
 go_test = CGO_ENABLED=1 $(GO_TEST) -race -timeout 20m $(1) $(2)
-# These start no goroutine, and their tests take ten times as long under the detector.
-WITHOUT_RACE := $(addprefix kneepoint/images/kneepoint/internal/,report/compare spec/params)
+# These start no goroutine, and their tests take four times as long under the detector.
+WITHOUT_RACE := $(addprefix kneepoint/images/kneepoint/internal/,deploy report/compare spec/params)
 WITH_SERVERS = $(patsubst ./%/,kneepoint/%,$(sort $(dir $(shell grep -rl --include '*_test.go' '^//go:build integration' .))))
 WITHOUT_SERVERS = $(filter-out $(WITH_SERVERS) $(WITHOUT_RACE),$(shell go list ./...))
 E2E := $(GO_TEST) -tags e2e -count 1 -v ./tests/e2e
@@ -31,9 +31,9 @@ test-alerts: tools ## check the Prometheus rules, and run their promtool tests
 # Packages that start servers measure them, so they run one at a time. Compiling comes first, on every core.
 test-integration: tools ## the unit tests, and those against real stores, generators and Prometheus
 	$(LESS_GC) CGO_ENABLED=1 go list -race -tags integration -deps -test -export ./... >/dev/null
-	$(GO_TEST) $(WITHOUT_RACE)
+	$(GO_TEST) -tags integration $(WITHOUT_RACE)
 	@$(call go_test,-tags integration,$(WITHOUT_SERVERS))
-	@$(call go_test,-p 1 -tags integration,$(WITH_SERVERS))
+	@$(call go_test,-p 1 -tags integration,$(filter-out $(WITHOUT_RACE),$(WITH_SERVERS)))
 
 test-arm64: tools ## build the arm64 programs, and have them answer requests under QEMU (not in CI)
 	ARCHES=arm64 REGISTRY= scripts/images.sh

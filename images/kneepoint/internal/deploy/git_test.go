@@ -65,7 +65,9 @@ func TestOverlayFromGit(t *testing.T) {
 		"/tuning.git//lab/small":           "no kustomization.yaml",
 		"/other.git":                       "not found",
 	} {
-		_, err := Render(t.Context(), options(t, "app=calibration overlay="+server.URL+location))
+		d := options(t, "app=calibration")
+		d.Overlay = server.URL + location
+		_, err := Render(t.Context(), d)
 		wantError(t, err, words)
 	}
 
