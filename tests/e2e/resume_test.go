@@ -98,23 +98,23 @@ func TestFaultARunGoesOnAfterLosingAStepsPod(t *testing.T) {
 	// The next reset waits for the node, so it can't finish before its pod is deleted.
 	run(t, "kubectl", "cordon", node)
 	t.Cleanup(func() { run(t, "kubectl", "uncordon", node) })
-	var reset string
+	// Argo itself replaces a pod that vanishes in its step's first 10 s, or that it last saw as pending, and the run
+	// doesn't notice. So the pod is deleted until it does.
 	w.meanwhile(func() error {
+		if strings.Contains(strings.Join(readRun(t, w.name).Notes, " "), "resumed on a new deployment") {
+			return nil
+		}
 		pods, _ := try("kubectl", "get", "pods", "--selector=workflows.argoproj.io/workflow="+w.name, "--field-selector=status.phase=Running", "--output=name")
-		for _, reset = range strings.Fields(pods) {
-			if strings.Contains(reset, "-reset-") {
-				return nil
+		for _, pod := range strings.Fields(pods) {
+			if strings.Contains(pod, "-reset-") {
+				time.Sleep(15 * time.Second)
+				run(t, "kubectl", "delete", pod, "--grace-period=1", "--ignore-not-found")
 			}
 		}
-		return errors.New("no reset is under way")
+		return errors.New("the run has not been resumed")
 	})
-	// Argo itself replaces a pod that vanishes in its step's first 10 s, and the run would not notice.
-	time.Sleep(15 * time.Second)
-	run(t, "kubectl", "delete", reset, "--grace-period=1")
 	run(t, "kubectl", "uncordon", node)
-	after := w.result()
-	requireContinuation(t, before, after)
-	requireText(t, strings.Join(after.Notes, " "), "resumed on a new deployment")
+	requireContinuation(t, before, w.result())
 }
 
 func TestFaultATerminatedRunIsCleanedUpAndResumed(t *testing.T) {
