@@ -65,10 +65,13 @@ function trend(_, frames, [samples]) {
   return curves.map((curve, i) => `${getFieldDisplayName(curve, frames[0])}: ${points[i].join(', ')}`);
 }
 
+// At some instants Prometheus gives a rate of 1 as 0.9999999999999998, which Grafana would write as 1.000.
+const withoutFloatError = (value) => Number(value.toPrecision(12));
+
 // timeseries gives each line's last point.
 function timeseries(_, frames) {
   const lines = frames.flatMap((frame) =>
-    frame.fields.filter(isNumber).map((field) => `${getFieldDisplayName(field, frame, frames)}: ${textOf(field, field.values.at(-1))}`),
+    frame.fields.filter(isNumber).map((field) => `${getFieldDisplayName(field, frame, frames)}: ${textOf(field, withoutFloatError(field.values.at(-1)))}`),
   );
   return lines.length > 0 ? lines : nothingToDraw(frames);
 }
