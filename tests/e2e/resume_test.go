@@ -98,10 +98,11 @@ func TestFaultARunGoesOnAfterLosingAStepsPod(t *testing.T) {
 	// The next reset waits for the node, so it can't finish before its pod is deleted.
 	run(t, "kubectl", "cordon", node)
 	t.Cleanup(func() { run(t, "kubectl", "uncordon", node) })
+	const resumed = "resumed on a new deployment"
 	// Argo itself replaces a pod that vanishes in its step's first 10 s, or that it last saw as pending, and the run
 	// doesn't notice. So the pod is deleted until it does.
 	w.meanwhile(func() error {
-		if strings.Contains(strings.Join(readRun(t, w.name).Notes, " "), "resumed on a new deployment") {
+		if strings.Contains(strings.Join(readRun(t, w.name).Notes, " "), resumed) {
 			return nil
 		}
 		pods, _ := try("kubectl", "get", "pods", "--selector=workflows.argoproj.io/workflow="+w.name, "--field-selector=status.phase=Running", "--output=name")
@@ -114,7 +115,9 @@ func TestFaultARunGoesOnAfterLosingAStepsPod(t *testing.T) {
 		return errors.New("the run has not been resumed")
 	})
 	run(t, "kubectl", "uncordon", node)
-	requireContinuation(t, before, w.result())
+	after := w.result()
+	requireContinuation(t, before, after)
+	requireText(t, strings.Join(after.Notes, " "), resumed)
 }
 
 func TestFaultATerminatedRunIsCleanedUpAndResumed(t *testing.T) {
