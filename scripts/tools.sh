@@ -40,16 +40,17 @@ packages_first() {
 }
 
 common_packages() {
-  step clients "10 s" conda "kustomize kubectl" "kustomize=$KUSTOMIZE_VERSION" "kubernetes-client=$KUBERNETES_VERSION"
+  step clients "10 s" conda "kustomize kubectl helm" \
+    "kustomize=$KUSTOMIZE_VERSION" "kubernetes-client=$KUBERNETES_VERSION" "kubernetes-helm=$HELM_VERSION"
   step servers "10 s" conda "k6 mongod mongos redis-server redis-cli" \
     "k6=$K6_VERSION" "mongodb=$MONGODB_VERSION" "redis-server=$REDIS_VERSION"
   step debian-servers "10 s" debian "memcached nginx" "$DEBIAN_SERVER_PACKAGES"
 }
 
 test_packages() {
-  step linters "10 s" conda "golangci-lint shellcheck yamllint conftest helm" \
+  step linters "10 s" conda "golangci-lint shellcheck yamllint conftest" \
     "golangci-lint=$GOLANGCI_LINT_VERSION" "shellcheck=$SHELLCHECK_VERSION" "yamllint=$YAMLLINT_VERSION" \
-    "conftest=$CONFTEST_VERSION" "kubernetes-helm=$HELM_VERSION"
+    "conftest=$CONFTEST_VERSION"
   step node "10 s" conda "node npm" "nodejs=$NODEJS_VERSION"
   step debian-dev "10 s" debian "qemu-aarch64-static thrift wrk" "$DEBIAN_DEV_PACKAGES"
   step chromium "30 s" chromium "$DEBIAN_BROWSER_PACKAGES"

@@ -65,7 +65,18 @@ spec:
             depends: deploy
             when: &has-data "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.prepare')}}"
             arguments: *same-run
-          - {name: verify, template: verify, depends: prepare, when: *has-data, arguments: *same-run}
+          # Trial 0 sends a user's requests a few times, with no load. What went wrong is for verify to say.
+          - name: try
+            template: load
+            depends: prepare
+            when: "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.try')}}"
+            arguments:
+              parameters:
+                - *setup-given
+                - {name: part, value: "0"}
+                - name: next
+                  value: '{"trial":"0","rate":"1","duration":"1s","warmup":"0s","deadline":"600s","memory":"256Mi"}'
+          - {name: verify, template: verify, depends: "!try.Omitted", when: *has-data, arguments: *same-run}
           - name: idle
             template: idle
             depends: verify
@@ -228,7 +239,7 @@ spec:
       <<: *placed
       container: {args: [step, reopen, *run, *uid], <<: *kneepoint}
 
-    # Runs in Helm's image when the stores are charts.
+    # Runs in Helm's image when the application has charts.
     - name: deploy
       inputs: *setup
       timeout: &rollout-deadline "{{=jsonpath(inputs.parameters.setup, '$.rollout_deadline')}}"
@@ -284,13 +295,16 @@ spec:
           kneepoint.io/trial: "{{=jsonpath(inputs.parameters.next, '$.trial')}}"
       serviceAccountName: kneepoint-load
       timeout: "{{=jsonpath(inputs.parameters.next, '$.deadline')}}"
-      volumes: *scratch
+      volumes:
+        - {name: scratch, emptyDir: {}}
+        - {name: app, configMap: {name: "{{=jsonpath(inputs.parameters.setup, '$.folder')}}", optional: true}}
       # A request gives the generator its share of a busy node. A limit would throttle it.
       podSpecPatch: |
         <<: {{=jsonpath(inputs.parameters.setup, '$.placement')}}
         containers:
           - name: main
             resources: {requests: {cpu: 400m, memory: "{{=jsonpath(inputs.parameters.next, '$.memory')}}"}}
+            env: {{=jsonpath(inputs.parameters.setup, '$.secrets')}}
       initContainers: *install-kneepoint
       container:
         image: "{{=jsonpath(inputs.parameters.setup, '$.load_image')}}"
@@ -304,6 +318,7 @@ spec:
           - "--warmup={{=jsonpath(inputs.parameters.next, '$.warmup')}}"
           - "--namespace={{=jsonpath(inputs.parameters.setup, '$.namespace')}}"
           - --work-dir=/tmp
+          - --app=/kneepoint-app
         env:
           - name: KNEEPOINT_LOAD
             valueFrom:
@@ -312,6 +327,9 @@ spec:
                 key: "load-{{workflow.uid}}.json"
                 optional: true
         <<: *confined
+        volumeMounts:
+          - {name: scratch, mountPath: /tmp}
+          - {name: app, mountPath: /kneepoint-app}
 
     - name: record
       inputs: *setup-and-next

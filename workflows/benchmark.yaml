@@ -32,10 +32,9 @@ spec:
       # What most runs need. Argo's form shows the parameters in this order.
       - name: app
         value: builtin
-        enum: [builtin, upstream, calibration]
         description: >-
           builtin is Kneepoint's own socialNetwork; upstream is DeathStarBench's published images (amd64 only);
-          calibration is a server of known capacity.
+          calibration is a server of known capacity. Your own service is configmap:NAME or a git URL.
       - name: workload
         value: mixed
         enum: [mixed, compose-post, read-home-timeline, read-user-timeline]
@@ -74,6 +73,14 @@ spec:
         description: >-
           Share of requests that may fail or go unanswered, such as 0.1%. It can only tighten the SLA, as errors count
           against the percentile too.
+      - name: weights
+        value: ""
+        description: >-
+          Other weights for each request type of workload=mixed or of your own list, such as
+          read-home-timeline=80,read-user-timeline=15,compose-post=5.
+      - name: request-slas
+        value: ""
+        description: Latency limits of single request types, in place of sla, such as compose-post=500ms.
       - name: pages
         value: existing
         enum: [existing, upstream]
@@ -84,7 +91,7 @@ spec:
       # The search
       - name: max-rate
         value: ""
-        description: Highest rate ever offered. Empty means 1,000,000.
+        description: Highest rate ever offered. Empty means 1,000,000. A Service that already runs needs one.
       - name: probe-duration
         value: 20s
         description: Length of the short trials with which an adaptive search locates the knee.

@@ -33,7 +33,7 @@ data:
   wrk2-image: docker.io/deathstarbench/wrk2-client:0.2.0
   # Any image with k6 on its PATH.
   k6-image: docker.io/grafana/k6:1.8.1
-  # Any image with helm on its PATH. Only stores=bitnami uses it.
+  # Any image with helm on its PATH. Only stores=bitnami and your own charts use it.
   helm-image: docker.io/alpine/helm:3.19.0
   # Image of Debian's tools and servers. make install sets it.
   toolbox-image: kneepoint.local/toolbox:0.1.0

@@ -1,5 +1,6 @@
 // Package load holds the workload scripts for wrk2 and k6. Both take their
 // settings from the environment, and for one seed both make the same requests.
+// They send a built-in workload or a user's list of requests, or run a user's own script.
 package load
 
 import "embed"

@@ -91,11 +91,6 @@ var generators = map[string]func(*testing.T, script) tally{
 			Errors  []any
 		}](t, s.k6(t, 100)) {
 			total.replies += len(record.Replies)
-			for _, reply := range record.Replies {
-				if reply[1] != 200 {
-					total.errors[fmt.Sprint("status ", reply[1])]++
-				}
-			}
 			for _, kind := range record.Wrong {
 				total.errors[kind]++
 			}

@@ -15,7 +15,7 @@ rules:
   # The submit form gives every default as if it had been typed.
   - {apiGroups: [argoproj.io], resources: [workflowtemplates], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [list]}
-  # Saved results and users' edge lists.
+  # Saved results, and users' applications and edge lists.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, create, update]}
   # The Secrets that parameters and the artifact repository name.
   - {apiGroups: [""], resources: [secrets], verbs: [get]}
@@ -38,8 +38,10 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [list]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get, create, delete]}
-  # To name the policy that keeps a step from Prometheus.
+  # To see whether a running Service may be loaded, and which pods it has.
   - {apiGroups: [""], resources: [services], verbs: [get]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
+  # To name the policy that keeps a step from Prometheus.
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list]}
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [create]}
   - apiGroups: [rbac.authorization.k8s.io]
@@ -63,8 +65,9 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, deletecollection]}
   - {apiGroups: [""], resources: [configmaps], verbs: [list, create, patch]}
-  - {apiGroups: [""], resources: [secrets, services, serviceaccounts], verbs: [create, patch]}
-  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, create, patch]}
+  - {apiGroups: [""], resources: [secrets, services, serviceaccounts, persistentvolumeclaims, limitranges], verbs: [create, patch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, create, patch]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [list, create, patch, deletecollection]}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [create, patch]}
   # Only an event says why a StatefulSet's pod was refused.
   - {apiGroups: [""], resources: [events], verbs: [list]}

@@ -62,12 +62,12 @@ parameters:
     is: [builtin, upstream]
     uses:
       [workload, pages, graph, users, posts-per-user, seed-concurrency, stores, mongodb, redis, redis-replicas, memcached,
-       memcached-count, nginx-workers, trace-sampling, otlp-endpoint, jaeger-url, traces-per-trial, helm-image, charts,
-       socialnetwork-image]
+       memcached-count, nginx-workers, charts, socialnetwork-image]
+  - {when: app, is: [builtin, upstream, FOLDER], uses: [trace-sampling, otlp-endpoint, jaeger-url, traces-per-trial, helm-image]}
   - {when: app, is: [upstream], uses: [upstream-source]}
   - {when: workload, is: [mixed, read-home-timeline, read-user-timeline], uses: [pages]}
   - {when: graph, is: [synthetic], uses: [users]}
-  - {when: stores, is: [bitnami], uses: [helm-image, charts]}
+  - {when: stores, is: [bitnami], uses: [charts]}
   - {when: redis, is: [replicated], uses: [redis-replicas]}
   - {when: memcached, is: [spread, mcrouter], uses: [memcached-count]}
 

@@ -15,6 +15,7 @@ traits() {
   memcached) echo -user memcache -account memcache:11211 -env MEMCACHED_VERSION=1.6.39 ;;     # 1.6.39
   nginx) echo -user 0 -account nginx:101 -stop-signal SIGQUIT -env NGINX_VERSION=1.28.0 ;;    # 1.28.0
   k6) echo -user 12345 -account k6:12345 -workdir /home/k6 ;;                                 # 1.8.1
+  helm) echo -user 0 -workdir /apps ;;                                                        # 3.19.0
   node-exporter) echo -user nobody ;;                                                         # 1.11.1
   pushgateway) echo -user 65534 -workdir /pushgateway ;;                                      # 1.11.1
   jaeger) echo -user 10001 -env JAEGER_LISTEN_HOST=0.0.0.0 ;;                                 # 2.12.0
@@ -55,6 +56,7 @@ supply_stand_ins() {
   application=$(kustomize build "$root/kustomize/socialnetwork/overlays/1-node")
   libraries=$(debian_libraries "$debian")
   stand_in_each all k6 "$(<"$root/workflows/settings.yaml")" "$bin/k6:/usr/bin/k6"
+  stand_in_each load helm "$(<"$root/workflows/settings.yaml")" "$bin/helm:/usr/bin/helm"
   stand_in_each application mongo "$application" "$bin/mongod:/usr/bin/mongod" "$bin/mongos:/usr/bin/mongos"
   stand_in_each application redis "$application" "$bin/redis-server:/usr/local/bin/redis-server"
   LD_LIBRARY_PATH=$libraries stand_in_each application memcached "$application" \

@@ -1,4 +1,4 @@
-.PHONY: test lint test-unit test-alerts test-integration test-arm64 test-e2e test-long test-faults bench-overhead bench-reset bench-sweep bench-nodes bench-scale-out bench-diagnosis
+.PHONY: test lint test-unit test-alerts test-integration test-arm64 test-e2e test-long test-faults bench-overhead bench-reset bench-sweep bench-nodes bench-scale-out bench-diagnosis bench-generators
 
 # lint runs vet, which would otherwise analyse every dependency again for each kind of build.
 GO_TEST := go test -vet=off
@@ -19,7 +19,7 @@ lint: tools-dev ## golangci-lint, eslint, shellcheck, yamllint and argo lint
 	$(LESS_GC) golangci-lint run
 	git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 	yamllint --strict .
-	argo lint --offline --no-color workflows/benchmark.yaml workflows/benchmark-steps.yaml workflows/scale-out.yaml workflows/node-benchmarks.yaml workflows/examples
+	argo lint --offline --no-color workflows/benchmark.yaml workflows/benchmark-steps.yaml workflows/scale-out.yaml workflows/node-benchmarks.yaml workflows/examples/*.yaml
 
 test-unit: ## the unit tests, which need only Go and a C compiler
 	@$(call go_test,,$(filter-out $(WITHOUT_RACE),$(shell go list ./...)))
@@ -51,6 +51,9 @@ test-long: ## sharded, clustered and replicated stores, and node benchmarks, in 
 test-faults: ## break pods, nodes, monitoring and Argo in the middle of runs, in the lab
 	$(MAKE) lab-up $(TEST_LAB)
 	$(E2E) -parallel 3 -timeout 1h -run '^Test(Quick)?Fault'
+
+bench-generators: tools ## set the load pods' CPU for each request against the plain generators' (wrk2 must be on the PATH)
+	$(GO_TEST) -tags integration ./images/kneepoint/internal/load -run '^$$' -benchtime 1x -timeout 30m -bench GeneratorCost
 
 bench-overhead: lab-up ## time a trial's overhead beyond its load [ARGO_REQUEUE=10s]
 	$(E2E) -run '^$$' -benchtime 1x -timeout 1h -bench Overhead

@@ -5,6 +5,8 @@
 // When MOST_IN_FLIGHT are in flight the next request waits for room, and its latency still runs from when it was due.
 import http from 'k6/http';
 import exec from 'k6/execution';
+import { listed } from './list.js';
+import { chooser, random } from './random.js';
 import { faultOf } from './replies.js';
 import { workload } from './workload.js';
 
@@ -25,8 +27,16 @@ const SEEDED = __ENV.KNEEPOINT_POSTS_PER_USER && { postsPerUser: setting('POSTS_
 const REPORT_EVERY_MS = 100;
 const MOST_AT_ONCE = 32; // a VU that is behind must still read its replies
 
+const GET = { timeout: TIMEOUT_MS, redirects: 0 };
+const POST = { ...GET, headers: { 'Content-Type': 'application/x-www-form-urlencoded' } };
+
 // Built here, in the init stage, so that none of it falls in the measured window.
-const nextRequest = workload(__ENV.KNEEPOINT_WORKLOAD, setting('USERS'), setting('SEED'), Math.max(__VU - 1, 0), SEEDED);
+const below = random(setting('SEED'), Math.max(__VU - 1, 0));
+const choose = chooser(__ENV.KNEEPOINT_WEIGHTS || '6,3,1', below);
+const requests = __ENV.KNEEPOINT_LIST ? listed(JSON.parse(open(__ENV.KNEEPOINT_LIST)), below, choose, GET) : {
+  next: workload(__ENV.KNEEPOINT_WORKLOAD, setting('USERS'), below, choose, SEEDED),
+  faultOf: (request, response) => (response.status === 200 ? faultOf(request.kind, response.body, SEEDED) : `status ${response.status}`),
+};
 
 export const options = {
   scenarios: {
@@ -34,13 +44,12 @@ export const options = {
   },
   systemTags: [],
   throw: true,
+  // A Service's certificate is seldom for its name inside the cluster, and wrk2 checks none.
+  insecureSkipTLSVerify: Boolean(__ENV.KNEEPOINT_LIST),
   // These two also size each VU's pool of idle connections.
   batch: MOST_IN_FLIGHT,
   batchPerHost: MOST_IN_FLIGHT,
 };
-
-const GET = { timeout: TIMEOUT_MS, redirects: 0 };
-const POST = { ...GET, headers: { 'Content-Type': 'application/x-www-form-urlencoded' } };
 
 export function setup() {
   return { start: Math.max(Date.now() + 30, setting('START_MS')) };
@@ -60,19 +69,19 @@ export default function ({ start }) {
   let errors = [];
 
   function send(id, now) {
-    const request = nextRequest();
+    const request = requests.next();
     inFlight++;
-    sent.push([id, now, dueAt(id) <= fullAt ? 1 : 0]);
-    http.asyncRequest(request.method, TARGET + request.path, request.body, request.body ? POST : GET).then(
+    sent.push([id, now, dueAt(id) <= fullAt ? 1 : 0, request.type || 0]);
+    http.asyncRequest(request.method, TARGET + request.path, request.body, request.params || (request.body ? POST : GET)).then(
       (response) => {
-        const { status, timings } = response;
-        const fault = status === 200 ? faultOf(request.kind, response.body, SEEDED) : undefined;
+        const { timings } = response;
+        const fault = requests.faultOf(request, response);
         if (fault) wrong[id] = fault;
-        replies.push([id, status, Math.round(1000 * (timings.blocked + timings.duration)), Date.now() - start]);
+        replies.push([id, Math.round(1000 * (timings.blocked + timings.duration)), Date.now() - start]);
         makeRoom();
       },
       (error) => {
-        errors.push({ id, error: String(error).slice(-160) });
+        errors.push({ id, at: Date.now() - start, error: String(error).slice(-160) });
         makeRoom();
       },
     );

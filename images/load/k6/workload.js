@@ -15,19 +15,9 @@ function pairsOf(characters) {
 // DeathStarBench starts a read at a rank from 0 to 100.
 const RANKS = 101;
 
-// Returns a function that gives the next request. Each stream of a seed has its own sequence.
+// Returns a function that gives the next request. choose draws the type of a mixed one.
 // With seeded, which is { postsPerUser, homePosts }, reads start only at ranks that hold a post.
-export function workload(name, users, seed, stream, seeded) {
-  // L'Ecuyer's combined generator: its products are exact in a double, here and in Lua.
-  let a = 1 + (seed % 2147483562);
-  let b = 1 + (((stream + 1) * 7919 + (seed % 65521) * 104729) % 2147483398);
-  function below(limit) {
-    a = (a * 40014) % 2147483563;
-    b = (b * 40692) % 2147483399;
-    return ((a - b + 2147483562) % 2147483562) % limit;
-  }
-  for (let i = 0; i < 8; i++) below(1);
-
+export function workload(name, users, below, choose, seeded) {
   const composes = name === 'compose-post' || name === 'mixed';
   const letterPairs = composes ? pairsOf(ALPHABET) : [];
   const digitPairs = pairsOf(DIGITS);
@@ -75,9 +65,10 @@ export function workload(name, users, seed, stream, seeded) {
     'read-home-timeline': () => read('home-timeline'),
     'read-user-timeline': () => read('user-timeline'),
     'mixed': () => {
-      const draw = below(10);
-      if (draw < 6) return read('home-timeline');
-      return draw < 9 ? read('user-timeline') : compose();
+      const type = choose();
+      const request = type === 2 ? compose() : read(type === 0 ? 'home-timeline' : 'user-timeline');
+      request.type = type;
+      return request;
     },
   }[name];
   if (!next) throw new Error(`KNEEPOINT_WORKLOAD: no workload is called ${name}`);

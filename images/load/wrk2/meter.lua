@@ -1,32 +1,59 @@
 -- Counts what wrk2's report leaves out, and prints it for `kneepoint load` as one line of JSON.
 -- wrk2 empties its histogram after a lead-in but not its counters, so errors and backlog are counted here by the clock.
-
 local ffi = require("ffi")
+
+-- Each thread has a Lua state of its own, so its counts lie in memory that it shares with done().
+-- The C functions get other names, as a user's script may declare them too.
 ffi.cdef([[
   struct kneepoint_time { long seconds; long microseconds; };
-  int gettimeofday(struct kneepoint_time *, void *);
-  int usleep(unsigned int);
+  int kneepoint_clock(struct kneepoint_time *, void *) asm("gettimeofday");
+  int kneepoint_sleep(unsigned int) asm("usleep");
+  struct kneepoint_counts {
+    double launched, started, stopped, first_sent, first_reply, sent, sent_by_cut, replies, replies_by_cut, wrong;
+    double faults[1002];
+    struct { double sent, served, failed, waited; } steps[300];
+  };
 ]])
-local clock = ffi.new("struct kneepoint_time")
 
+local clock = ffi.new("struct kneepoint_time")
 local function now()
-  ffi.C.gettimeofday(clock, nil)
+  ffi.C.kneepoint_clock(clock, nil)
   return tonumber(clock.seconds) + tonumber(clock.microseconds) / 1e6
 end
 
--- Each is a global of its thread, as that is all that done() can read.
-local COUNTERS = { "started", "stopped", "first_sent", "first_reply", "sent", "sent_by_cut", "replies", "replies_by_cut", "wrong" }
+local COUNTERS = { "started", "stopped", "first_sent", "first_reply", "sent", "sent_by_cut", "replies", "replies_by_cut" }
+-- The faults below these are statuses.
+local FAULTS = { ["wrong body"] = 1000, ["empty page"] = 1001 }
+local MOST_STEPS, MOST_AWAITED = 300, 4096
 
--- So is the count of each kind of failure, under that kind's name. done() can't list globals, so it tries every name.
+local function sum(threads, of)
+  local total = 0
+  for _, counts in ipairs(threads) do total = total + of(counts) end
+  return total
+end
+
 local function count_errors(threads)
-  local kinds, fields = { "wrong body", "empty page" }, {}
-  for status = 0, 999 do kinds[#kinds + 1] = "status " .. status end
-  for _, kind in ipairs(kinds) do
-    local count = 0
-    for _, thread in ipairs(threads) do count = count + (thread:get(kind) or 0) end
-    if count > 0 then fields[#fields + 1] = string.format('"%s":%.0f', kind, count) end
+  local names, fields = {}, {}
+  for name, fault in pairs(FAULTS) do names[fault] = name end
+  for fault = 0, 1001 do
+    local count = sum(threads, function(counts) return counts.faults[fault] end)
+    if count > 0 then fields[#fields + 1] = string.format('"%s":%.0f', names[fault] or "status " .. fault, count) end
   end
   return table.concat(fields, ",")
+end
+
+-- Lists [sent, served, failed, seconds that the replies took] for each step. The seconds are -1 if they are unknown.
+local function timeline(threads, steps)
+  local rows = {}
+  for step = 0, steps - 1 do
+    local row = {}
+    for i, name in ipairs({ "sent", "served", "failed", "waited" }) do
+      local total = sum(threads, function(counts) return counts.steps[step][name] end)
+      row[i] = string.format("%.12g", total < math.huge and total or -1)
+    end
+    rows[#rows + 1] = "[" .. table.concat(row, ",") .. "]"
+  end
+  return table.concat(rows, ",")
 end
 
 -- Lists [latency in microseconds, count]. Steps shrink towards the tail, and one ends exactly at the SLA.
@@ -50,69 +77,89 @@ end
 
 return function(setting)
   local run, lead_in, sla = setting("RUN_S"), setting("LEAD_IN_S"), setting("SLA_S")
-  local meter = {}
-  local launched, window_start, cut, stop
+  local window, step_s = setting("WINDOW_S", 0), setting("STEP_S", 1)
+  local steps = math.min(math.floor(window / step_s), MOST_STEPS)
+  local meter, threads = {}, {}
+  local counts, window_start, timeline_start, cut, stop
 
   -- Kinvolk's fork starts its clock, and all its threads, after the last setup. The others
   -- start the clock before the first, and each thread as its init returns.
   local in_turn = setting("HOLD_S") ~= nil
 
-  function meter.setup(threads)
-    launched = in_turn and launched or now()
-    for i = in_turn and #threads or 1, #threads do threads[i]:set("launched_at", launched) end
+  function meter.setup(thread)
+    local launched = in_turn and threads[1] and threads[1].launched or now()
+    threads[#threads + 1] = ffi.new("struct kneepoint_counts")
+    for _, each in ipairs(threads) do each.launched = launched end
+    thread:set("kneepoint_counts", tonumber(ffi.cast("uintptr_t", ffi.cast("void *", threads[#threads]))))
   end
 
   local function begin(time)
-    started = time
-    window_start, stop = started + lead_in, launched_at + run
-    cut, stopped = stop - sla, stop
+    window_start, stop = time + lead_in, counts.launched + run
+    counts.started, counts.stopped, cut, timeline_start = time, stop, stop - sla, stop - window
   end
 
   -- wrk2 has fixed its stopping time by now, in whole seconds. Holding a thread back trims the
   -- window to the length asked for, and holding each a little longer keeps their bursts apart.
-  function meter.init()
-    for _, name in ipairs(COUNTERS) do _G[name] = 0 end
+  function meter.init(stream)
+    counts = ffi.cast("struct kneepoint_counts *", ffi.cast("uintptr_t", kneepoint_counts))
     if not in_turn then return end
-    local start = launched_at + setting("HOLD_S") + stream * setting("STAGGER_S")
-    while start - now() > 0.0002 do ffi.C.usleep(math.max(0, math.min(start - now(), 0.5)) * 1e6) end
+    local start = counts.launched + setting("HOLD_S") + stream * setting("STAGGER_S")
+    while start - now() > 0.0002 do ffi.C.kneepoint_sleep(math.max(0, math.min(start - now(), 0.5)) * 1e6) end
     begin(now())
   end
 
+  -- wrk2 doesn't say which request a reply answers. Pairing each reply with the oldest request that has none gives
+  -- wrong latencies, but their true mean.
+  local sent_at = ffi.new("double[?]", MOST_AWAITED)
+
   function meter.request()
     local time = now()
-    if not stop then begin(launched_at) end
-    if first_sent == 0 then first_sent = time end
-    if time < cut then sent_by_cut = sent_by_cut + 1 end
-    if time < stop then sent = sent + 1 end
+    if not stop then begin(counts.launched) end
+    if counts.first_sent == 0 then counts.first_sent = time end
+    if time >= stop then return end
+    sent_at[counts.sent % MOST_AWAITED] = time
+    counts.sent = counts.sent + 1
+    if time < cut then counts.sent_by_cut = counts.sent_by_cut + 1 end
+    local step = math.floor((time - timeline_start) / step_s)
+    if step >= 0 and step < steps then counts.steps[step].sent = counts.steps[step].sent + 1 end
   end
 
-  -- fault is the kind of failure, or nil for a right reply.
+  -- fault is a wrong status, one of FAULTS, or nil for a right reply.
   function meter.response(fault)
     local time = now()
-    if first_reply == 0 then first_reply = time end
-    if fault then wrong = wrong + 1 end
+    if counts.first_reply == 0 then counts.first_reply = time end
+    if fault then counts.wrong = counts.wrong + 1 end
     if time >= stop then return end
-    replies = replies + 1
-    if time < cut then replies_by_cut = replies_by_cut + 1 end
-    if fault and time >= window_start then _G[fault] = (_G[fault] or 0) + 1 end
+    local step = math.floor((time - timeline_start) / step_s)
+    if step >= 0 and step < steps then
+      local row = counts.steps[step]
+      row.waited = row.waited + (counts.sent - counts.replies <= MOST_AWAITED and time - sent_at[counts.replies % MOST_AWAITED] or math.huge)
+      if fault then row.failed = row.failed + 1 else row.served = row.served + 1 end
+    end
+    counts.replies = counts.replies + 1
+    if time < cut then counts.replies_by_cut = counts.replies_by_cut + 1 end
+    if fault and time >= window_start then
+      fault = FAULTS[fault] or math.min(fault, 999)
+      counts.faults[fault] = counts.faults[fault] + 1
+    end
   end
 
-  function meter.done(threads, summary, latency)
-    local rows, all_wrong, shortest, longest = {}, 0, math.huge, 0
+  function meter.done(summary, latency)
+    local rows, shortest, longest = {}, math.huge, 0
     for i, thread in ipairs(threads) do
       local fields = {}
-      for j, name in ipairs(COUNTERS) do fields[j] = string.format('"%s":%.16g', name, thread:get(name)) end
+      for j, name in ipairs(COUNTERS) do fields[j] = string.format('"%s":%.16g', name, thread[name]) end
       rows[i] = "{" .. table.concat(fields, ",") .. "}"
-      all_wrong = all_wrong + thread:get("wrong")
-      local ran = thread:get("stopped") - thread:get("started")
-      shortest, longest = math.min(shortest, ran), math.max(longest, ran)
+      shortest, longest = math.min(shortest, thread.stopped - thread.started), math.max(longest, thread.stopped - thread.started)
     end
-    local errors = summary.errors
+    local errors, all_wrong = summary.errors, sum(threads, function(thread) return thread.wrong end)
     -- For `kneepoint trial read`: wrk2's report doesn't know that threads were held back, and counts only statuses from 400 up.
     if shortest > 0 then io.write(string.format("Threads ran for %.3f to %.3f s\n", shortest, longest)) end
     if all_wrong > 0 then io.write(string.format("Replies with a wrong status or body: %.0f\n", all_wrong)) end
-    io.write(string.format('kneepoint {"socket_errors":%.0f,"errors":{%s},"threads":[%s],"histogram":[%s]}\n',
-      errors.connect + errors.read + errors.write, count_errors(threads), table.concat(rows, ","), histogram(latency, sla * 1e6)))
+    -- A user's script may have left a line unfinished.
+    io.write(string.format('%skneepoint {"socket_errors":%.0f,"errors":{%s},"threads":[%s],"timeline":[%s],"histogram":[%s]}\n',
+      os.getenv("KNEEPOINT_SCRIPT") and "\n" or "", errors.connect + errors.read + errors.write, count_errors(threads),
+      table.concat(rows, ","), timeline(threads, steps), histogram(latency, sla * 1e6)))
   end
 
   return meter

@@ -6,7 +6,6 @@
 -- run the script under plain wrk, and check the wrapper against recorded output of the three forks.
 
 local folder = debug.getinfo(1, "S").source:match("^@(.*/)") or ""
-local workload = dofile(folder .. "workload.lua")
 
 local function setting(name, default)
   local text = os.getenv("KNEEPOINT_" .. name)
@@ -16,39 +15,83 @@ end
 
 -- `kneepoint load` sets KNEEPOINT_RUN_S, and reads what the meter prints.
 local meter = setting("RUN_S") and dofile(folder .. "meter.lua")(setting)
-local seeded = setting("POSTS_PER_USER") and { posts_per_user = setting("POSTS_PER_USER"), home_posts = os.getenv("KNEEPOINT_HOME_POSTS") or "" }
-local replies = dofile(folder .. "replies.lua")(seeded)
-local threads = {}
-local next_request
+local script_file, list_file = os.getenv("KNEEPOINT_SCRIPT"), os.getenv("KNEEPOINT_LIST")
+-- theirs holds the hooks of a user's script.
+local theirs, threads = {}, 0
+-- A fault is a wrong status, or the name of another kind of failure.
+local next_request, fault_of
 
-function setup(thread)
-  thread:set("stream", #threads)
-  threads[#threads + 1] = thread
-  if meter then meter.setup(threads) end
+local function built_in(below, choose)
+  local seeded = setting("POSTS_PER_USER") and { posts_per_user = setting("POSTS_PER_USER"), home_posts = os.getenv("KNEEPOINT_HOME_POSTS") or "" }
+  local draw = dofile(folder .. "workload.lua")(os.getenv("KNEEPOINT_WORKLOAD") or "mixed", setting("USERS", 962), below, choose, seeded)
+  local replies = dofile(folder .. "replies.lua")(seeded)
+  return function()
+    local kind, method, path, body = draw()
+    replies.expect(kind)
+    return wrk.format(method, path, { ["Content-Type"] = body and "application/x-www-form-urlencoded" }, body)
+  end, function(status, body)
+    return status ~= 200 and status or replies.fault_of(body)
+  end
 end
 
-function init()
-  next_request = workload(os.getenv("KNEEPOINT_WORKLOAD") or "mixed", setting("USERS", 962), setting("SEED", 1), stream, seeded)
-  if meter then meter.init() end
+local function scripted()
+  local checked = false
+  return function()
+    local text = (theirs.request or wrk.request)()
+    if not checked then
+      checked = true
+      assert(type(text) == "string", "the script's request() returned no request")
+      assert(select(2, text:gsub(" HTTP/1%.1\r\n", "")) <= 1, "the script sends several requests at once, so the rate would be wrong")
+    end
+    return text
+  end, function(status)
+    return status >= 400 and status or nil -- As wrk itself counts them.
+  end
+end
+
+function setup(thread)
+  thread:set("kneepoint_stream", threads)
+  threads = threads + 1
+  if meter then meter.setup(thread) end
+  if theirs.setup then theirs.setup(thread) end
 end
 
 -- wrk asks the first thread for one request to check its syntax, and never sends it.
-local checked = false
+local is_checking = false
+
+function init(args)
+  local below, choose = dofile(folder .. "random.lua")(setting("SEED", 1), kneepoint_stream, os.getenv("KNEEPOINT_WEIGHTS") or "6,3,1")
+  if script_file then
+    next_request, fault_of = scripted()
+  elseif list_file then
+    next_request, fault_of = dofile(folder .. "list.lua")(dofile(list_file), below, choose)
+  else
+    next_request, fault_of = built_in(below, choose)
+  end
+  is_checking = kneepoint_stream == 0
+  if theirs.init then theirs.init(args) end
+  if meter then meter.init(kneepoint_stream) end
+end
 
 function request()
-  if stream == 0 and not checked then
-    checked = true
-    return wrk.format("GET", "/", {})
+  if is_checking then
+    is_checking = false
+    return wrk.format("GET", "/", {}, "")
   end
   if meter then meter.request() end
-  local kind, method, path, body = next_request()
-  replies.expect(kind)
-  return wrk.format(method, path, { ["Content-Type"] = body and "application/x-www-form-urlencoded" }, body)
+  return next_request()
 end
 
 if meter then
-  function response(status, _, body)
-    meter.response(status ~= 200 and "status " .. status or replies.fault_of(body))
+  function response(status, headers, body)
+    meter.response(fault_of(status, body))
+    if theirs.response then theirs.response(status, headers, body) end
   end
-  function done(summary, latency) meter.done(threads, summary, latency) end
+
+  function done(summary, latency, requests)
+    meter.done(summary, latency)
+    if theirs.done then pcall(theirs.done, summary, latency, requests) end
+  end
 end
+
+if script_file then theirs = dofile(folder .. "script.lua")(script_file) end

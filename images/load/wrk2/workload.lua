@@ -14,19 +14,9 @@ end
 -- DeathStarBench starts a read at a rank from 0 to 100.
 local RANKS = 101
 
--- Returns a function that gives the next request's kind, method, path and body. Each stream of a seed has its own sequence.
+-- Returns a function that gives the next request's kind, method, path and body. choose draws the type of a mixed one.
 -- With seeded, which is { posts_per_user, home_posts }, reads start only at ranks that hold a post.
-return function(name, users, seed, stream, seeded)
-  -- L'Ecuyer's combined generator: its products are exact in a double, here and in JavaScript.
-  local a = 1 + seed % 2147483562
-  local b = 1 + ((stream + 1) * 7919 + (seed % 65521) * 104729) % 2147483398
-  local function below(limit)
-    a = (a * 40014) % 2147483563
-    b = (b * 40692) % 2147483399
-    return ((a - b + 2147483562) % 2147483562) % limit
-  end
-  for _ = 1, 8 do below(1) end
-
+return function(name, users, below, choose, seeded)
   local composes = name == "compose-post" or name == "mixed"
   local letter_pairs, digit_pairs = composes and pairs_of(ALPHABET), pairs_of(DIGITS)
   local function text(list, length)
@@ -71,10 +61,9 @@ return function(name, users, seed, stream, seeded)
     ["read-home-timeline"] = function() return read("home-timeline") end,
     ["read-user-timeline"] = function() return read("user-timeline") end,
     ["mixed"] = function()
-      local draw = below(10)
-      if draw < 6 then return read("home-timeline") end
-      if draw < 9 then return read("user-timeline") end
-      return compose()
+      local type = choose()
+      if type == 3 then return compose() end
+      return read(type == 1 and "home-timeline" or "user-timeline")
     end,
   }
   assert(name == "calibration" or users >= 2, "KNEEPOINT_USERS must be at least 2")

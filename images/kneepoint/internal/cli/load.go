@@ -23,9 +23,9 @@ import (
 const loadVariable = "KNEEPOINT_LOAD"
 
 type loadFlags struct {
-	trial, part             int
-	rate, duration, warmup  string
-	namespace, out, workDir string
+	trial, part                  int
+	rate, duration, warmup       string
+	namespace, out, workDir, app string
 }
 
 // loadCommand returns `kneepoint load`. save stores a pod's record.Part, as JSON, in the cluster.
@@ -59,7 +59,7 @@ func loadCommand(save func(ctx context.Context, namespace string, trialNumber, p
 			return nil
 		},
 	}
-	cmd.Flags().IntVar(&f.trial, "trial", 1, "the trial's number")
+	cmd.Flags().IntVar(&f.trial, "trial", 1, "the trial's number; 0 only tries your own requests or script")
 	cmd.Flags().IntVar(&f.part, "part", 0, "this pod's index, from 0")
 	cmd.Flags().StringVar(&f.rate, "rate", "", "requests a second, over all pods")
 	cmd.Flags().StringVar(&f.duration, "duration", "", "length of the measured window, such as 30s")
@@ -67,6 +67,7 @@ func loadCommand(save func(ctx context.Context, namespace string, trialNumber, p
 	cmd.Flags().StringVar(&f.namespace, "namespace", "", "the namespace to save the result in")
 	cmd.Flags().StringVar(&f.out, "out", "", "save the result to this file instead")
 	cmd.Flags().StringVar(&f.workDir, "work-dir", os.TempDir(), "a writable folder for the scripts")
+	cmd.Flags().StringVar(&f.app, "app", ".", "the folder of your own application")
 	cmd.AddCommand(loadInstallCommand())
 	return cmd
 }
@@ -84,6 +85,10 @@ func (f loadFlags) measure(ctx context.Context, log io.Writer) record.Part {
 		_, _ = fmt.Fprintf(log, "%strial %d, pod %d: invalid: %s\n", part.Log, f.trial, f.part, strings.Join(part.Problems, "; "))
 		return part
 	}
+	if f.trial == 0 && config.IsOwn() {
+		_, _ = fmt.Fprintln(log, "With no load, the application answers the requests rightly")
+		return part
+	}
 	alone := part
 	alone.Index = 0
 	outcome := knee.Judge(record.TrialSpec{Rate: part.Rate, DurationS: request.Duration.Seconds(), Pods: 1, SLA: config.SLA}, []record.Part{alone})
@@ -93,7 +98,7 @@ func (f loadFlags) measure(ctx context.Context, log io.Writer) record.Part {
 
 func (f loadFlags) parse() (spec.Load, load.Request, error) {
 	var config spec.Load
-	request := load.Request{Trial: f.trial, Part: f.part, WorkDir: f.workDir}
+	request := load.Request{Trial: f.trial, Part: f.part, WorkDir: f.workDir, App: f.app}
 	var problems spec.Checks
 	decoder := json.NewDecoder(strings.NewReader(os.Getenv(loadVariable)))
 	decoder.DisallowUnknownFields()

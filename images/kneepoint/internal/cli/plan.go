@@ -40,7 +40,7 @@ func planCommand() *cobra.Command {
 				return err
 			}
 			template = cmp.Or(template, templateFor(arguments.Values()))
-			description, notes, problems := checkPlan(template, arguments)
+			description, notes, problems := checkPlan(cmd.Context(), template, arguments)
 			if len(problems) > 0 {
 				return problems
 			}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,8 +36,12 @@ func templateFor(values map[string]string) string {
 }
 
 // checkPlan does as much of a template's first step as needs no cluster.
-func checkPlan(template string, arguments params.Arguments) (description string, notes []string, problems params.Problems) {
+func checkPlan(ctx context.Context, template string, arguments params.Arguments) (description string, notes []string, problems params.Problems) {
 	values := arguments.Values()
+	own, err := readOwn(ctx, values["app"])
+	if err != nil {
+		return "", nil, params.Problems{err}
+	}
 	var p spec.Plan
 	switch id := strings.TrimSpace(values["resume"]); {
 	case template == nodeBenchmarks:
@@ -47,14 +52,15 @@ func checkPlan(template string, arguments params.Arguments) (description string,
 		return benchmarks.Describe(), arguments.Notes(p), nil
 	case template == scaleOut:
 		var plans spec.ScaleOut
-		if plans, problems = params.ParseScaleOut(values); len(problems) > 0 {
+		if plans, problems = params.ParseScaleOut(summaryOf(own), values); len(problems) > 0 {
 			return "", nil, problems
 		}
 		p, description = plans[0], plans.Describe()
 	case id != "":
 		return fmt.Sprintf("Resumes      %s, with its saved parameters, which only the cluster has", id), nil, params.CheckResume(values)
 	default:
-		if p, problems = params.Parse(values); len(problems) > 0 {
+		p, problems = params.ParseFor(summaryOf(own), values)
+		if problems = append(problems, arguments.CheckOwn(summaryOf(own))...); len(problems) > 0 {
 			return "", nil, problems
 		}
 		description = p.Describe()
@@ -63,6 +69,13 @@ func checkPlan(template string, arguments params.Arguments) (description string,
 		return "", nil, problems
 	}
 	notes = slices.Concat(arguments.Notes(p), localPaths(p))
+	if own != nil {
+		rendered, err := renderForPlan(ctx, p.Deployment, own)
+		if err != nil {
+			return "", nil, params.Problems{err}
+		}
+		notes = append(notes, rendered.Notes...)
+	}
 	for _, caveat := range knee.Caveats(p) {
 		notes = append(notes, caveat.Text)
 	}
@@ -71,6 +84,9 @@ func checkPlan(template string, arguments params.Arguments) (description string,
 
 // localPaths names the paths that were found on this computer, which the run is not on.
 func localPaths(p spec.Plan) (notes []string) {
+	if d := p.Deployment; d.Own != nil && d.Own.Digest != "" && !spec.IsURL(d.App) {
+		notes = append(notes, fmt.Sprintf("To run this, first `kneepoint app push %s`, and then give app=%s%s.", d.App, spec.ConfigMapPrefix, spec.ObjectName(d.Own.Name)))
+	}
 	for _, name := range []string{"overlay", "upstream-source", "charts"} {
 		if value := p.Parameters[name]; value != "" && !strings.Contains(value, "://") {
 			notes = append(notes, name+" is a local path, which the run will refuse unless the steps' image has it too: give a URL.")

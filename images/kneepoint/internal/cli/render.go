@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kneepoint/images/kneepoint/internal/deploy"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -26,15 +27,16 @@ func renderCommand() *cobra.Command {
 					given[name] = value
 				}
 			}
-			d, problems := params.ParseDeployment(given)
+			own, err := readOwn(cmd.Context(), given["app"])
+			if err != nil {
+				return err
+			}
+			d, problems := params.ParseDeployment(summaryOf(own), given)
 			d.Namespace, d.RunID, d.NodeNames, d.LoadNodeNames = target.Namespace, target.RunID, target.NodeNames, target.LoadNodeNames
 			if problems = append(problems, params.CheckTarget(d)...); len(problems) > 0 {
 				return errors.Join(append(problems, deploy.CheckWorkloads(d)...)...)
 			}
-			objects, err := deploy.Render(cmd.Context(), d)
-			if err == nil && check {
-				err = deploy.CheckPolicies(cmd.Context(), objects)
-			}
+			objects, err := renderObjects(cmd, d, own, check)
 			if err != nil {
 				return err
 			}
@@ -53,4 +55,22 @@ func renderCommand() *cobra.Command {
 	flags.StringSliceVar(&target.LoadNodeNames, "load-node-names", nil, "Host names of the nodes that unmeasured pods may use")
 	flags.BoolVar(&check, "check", true, "Fail if the manifests break a policy, as the deploy step would")
 	return cmd
+}
+
+func renderObjects(cmd *cobra.Command, d spec.Deployment, own *deploy.Own, check bool) ([]*unstructured.Unstructured, error) {
+	switch {
+	case own != nil:
+		rendered, err := deploy.RenderOwn(cmd.Context(), d, own.Packed)
+		for _, note := range rendered.Notes {
+			cmd.PrintErrln("Note: " + note)
+		}
+		return rendered.Objects, err
+	case d.Own != nil:
+		return nil, errors.New("app: only the cluster has that ConfigMap: give the folder")
+	}
+	objects, err := deploy.Render(cmd.Context(), d)
+	if err == nil && check {
+		err = deploy.CheckPolicies(cmd.Context(), objects)
+	}
+	return objects, err
 }

@@ -70,7 +70,7 @@ func listRuns(cmd *cobra.Command, namespace string) error {
 		}
 		// Only node benchmarks have no application.
 		rows = append(rows, []string{run.Run, run.Started.Format(time.RFC3339), string(run.Status),
-			cmp.Or(run.Plan.Deployment.App, "-"), cmp.Or(run.Plan.Load.Workload, nodeBenchmarks), strconv.Itoa(run.Plan.Deployment.Nodes), knee})
+			cmp.Or(run.Plan.Deployment.AppName(), "-"), cmp.Or(run.Plan.Load.Workload, nodeBenchmarks), strconv.Itoa(run.Plan.Deployment.Nodes), knee})
 	}
 	for _, unreadable := range damaged {
 		rows = append(rows, []string{unreadable.Run, "-", "unreadable", "-", "-", "-", "-"})

@@ -77,13 +77,22 @@ func (c *Cluster) Secret(ctx context.Context, name string) (map[string][]byte, e
 	return secret.Data, nil
 }
 
-// File returns the content of a ConfigMap in the home namespace that holds one file.
-func (c *Cluster) File(ctx context.Context, name string) ([]byte, error) {
+// Files returns the keys of a ConfigMap in the home namespace.
+func (c *Cluster) Files(ctx context.Context, name string) (map[string][]byte, error) {
 	found, err := c.Client.CoreV1().ConfigMaps(c.Home).Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("in namespace %s: %w", c.Home, err)
 	}
-	files := append(lo.Values(found.BinaryData), lo.MapToSlice(found.Data, func(_, text string) []byte { return []byte(text) })...)
+	return lo.Assign(found.BinaryData, lo.MapValues(found.Data, func(text, _ string) []byte { return []byte(text) })), nil
+}
+
+// File returns the content of a ConfigMap in the home namespace that holds one file.
+func (c *Cluster) File(ctx context.Context, name string) ([]byte, error) {
+	keys, err := c.Files(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	files := lo.Values(keys)
 	if len(files) != 1 {
 		return nil, fmt.Errorf("ConfigMap %s has %d keys, and must have one", name, len(files))
 	}

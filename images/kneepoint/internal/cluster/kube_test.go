@@ -63,12 +63,33 @@ func TestReadyPodsAreNotEnoughWhileARolloutOrAJobGoesOn(t *testing.T) {
 		return podManifest("j, labels: {batch.kubernetes.io/job-name: seed}", status)
 	}
 	for want, objects := range map[string][]string{
-		"<nil>":                           {deployment(2), jobPod(`{phase: Succeeded}`)},
-		"Deployment d: Updated: 1/2":      {deployment(1)},
-		"pod j: its Job has not finished": {deployment(2), jobPod(running)},
+		"<nil>":                      {deployment(2), job("seed", "", "Complete"), jobPod(`{phase: Succeeded}`), job("reset", "suspend: true", "Suspended")},
+		"Deployment d: Updated: 1/2": {deployment(1)},
+		"Job seed has not finished":  {deployment(2), job("seed", "", ""), jobPod(running)},
 	} {
 		objects = append(objects, podManifest("p", running), podManifest("q", running))
 		if err := clusterOf(t, `{}`, objects...).Unready(t.Context(), "run"); fmt.Sprint(err) != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func job(name, spec, condition string) string {
+	return fmt.Sprintf(`{apiVersion: batch/v1, kind: Job, metadata: {name: %s, namespace: run, labels: {kneepoint.io/stage: %[1]s}},
+		spec: {%s}, status: {conditions: [{type: %q, status: "True"}]}}`, name, spec, condition)
+}
+
+// The context has no deadline, so only giving up ends these.
+func TestAHopelessRolloutEndsAtOnce(t *testing.T) {
+	for want, objects := range map[string][]string{
+		"pod p: ImagePullBackOff: no such tag": {podManifest("p", `{containerStatuses: [{state: {waiting: {reason: ImagePullBackOff, message: no such tag}}}]}`)},
+		"the Job seed failed: container main crashed (Error, exit status 1): no table": {
+			job("seed", "", "Failed"),
+			podManifest("j, labels: {batch.kubernetes.io/job-name: seed}",
+				`{phase: Failed, containerStatuses: [{name: main, state: {terminated: {reason: Error, exitCode: 1, message: no table}}}]}`),
+		},
+	} {
+		if err := clusterOf(t, `{}`, objects...).AwaitReady(t.Context(), "run"); fmt.Sprint(err) != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

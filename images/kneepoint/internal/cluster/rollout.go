@@ -1,12 +1,15 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/samber/lo"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -17,15 +20,39 @@ import (
 
 const mostPodsNamed = 8
 
-// workloadResources are the kinds that a step may list. A Job or a volume claim is seen only through its pods.
+// startPatience is how long a pod may fail to get its image or its configuration. The kubelet has tried five times by then.
+const startPatience = 3 * time.Minute
+
+// hopeless is a reason for not being ready that won't pass.
+type hopeless struct{ error }
+
+// workloadResources keep pods running. A volume claim is seen only through its pods.
 var workloadResources = []schema.GroupVersionResource{
 	appsv1.SchemeGroupVersion.WithResource("deployments"), appsv1.SchemeGroupVersion.WithResource("statefulsets"),
+	appsv1.SchemeGroupVersion.WithResource("daemonsets"),
 }
 
 // AwaitReady waits until every workload in a namespace has rolled out and has all its pods ready.
-// If the context ends first, the error names the pods that aren't, and why.
+// Its Jobs must have finished. If the context ends first, or waiting is hopeless, the error names what isn't ready, and why.
 func (c *Cluster) AwaitReady(ctx context.Context, namespace string) error {
-	return await(ctx, func() error { return c.Unready(ctx, namespace) })
+	var final error
+	last := await(ctx, func() error {
+		err := c.Unready(ctx, namespace)
+		if _, isFinal := errors.AsType[hopeless](err); isFinal {
+			final, err = err, nil
+		}
+		return err
+	})
+	return cmp.Or(final, last)
+}
+
+// cannotStart reports whether a pod has long been without an image, or without a Secret or ConfigMap that it names.
+func cannotStart(pod corev1.Pod) bool {
+	return slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(container corev1.ContainerStatus) bool {
+		reason := lo.FromPtr(container.State.Waiting).Reason
+		return slices.Contains([]string{"ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError"}, reason) &&
+			time.Since(pod.CreationTimestamp.Time) > startPatience
+	})
 }
 
 // Unready names the pods that a namespace's workloads lack or that aren't ready, or else the workloads that are still
@@ -41,10 +68,12 @@ func (c *Cluster) Unready(ctx context.Context, namespace string) error {
 		switch trouble := PodTrouble(pod); {
 		case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
 			// Its workload replaces it, or the count below falls short.
+		case cannotStart(pod):
+			return hopeless{fmt.Errorf("pod %s: %s", pod.Name, trouble)}
 		case trouble != "":
 			problems = append(problems, fmt.Sprintf("pod %s: %s", pod.Name, trouble))
 		case pod.Labels[batchv1.JobNameLabel] != "":
-			waiting = append(waiting, fmt.Sprintf("pod %s: its Job has not finished", pod.Name))
+			// Its Job is named below.
 		case !isReady(pod):
 			waiting = append(waiting, fmt.Sprintf("pod %s: not ready", pod.Name))
 		default:
@@ -55,12 +84,16 @@ func (c *Cluster) Unready(ctx context.Context, namespace string) error {
 	if err != nil {
 		return err
 	}
+	jobs, err := c.unfinishedJobs(ctx, namespace, pods)
+	if err != nil {
+		return err
+	}
 	// Counted here, since a workload's status lags the deletion of its pods.
 	if existing := ready + len(problems) + len(waiting); existing < wanted {
 		problems = append(problems, explain(fmt.Sprintf("only %d of %d pods exist", existing, wanted), c.refusedPod(ctx, namespace)))
 	}
 	// What has a reason comes first: the other pods are usually waiting for it.
-	if problems = append(problems, waiting...); len(problems) == 0 {
+	if problems = slices.Concat(problems, waiting, jobs); len(problems) == 0 {
 		problems = rollingOut
 	}
 	if len(problems) == 0 {
@@ -80,7 +113,7 @@ func (c *Cluster) workloads(ctx context.Context, namespace string) (podsWanted i
 			return 0, nil, err
 		}
 		for _, workload := range list.Items {
-			podsWanted += status.GetIntField(workload.Object, ".spec.replicas", 1)
+			podsWanted += status.GetIntField(workload.Object, ".spec.replicas", status.GetIntField(workload.Object, ".status.desiredNumberScheduled", 1))
 			result, err := status.Compute(&workload)
 			if err != nil {
 				return 0, nil, err

@@ -49,16 +49,16 @@ func PinOverlay(ctx context.Context, o *spec.Deployment) error {
 }
 
 // checkOut writes the whole repository beneath dir, as a component may refer to its neighbours.
-func (s gitSource) checkOut(ctx context.Context, files filesys.FileSystem, dir string) error {
+func (s gitSource) checkOut(ctx context.Context, files filesys.FileSystem, dir string) (hash string, err error) {
 	commit, err := s.fetch(ctx)
 	if err != nil {
-		return err
+		return "", err
 	}
 	tree, err := commit.Files()
 	if err != nil {
-		return err
+		return "", err
 	}
-	return tree.ForEach(func(file *object.File) error {
+	return commit.Hash.String(), tree.ForEach(func(file *object.File) error {
 		if file.Mode == filemode.Symlink || file.Size > maxOverlayFile {
 			return nil
 		}

@@ -64,7 +64,7 @@ func parameters(text string) map[string]string {
 
 func options(t *testing.T, text string) spec.Deployment {
 	t.Helper()
-	o, problems := params.ParseDeployment(parameters(text))
+	o, problems := params.ParseDeployment(nil, parameters(text))
 	must(t, errors.Join(problems...))
 	o.Namespace = "run-7"
 	return o

@@ -1,6 +1,8 @@
 package deploy
 
 import (
+	"strings"
+
 	"github.com/samber/lo"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,7 +19,7 @@ func isNetworkPolicy(object *unstructured.Unstructured) bool {
 // admitWorkflows puts the workflows' real namespace in place of the one that the manifests name.
 func admitWorkflows(objects []*unstructured.Unstructured, namespace string) (err error) {
 	for _, object := range objects {
-		if !isNetworkPolicy(object) || object.GetName() != "workflows" || namespace == "" {
+		if !isNetworkPolicy(object) || strings.TrimPrefix(object.GetName(), "kneepoint-") != "workflows" || namespace == "" {
 			continue
 		}
 		var policy networkingv1.NetworkPolicy

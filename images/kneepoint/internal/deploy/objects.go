@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -25,7 +27,7 @@ func YAML(objects []*unstructured.Unstructured) ([]byte, error) {
 }
 
 func isWorkload(object *unstructured.Unstructured) bool {
-	return object.GetKind() == "Deployment" || object.GetKind() == "StatefulSet"
+	return object.GetKind() == "Deployment" || object.GetKind() == "StatefulSet" || object.GetKind() == "DaemonSet"
 }
 
 // editPod lets edit change a workload's pod template in its typed form.
@@ -38,4 +40,29 @@ func editPod(object *unstructured.Unstructured, edit func(*corev1.PodTemplateSpe
 	edit(&pod)
 	fields, err = runtime.DefaultUnstructuredConverter.ToUnstructured(&pod)
 	return cmp.Or(err, unstructured.SetNestedMap(object.Object, fields, "spec", "template"))
+}
+
+func isJob(object *unstructured.Unstructured) bool { return object.GetKind() == "Job" }
+
+func hasPods(object *unstructured.Unstructured) bool { return isWorkload(object) || isJob(object) }
+
+func subject(object *unstructured.Unstructured) string {
+	return object.GetKind() + "/" + object.GetName()
+}
+
+func sameObject(object *unstructured.Unstructured) func(*unstructured.Unstructured) bool {
+	return func(other *unstructured.Unstructured) bool { return subject(other) == subject(object) }
+}
+
+func setLabel(object *unstructured.Unstructured, name, value string) {
+	object.SetLabels(lo.Assign(object.GetLabels(), map[string]string{name: value}))
+}
+
+// listed names a few things, and counts the rest.
+func listed(names []string) string {
+	const most = 6
+	if len(names) > most {
+		names = append(names[:most:most], fmt.Sprintf("%d more", len(names)-most))
+	}
+	return english.WordSeries(names, "and")
 }

@@ -27,7 +27,7 @@ func applyOverlay(ctx context.Context, objects []*unstructured.Unstructured, o s
 		if err != nil {
 			return nil, err
 		}
-		if err := (gitSource{source, o.OverlayCommit}).checkOut(ctx, files, checkout); err != nil {
+		if _, err := (gitSource{source, o.OverlayCommit}).checkOut(ctx, files, checkout); err != nil {
 			return nil, err
 		}
 		dir = path.Join(checkout, source.Dir)

@@ -11,14 +11,14 @@ import (
 )
 
 func problemsWith(text string) []error {
-	o, problems := params.ParseDeployment(parameters(text))
+	o, problems := params.ParseDeployment(nil, parameters(text))
 	o.Namespace = "run-7"
 	return append(problems, CheckWorkloads(o)...)
 }
 
 func TestEachBadParameterIsNamed(t *testing.T) {
 	for text, words := range map[string]string{
-		"app=hotel":                                           "builtin, upstream, calibration",
+		"app=hotel":                                           "builtin, calibration, upstream",
 		"nodes=0":                                             "from 1 to 1000",
 		"nodes=two":                                           "not a number",
 		"nodes=99999999999 mongodb=sharded":                   "too large",
@@ -91,7 +91,7 @@ func TestRenderRefusesBadOptions(t *testing.T) {
 }
 
 func TestListsMayHaveSpacesAndLines(t *testing.T) {
-	o, problems := params.ParseDeployment(map[string]string{"replicas": " text-service = 2 ,\r\nnginx-thrift=3,\n"})
+	o, problems := params.ParseDeployment(nil, map[string]string{"replicas": " text-service = 2 ,\r\nnginx-thrift=3,\n"})
 	must(t, errors.Join(problems...))
 	equal(t, "replicas", o.Replicas, map[string]int{"text-service": 2, frontend: 3})
 }

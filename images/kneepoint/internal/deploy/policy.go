@@ -16,11 +16,21 @@ import (
 
 // CheckPolicies returns an error that lists every violation, or nil if there is none.
 func CheckPolicies(ctx context.Context, objects []*unstructured.Unstructured) error {
-	options := []func(*rego.Rego){rego.Query("data.main.deny[message]")}
-	for _, name := range lo.Must(fs.Glob(policies.Files, "*.rego")) {
-		if !strings.HasSuffix(name, "_test.rego") {
-			options = append(options, rego.Module(name, string(lo.Must(policies.Files.ReadFile(name)))))
-		}
+	return checkAgainst(ctx, objects, slices.DeleteFunc(lo.Must(fs.Glob(policies.Files, "*.rego")), func(name string) bool {
+		return strings.HasSuffix(name, "_test.rego")
+	}))
+}
+
+// checkHarm applies only the policies that protect the cluster, and allows none of their exceptions.
+func checkHarm(ctx context.Context, objects []*unstructured.Unstructured) error {
+	noExceptions := rego.Module("exceptions.rego", "package main\nhost_access_allowed := set()")
+	return checkAgainst(ctx, objects, []string{"pods.rego", "host_access.rego", "services.rego"}, noExceptions)
+}
+
+func checkAgainst(ctx context.Context, objects []*unstructured.Unstructured, files []string, options ...func(*rego.Rego)) error {
+	options = append(options, rego.Query("data.main.deny[message]"))
+	for _, name := range files {
+		options = append(options, rego.Module(name, string(lo.Must(policies.Files.ReadFile(name)))))
 	}
 	query, err := rego.New(options...).PrepareForEval(ctx)
 	if err != nil {

@@ -64,6 +64,11 @@ func build(files filesys.FileSystem, dir string, k types.Kustomization, options 
 	if err := writeKustomization(files, path.Join(dir, konfig.DefaultKustomizationFileName()), k); err != nil {
 		return nil, err
 	}
+	return buildIn(files, dir, options)
+}
+
+// buildIn builds the kustomization that dir holds.
+func buildIn(files filesys.FileSystem, dir string, options *krusty.Options) ([]*unstructured.Unstructured, error) {
 	kustomizeLock.Lock()
 	defer kustomizeLock.Unlock()
 	options.Reorder = krusty.ReorderOptionLegacy

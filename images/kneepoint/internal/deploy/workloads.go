@@ -18,10 +18,10 @@ import (
 const measuredLabel = "kneepoint.io/measured"
 
 // CheckWorkloads refuses replicas and resources for workloads that the application lacks, with no network and no helm.
-// Where the application has charts, only Render can tell.
+// Where the application has charts or is a user's, only rendering it can tell.
 func CheckWorkloads(d spec.Deployment) []error {
 	manifests := d.Application().Deploy
-	if len(d.Replicas)+len(d.Resources) == 0 || len(manifests.Charts) > 0 {
+	if len(d.Replicas)+len(d.Resources) == 0 || len(manifests.Charts) > 0 || d.Own != nil {
 		return nil
 	}
 	objects, err := buildTree(d, manifests)

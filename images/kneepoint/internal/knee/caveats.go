@@ -13,7 +13,15 @@ func Caveats(p spec.Plan) (notes []record.Note) {
 	}
 	if hidden := p.HiddenOverload(); hidden > spec.TolerableOverload {
 		notes = append(notes, record.Notef(record.NoteShortTrials, "Trials of %s can hide an overload of %.0f%% inside a limit of %s, so the knee may be that much too high.",
-			spec.Seconds(p.Search.DurationS), 100*hidden, p.Load.SLA.Latency()))
+			spec.Seconds(p.Search.DurationS), 100*hidden, p.Load.LoosestSLA().Latency()))
+	}
+	if p.Load.Workload == spec.K6Script {
+		notes = append(notes, record.Notef(record.NoteIterations, "Every rate is in iterations of the k6 script a second, not in requests. "+
+			"An iteration's latency is that of its slowest request."))
+	}
+	if p.Deployment.AlreadyRuns() {
+		notes = append(notes, record.Notef(record.NoteApplication, "The Service was already running: its other traffic is not in the knee, "+
+			"and the watts and the price are those of its whole nodes, whatever else ran there."))
 	}
 	readsUserTimelines := p.Load.Workload == load.ReadUserTimeline || p.Load.Workload == load.Mixed
 	if p.Load.PageDraw() == spec.UpstreamPages && readsUserTimelines && p.Data.PostsPerUser < spec.Ranks {

@@ -69,12 +69,12 @@ func merge(o *record.Outcome, parts []record.Part) (problems []string) {
 	}
 	o.Start, o.End, o.Aborted = total.Start, total.End, total.Aborted
 	o.Counts, o.Pacing, o.Histogram, o.Warnings = total.Counts, total.Pacing, total.Histogram, total.Warnings
-	o.Errors, o.RanOut = total.Errors, total.RanOut
+	o.Errors, o.RanOut, o.Requests, o.Timeline = total.Errors, total.RanOut, total.Requests, total.Timeline
 	if measured == o.Spec.Pods {
 		o.AchievedRPS = &achieved
 	}
 	latencies, err := DecodeHistogram(o.Histogram)
-	if err != nil {
+	if err = cmp.Or(err, describeRequests(o)); err != nil {
 		return append(problems, err.Error())
 	}
 	describeLatency(o, latencies)
@@ -151,7 +151,10 @@ func Absorb(p *record.Part, other record.Part) error {
 	if err != nil {
 		return err
 	}
-	p.Histogram = histogram
+	if p.Requests, err = addRequests(p.Requests, other.Requests); err != nil {
+		return err
+	}
+	p.Histogram, p.Timeline = histogram, addTimelines(p.Timeline, other.Timeline)
 	addCounts(&p.Counts, other.Counts)
 	addPacing(&p.Pacing, other.Pacing)
 	p.Errors = record.AddErrors(p.Errors, other.Errors)

@@ -29,8 +29,12 @@ func Rejudge(saved record.Outcome, sla spec.SLA) (record.Outcome, error) {
 	o.Warnings = slices.Clone(saved.Warnings)
 	o.Spec.SLA = sla
 	o.SLAPercentileMS = latencies.PercentileMS(sla.Percentile)
-	if saved.Verdict == record.Invalid {
-		return o, nil
+	if err := describeRequests(&o); err != nil || saved.Verdict == record.Invalid {
+		return o, err
+	}
+	hasOwnSLA := slices.ContainsFunc(o.Requests, func(request record.RequestFigures) bool { return request.LatencyMS > 0 })
+	if hasOwnSLA && sla.LatencyMS != saved.Spec.SLA.LatencyMS {
+		return o, errors.New("some request types have an SLA of their own, so the trials can't be judged under another latency limit")
 	}
 	notLost := o.Due - o.Failed - o.Unanswered
 	if latencies.Count() == 0 && notLost > 0 {
@@ -39,6 +43,10 @@ func Rejudge(saved record.Outcome, sla spec.SLA) (record.Outcome, error) {
 	}
 	if sla.LatencyMS != saved.Spec.SLA.LatencyMS {
 		o.Late = min(latencies.CountAbove(sla.Latency()), notLost)
+		for i, request := range o.Requests {
+			own, _ := DecodeHistogram(request.Histogram) // describeRequests has read it.
+			o.Requests[i].Late = min(own.CountAbove(sla.Latency()), request.Due-request.Lost)
+		}
 	}
 
 	// An unanswered request was older than the old limit when the trial ended, and may be younger than the new one.

@@ -96,7 +96,7 @@ func podShortages(o record.Outcome, part record.Part) (found []shortage) {
 // CPU is no excuse for an application that was late even from the moment of sending.
 func pacingShortages(o record.Outcome) []shortage {
 	const remedy = "add load pods or CPU, or move other work off the load nodes"
-	missedAnyway := o.Missed()-o.HeldBack > o.Allowed || o.Failed+o.Unanswered-o.HeldBack > o.AllowedLost
+	missedAnyway := o.Missed()-o.HeldBack > o.Allowed || o.Failed+o.Unanswered-o.HeldBack > o.AllowedLost || len(o.OverOwnSLA(o.HeldBack)) > 0
 	// A burst leaves a backlog of its own size.
 	backlog := o.Unserved-o.Burst > o.Allowed
 	// Only k6 says which misses were its own; if most requests missed without them, the application is visibly late.
@@ -116,7 +116,8 @@ func pacingShortages(o record.Outcome) []shortage {
 			"%d missed the SLA only by waiting for room; use load-pods=%d or more", most, o.NoRoom, max(spec.PodsToHold(o.Spec.Rate, most, o.Spec.SLA), o.Spec.Pods+1))}}
 	case !missedAnyway && o.HeldBack > 0:
 		return []shortage{{record.CPU, fmt.Sprintf("the generator did not keep up: %d requests missed the SLA only because it sent them late or not at all; %s", o.HeldBack, remedy)}}
-	case o.Delayed > 0 && !backlog && !mostlyMissed && !o.Aborted && o.Missed()-latePerDelayed*o.Delayed <= o.Allowed:
+	case o.Delayed > 0 && !backlog && !mostlyMissed && !o.Aborted && o.Missed()-latePerDelayed*o.Delayed <= o.Allowed &&
+		len(o.OverOwnSLA(latePerDelayed*o.Delayed)) == 0:
 		return []shortage{{record.CPU, fmt.Sprintf("the generator stalled and then sent %d overdue requests at once, which explains the late replies; %s", o.Delayed, remedy)}}
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-// Decide sets the verdict from Counts, Broken and Spec alone. It is the one verdict:
+// Decide sets the verdict from Counts, Requests, Broken and Spec alone. It is the one verdict:
 // every generator's output, live or from a file, ends here.
 func Decide(o *record.Outcome) {
 	sla := o.Spec.SLA
@@ -20,6 +20,8 @@ func Decide(o *record.Outcome) {
 	case o.Lost:
 		o.Because(record.ReasonLost, fmt.Sprintf("%s of %d requests were lost (%d failed, %d unanswered); the error budget allows %d",
 			percent(o.Failed+o.Unanswered, o.Due), o.Due, o.Failed, o.Unanswered, o.AllowedLost))
+	case len(o.OverOwnSLA(0)) > 0:
+		o.Because(record.ReasonMissedSLA, ownSLAReason(o.OverOwnSLA(0)[0], sla))
 	case o.Spec.Probe && o.Unserved > o.Allowed:
 		o.Because(record.ReasonBacklog, fmt.Sprintf("the probe left a backlog of %d requests, where %d are allowed: the application is not keeping up",
 			o.Unserved, o.Allowed))

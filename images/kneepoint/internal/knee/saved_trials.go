@@ -49,5 +49,5 @@ func Provisional(r record.Result) *record.Knee {
 	if err != nil || (config.Strategy == spec.Adaptive && knee.Trials < leastDecidingTrials) {
 		return nil
 	}
-	return &knee
+	return new(r.InOwnUnit(knee))
 }

@@ -50,6 +50,9 @@ func newK6(ctx context.Context, j job, part *record.Part) (driver, error) {
 	if match := k6Version.FindSubmatch(version); match != nil {
 		part.Generator.Version = string(match[1])
 	}
+	if j.Workload == spec.K6Script {
+		return newK6Script(k6{job: j, program: program, version: part.Generator.Version})
+	}
 	generator := k6{job: j, program: program, vus: k6VUs(j.Load, j.rate), version: part.Generator.Version}
 	part.Generator.Threads, part.Generator.MostInFlight = generator.vus, generator.mostInFlight()
 	if j.Connections > 0 || j.ConnectionShare > 0 {
@@ -66,7 +69,11 @@ func (k k6) warmUp(ctx context.Context) error {
 	return k.offer(ctx, "warm-up", k.newLedger(k.request.Warmup), time.Now(), false, &record.Part{})
 }
 
-func (k k6) measure(ctx context.Context, released time.Time, part *record.Part) error {
+func (k k6) measure(ctx context.Context, start starter, part *record.Part) error {
+	released, err := start()
+	if err != nil {
+		return err
+	}
 	if k.Pods > 1 {
 		released = released.Add(k6Lead)
 	}
@@ -80,11 +87,11 @@ func k6VUs(c spec.Load, podRate int) int {
 // k6InFlight is the most requests that a pod of this rate keeps in flight: half as many again as the SLA allows,
 // and one request in a hundred hanging until it times out. More would be late anyway, and only cost memory.
 func k6InFlight(c spec.Load, podRate int) int {
-	held := c.SLA.Latency()*3/2 + k6Timeout(c)/100
+	held := c.LoosestSLA().Latency()*3/2 + k6Timeout(c)/100
 	return min(max(1000, int(float64(podRate)*held.Seconds())), spec.MostConnections)
 }
 
-func k6Timeout(c spec.Load) time.Duration { return max(10*c.SLA.Latency(), 30*time.Second) }
+func k6Timeout(c spec.Load) time.Duration { return max(10*c.LoosestSLA().Latency(), 30*time.Second) }
 
 // mostInFlight leaves files to spare, as k6 opens some connections that it then has no need of.
 func (k k6) mostInFlight() int {
@@ -98,7 +105,7 @@ func (k k6) newLedger(duration time.Duration) *ledger {
 		durationMS:   float64(duration.Milliseconds()),
 		vus:          k.vus,
 		mostInFlight: k.mostInFlight(),
-	}, k.SLA)
+	}, k.SLA, k.Types()...)
 }
 
 // offer runs k6 until every VU has reported the end of its schedule. It is then
@@ -170,6 +177,12 @@ func (k k6) settings(stage string, schedule k6Schedule, start time.Time) map[str
 	settings["KNEEPOINT_MOST_IN_FLIGHT"] = schedule.mostInFlight
 	settings["KNEEPOINT_TIMEOUT_MS"] = k6Timeout(k.Load).Milliseconds()
 	settings["KNEEPOINT_START_MS"] = start.UnixMilli()
+	settings["GOGC"] = 200
+	return k.quietened(settings)
+}
+
+// quietened adds what turns off k6's own accounts of a run.
+func (k k6) quietened(settings map[string]any) map[string]any {
 	settings["HOME"] = k.scripts
 	// As variables, since a k6 that no longer knows one ignores it, and would refuse a flag.
 	settings["K6_NO_USAGE_REPORT"] = true
@@ -180,6 +193,5 @@ func (k k6) settings(stage string, schedule k6Schedule, start time.Time) map[str
 		settings["K6_SUMMARY_MODE"] = "disabled"
 	}
 	settings["K6_NO_THRESHOLDS"] = true
-	settings["GOGC"] = 200
 	return settings
 }

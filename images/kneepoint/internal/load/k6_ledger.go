@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -41,14 +42,15 @@ type k6Report struct {
 	Last  bool    `json:"last"`
 	// FullAt is when a request last found no room in flight, or -1. The unsent requests that were due by then are waiting for room.
 	FullAt float64 `json:"full_at"`
-	// Sent holds [id, time, 1 if it waited for room], and Replies [id, status, microseconds, time at which the VU read it].
-	Sent    [][3]int64 `json:"sent"`
-	Replies [][4]int64 `json:"replies"`
-	// Wrong holds the kind of failure of the replies whose body is wrong.
+	// Sent holds [id, time, 1 if it waited for room, type], and Replies [id, microseconds, time at which the VU read it].
+	Sent    [][4]int64 `json:"sent"`
+	Replies [][3]int64 `json:"replies"`
+	// Wrong holds the kind of failure of the replies whose status or body is wrong.
 	Wrong  map[int64]string `json:"wrong"`
 	Errors []struct {
-		ID    int64  `json:"id"`
-		Error string `json:"error"`
+		ID    int64   `json:"id"`
+		At    float64 `json:"at"`
+		Error string  `json:"error"`
 	} `json:"errors"`
 }
 
@@ -61,6 +63,7 @@ type vuState struct {
 type sending struct {
 	atMS   float64
 	waited bool
+	of     *typeBook
 }
 
 type mean struct{ sum, count float64 }
@@ -88,22 +91,23 @@ type ledger struct {
 	// idleMS is the latency of the idleRequests, and unreadMS how long replies lay before their VU read them.
 	idleMS, unreadMS mean
 
-	firstError, ownFault string
-	ranOut               record.Resource
-	checkedAtMS          float64
+	connectionErrors
+	checkedAtMS float64
+
+	// types has at least one entry. They go into the part if listsTypes is set.
+	types      []*typeBook
+	listsTypes bool
+	timeline   timelineBook
 }
 
-// ownFaults are the errors that come from the load pod and not from the application, with what it ran out of.
-// k6 gives a script no more than an error's text.
-var ownFaults = map[string]record.Resource{
-	"too many open files": record.OpenFiles, "cannot assign requested address": record.Connections, "no buffer space": record.Connections,
-	"cannot allocate memory": "", "lookup ": "",
-}
-
-func newLedger(schedule k6Schedule, sla spec.SLA) *ledger {
+func newLedger(schedule k6Schedule, sla spec.SLA, types ...spec.RequestType) *ledger {
 	l := &ledger{
 		k6Schedule: schedule, sla: sla, state: make([]vuState, schedule.vus),
 		inFlight: map[int64]sending{}, errors: map[string]int64{}, latencies: knee.NewHistogram(),
+		listsTypes: worthListing(types), timeline: newTimelineBook(schedule.durationMS),
+	}
+	for _, request := range lo.CoalesceSliceOrEmpty(types, make([]spec.RequestType, 1)) {
+		l.types = append(l.types, newTypeBook(request, sla))
 	}
 	for vu := range l.state {
 		l.state[vu].nextID = int64(vu)
@@ -125,23 +129,20 @@ func (l *ledger) enter(line []byte) error {
 	vu.nextID += int64(l.vus * len(report.Sent))
 
 	for _, sent := range report.Sent {
-		l.enterSending(sent[0], sending{atMS: float64(sent[1]), waited: sent[2] == 1})
+		l.enterSending(sent[0], sending{atMS: float64(sent[1]), waited: sent[2] == 1, of: l.types[int(sent[3])%len(l.types)]})
 	}
 	for _, reply := range report.Replies {
-		fault := report.Wrong[reply[0]]
-		if status := reply[1]; status != 200 {
-			fault = record.StatusError(status)
-		}
-		l.enterReply(reply[0], fault, float64(reply[2])/1000, float64(reply[3]))
+		l.enterReply(reply[0], report.Wrong[reply[0]], float64(reply[1])/1000, float64(reply[2]))
 	}
 	for _, failure := range report.Errors {
-		l.enterError(failure.ID, failure.Error)
+		l.enterError(failure.ID, failure.At, failure.Error)
 	}
 	return nil
 }
 
 func (l *ledger) enterSending(id int64, sent sending) {
 	l.inFlight[id] = sent
+	l.timeline.at(sent.atMS).sent++
 	switch delayMS := sent.atMS - l.dueMS(id); {
 	case sent.waited:
 		l.waited++
@@ -160,18 +161,21 @@ func (l *ledger) enterReply(id int64, fault string, tookMS, readAtMS float64) {
 	if id < idleRequests {
 		l.idleMS.add(tookMS)
 	}
+	latencyMS := max(0, sent.atMS-l.dueMS(id)) + tookMS
+	l.timeline.addReply(sent.atMS+tookMS, latencyMS, fault != "")
 	if fault != "" {
+		sent.of.addLost()
 		l.fail(fault)
 		return
 	}
-	latencyMS := max(0, sent.atMS-l.dueMS(id)) + tookMS
+	sent.of.addServed(latencyMS)
 	l.latencies.Record(milliseconds(latencyMS), 1)
-	if latencyMS <= l.sla.LatencyMS {
+	if latencyMS <= sent.of.limitMS {
 		return
 	}
 	l.counts.Late++
 	switch {
-	case tookMS > l.sla.LatencyMS:
+	case tookMS > sent.of.limitMS:
 	case sent.waited:
 		l.lateByWaiting++
 	default:
@@ -179,24 +183,22 @@ func (l *ledger) enterReply(id int64, fault string, tookMS, readAtMS float64) {
 	}
 }
 
-func (l *ledger) enterError(id int64, message string) {
+func (l *ledger) enterError(id int64, atMS float64, message string) {
+	l.inFlight[id].of.addLost()
 	delete(l.inFlight, id)
 	l.counts.Due++
-	for fault, resource := range ownFaults {
-		if strings.Contains(message, fault) {
-			l.ownFault, l.ranOut = message, resource
-			l.fail(record.ConnectionError)
-			return
-		}
-	}
-	if strings.Contains(message, "timeout") || strings.Contains(message, "deadline exceeded") {
+	if l.isTimeout(message) {
 		l.counts.Unanswered++
 		return
 	}
+	l.timeline.addReply(atMS, max(0, atMS-l.dueMS(id)), true)
 	l.fail(record.ConnectionError)
-	if l.firstError == "" {
-		l.firstError = message
-	}
+}
+
+// overdue reports whether a request in flight is late already. Any of its type that began before lateBefore is.
+func (l *ledger) overdue(id int64, sent sending) (lateBefore float64, isLate bool) {
+	lateBefore = l.state[id%int64(l.vus)].nowMS - sent.of.limitMS
+	return lateBefore, l.dueMS(id) < lateBefore
 }
 
 func (l *ledger) fail(kind string) {
@@ -230,8 +232,8 @@ func (l *ledger) tally() (counts record.Counts, pacing record.Pacing, waiting in
 	var unanswered int64
 	missedByWaiting := l.lateByWaiting
 	for id, sent := range l.inFlight {
-		lateBefore := l.state[id%int64(l.vus)].nowMS - l.sla.LatencyMS
-		if l.dueMS(id) >= lateBefore {
+		lateBefore, isLate := l.overdue(id, sent)
+		if !isLate {
 			continue
 		}
 		unanswered++
@@ -243,8 +245,10 @@ func (l *ledger) tally() (counts record.Counts, pacing record.Pacing, waiting in
 			pacing.HeldBack++
 		}
 	}
+	// A request that wasn't sent has no type yet.
+	loosestMS := slices.Max(lo.Map(l.types, func(book *typeBook, _ int) float64 { return book.limitMS }))
 	for _, vu := range l.state {
-		withoutRoom, overdue := l.dueBefore(vu.nextID, vu.fullAtMS), l.dueBefore(vu.nextID, vu.nowMS-l.sla.LatencyMS)
+		withoutRoom, overdue := l.dueBefore(vu.nextID, vu.fullAtMS), l.dueBefore(vu.nextID, vu.nowMS-loosestMS)
 		waiting += withoutRoom
 		pacing.Unsent += max(0, l.dueBefore(vu.nextID, vu.nowMS)-withoutRoom)
 		unanswered += overdue
@@ -288,19 +292,30 @@ func (l *ledger) fill(part *record.Part) (err error) {
 	if !l.crowded() {
 		outstanding += waiting
 	}
-	part.Unserved = knee.Unserved(outstanding, l.rate, l.latencies, l.sla)
-	if l.ownFault != "" {
-		part.Problems = append(part.Problems, "the load pod could not make its connections; add load pods, or check its DNS and open-file limit: "+l.ownFault)
-	}
-	if l.ranOut != "" {
-		part.RanOut = append(part.RanOut, l.ranOut)
-	}
-	if l.firstError != "" {
-		part.Warnings = append(part.Warnings, "the first connection error was: "+l.firstError)
-	}
+	part.Unserved = knee.Unserved(outstanding-l.heldBySlowTypes(), l.rate, l.latencies, l.sla)
+	l.describe(part)
+	part.Timeline = l.timeline.until(l.elapsedMS(), true)
 	if waited := l.waited + waiting; waited > 0 {
 		part.Warnings = append(part.Warnings, fmt.Sprintf("%d requests waited in the load pod, as %d were already in flight", waited, l.mostInFlight))
 	}
-	part.Histogram, err = l.latencies.Encode()
+	if part.Histogram, err = l.latencies.Encode(); err != nil || !l.listsTypes {
+		return err
+	}
+	for id, sent := range l.inFlight {
+		if _, isLate := l.overdue(id, sent); isLate {
+			sent.of.addLost()
+		}
+	}
+	part.Requests, err = figuresOf(l.types)
 	return err
+}
+
+// heldBySlowTypes is how many more requests are in flight, on a server that keeps up, than if all were as quick as the quickest.
+func (l *ledger) heldBySlowTypes() (held int64) {
+	quickMS := lo.FromPtr(l.latencies.PercentileMS(10))
+	for _, book := range l.types {
+		rate := l.rate * float64(book.Due) / float64(max(l.counts.Due, 1))
+		held += int64(rate * max(0, lo.FromPtr(book.latencies.PercentileMS(10))-quickMS) / 1000)
+	}
+	return held
 }

@@ -28,10 +28,10 @@ func TestLedgerAccountsForEveryRequest(t *testing.T) {
 	// A request is due every 100 ms, and the SLA is 200 ms.
 	book := newLedger(k6Schedule{rate: 10, durationMS: 1200, vus: 1, mostInFlight: 100}, spec.SLA{LatencyMS: 200, Percentile: 99})
 	part := partOf(t, book,
-		`{"start":1000,"now":500,"sent":[[0,0],[1,100],[2,200],[3,450],[4,450]],"replies":[[0,200,5000],[1,200,250000],[2,500,1000]]}`,
+		`{"start":1000,"now":500,"sent":[[0,0],[1,100],[2,200],[3,450],[4,450]],"replies":[[0,5000],[1,250000],[2,1000]],"wrong":{"2":"status 500"}}`,
 		// 3 is late only from when it was due; 7 hangs; 10 is young; 11 is never sent, and young.
-		`{"start":1000,"now":1200,"last":true,"sent":[[5,500],[6,600],[7,700],[8,800],[9,900],[10,1000]],"wrong":{"8":"wrong body"},`+
-			`"replies":[[3,200,100000],[4,302,1000],[8,200,1000],[9,200,1000]],"errors":[{"id":5,"error":"connection refused"},{"id":6,"error":"request timeout"}]}`)
+		`{"start":1000,"now":1200,"last":true,"sent":[[5,500],[6,600],[7,700],[8,800],[9,900],[10,1000]],"wrong":{"4":"status 302","8":"wrong body"},`+
+			`"replies":[[3,100000],[4,1000],[8,1000],[9,1000]],"errors":[{"id":5,"error":"connection refused"},{"id":6,"error":"request timeout"}]}`)
 	part.Unserved = 0
 	if want := (record.Counts{Due: 10, Late: 2, Failed: 4, Unanswered: 2}); part.Counts != want || part.Replies != 7 {
 		t.Errorf("got %+v and %d replies, want %+v and 7", part.Counts, part.Replies, want)
@@ -69,9 +69,9 @@ func simulate(t *testing.T, s k6Schedule, capacity, delayMS, unreadMS float64) s
 		}
 		servedAt = max(servedAt, sentAt) + 1000/capacity
 		readAt = append(readAt, servedAt+delayMS+unreadMS)
-		report.Sent = append(report.Sent, [3]int64{id, int64(sentAt), waited})
+		report.Sent = append(report.Sent, [4]int64{id, int64(sentAt), waited})
 		if readAt[id] <= s.durationMS {
-			report.Replies = append(report.Replies, [4]int64{id, 200, int64(1000 * (servedAt + delayMS - sentAt)), int64(readAt[id])})
+			report.Replies = append(report.Replies, [3]int64{id, int64(1000 * (servedAt + delayMS - sentAt)), int64(readAt[id])})
 		}
 	}
 	record, err := json.Marshal(report)

@@ -16,9 +16,11 @@ import (
 // more of that may become resident, which hasn't been measured.
 const (
 	// baseBytes holds this program and an idle generator.
-	baseBytes       = 128 << 20
-	k6BytesPerVU    = 2 << 20
-	k6BytesInFlight = 112 << 10
+	baseBytes    = 128 << 20
+	k6BytesPerVU = 2 << 20
+	// k6BytesPerScriptVU is for a small script. One with large modules or data needs more.
+	k6BytesPerScriptVU = 1 << 20
+	k6BytesInFlight    = 112 << 10
 
 	wrk2BytesPerThread     = 1 << 20
 	wrk2BytesPerConnection = 48 << 10
@@ -30,6 +32,10 @@ const (
 func MemoryBytes(c spec.Load, rate int) int64 {
 	c.Pods = max(c.Pods, 1)
 	podRate := c.PodRate(rate, 0)
+	if c.Workload == spec.K6Script {
+		vus, _ := scriptVUs(c, podRate)
+		return baseBytes + int64(vus)*k6BytesPerScriptVU
+	}
 	if c.Generator == spec.K6 {
 		return baseBytes + int64(k6VUs(c, podRate))*k6BytesPerVU + int64(k6InFlight(c, podRate))*k6BytesInFlight
 	}

@@ -57,7 +57,8 @@ func (o *output) take(line []byte) {
 	o.keep(line)
 	switch {
 	case !bytes.HasPrefix(line, []byte(recordPrefix)):
-		o.messages = append(o.messages, line[:min(len(line), mostMessageBytes-len(o.messages))]...)
+		// More is kept than is shown, so that a secret is whole when it is hidden.
+		o.messages = append(o.messages, line[:min(len(line), mostLogBytes/4-len(o.messages))]...)
 	case o.onRecord != nil && line[len(line)-1] == '\n':
 		o.onRecord(line[len(recordPrefix)-1:])
 	}
@@ -93,7 +94,7 @@ func (o *output) finish() (log, messages string) {
 
 // brief fits a generator's messages into a reason.
 func brief(messages string) string {
-	text := strings.Join(strings.Fields(messages), " ")
+	text := strings.Join(strings.Fields(secretHider().Replace(messages)), " ")
 	if text == "" {
 		return "it printed no error"
 	}

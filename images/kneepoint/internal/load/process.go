@@ -20,7 +20,7 @@ func command(ctx context.Context, program string, args []string, settings map[st
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
-		return strings.HasSuffix(name, "_PROXY") || strings.HasPrefix(name, "K6_")
+		return strings.HasSuffix(name, "_PROXY") || strings.HasPrefix(name, "K6_") || strings.HasPrefix(name, secretPrefix)
 	})
 	for name, value := range settings {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%v", name, value))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"maps"
 	"os"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ import (
 
 // Request is one pod's part of one trial.
 type Request struct {
+	// Trial 0 sends no load, and only tries a user's requests.
 	Trial int
 	// Part runs from 0 to Pods-1.
 	Part int
@@ -27,6 +29,8 @@ type Request struct {
 	Rate     int
 	Duration time.Duration
 	Warmup   time.Duration
+	// App holds a user's application: its files, or a mounted ConfigMap's packed ones.
+	App string
 	// WorkDir is a writable folder for the scripts. Empty means the system's temporary folder.
 	WorkDir string
 	// Progress, if set, gets a line at each stage.
@@ -40,9 +44,11 @@ func (r Request) PodRate(c spec.Load) int { return c.PodRate(r.Rate, r.Part) }
 type driver interface {
 	warmUp(ctx context.Context) error
 	// measure fills in part, as far as it got even if it returns an error.
-	// released is when the start barrier opened.
-	measure(ctx context.Context, released time.Time, part *record.Part) error
+	measure(ctx context.Context, start starter, part *record.Part) error
 }
+
+// A starter waits until the application is idle and every load pod is ready, and returns when that was.
+type starter func() (released time.Time, err error)
 
 // job is one pod's part of a trial.
 type job struct {
@@ -52,6 +58,8 @@ type job struct {
 	rate int
 	// scripts is the folder that holds the unpacked scripts.
 	scripts string
+	// own is nil for a built-in workload.
+	own *ownLoad
 }
 
 // Run warms up, waits for the other pods and measures. Whatever goes wrong is in the part's Problems.
@@ -64,10 +72,14 @@ func Run(ctx context.Context, config spec.Load, request Request) record.Part {
 	case err != nil:
 		part.Problems = append(part.Problems, err.Error())
 	}
+	hideSecrets(&part)
 	return part
 }
 
 func (j job) run(ctx context.Context, part *record.Part) error {
+	if j.onlyTries() {
+		j.Pods, j.Threads, j.Connections, j.ConnectionShare = 1, 0, 0, 0
+	}
 	if err := j.validate(); err != nil {
 		return err
 	}
@@ -83,6 +95,11 @@ func (j job) run(ctx context.Context, part *record.Part) error {
 	if err := os.CopyFS(j.scripts, load.Scripts); err != nil {
 		return fmt.Errorf("unpacking the scripts: %w", err)
 	}
+	if j.IsOwn() {
+		if err := j.openOwn(); err != nil {
+			return fmt.Errorf("--app: %w", err)
+		}
+	}
 	_ = process.RaiseFileLimit() // A limit that stays low is allowed for by each driver.
 
 	newDriver := newK6
@@ -93,22 +110,26 @@ func (j job) run(ctx context.Context, part *record.Part) error {
 	if err != nil {
 		return err
 	}
+	if err := j.try(ctx, generator, part); err != nil || j.onlyTries() {
+		return err
+	}
 	if err := generator.warmUp(ctx); err != nil {
 		return fmt.Errorf("warm-up: %w", err)
 	}
-	warning, err := j.settle(ctx)
-	if err != nil {
-		return err
-	}
+	var released time.Time
+	var warning string
+	err = generator.measure(ctx, func() (_ time.Time, err error) {
+		if warning, err = j.settle(ctx); err == nil {
+			err = j.waitForOtherPods(ctx)
+		}
+		if released = time.Now(); err == nil {
+			j.say("measuring %d/s for %s with %s", j.rate, j.request.Duration, j.Generator)
+		}
+		return released, err
+	}, part)
 	if warning != "" {
 		part.Warnings = append(part.Warnings, warning)
 	}
-	if err := j.waitForOtherPods(ctx); err != nil {
-		return err
-	}
-	j.say("measuring %d/s for %s with %s", j.rate, j.request.Duration, j.Generator)
-	released := time.Now()
-	err = generator.measure(ctx, released, part)
 	if !part.Start.IsZero() {
 		part.StartLagMS = float64(part.Start.Sub(released).Milliseconds())
 	}
@@ -149,6 +170,12 @@ func (j job) scriptSettings(stage string) map[string]any {
 	hash := fnv.New32a()
 	_, _ = fmt.Fprint(hash, j.Seed, j.request.Trial, j.request.Part, stage)
 	settings := map[string]any{"KNEEPOINT_WORKLOAD": j.Workload, "KNEEPOINT_USERS": j.Users, "KNEEPOINT_SEED": hash.Sum32()}
+	if types := j.Types(); len(types) > 0 && j.Workload != spec.K6Script {
+		settings["KNEEPOINT_WEIGHTS"] = wholeWeights(types)
+	}
+	if j.own != nil {
+		maps.Copy(settings, j.own.settings)
+	}
 	// Without these the scripts draw upstream's pages.
 	if j.PageDraw() == spec.ExistingPages {
 		settings["KNEEPOINT_POSTS_PER_USER"], settings["KNEEPOINT_HOME_POSTS"] = j.PostsPerUser, j.HomePosts

@@ -5,12 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"time"
-
-	"github.com/go-resty/resty/v2"
-
-	"kneepoint/images/load"
 )
 
 // settle waits for the backlog of the warm-up or of an earlier trial to drain.
@@ -20,14 +15,14 @@ func (j job) settle(ctx context.Context) (warning string, err error) {
 	patience := min(max(2*j.request.Warmup, j.request.Duration, 2*time.Second), 30*time.Second)
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	client := &http.Client{Transport: &http.Transport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := j.client()
 	defer client.CloseIdleConnections()
 
 	quick := min(j.SLA.Latency()/4, 100*time.Millisecond)
 	var previous time.Duration
 	for quickInARow, steadyInARow := 0, 0; quickInARow < 2 && steadyInARow < 4; {
 		began := time.Now()
-		_, err := resty.NewWithClient(client).R().SetContext(waiting).SetHeader("User-Agent", "kneepoint-settle").Get(j.target() + load.CheapPath(j.Workload))
+		_, _, err := j.send(waiting, client, j.cheapRequest())
 		took := time.Since(began)
 		var dnsError *net.DNSError
 		switch {

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/load/wrk2"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
@@ -30,6 +32,7 @@ var (
 type wrk2Driver struct {
 	job
 	program   string
+	fork      wrk2.Fork
 	processes []wrk2Process
 	// runS is wrk2's -d. It is the same in every pod, so that their windows line up.
 	runS int
@@ -41,7 +44,10 @@ func newWrk2(ctx context.Context, j job, part *record.Part) (driver, error) {
 		return nil, err
 	}
 	part.Generator.Fork, part.Generator.Version = string(fork), version
-	w := wrk2Driver{job: j, program: program}
+	w := wrk2Driver{job: j, program: program, fork: fork}
+	if j.onlyTries() {
+		return w, nil
+	}
 	for pod := range j.Pods {
 		if j.PodRate(j.request.Rate, pod) < 1 {
 			continue
@@ -118,7 +124,11 @@ func (w wrk2Driver) warmUp(ctx context.Context) error {
 	return nil
 }
 
-func (w wrk2Driver) measure(ctx context.Context, released time.Time, part *record.Part) error {
+func (w wrk2Driver) measure(ctx context.Context, start starter, part *record.Part) error {
+	released, err := start()
+	if err != nil {
+		return err
+	}
 	meter := newCPUMeter()
 	runs, watch := w.runAll(ctx, "trial", w.runS, func(p wrk2Process) float64 { return float64(w.runS) - p.neededS(w.request.Duration) })
 	var cpu time.Duration
@@ -131,17 +141,25 @@ func (w wrk2Driver) measure(ctx context.Context, released time.Time, part *recor
 		return nil
 	}
 	var total record.Part
+	var slowestIdleMS *float64
 	for i, run := range runs {
 		if run.err != nil {
 			return run.err
 		}
-		counted, err := w.processes[i].count(run.record, w.SLA, watch.longest)
+		counted, err := w.processes[i].count(run.record, w.SLAOf(w.processes[i].group.RequestType), watch.longest, timelineStepS(w.request.Duration))
 		if err != nil {
 			return err
+		}
+		if lo.FromPtr(counted.IdleLatencyMS) > lo.FromPtr(slowestIdleMS) {
+			slowestIdleMS = counted.IdleLatencyMS
 		}
 		if err := knee.Absorb(&total, counted); err != nil {
 			return err
 		}
+	}
+	if len(total.Requests) > 1 {
+		// Each type has connections in proportion to its rate, so the slowest runs out of them first.
+		total.IdleLatencyMS = slowestIdleMS
 	}
 	meter.describe(&part.Generator, cpu, part.Generator.Threads)
 	part.Generator.RunnableShare = watch.runnableShare(part.Generator.Threads)
@@ -189,7 +207,11 @@ func (w wrk2Driver) runAll(ctx context.Context, stage string, runS int, holdS fu
 			settings["KNEEPOINT_STAGGER_S"] = process.staggerS
 		}
 		settings["KNEEPOINT_LEAD_IN_S"] = process.leadInS()
-		settings["KNEEPOINT_SLA_S"] = w.SLA.Latency().Seconds()
+		settings["KNEEPOINT_SLA_S"] = w.SLAOf(process.group.RequestType).Latency().Seconds()
+		settings["KNEEPOINT_WINDOW_S"], settings["KNEEPOINT_STEP_S"] = w.request.Duration.Seconds(), timelineStepS(w.request.Duration)
+		if process.group.weights != "" {
+			settings["KNEEPOINT_WEIGHTS"] = process.group.weights
+		}
 		group.Go(func() { runs[i] = w.runOne(ctx, process, runS, settings, watch) })
 	}
 	group.Wait()
@@ -203,6 +225,9 @@ func (w wrk2Driver) runOne(ctx context.Context, plan wrk2Process, runS int, sett
 	args := plan.args(runS, filepath.Join(w.scripts, "wrk2", "trial.lua"), w.target())
 	cmd := command(running, w.program, args, settings)
 	cmd.Dir = w.scripts
+	if w.Workload == spec.LuaScript {
+		cmd.Dir = filepath.Dir(w.own.script)
+	}
 	stdout := &output{limit: mostLogBytes / len(w.processes), onRecord: func(record []byte) { run.record = slices.Clone(record) }}
 	// After a script fails to load wrk2 carries on with plain GETs, so any complaint ends the run.
 	stderr := &output{limit: mostLogBytes / 16}

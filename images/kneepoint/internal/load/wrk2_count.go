@@ -31,13 +31,15 @@ type wrk2Record struct {
 		Replies      float64 `json:"replies"`
 		RepliesByCut float64 `json:"replies_by_cut"`
 	} `json:"threads"`
+	// Timeline holds [sent, served, failed, seconds that the replies took, or -1] for each step.
+	Timeline [][4]float64 `json:"timeline"`
 	// Histogram holds [microseconds, count] for the replies after the lead-in.
 	Histogram [][2]int64 `json:"histogram"`
 }
 
 // count turns a process's record into a part. pause is the longest that the pod went without a CPU.
 // wrk2's threads don't stop at quite the same moment, so the replies can be high by about half a second of requests.
-func (p wrk2Process) count(data []byte, sla spec.SLA, pause time.Duration) (part record.Part, err error) {
+func (p wrk2Process) count(data []byte, sla spec.SLA, pause time.Duration, stepS int) (part record.Part, err error) {
 	var printed wrk2Record
 	if err := json.Unmarshal(data, &printed); err != nil {
 		return part, fmt.Errorf("wrk2 printed a record that cannot be read: %w", err)
@@ -97,8 +99,26 @@ func (p wrk2Process) count(data []byte, sla spec.SLA, pause time.Duration) (part
 		part.Spinning = printed.SocketErrors > part.Replies
 		part.Warnings = append(part.Warnings, fmt.Sprintf("wrk2 had %d socket errors, lead-in included: the application closed or refused connections", printed.SocketErrors))
 	}
-	part.Histogram, err = latencies.Encode()
+	part.Timeline = printed.timeline(stepS)
+	if part.Histogram, err = latencies.Encode(); p.group.Name != "" {
+		part.Requests = []record.RequestFigures{{
+			Name: p.group.Name, LatencyMS: p.group.LatencyMS, Due: part.Due, Late: part.Late, Lost: part.Failed + part.Unanswered, Histogram: part.Histogram,
+		}}
+	}
 	return part, err
+}
+
+// timeline has no latencies if a connection broke, since the script then pairs replies with requests that were lost.
+func (r wrk2Record) timeline(stepS int) *record.Timeline {
+	book := timelineBook{stepS: stepS}
+	for _, row := range r.Timeline {
+		book.steps = append(book.steps, timelineStep{sent: int64(row[0]), served: int64(row[1]), failed: int64(row[2]), totalMS: 1000 * row[3]})
+	}
+	timeline := book.until(float64(len(book.steps)*stepS*1000), false)
+	if timeline != nil && r.SocketErrors > 0 {
+		timeline.MeanMS = nil
+	}
+	return timeline
 }
 
 // startDelayS is how late a thread began its schedule, going by its first request.

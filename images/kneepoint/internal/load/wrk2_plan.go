@@ -20,6 +20,7 @@ type wrk2Process struct {
 	rate    int
 	// staggerS is the time between the starts of its threads.
 	staggerS float64
+	group    wrk2Group
 }
 
 // planWrk2 chooses threads and connections for one pod.
@@ -53,12 +54,25 @@ func planWrk2(c spec.Load, fork wrk2.Fork, totalRate, part int, duration time.Du
 			}
 		}
 	}
+	groups, err := groupTypes(c, rate)
+	var processes []wrk2Process
+	for _, group := range groups {
+		share := float64(group.rate) / float64(rate)
+		own := min(max(1, int(math.Round(share*float64(threads)))), group.rate)
+		processes = append(processes, group.processes(c, fork, own, int(math.Ceil(share*float64(connections)-1e-9)), given)...)
+	}
+	return processes, err
+}
+
+// processes sends a group's rate on this many threads and connections. given says that a parameter set the connections.
+func (g wrk2Group) processes(c spec.Load, fork wrk2.Fork, threads, connections int, given bool) []wrk2Process {
+	rate := g.rate
 	each := max(1, connections/threads)
 	if !given {
 		each = (connections + threads - 1) / threads
 	}
 	process := func(threads, rate int) wrk2Process {
-		p := wrk2Process{threads: threads, rate: rate, thread: wrk2.Thread{
+		p := wrk2Process{group: g, threads: threads, rate: rate, thread: wrk2.Thread{
 			Fork: fork, Rate: float64(rate) / float64(threads), Connections: each, Poisson: c.Distribution == "exp",
 		}}
 		if fork.StartsThreadsInTurn() && (!given || c.Threads == 0) {
@@ -68,10 +82,10 @@ func planWrk2(c spec.Load, fork wrk2.Fork, totalRate, part int, duration time.Du
 	}
 	slow, faster := rate/threads, rate%threads
 	if fork != wrk2.DSB || faster == 0 {
-		return []wrk2Process{process(threads, rate)}, nil
+		return []wrk2Process{process(threads, rate)}
 	}
 	// The dsb fork takes only a whole rate for each thread, so a second process carries the remainder.
-	return []wrk2Process{process(threads-faster, (threads-faster)*slow), process(faster, faster*(slow+1))}, nil
+	return []wrk2Process{process(threads-faster, (threads-faster)*slow), process(faster, faster*(slow+1))}
 }
 
 // podConnections defaults to one for each request that the SLA allows in
@@ -89,7 +103,7 @@ func podConnections(c spec.Load, fork wrk2.Fork, totalRate, rate int, duration t
 	if c.Threads > 0 || !fork.StartsThreadsInTurn() {
 		longest = 0
 	}
-	interval := min(c.SLA.Latency(), max(longest, 250*time.Millisecond))
+	interval := min(c.LoosestSLA().Latency(), max(longest, 250*time.Millisecond))
 	return min(int(math.Ceil(float64(rate)*interval.Seconds())), spec.MostConnections/2), false
 }
 

@@ -10,7 +10,7 @@ lost: $failed_requests + $unanswered_requests
 passed: >-
   ($late_requests + $lost <= bool $allowed_missed_requests) * ($lost <= bool $allowed_lost_requests)
   * ((kneepoint_trial_unserved_requests{run=$run,phase="probe"} <= bool $allowed_missed_requests) or $valid)
-  * ((1 - $broken) or $valid)
+  * ((1 - $broken) or $valid) * (($types_over_sla == bool 0) or $valid)
 
 # The trials whose percentile can't be taken at its word.
 untrusted: ($lost > $allowed_lost_requests) or (($passed) == 0 and $sla_latency_seconds <= $limit)

@@ -23,6 +23,9 @@ type podUsage struct {
 
 func (r readings) pod(pod Pod) podUsage {
 	series := r.series.Where("pod", pod.Name)
+	if pod.LimitCores == nil {
+		pod.LimitCores = limitsIn(series)
+	}
 	cgroups := func(name string, statistic Statistic) figure {
 		return r.overCgroups(pod, series.Named(name), statistic)
 	}
@@ -50,6 +53,21 @@ func (r readings) pod(pod Pod) podUsage {
 	}}
 }
 
+// limitsIn reads each container's CPU limit from cAdvisor, which has a quota only for a container with a limit.
+func limitsIn(pod Series) (cores []float64) {
+	for _, name := range lo.Without(pod.Named(cgroupPeriod).labelValues("container"), "", "POD") {
+		latest := func(metric string) float64 {
+			streams := pod.Named(metric).Where("container", name)
+			if len(streams) == 0 {
+				return 0
+			}
+			return float64(lo.LastOrEmpty(streams[len(streams)-1].Values).Value)
+		}
+		cores = append(cores, latest(cgroupQuota)/max(latest(cgroupPeriod), 1))
+	}
+	return cores
+}
+
 // frequentReadings are the CPU exporter's, which knows a pod only by the UID in its cgroups' paths.
 func (r readings) frequentReadings(pod Pod) Series {
 	if pod.UID == "" {
@@ -70,7 +88,7 @@ func (r readings) overCgroups(pod Pod, series Series, statistic Statistic) figur
 		return whole
 	}
 	containers := series.Keep(func(labels model.Metric) bool { return labels["container"] != "" && labels["container"] != "POD" })
-	if len(containers.labelValues("container")) != len(pod.LimitCores) || len(containers.labelValues("id")) != len(pod.LimitCores) {
+	if len(pod.LimitCores) == 0 || len(containers.labelValues("container")) != len(pod.LimitCores) || len(containers.labelValues("id")) != len(pod.LimitCores) {
 		return whole
 	}
 	return figureOf(r.Sum(containers, By("id", "device"), statistic))

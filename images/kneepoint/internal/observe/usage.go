@@ -32,7 +32,7 @@ func isCgroup(m Machine) bool { return m.IsCgroup }
 // Pod is a measured pod.
 type Pod struct {
 	Name, UID, Service, Node string
-	// LimitCores has each container's CPU limit, or 0 for one that has none.
+	// LimitCores has each container's CPU limit, or 0 for one that has none. If it is nil, the limits are read from cAdvisor.
 	LimitCores []float64
 }
 

@@ -17,6 +17,8 @@ const (
 	cgroupCPU       = "kneepoint_container_cpu_usage_seconds_total"
 	cgroupPeriods   = "kneepoint_container_cpu_cfs_periods_total"
 	cgroupThrottled = "kneepoint_container_cpu_cfs_throttled_periods_total"
+	cgroupQuota     = "kneepoint_container_spec_cpu_quota"
+	cgroupPeriod    = "kneepoint_container_spec_cpu_period"
 	cgroupMemory    = "kneepoint_container_memory_working_set_bytes"
 	cgroupRead      = "kneepoint_container_fs_reads_bytes_total"
 	cgroupWritten   = "kneepoint_container_fs_writes_bytes_total"
@@ -60,7 +62,7 @@ type query struct {
 var queries = []query{
 	{series: []string{cpuexporter.CgroupCPU, cpuexporter.CgroupPeriods, cpuexporter.CgroupThrottled}, matchers: `node=~$hosts`},
 	{series: []string{cpuexporter.HostBusy, cpuexporter.HostIdle, cpuexporter.CardReceived, cpuexporter.CardTransmitted, cpuexporter.CardDrops}, matchers: `node=~$hosts`},
-	{series: []string{cgroupCPU, cgroupPeriods, cgroupThrottled, cgroupMemory}, matchers: `namespace=$namespace`},
+	{series: []string{cgroupCPU, cgroupPeriods, cgroupThrottled, cgroupQuota, cgroupPeriod, cgroupMemory}, matchers: `namespace=$namespace`},
 	{series: []string{cgroupRead, cgroupWritten}, matchers: `namespace=$namespace, device=~"` + disks + `"`},
 	{series: []string{podReceived, podTransmitted, podReceiveDrops, podTransmitDrops}, matchers: `namespace=$namespace, interface!="lo"`},
 	{series: []string{nodeMemory, nodeMemoryAvailable}, matchers: `instance=~$hosts`},

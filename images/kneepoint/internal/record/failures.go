@@ -10,7 +10,7 @@ import (
 
 // The kinds of failed request, besides those of StatusError. Saved results hold them, so they must not change.
 const (
-	// WrongBody is a reply of status 200 that isn't what the request asks for.
+	// WrongBody is a reply of the right status that isn't what the request asks for.
 	WrongBody = "wrong body"
 	// EmptyPage is a timeline read that came back empty, from a page that was seeded with posts.
 	EmptyPage = "empty page"
@@ -23,7 +23,7 @@ const (
 // MostErrorKinds is how many kinds are listed by name.
 const MostErrorKinds = 8
 
-// StatusError is the kind of a reply whose status isn't 200.
+// StatusError is the kind of a reply whose status is wrong.
 func StatusError(status int64) string { return fmt.Sprintf("status %d", status) }
 
 // AddErrors returns the sum of two counts of failed requests by kind, or nil if there are none.

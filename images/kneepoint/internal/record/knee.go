@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -24,6 +25,8 @@ const (
 type Knee struct {
 	// RPS is the knee, or the limit on it when Bound is not Exact.
 	RPS float64 `json:"rps"`
+	// Unit is iterations where every rate counts a k6 script's, and absent for requests.
+	Unit string `json:"unit,omitempty"`
 	// Low and High are a confidence interval if Confidence is set, and otherwise a passing and a failing rate.
 	Low    *float64      `json:"low"`
 	High   *float64      `json:"high"`
@@ -45,7 +48,7 @@ type Knee struct {
 
 // String gives the knee in one line, with its bound or interval.
 func (k Knee) String() string {
-	rate := formatRate(k.RPS) + " requests/s"
+	rate := formatRate(k.RPS) + " " + cmp.Or(k.Unit, "requests") + "/s"
 	switch {
 	case k.Bound == AtLeast:
 		return "at least " + rate

@@ -28,6 +28,9 @@ const (
 	NoteGeneratorLimit Code = "generator-limit"
 	NoteNoInterval     Code = "no-interval"
 	NoteErrorFloor     Code = "error-floor"
+	NoteIterations     Code = "iterations"
+	// NoteApplication is what was changed in a user's own application, or what in it blurs the measurement.
+	NoteApplication Code = "application"
 	// NoteSearch is how the search ended, or what its trials leave in doubt.
 	NoteSearch Code = "search"
 	// NoteTest is what a node benchmark's figure may not show.

@@ -33,7 +33,7 @@ type TrialSpec struct {
 }
 
 // Outcome is a judged trial. Unless it is invalid, it passed exactly when it is not Broken,
-// Missed() <= Allowed, Failed+Unanswered <= AllowedLost and, for a probe,
+// Missed() <= Allowed, Failed+Unanswered <= AllowedLost, no type is OverOwnSLA and, for a probe,
 // Unserved <= Allowed. Figures that were not measured are nil.
 type Outcome struct {
 	Verdict Verdict  `json:"verdict"`
@@ -74,6 +74,10 @@ type Outcome struct {
 	SLAPercentileMS *float64 `json:"sla_percentile_ms"`
 	// Histogram is the encoded Histogram of all pods' latencies.
 	Histogram string `json:"histogram,omitempty"`
+
+	// Requests has each request type's figures, where there are several, or one with its own SLA.
+	Requests []RequestFigures `json:"requests,omitempty"`
+	Timeline *Timeline        `json:"timeline,omitempty"`
 
 	// Generator describes the busiest pod's.
 	Generator Generator `json:"generator"`

@@ -1,6 +1,10 @@
 package record
 
-import "time"
+import (
+	"time"
+
+	"kneepoint/images/kneepoint/internal/spec"
+)
 
 // Counts sorts the requests of a measured window. Requests that were in flight
 // and younger than the SLA when it ended are in none of the first four.
@@ -80,6 +84,11 @@ type Part struct {
 	Replies int64 `json:"replies"`
 	// Histogram is the encoded Histogram of latencies.
 	Histogram string `json:"histogram,omitempty"`
+	// Requests has each request type's figures, where there are several, or one with its own SLA.
+	Requests []RequestFigures `json:"requests,omitempty"`
+	Timeline *Timeline        `json:"timeline,omitempty"`
+	// Iteration is what trying a k6 script showed.
+	Iteration spec.Iteration `json:"iteration,omitzero"`
 	// Aborted means that the pod stopped early because the trial could no longer pass.
 	Aborted bool `json:"aborted,omitempty"`
 	// IdleLatencyMS is how long a request took before any queue had built up.

@@ -100,6 +100,14 @@ func (r Result) SinceResumption() []Trial {
 	return r.Trials[min(r.Resumptions[len(r.Resumptions)-1].BeforeTrial-1, len(r.Trials)):]
 }
 
+// InOwnUnit returns a knee of this run with the unit of its rates.
+func (r Result) InOwnUnit(k Knee) Knee {
+	if r.Plan.Load.Workload == spec.K6Script {
+		k.Unit = "iterations"
+	}
+	return k
+}
+
 // PowerIsSimulated reports whether the watts come from the lab's stand-in for a sensor.
 func (r Result) PowerIsSimulated() bool { return r.Nodes.Lab && r.Power != nil && !r.Power.Estimated }
 

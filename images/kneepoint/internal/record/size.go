@@ -11,7 +11,8 @@ import (
 )
 
 // Limits on a result's JSON. A trial on one node has about 460 values, of which 60 are objects or lists,
-// and each further node adds about 15. The file's size alone would not do: "{}," takes hundreds of bytes once decoded.
+// each further node adds about 15, and a timeline up to 1,500.
+// The file's size alone would not do: "{}," takes hundreds of bytes once decoded.
 const (
 	MaxValues  = 2_000_000
 	MaxObjects = 300_000

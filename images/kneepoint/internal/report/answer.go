@@ -16,7 +16,7 @@ func answer(run record.Result) []page.Block {
 
 func headline(run record.Result) page.Headline {
 	k := run.Knee
-	line := page.Headline{Label: "Knee at " + run.Plan.Load.SLA.String(), Unit: "requests/s"}
+	line := page.Headline{Label: "Knee at " + run.Plan.Load.SLA.String(), Unit: run.Plan.Load.Unit() + "s/s"}
 	if k == nil {
 		line.Value, line.Unit, line.Detail = "No knee", "(partial run)", soFar(run)
 		return line
@@ -81,14 +81,14 @@ func atKnee(run record.Result) (stats page.Stats) {
 	add("Safe rate", run.Knee.SafeRPS, "/s", "expected to pass 9 trials in 10")
 	add(percentile(run), knee.LatencyAtKnee(run), " ms", howCombined(run))
 	if cpu := knee.FigureAtKnee(run, record.Trial.CPUMSPerRequest); cpu != nil {
-		add("CPU per request", &cpu.Value, " ms", basis(*cpu))
+		add("CPU per "+run.Plan.Load.Unit(), &cpu.Value, " ms", basis(*cpu))
 	}
 	if watts := knee.FigureAtKnee(run, record.Trial.Watts); watts != nil && run.Power != nil {
 		add(estimated(run, "Power"), &watts.Value, " W", basis(*watts)+", "+scopeName(run.Power.Scope))
-		add(estimated(run, "Requests/s per watt"), new(watts.RPS/watts.Value), "", "at "+page.Number(watts.RPS)+"/s, "+scopeName(run.Power.Scope))
+		add(estimated(run, counted(run)+"/s per watt"), new(watts.RPS/watts.Value), "", "at "+page.Number(watts.RPS)+"/s, "+scopeName(run.Power.Scope))
 	}
 	if price := run.PricePerHour(); price > 0 {
-		label := "Requests per dollar"
+		label := counted(run) + " per dollar"
 		if run.Knee.Bound == record.AtLeast {
 			label += ", at least"
 		}
@@ -131,7 +131,7 @@ func minimum(run record.Result) page.Block {
 	if err := knee.CheckMinimum(run); err != nil {
 		return page.Callout{Title: "The gate was not passed", Tone: page.Bad, Text: err.Error() + "."}
 	}
-	return page.Text(fmt.Sprintf("This reaches the lowest acceptable knee, %s requests/s.", page.Number(run.Plan.MinKneeRPS)))
+	return page.Text(fmt.Sprintf("This reaches the lowest acceptable knee, %s %ss/s.", page.Number(run.Plan.MinKneeRPS), run.Plan.Load.Unit()))
 }
 
 func bottleneck(run record.Result) page.Block {

@@ -40,7 +40,7 @@ func throughputChart(run record.Result) page.Plot {
 	}
 	return page.Plot{
 		Title: "Offered against achieved rate",
-		X:     page.Axis{Label: offeredAxis}, Y: page.Axis{Label: "Achieved rate (replies/s)"},
+		X:     page.Axis{Label: offeredAxis(run)}, Y: page.Axis{Label: "Achieved rate (replies/s)"},
 		Series:  append(append([]page.Series{keptUp}, series...), invalid),
 		Caption: "Replies of any status count." + probeRemark(run),
 	}

@@ -10,7 +10,7 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-const offeredAxis = "Offered rate (requests/s)"
+func offeredAxis(run record.Result) string { return "Offered rate (" + run.Plan.Load.Unit() + "s/s)" }
 
 // latencyChart draws every trial. Percentiles hold replies only, so a failure that lost requests can show a good one:
 // such a trial is never drawn under the SLA's line.
@@ -36,7 +36,7 @@ func latencyChart(run record.Result) page.Plot {
 	}
 	chart := page.Plot{
 		Title: name + " against rate", Wide: true,
-		X: page.Axis{Label: offeredAxis}, Y: page.Axis{Label: name + " (ms, log scale)", Log: true},
+		X: page.Axis{Label: offeredAxis(run)}, Y: page.Axis{Label: name + " (ms, log scale)", Log: true},
 		Series:     []page.Series{aggregates(run), passed, failed, partial, unknown, invalid},
 		Horizontal: []page.Rule{{Name: "SLA, " + page.Number(limit) + " ms", At: limit, Tone: page.Ink, Line: page.Dashed}},
 		Caption:    "One mark is one trial." + probeRemark(run),

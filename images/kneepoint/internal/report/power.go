@@ -29,7 +29,7 @@ func powerUse(run record.Result) []page.Block {
 	}
 	load := page.Plot{
 		Title: estimated(run, "Power against load"), Caption: "Each valid trial's mean." + probeRemark(run),
-		X: page.Axis{Label: offeredAxis, FromZero: true}, Y: page.Axis{Label: estimated(run, "Watts"), FromZero: true},
+		X: page.Axis{Label: offeredAxis(run), FromZero: true}, Y: page.Axis{Label: estimated(run, "Watts"), FromZero: true},
 		Series: byVerdict(run, record.Trial.Watts),
 	}
 	if meter.Idle != nil {

@@ -65,6 +65,8 @@ func kneePage(run record.Result) page.Page {
 		Sections: []page.Section{
 			{Title: "Evidence on the bottleneck", Folded: true, Blocks: evidence(run)},
 			{Title: "Throughput and latency", Folded: true, Blocks: distribution(run)},
+			{Title: "Each request type", Folded: true, Blocks: requestTypes(run)},
+			{Title: "Second by second", Folded: true, Blocks: timelines(run)},
 			{Title: "CPU and other resources", Folded: true, Blocks: resources(run)},
 			{Title: "Power", Folded: true, Blocks: powerUse(run)},
 			{Title: "Where the time goes", Folded: true, Blocks: criticalPath(run)},

@@ -70,7 +70,7 @@ func serviceChart(marks []landmark) page.Bars {
 func nodeChart(run record.Result) page.Plot {
 	chart := page.Plot{
 		Title: "Node CPU against rate", Caption: "Each valid trial." + probeRemark(run),
-		X: page.Axis{Label: offeredAxis, FromZero: true}, Y: page.Axis{Label: "CPU busy (%)", FromZero: true},
+		X: page.Axis{Label: offeredAxis(run), FromZero: true}, Y: page.Axis{Label: "CPU busy (%)", FromZero: true},
 		Horizontal: []page.Rule{{At: 100, Tone: page.Muted, Line: page.Dashed}},
 	}
 	if run.Nodes.Lab {

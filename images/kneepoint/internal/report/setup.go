@@ -23,6 +23,7 @@ func setup(run record.Result) []page.Block {
 		{Name: "Application", Value: d.Fill(d.Application().Description, nil)},
 		{Name: "Data", Value: seeded(run)},
 		{Name: "Load", Value: loadFacts(run)},
+		{Name: "Requests", Value: run.Plan.Load.DescribeRequests()},
 		{Name: "SLA", Value: slaInFull(run.Plan.Load.SLA)},
 		{Name: "Search", Value: searchPlan(run)},
 		{Name: "Run", Value: runState(run)},
@@ -82,7 +83,7 @@ func searchPlan(run record.Result) string {
 		warmup = fmt.Sprintf("%s of warm-up", spec.Seconds(p.WarmupS))
 	}
 	if p.Reset {
-		reset = "new pods and the seeded data for each"
+		reset = p.DescribeReset() + " for each"
 	}
 	return fmt.Sprintf("%s, with trials of %s; %s; %s", p.Search.Strategy, spec.Seconds(p.Search.DurationS), warmup, reset)
 }

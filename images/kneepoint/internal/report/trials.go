@@ -15,7 +15,7 @@ func trialTable(run record.Result) []page.Block {
 	}
 	table := page.Table{
 		Columns: page.Columns(2, "Trial", "Verdict", "Offered/s", percentile(run)+" ms", "Missed", "Achieved/s", "p50 ms", "Seconds",
-			"CPU ms a request", estimated(run, "Watts")),
+			"CPU ms per "+run.Plan.Load.Unit(), estimated(run, "Watts")),
 		Caption: "Missed requests were late, failed or unanswered.",
 	}
 	starred := false

@@ -14,6 +14,9 @@ import (
 // percentile names the SLA's, such as p99.
 func percentile(run record.Result) string { return fmt.Sprintf("p%g", run.Plan.Load.SLA.Percentile) }
 
+// counted is what the run's rates count: Requests, or Iterations.
+func counted(run record.Result) string { return lo.Capitalize(run.Plan.Load.Unit()) + "s" }
+
 // numbered names trials: "trial 3", "trials 1, 2 and 5", "trials 1 to 9".
 func numbered(trials []record.Trial) string {
 	const most = 12

@@ -1,6 +1,9 @@
 package spec
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Application is an application.yaml: all that a run knows of what it measures.
 type Application struct {
@@ -34,15 +37,18 @@ type Application struct {
 	Refusal string `json:"refusal"`
 }
 
-// Service is a port of a Service in the run's namespace.
+// Service is a port of a Service, in the run's namespace unless it names another.
 type Service struct {
-	Service string `json:"service"`
-	Port    int    `json:"port"`
+	Service   string `json:"service"`
+	Port      int    `json:"port"`
+	Namespace string `json:"namespace,omitempty"`
+	// Scheme is http if it is empty.
+	Scheme string `json:"scheme,omitempty"`
 }
 
 // URL leaves the domain to the pod's own resolver, so that cluster-domain can't aim the load at other hosts.
 func (s Service) URL(namespace string) string {
-	return fmt.Sprintf("http://%s.%s.svc:%d", s.Service, namespace, s.Port)
+	return fmt.Sprintf("%s://%s.%s.svc:%d", cmp.Or(s.Scheme, "http"), s.Service, cmp.Or(s.Namespace, namespace), s.Port)
 }
 
 // Hooks is the server of the hooks that package hook describes.

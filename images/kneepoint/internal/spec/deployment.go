@@ -20,6 +20,8 @@ type Deployment struct {
 
 	App                 string `json:"app"`
 	CalibrationCapacity int    `json:"calibration_capacity"`
+	// Own is set if App names the folder of a user's own application.
+	Own *Own `json:"own,omitempty"`
 
 	// Nodes is the number of measured nodes.
 	Nodes int `json:"nodes"`
@@ -76,7 +78,9 @@ func (d Deployment) choices() map[string]string {
 }
 
 // NeedsHelm reports whether rendering runs the helm program.
-func (d Deployment) NeedsHelm() bool { return len(d.Application().Deploy.Charts) > 0 }
+func (d Deployment) NeedsHelm() bool {
+	return len(d.Application().Deploy.Charts) > 0 || (d.Own != nil && d.Own.Helm)
+}
 
 // Image returns the image to run in place of one that a manifest names, after the replacements and the mirror.
 func (d Deployment) Image(image string) string {

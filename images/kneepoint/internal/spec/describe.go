@@ -20,14 +20,23 @@ func (p Plan) Describe() string { return ScaleOut{p}.Describe() }
 func (s ScaleOut) Describe() string {
 	p, d := s[0], s[0].Deployment
 	nodes := strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Sizes()), "[]"), " ", ", then ")
+	if d.AlreadyRuns() && d.NodeNames == nil {
+		nodes = "its own"
+	}
 	application := fmt.Sprintf("%s on %s node(s); %s", d.App, nodes, d.Fill(d.Application().Summary, nil))
+	if d.Own != nil && d.Own.Digest == "" {
+		application = fmt.Sprintf("%s on %s node(s); only the cluster has its folder", d.App, nodes)
+	}
 	between := "nothing is reset"
 	if p.Reset {
-		between = "new pods and the seeded data for each full-length trial"
+		between = p.DescribeReset() + " for each full-length trial"
 	}
 	workload := p.Load.Workload
 	if draw := p.Load.PageDraw(); draw != "" {
 		workload += fmt.Sprintf(" with %s pages", draw)
+	}
+	if requests := p.Load.DescribeRequests(); requests != "" {
+		workload += " (" + requests + ")"
 	}
 	lines := []string{
 		"Application  " + application,
@@ -45,10 +54,21 @@ func (s ScaleOut) Describe() string {
 	return strings.Join(lines, "\n")
 }
 
+// DescribeReset says what a reset gives a trial.
+func (p Plan) DescribeReset() string {
+	switch own := p.Deployment.Own; {
+	case own == nil:
+		return "new pods and the seeded data"
+	case own.Reset == ResetJob:
+		return "the reset Job"
+	}
+	return "new pods"
+}
+
 func (p Plan) describeRates() string {
-	text := fmt.Sprintf("starting at %d requests/s", p.Search.StartRPS)
+	text := fmt.Sprintf("starting at %d %ss/s", min(p.Search.StartRPS, p.Search.MaxRPS), p.Load.Unit())
 	if rates := p.Search.Rates; p.Search.Strategy == Sweep {
-		text = fmt.Sprintf("%d, from %d to %d requests/s", len(rates), rates[0], rates[len(rates)-1])
+		text = fmt.Sprintf("%d, from %d to %d %ss/s", len(rates), rates[0], rates[len(rates)-1], p.Load.Unit())
 	}
 	if p.Search.MaxRPS < MaxRate {
 		text += fmt.Sprintf("; none above %d is offered", p.Search.MaxRPS)

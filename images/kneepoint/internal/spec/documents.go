@@ -56,6 +56,9 @@ func Applications() (all []Application) {
 
 // Application returns the application with the choices that d makes. It is empty if there is none of that name.
 func (d Deployment) Application() Application {
+	if d.Own != nil {
+		return d.Own.application()
+	}
 	documents, chosen := builtIn(), d.choices()
 	i := slices.IndexFunc(documents, func(written document) bool { return slices.Contains(written.Apps, d.App) })
 	if i < 0 {

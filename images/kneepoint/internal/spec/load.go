@@ -27,6 +27,10 @@ type Load struct {
 	// GateURL is where the start barrier is mounted: http://barrier.NAMESPACE:8080/gate/. One pod needs none.
 	GateURL  string `json:"gate_url,omitempty"`
 	Workload string `json:"workload"`
+	// Requests are a list's types, or those of the mixed workload or a k6 script if a parameter has changed them.
+	Requests []RequestType `json:"requests,omitempty"`
+	// Iteration is measured before a k6 script's first trial.
+	Iteration Iteration `json:"iteration,omitzero"`
 	// Users is the number of seeded users, whose ids start at 0.
 	Users int    `json:"users,omitempty"`
 	Seed  uint64 `json:"seed"`
@@ -59,8 +63,8 @@ func (c Load) Validate() []error {
 	p.Require(c.Generator == WRK2 || c.Generator == K6, "generator", "must be wrk2 or k6, not %q", c.Generator)
 	target, ok := parseHTTP(c.TargetURL)
 	p.Require(ok && strings.Trim(target.Path, "/") == "" && target.RawQuery == "", "target", "must be like http://host:port, not %q", c.TargetURL)
-	p.Require(slices.Contains(load.Workloads(), c.Workload), "workload", "must be one of %s, not %q", strings.Join(load.Workloads(), ", "), c.Workload)
-	p.Require(c.Workload == load.Calibration || c.Users >= 2, "users", "the workload needs at least 2, not %d", c.Users)
+	p.Require(c.IsOwn() || slices.Contains(load.Workloads(), c.Workload), "workload", "must be one of %s, not %q", strings.Join(load.Workloads(), ", "), c.Workload)
+	p.Require(c.IsOwn() || c.Workload == load.Calibration || c.Users >= 2, "users", "the workload needs at least 2, not %d", c.Users)
 	p.Require(c.Pods >= 1 && c.Pods <= 1000, "load-pods", "must be from 1 to 1000, not %d", c.Pods)
 	_, ok = parseHTTP(c.GateURL)
 	p.Require(ok || c.Pods <= 1, "gate_url", "several load pods need the URL of a start barrier, not %q", c.GateURL)
@@ -104,7 +108,7 @@ func (c Load) CheckRate(rate int, duration time.Duration) error {
 // CheckReach says how many load pods this rate needs, if k6's could not hold the requests that the SLA allows in flight.
 func (c Load) CheckReach(rate int) error {
 	needed := PodsToHold(rate, MostConnections, c.SLA)
-	if c.Generator != K6 || needed <= c.Pods {
+	if c.Generator != K6 || c.Workload == K6Script || needed <= c.Pods {
 		return nil
 	}
 	return fmt.Errorf("at %d/s a limit of %s allows %.0f requests in flight, and a k6 pod holds %d: use load-pods=%d or more",
@@ -116,7 +120,8 @@ func (c Load) LoadTime(duration, warmup time.Duration) time.Duration {
 	if c.Generator == WRK2 {
 		return duration + max(warmup, WRK2LeadIn)
 	}
-	return duration + warmup
+	// A script's window starts after one iteration, and its last iterations are followed to their end.
+	return duration + warmup + 3*time.Duration(c.Iteration.LengthS*float64(time.Second))
 }
 
 // WRK2LeadIn is how long wrk2 runs before it records latencies.

@@ -81,12 +81,12 @@ type System struct {
 // NamespaceOf names a run's namespace.
 func NamespaceOf(run string) string { return "kp-" + run }
 
-// Assign gives the plan its run, and with it the namespace that is the only target of its load.
+// Assign gives the plan its run, and with it a namespace. The load goes there, unless the target already runs.
 func (p *Plan) Assign(run string) {
 	p.Deployment.RunID = run
 	p.Deployment.Namespace = NamespaceOf(run)
 	if target := p.Deployment.Application().Target; target.Port != 0 {
 		p.Load.TargetURL = target.URL(p.Deployment.Namespace)
-		p.Load.GateURL = Service{"barrier", 8080}.URL(p.Deployment.Namespace) + "/gate/"
+		p.Load.GateURL = Service{Service: "barrier", Port: 8080}.URL(p.Deployment.Namespace) + "/gate/"
 	}
 }

@@ -18,5 +18,5 @@ func (p Plan) HighestKnownRate() (rate int, parameter string) {
 
 // HiddenOverload is the share by which a rate can exceed capacity and still pass a trial of this length.
 func (p Plan) HiddenOverload() float64 {
-	return p.Load.SLA.HiddenOverload(float64(p.Search.DurationS))
+	return p.Load.LoosestSLA().HiddenOverload(float64(p.Search.DurationS))
 }

@@ -33,7 +33,7 @@ func All() []Step {
 		}))},
 		{"deploy", "Render, check and apply the application", ofRun(whileOpen(method(Steps.Deploy)))},
 		{"prepare", "Have the application write its data", ofRun(whileOpen(method(Steps.Prepare)))},
-		{"verify", "Have the application read its data back, and take its snapshot", ofRun(whileOpen(method(Steps.Verify)))},
+		{"verify", "Have the application read its data back and take its snapshot, or read how the requests were answered", ofRun(whileOpen(method(Steps.Verify)))},
 		{"idle", "Read the power of the idle nodes", ofRun(whileOpen(method(Steps.Idle)))},
 		{"reset", "Replace the measured pods, and restore the snapshot", ofRun(whileOpen(tryTwice(method(Steps.Reset))))},
 		{"record", "Judge and save a trial, and choose the next", ofRun(whileOpen(tryTwice(func(ctx context.Context, s Steps, run record.Result) error {

@@ -64,16 +64,28 @@ func (s Steps) begin(ctx context.Context, workflow cluster.Workflow, nodes strin
 		id += sizeMark + nodes
 	}
 	run := s.newRun(workflow)
+	own, packed, err := s.readOwn(ctx, workflow)
+	if err != nil {
+		return run, err
+	}
 	var problems params.Problems
-	run.Plan, problems = params.Parse(workflow.Parameters)
-	if problems = append(problems, s.inspect(ctx, workflow, &run)...); len(problems) > 0 {
+	run.Plan, problems = params.ParseFor(own, workflow.Parameters)
+	if problems = slices.Concat(problems, params.Problems(workflow.Arguments.CheckOwn(own)), s.inspect(ctx, workflow, &run)); len(problems) > 0 {
 		return run, problems
 	}
 	if err := s.checkOverlay(ctx, &run.Plan); err != nil {
 		return run, params.Problems{err}
 	}
+	if own != nil {
+		if problems = s.checkOwn(ctx, &run, packed); len(problems) > 0 {
+			return run, problems
+		}
+	}
 	run.AddNotes(knee.Caveats(run.Plan)...)
-	return create(ctx, s.Runs, run, runIDs(id, nodes, workflow))
+	if run, err = create(ctx, s.Runs, run, runIDs(id, nodes, workflow)); err != nil || own == nil {
+		return run, err
+	}
+	return run, s.Runs.SaveFolder(ctx, run.Plan.Deployment, packed)
 }
 
 func listNodes(nodes []record.Node) string {

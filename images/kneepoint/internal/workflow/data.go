@@ -10,11 +10,14 @@ import (
 
 	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
 	prepareTimeout = 24 * time.Hour
-	restoreTimeout = 30 * time.Minute
+	// prepareJobsTimeout ends before the step's own deadline, so that the step can name the Job.
+	prepareJobsTimeout = 170 * time.Minute
+	restoreTimeout     = 30 * time.Minute
 	// checkTimeout lets an overloaded application work off its backlog, and then answer hundreds of reads.
 	checkTimeout = 4 * time.Minute
 	countTimeout = 30 * time.Second
@@ -22,11 +25,19 @@ const (
 
 // Prepare has the application write its data, and fits the load to what it wrote.
 func (s Steps) Prepare(ctx context.Context, run record.Result) error {
+	if run.Plan.Deployment.Own != nil {
+		ctx, cancel := context.WithTimeout(ctx, prepareJobsTimeout)
+		defer cancel()
+		return s.runJobs(ctx, run, spec.InstalledStage, spec.PrepareStage)
+	}
 	return s.saveData(ctx, run, hook.Prepare, prepareTimeout)
 }
 
 // Verify has the application read its data back, and take the snapshot that resets restore.
 func (s Steps) Verify(ctx context.Context, run record.Result) error {
+	if run.Plan.Deployment.Own != nil {
+		return s.verifyOwn(ctx, run)
+	}
 	return s.saveData(ctx, run, hook.Verify, restoreTimeout)
 }
 

@@ -25,7 +25,13 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 	if err := deploy.CheckCPUs(run); err != nil {
 		return err
 	}
-	objects, err := s.manifests(ctx, run.Plan)
+	var rendered deploy.Rendered
+	var err error
+	if options.Own == nil {
+		rendered.Objects, err = s.manifests(ctx, run.Plan)
+	} else if err = s.checkStillLoadable(ctx, run); err == nil {
+		rendered, err = s.renderOwn(ctx, run)
+	}
 	if err != nil {
 		return err
 	}
@@ -35,10 +41,15 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 	if err := s.makeNamespace(ctx, run); err != nil {
 		return err
 	}
-	if err := s.Workloads.Apply(ctx, options.Namespace, objects); err != nil {
+	for _, name := range rendered.Secrets {
+		if err := s.Namespaces.CopySecret(ctx, name, options.Namespace); err != nil {
+			return fmt.Errorf("deploy.secrets: in namespace %s: %w", s.Home, err)
+		}
+	}
+	if err := s.Workloads.Apply(ctx, options.Namespace, rendered.Objects); err != nil {
 		return err
 	}
-	s.say("Applied %d objects to namespace %s; waiting for the pods", len(objects), options.Namespace)
+	s.say("Applied %d objects to namespace %s; waiting for the pods", len(rendered.Objects), options.Namespace)
 	if err := s.awaitApplication(ctx, run); err != nil {
 		ctx := context.WithoutCancel(ctx)
 		return cmp.Or(s.checkNamespace(ctx, run), s.blameNodes(ctx, run, err))
@@ -48,9 +59,14 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 	return s.notePods(ctx, run, func(*record.Result) {})
 }
 
-func (s Steps) manifests(ctx context.Context, p spec.Plan) ([]*unstructured.Unstructured, error) {
+// fitted adds what a saved deployment leaves out.
+func (s Steps) fitted(p spec.Plan) spec.Deployment {
 	p.Deployment.WorkflowNamespace, p.Deployment.Barrier = s.Home, p.Load.Pods > 1
-	objects, err := deploy.Render(ctx, p.Deployment)
+	return p.Deployment
+}
+
+func (s Steps) manifests(ctx context.Context, p spec.Plan) ([]*unstructured.Unstructured, error) {
+	objects, err := deploy.Render(ctx, s.fitted(p))
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +87,7 @@ func (s Steps) makeNamespace(ctx context.Context, run record.Result) error {
 
 // notePods saves the measured pods as they are now, with any other change, so that record can tell which restarted.
 func (s Steps) notePods(ctx context.Context, run record.Result, change func(*record.Result)) error {
-	pods, err := s.Pods.Pods(ctx, run.Plan.Deployment.Namespace, cluster.MeasuredPods)
+	pods, err := s.measuredPods(ctx, run.Plan.Deployment)
 	if err != nil {
 		return err
 	}
@@ -97,7 +113,9 @@ func (s Steps) awaitApplication(ctx context.Context, run record.Result) error {
 		// A store that can't be formed is usually a pod that can't start.
 		err = errors.Join(unready, err)
 	}
-	if err != nil {
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("the application can't become ready: %w", err)
+	} else if err != nil {
 		return fmt.Errorf("the application is not ready (rollout-timeout is %s): %w", spec.Seconds(p.RolloutTimeoutS), err)
 	}
 	return nil

@@ -26,7 +26,7 @@ func TestDeployFormsTheApplicationAndNotesItsPods(t *testing.T) {
 	application.failures["form"], application.failures["unready"] = errors.New("no primary"), errors.New("a pod is pending")
 	setNode(t, s, "a", corev1.ConditionUnknown)
 	err := doTo(t, s, "deploy", "w")
-	for _, cause := range []string{"node a is not ready", "rollout-timeout is", "a pod is pending\nno primary"} {
+	for _, cause := range []string{"node a is not ready", "can't become ready", "a pod is pending\nno primary"} {
 		requireError(t, err, cause)
 	}
 }

@@ -26,6 +26,7 @@ import (
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
@@ -154,6 +155,10 @@ func (a *application) AwaitReady(context.Context, string) error          { retur
 func (a *application) Unready(context.Context, string) error             { return a.called("unready") }
 func (a *application) ReplaceMeasuredPods(context.Context, string) error { return a.called("replace") }
 func (a *application) RemoveStatefulSets(context.Context, string) error  { return a.called("remove") }
+
+func (a *application) StartJobs(_ context.Context, _ string, stage spec.Stage) error {
+	return a.called("jobs:" + string(stage))
+}
 
 // monitoring is one server for a Pushgateway, a Prometheus that has scraped every push, and a Grafana.
 type monitoring struct {

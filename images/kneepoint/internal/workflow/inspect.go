@@ -46,8 +46,8 @@ func (s Steps) checkPullSecret(ctx context.Context, p spec.Plan) []error {
 
 // checkOverlay ties a sound plan's overlay to one commit, and refuses what it renders as deploy would.
 func (s Steps) checkOverlay(ctx context.Context, p *spec.Plan) error {
-	// Only deploy's image has Helm.
-	if err := deploy.PinOverlay(ctx, &p.Deployment); err != nil || p.Deployment.Overlay == "" || p.Deployment.NeedsHelm() {
+	// Only deploy's image has Helm, and checkOwn renders a user's application.
+	if err := deploy.PinOverlay(ctx, &p.Deployment); err != nil || p.Deployment.Overlay == "" || p.Deployment.NeedsHelm() || p.Deployment.Own != nil {
 		return err
 	}
 	_, err := s.manifests(ctx, *p)

@@ -21,8 +21,14 @@ func (s Steps) chooseNodes(ctx context.Context, run *record.Result) []error {
 	if err != nil {
 		return []error{err}
 	}
+	measured := p.NodeSelector
+	if p.Deployment.AlreadyRuns() {
+		if measured, err = s.nodesOfService(ctx, &p.Deployment, nodes); err != nil {
+			return []error{err}
+		}
+	}
 	chosen, notes, err := placement.Choose(nodes, placement.Request{
-		Count: max(p.Deployment.Nodes, 1), Measured: p.NodeSelector, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
+		Count: max(p.Deployment.Nodes, 1), Measured: measured, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
 		LoadArchitecture: loadArchitecture(*p), Share: p.ShareNodes, Monitoring: s.monitoringPods(ctx, run),
 	})
 	if err != nil {

@@ -34,7 +34,7 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 		run.Notef(record.NoteUnconfirmed, "The knee is from the saved trials, and PromQL did not confirm it: %v.", err)
 	}
 
-	run.Knee = &found
+	run.Knee = new(run.InOwnUnit(found))
 	deployed := run.Status == record.Running && len(run.Pods) > 0
 	run.Status, run.Finished, run.Interruption = record.Complete, time.Now().UTC(), ""
 	run.Note(record.NoteGeneratorLimit, generatorLimit(run)...)

@@ -10,6 +10,7 @@ import (
 
 	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // Workflows reads Argo's objects.
@@ -41,6 +42,13 @@ type Inputs interface {
 	Settings(ctx context.Context) (map[string]string, error)
 	Secret(ctx context.Context, name string) (map[string][]byte, error)
 	File(ctx context.Context, name string) ([]byte, error)
+	Files(ctx context.Context, name string) (map[string][]byte, error)
+}
+
+// Services reads a Service that already runs.
+type Services interface {
+	Service(ctx context.Context, target spec.Service) (*corev1.Service, error)
+	PodsBehind(ctx context.Context, target spec.Service) ([]corev1.Pod, error)
 }
 
 // Nodes reads the cluster's nodes.
@@ -64,6 +72,7 @@ type Workloads interface {
 	AwaitReady(ctx context.Context, namespace string) error
 	Unready(ctx context.Context, namespace string) error
 	ReplaceMeasuredPods(ctx context.Context, namespace string) error
+	StartJobs(ctx context.Context, namespace string, stage spec.Stage) error
 	RemoveStatefulSets(ctx context.Context, namespace string) error
 }
 

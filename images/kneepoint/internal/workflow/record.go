@@ -46,6 +46,9 @@ func (s Steps) Record(ctx context.Context, run record.Result, number int) error 
 	if err != nil && latest.Verdict == record.Invalid {
 		return fmt.Errorf("%w; the last trial was invalid because: %s", err, strings.Join(latest.Reasons, "; "))
 	}
+	if err == nil && !coming.Done {
+		err = s.checkStillLoadable(ctx, run)
+	}
 	if err != nil {
 		return err
 	}
@@ -71,7 +74,7 @@ func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []re
 	if err != nil {
 		return record.Trial{}, nil, err
 	}
-	pods, err := s.Pods.Pods(ctx, p.Deployment.Namespace, cluster.MeasuredPods)
+	pods, err := s.measuredPods(ctx, p.Deployment)
 	if err != nil {
 		return record.Trial{}, nil, err
 	}
@@ -98,6 +101,9 @@ func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []re
 		if err := s.checkDataAfter(ctx, run, &judged); err != nil {
 			judged.Disruptions = []string{"the data could not be checked: " + err.Error()}
 		}
+	}
+	if err := checkSameSize(run, pods); err != nil {
+		judged.Disruptions = append(judged.Disruptions, err.Error())
 	}
 	err = s.excuseDisruption(ctx, run, &judged, marks)
 	return judged, parts, err

@@ -12,6 +12,19 @@ import (
 
 // Reset gives the next trial the state that the first had: new pods, and the prepared data.
 func (s Steps) Reset(ctx context.Context, run record.Result) error {
+	started, restart := time.Now(), s.resetBuiltIn
+	if run.Plan.Deployment.Own != nil {
+		restart = s.resetOwn
+	}
+	if err := restart(ctx, run); err != nil {
+		return err
+	}
+	s.say("Reset in %.1f s", time.Since(started).Seconds())
+	reset := record.Reset{BeforeTrial: len(run.Trials) + 1, Seconds: time.Since(started).Seconds()}
+	return s.notePods(ctx, run, func(saved *record.Result) { saved.Resets = append(saved.Resets, reset) })
+}
+
+func (s Steps) resetBuiltIn(ctx context.Context, run record.Result) error {
 	started := time.Now()
 	rollout, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
 	defer cancel()
@@ -26,11 +39,9 @@ func (s Steps) Reset(ctx context.Context, run record.Result) error {
 	if err != nil {
 		return s.blameNodes(ctx, run, err)
 	}
-	podsReady := time.Since(started)
+	s.say("New pods took %.1f s", time.Since(started).Seconds())
 	if err := s.restore(ctx, run); err != nil {
 		return fmt.Errorf("restoring the data: %w", err)
 	}
-	s.say("Reset in %.1f s, of which new pods took %.1f s", time.Since(started).Seconds(), podsReady.Seconds())
-	reset := record.Reset{BeforeTrial: len(run.Trials) + 1, Seconds: time.Since(started).Seconds()}
-	return s.notePods(ctx, run, func(saved *record.Result) { saved.Resets = append(saved.Resets, reset) })
+	return nil
 }

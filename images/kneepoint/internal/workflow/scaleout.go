@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -19,7 +20,11 @@ func (s Steps) Sizes(ctx context.Context, r Request) error {
 	if err != nil {
 		return err
 	}
-	plans, problems := params.ParseScaleOut(workflow.Parameters)
+	own, _, err := s.readOwn(ctx, workflow)
+	if err != nil {
+		return err
+	}
+	plans, problems := params.ParseScaleOut(own, workflow.Parameters)
 	if len(problems) > 0 {
 		return problems
 	}
@@ -44,6 +49,9 @@ func (s Steps) Scaling(ctx context.Context, r Request) error {
 	saved, _, err := s.Runs.List(ctx, workflow.UID)
 	if err != nil {
 		return err
+	}
+	if apps := lo.UniqMap(saved, func(run record.Saved, _ int) string { return run.Common().Plan.Deployment.AppName() }); len(apps) > 1 {
+		return fmt.Errorf("the application changed between the sizes, which measured %s: each is saved, but they can't be compared", strings.Join(apps, " and "))
 	}
 	report := knee.CompareSizes(sizes, lo.Map(saved, func(run record.Saved, _ int) record.Result { return run.Common() }))
 	s.say("%s", report.Table())

@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	corev1 "k8s.io/api/core/v1"
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/deploy/placement"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
+	"kneepoint/images/kneepoint/internal/spec/folder"
 )
 
 // A step's deadline leaves it time to name its own failure.
@@ -32,6 +34,10 @@ type setup struct {
 	LoadImage       string `json:"load_image"`
 	Parts           string `json:"parts"`
 	RolloutDeadline string `json:"rollout_deadline"`
+	// Try is set for a user's application. Folder is its ConfigMap, and Secrets the load pods' variables.
+	Try     bool   `json:"try"`
+	Folder  string `json:"folder"`
+	Secrets string `json:"secrets"`
 	// Suffix ends the names of the workflow's outputs for one size of a scale-out.
 	Suffix string `json:"suffix"`
 }
@@ -41,11 +47,15 @@ func setupOf(run record.Result, workflow cluster.Workflow) (setup, error) {
 	patch, patchErr := placement.PodSpecPatch(run.Nodes.Load, p.Deployment.Tolerations)
 	tolerations, tolerationsErr := placement.PodSpecPatch(nil, p.Deployment.Tolerations)
 	partList, partsErr := json.Marshal(lo.Range(p.Load.Pods))
+	secrets, secretsErr := json.Marshal(secretVariables(p.Deployment.Own))
 	return setup{
 		Run:             run.Run,
 		Record:          cluster.RecordName(run.Run),
 		Namespace:       p.Deployment.Namespace,
-		Prepare:         p.Deployment.Application().HasData(),
+		Prepare:         p.Deployment.Application().HasData() || p.Deployment.Own != nil,
+		Try:             p.Deployment.Own != nil,
+		Folder:          cluster.FolderName(p.Deployment),
+		Secrets:         string(secrets),
 		Idle:            run.Power != nil && !run.Power.Estimated && p.Power.IdleS > 0,
 		Artifacts:       workflow.Artifacts.Usable,
 		Placement:       patch,
@@ -54,7 +64,15 @@ func setupOf(run record.Result, workflow cluster.Workflow) (setup, error) {
 		LoadImage:       p.LoadImage,
 		Parts:           string(partList),
 		RolloutDeadline: inSeconds(2*spec.Seconds(p.RolloutTimeoutS) + restoreTimeout + deadlineMargin),
-	}, errors.Join(patchErr, tolerationsErr, partsErr)
+	}, errors.Join(patchErr, tolerationsErr, partsErr, secretsErr)
+}
+
+// secretVariables has the kubelet read the Secrets, which load pods may not.
+func secretVariables(own *spec.Own) []corev1.EnvVar {
+	return lo.Map(lo.FromPtr(own).Secrets, func(wanted spec.SecretKey, n int) corev1.EnvVar {
+		key := corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: wanted.Secret}, Key: wanted.Key}
+		return corev1.EnvVar{Name: folder.SecretVariable(n), ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &key}}
+	})
 }
 
 func inSeconds(duration time.Duration) string { return fmt.Sprintf("%.0fs", duration.Seconds()) }

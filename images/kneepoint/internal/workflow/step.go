@@ -25,6 +25,7 @@ type Steps struct {
 	Namespaces Namespaces
 	Workloads  Workloads
 	Pods       Pods
+	Services   Services
 	// Hooks is nil outside the cluster, from where the application can't be reached.
 	Hooks Hooks
 	// Runs are saved in Home, the workflows' namespace.
@@ -43,7 +44,7 @@ type Steps struct {
 // New returns the steps of a cluster.
 func New(c *cluster.Cluster, log io.Writer) Steps {
 	return Steps{
-		Workflows: c, Causes: c, Titles: c, Inputs: c, Nodes: c, Namespaces: c, Workloads: c, Pods: c,
+		Workflows: c, Causes: c, Titles: c, Inputs: c, Nodes: c, Namespaces: c, Workloads: c, Pods: c, Services: c,
 		Runs: cluster.NewRuns(c.Client, c.Home), Home: c.Home, Log: log,
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -34,7 +36,7 @@ func upcomingTrial(run record.Result) (upcoming, error) {
 		previous = &onThesePods[len(onThesePods)-1]
 	}
 	// A store that restarted has lost its data, which even a plan without resets must mend.
-	damaged := previous != nil && len(previous.Restarts)+len(previous.Disruptions)+len(previous.DataLoss) > 0
+	damaged := wasDamaged(run) && !p.Deployment.AlreadyRuns()
 	// A probe needs no equal start, only no backlog.
 	backlog := previous != nil && previous.Verdict != record.Pass
 	coming.Reset = damaged || (p.Reset && (step.Phase == record.Deciding || backlog))
@@ -43,6 +45,12 @@ func upcomingTrial(run record.Result) (upcoming, error) {
 		coming.WarmupS = p.WarmupS
 	}
 	return coming, nil
+}
+
+// wasDamaged reports whether the last trial on this deployment lost a pod or data.
+func wasDamaged(run record.Result) bool {
+	last := lo.LastOrEmpty(run.SinceResumption())
+	return len(last.Restarts)+len(last.Disruptions)+len(last.DataLoss) > 0
 }
 
 // checkEnough keeps a run from closing with fewer trials than its knee needs. Such a run can be resumed.

@@ -14,9 +14,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/observe"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
@@ -41,7 +41,7 @@ func (s Steps) measureUsage(ctx context.Context, run record.Result, t record.Tri
 		if run.Power != nil && !run.Power.Estimated {
 			sensor.Go(func() { t.Power, powerErr = observe.MeasurePower(ctx, prometheus, *run.Power, target.Hosts(), during) })
 		}
-		measured, usageErr = s.measurePods(ctx, prometheus, target, during, t.AchievedRPS)
+		measured, usageErr = s.measurePods(ctx, run.Plan.Deployment, prometheus, target, during, t.AchievedRPS)
 		sensor.Wait()
 	}
 	if run.Power != nil && run.Power.Estimated {
@@ -58,14 +58,18 @@ func (s Steps) measureUsage(ctx context.Context, run record.Result, t record.Tri
 	return &measured, t.Power
 }
 
-func (s Steps) measurePods(ctx context.Context, prometheus observe.Prometheus, target observe.Target, during observe.Window, repliesPerS *float64) (record.Usage, error) {
-	pods, err := s.Pods.Pods(ctx, target.Namespace, cluster.MeasuredPods)
+func (s Steps) measurePods(ctx context.Context, d spec.Deployment, prometheus observe.Prometheus, target observe.Target, during observe.Window, repliesPerS *float64) (record.Usage, error) {
+	pods, err := s.measuredPods(ctx, d)
 	if err != nil {
 		return record.Usage{}, err
 	}
 	for _, pod := range pods {
 		if pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
-			target.Pods = append(target.Pods, usagePod(pod))
+			described := usagePod(pod)
+			if d.AlreadyRuns() {
+				described.Service = d.Own.Target.Service
+			}
+			target.Pods = append(target.Pods, described)
 		}
 	}
 	return observe.MeasureUsage(ctx, prometheus, target, during, ptr.Deref(repliesPerS, 0))
@@ -88,7 +92,7 @@ func generatorCores(t record.Trial, parts []record.Part) *float64 {
 
 // observed returns the run's Prometheus, and its measured nodes with the addresses by which exporters may know them.
 func (s Steps) observed(ctx context.Context, run record.Result) (observe.Prometheus, observe.Target, error) {
-	target := observe.Target{Namespace: run.Plan.Deployment.Namespace}
+	target := observe.Target{Namespace: run.Plan.Deployment.MeasuredNamespace()}
 	nodes, err := s.Nodes.Nodes(ctx)
 	if err != nil {
 		return nil, target, err

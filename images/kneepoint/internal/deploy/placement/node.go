@@ -52,3 +52,11 @@ func PodSpecPatch(nodes []record.Node, tolerations []corev1.Toleration) (string,
 	patch, err := json.Marshal(spec)
 	return string(patch), err
 }
+
+// OffLoadNodes keeps a pod off the labelled load nodes, where no nodes have been chosen.
+func OffLoadNodes() corev1.Affinity {
+	affinity := Affinity([]string{"load"})
+	rule := &affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchExpressions[0]
+	rule.Key, rule.Operator = roleLabel, corev1.NodeSelectorOpNotIn
+	return affinity
+}

@@ -33,6 +33,8 @@ type Query struct {
 	// From and To bound the requests' starts.
 	From, To time.Time
 	Count    int
+	// SomeUntraced is set if the application may call services that send no spans.
+	SomeUntraced bool
 }
 
 // Sample is the traces that a query found.
@@ -135,7 +137,7 @@ func (s *slice) analyse(q Query, found []trace) {
 			s.foreign++
 			continue
 		}
-		switch path, err := CriticalPath(q.Service, t.spans()); {
+		switch path, err := CriticalPath(q.Service, q.spansOf(t)); {
 		case err != nil:
 			s.partial = append(s.partial, t.id)
 		case path.Start.Before(q.From) || path.Start.After(q.To):
@@ -147,6 +149,16 @@ func (s *slice) analyse(q Query, found []trace) {
 			s.exportable = append(s.exportable, t)
 		}
 	}
+}
+
+// spansOf takes a call that no span answers for a call to a store, where that needn't mean that spans were lost.
+func (q Query) spansOf(t trace) []Span {
+	spans := t.spans()
+	parents := lo.Keyify(lo.Map(spans, func(span Span, _ int) string { return span.Parent }))
+	for i, span := range spans {
+		spans[i].Store = span.Store || (q.SomeUntraced && span.Kind == Client && !lo.HasKey(parents, span.ID))
+	}
+	return spans
 }
 
 func (q Query) owns(t trace) bool {

@@ -38,8 +38,8 @@ var methods = []struct {
 	what string
 	of   func(record.Result) string
 }{
-	{"application", func(r record.Result) string { return r.Plan.Deployment.App }},
-	{"workload", func(r record.Result) string { return r.Plan.Load.Workload }},
+	{"application", func(r record.Result) string { return r.Plan.Deployment.AppName() }},
+	{"workload", func(r record.Result) string { return r.Plan.Load.Workload + describeMix(r.Plan.Load) }},
 	{"SLA", func(r record.Result) string { return describeSLA(r.Plan.Load.SLA) }},
 	{"trial length", func(r record.Result) string { return (time.Duration(r.Plan.Search.DurationS) * time.Second).String() }},
 	{"generator", func(r record.Result) string { return r.Plan.Load.Generator }},
@@ -157,6 +157,15 @@ func describeMethod(run record.Result) string {
 		parts = append(parts, "fork "+fork)
 	}
 	return escape.Line(strings.Join(parts, "; "))
+}
+
+// describeMix is empty unless the mix differs from what the workload's name says.
+func describeMix(c spec.Load) string {
+	usual := spec.Load{Workload: c.Workload}
+	if usual.Requests = usual.Types(); c.Requests == nil || c.DescribeRequests() == usual.DescribeRequests() {
+		return ""
+	}
+	return " (" + c.DescribeRequests() + ")"
 }
 
 func forkOf(g record.Generator) string { return g.Fork }

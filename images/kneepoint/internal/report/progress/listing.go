@@ -96,7 +96,7 @@ func (r Listed) subject() (measured, saved string) {
 	if nodes, is := r.Saved.(nodebench.Result); is {
 		return "Benchmarks", page.Count(len(nodes.Scores), "score")
 	}
-	return r.Common().Plan.Deployment.App, page.Count(len(r.Common().Trials), "trial")
+	return r.Common().Plan.Deployment.AppName(), page.Count(len(r.Common().Trials), "trial")
 }
 
 // reportURL names a node, as Argo's server has no address for an artifact of the whole workflow.

@@ -89,6 +89,7 @@ func sampleRuns(t *testing.T) (runs []record.Saved) {
 		for i := range run.Trials {
 			trial := &run.Trials[i]
 			trial.Broken, trial.Power = i == 0, run.Power.Idle
+			trial.Requests = []record.RequestFigures{{LatencyMS: 1, Due: 1, Late: 1}}
 			if trial.Usage == nil {
 				continue
 			}

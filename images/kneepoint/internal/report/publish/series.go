@@ -62,8 +62,8 @@ func (g gauges) addKneeRun(run record.Result) {
 func (g gauges) addRun(run record.Result) {
 	p := run.Plan
 	g.set("kneepoint_run_info", "What the run measures.", prometheus.Labels{
-		"app": p.Deployment.App, "workload": p.Load.Workload, "generator": p.Load.Generator, "search": string(p.Search.Strategy),
-		"nodes": strconv.Itoa(p.Deployment.Nodes), "app_namespace": p.Deployment.Namespace, "workflow": run.Workflow,
+		"app": p.Deployment.AppName(), "workload": p.Load.Workload, "generator": p.Load.Generator, "search": string(p.Search.Strategy),
+		"nodes": strconv.Itoa(p.Deployment.Nodes), "app_namespace": p.Deployment.MeasuredNamespace(), "workflow": run.Workflow,
 	}, 1)
 	g.set("kneepoint_run_sla_seconds", "The SLA's latency limit.", nil, p.Load.SLA.LatencyMS/1000)
 	g.set("kneepoint_run_sla_percentile", "The SLA's percentile.", nil, p.Load.SLA.Percentile)
@@ -106,6 +106,9 @@ func (g gauges) addTrial(t record.Trial) {
 	set("unserved_requests", "Backlog at the end of the trial.", float64(t.Unserved))
 	set("allowed_missed_requests", "How many may be late, failed or unanswered.", float64(t.Allowed))
 	set("allowed_lost_requests", "How many may be failed or unanswered.", float64(t.AllowedLost))
+	if over := t.OverOwnSLA(0); len(over) > 0 {
+		set("types_over_sla", "Request types that missed an SLA of their own, which fails the trial.", float64(len(over)))
+	}
 	if t.Broken {
 		set("broken", "1 if the application crashed or lost data, which fails the trial whatever its counts.", 1)
 	}

@@ -47,7 +47,7 @@ func stuckAfter(run record.Result) time.Duration {
 		return limit
 	}
 	limit += spec.Seconds(p.RolloutTimeoutS + p.Power.IdleS)
-	if p.Deployment.Application().HasData() {
+	if p.Deployment.Application().HasData() || p.Deployment.Own != nil {
 		limit += preparationSlack
 	}
 	return limit

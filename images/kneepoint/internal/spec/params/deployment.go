@@ -23,9 +23,10 @@ var OfDeployment = []string{
 	"stores", "mongodb", "redis", "redis-replicas", "memcached", "memcached-count",
 }
 
-// ParseDeployment is Parse for the parameters of OfDeployment alone.
-func ParseDeployment(given map[string]string) (spec.Deployment, Problems) {
+// ParseDeployment is ParseFor for the parameters of OfDeployment alone.
+func ParseDeployment(own *spec.Own, given map[string]string) (spec.Deployment, Problems) {
 	r := newReader(Parameters(), given)
+	r.own = own
 	d := r.deployment()
 	return d, r.problems
 }
@@ -38,8 +39,10 @@ func (r *reader) deployment() spec.Deployment {
 			r.image(name)
 		}
 	}
+	app, own := r.application()
 	d := spec.Deployment{
-		App:                 r.values["app"],
+		App:                 app,
+		Own:                 own,
 		CalibrationCapacity: read(r, "calibration-capacity", ParseCapacity),
 		Nodes:               r.count("nodes", 1, spec.MaxReplicas),
 		Tolerations:         read(r, "tolerations", parseTolerations),
@@ -54,7 +57,7 @@ func (r *reader) deployment() spec.Deployment {
 		Resources:           read(r, "resources", parseResources),
 		KneepointImage:      r.checked("kneepoint-image", CheckPinned),
 		SocialNetworkImage:  r.checked("socialnetwork-image", CheckPinned),
-		Images:              read(r, "images", parseImages),
+		Images:              read(r, "images", func(text string) (map[string]string, error) { return parseImages(text, own != nil) }),
 		Registry:            r.checked("registry", checkRegistry),
 		PullSecret:          read(r, "pull-secret", objectName("Secret")),
 		ClusterDomain:       r.checked("cluster-domain", func(name string) error { return checkName(name, validation.IsDNS1123Subdomain) }),

@@ -20,6 +20,9 @@ func ignored(p spec.Plan, submitted map[string]string) (notes []string) {
 	named := map[string]bool{}
 	for _, use := range conditions() {
 		chosen, hasChoice := p.Parameters[use.When]
+		if use.When == "app" && p.Deployment.Own != nil {
+			chosen = ownApp
+		}
 		if !hasChoice || slices.Contains(use.Is, chosen) {
 			continue
 		}

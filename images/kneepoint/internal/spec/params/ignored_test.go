@@ -14,7 +14,7 @@ func TestConditionalParametersAreTheTemplates(t *testing.T) {
 		}
 		chooser := Parameters()[slices.IndexFunc(Parameters(), func(p Parameter) bool { return p.Name == use.When })]
 		for _, value := range use.Is {
-			if value != chooser.Default && !slices.Contains(chooser.Enum, value) {
+			if value != chooser.Default && !slices.Contains(chooser.Enum, value) && (use.When != "app" || (value != ownApp && CheckApp(value) != nil)) {
 				t.Errorf("%s can't be %s", use.When, value)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 // listParameters take several items, with commas between them.
 var listParameters = []string{
-	"rates", "replicas", "resources", "images", "tolerations", "node-selector", "load-node-selector", "suites", "thread-modes",
+	"rates", "weights", "request-slas", "replicas", "resources", "images", "tolerations", "node-selector", "load-node-selector", "suites", "thread-modes",
 }
 
 // isStructure reports whether text is a YAML list or map of a parameter file, which Argo sends as JSON.

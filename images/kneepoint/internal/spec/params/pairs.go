@@ -29,8 +29,8 @@ func parseReplicas(text string) (map[string]int, error) {
 	return replicas, err
 }
 
-// parseImages reads replacements by name.
-func parseImages(text string) (map[string]string, error) {
+// parseImages reads replacements by name. The names in a user's application aren't known until it is rendered.
+func parseImages(text string, anyName bool) (map[string]string, error) {
 	images := map[string]string{}
 	// A cluster's defaults may replace the images of an application that this run doesn't use.
 	var known []string
@@ -39,6 +39,9 @@ func parseImages(text string) (map[string]string, error) {
 	}
 	err := eachPair(text, "NAME=example.com/image:1.2", func(name, image string) error {
 		images[name] = image
+		if anyName {
+			return CheckPinned(image)
+		}
 		return cmp.Or(checkChoice(name, known...), CheckPinned(image))
 	})
 	return images, err

@@ -13,10 +13,15 @@ import (
 )
 
 // Parse reads parameters, with the template's defaults for those not given. It names every problem, not the first.
-func Parse(given map[string]string) (spec.Plan, Problems) {
+func Parse(given map[string]string) (spec.Plan, Problems) { return ParseFor(nil, given) }
+
+// ParseFor is Parse once the folder that app names has been read. own is nil for a built-in application.
+func ParseFor(own *spec.Own, given map[string]string) (spec.Plan, Problems) {
 	r := newReader(Parameters(), given)
+	r.own = own
 	p := r.common()
 	p.Reset, p.WarmupS, p.ShareNodes = r.flag("reset"), r.seconds("warmup", 0), r.flag("share-nodes")
+	p.Reset = p.Reset && (own == nil || own.Reset != spec.ResetNone)
 	p.Data, p.MinKneeRPS = r.data(), r.rate("min-knee")
 	if id := r.values["resume"]; id != "" {
 		if err := CheckRunID(id); err != nil {
@@ -32,6 +37,7 @@ func Parse(given map[string]string) (spec.Plan, Problems) {
 	}
 
 	p.Assign("run")
+	r.report(checkOwn(p)...)
 	// What couldn't be read has been reported, and would now be reported as missing too.
 	unreadable := slices.Clone(r.problems)
 	for _, problem := range slices.Concat(p.Load.Validate(), p.Search.Validate()) {
@@ -84,6 +90,7 @@ func (r *reader) load(p spec.Plan) spec.Load {
 	} else {
 		config.Connections = r.count("connections", 1, units.MaxCount)
 	}
+	config.Requests = r.requests(config, p.Deployment.Own)
 	return config
 }
 

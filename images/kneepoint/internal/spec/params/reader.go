@@ -18,6 +18,8 @@ import (
 type reader struct {
 	values   map[string]string
 	problems Problems
+	// own is what the folder that app names holds, if it has been read.
+	own *spec.Own
 }
 
 func newReader(parameters []Parameter, given map[string]string) *reader {

@@ -66,6 +66,6 @@ func Resume(saved spec.Plan, submitted, all map[string]string) (spec.Plan, Probl
 	}
 	// The steps run in the workflow's image, whatever the plan says.
 	values["kneepoint-image"] = all["kneepoint-image"]
-	p, found := Parse(values)
+	p, found := ParseFor(saved.Deployment.Own, values)
 	return p, append(problems, found...)
 }

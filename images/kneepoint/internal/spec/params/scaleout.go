@@ -40,8 +40,8 @@ func ParseSizes(text string) ([]int, error) {
 	return sizes, nil
 }
 
-// ParseScaleOut is Parse for the scale-out template. It stops at the first size that has problems.
-func ParseScaleOut(given map[string]string) (spec.ScaleOut, Problems) {
+// ParseScaleOut is ParseFor for the scale-out template. It stops at the first size that has problems.
+func ParseScaleOut(own *spec.Own, given map[string]string) (spec.ScaleOut, Problems) {
 	values := map[string]string{"nodes": DefaultSizes}
 	maps.Copy(values, given)
 	var problems Problems
@@ -52,7 +52,10 @@ func ParseScaleOut(given map[string]string) (spec.ScaleOut, Problems) {
 	var plans spec.ScaleOut
 	for _, size := range sizes {
 		values["nodes"] = strconv.Itoa(size)
-		p, found := Parse(values)
+		p, found := ParseFor(own, values)
+		if p.Deployment.AlreadyRuns() {
+			found = append(found, errors.New("app: a Service that already runs has one size: use the benchmark template"))
+		}
 		if p.Keep {
 			found = append(found, errors.New("keep: a kept deployment would disturb the next size; keep a benchmark instead"))
 		}

@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"path"
@@ -42,7 +41,7 @@ func checkOwnStores(objects []*unstructured.Unstructured, o spec.Deployment, var
 		}
 		err := editPod(object.DeepCopy(), func(pod *corev1.PodTemplateSpec) {
 			for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-				settings := storeSettings(objects, container, variables)
+				settings := settingsOf(objects, container, variables)
 				for name, value := range settings {
 					check(name, value)
 				}
@@ -86,61 +85,6 @@ func ownHosts(objects []*unstructured.Unstructured, o spec.Deployment) map[strin
 		}
 	}
 	return own
-}
-
-// storeSettings returns a container's variables that name stores, as the kubelet would gather them.
-func storeSettings(objects []*unstructured.Unstructured, container corev1.Container, variables spec.Pattern) map[string]string {
-	settings := map[string]string{}
-	set := func(name, value string) {
-		if variables.Matches(name) {
-			settings[name] = value
-		}
-	}
-	for _, source := range container.EnvFrom {
-		var values map[string]string
-		if source.ConfigMapRef != nil {
-			values = valuesOf(objects, "ConfigMap", source.ConfigMapRef.Name)
-		} else if source.SecretRef != nil {
-			values = valuesOf(objects, "Secret", source.SecretRef.Name)
-		}
-		for name, value := range values {
-			set(source.Prefix+name, value)
-		}
-	}
-	for _, variable := range container.Env {
-		switch from := variable.ValueFrom; {
-		case from == nil:
-			set(variable.Name, variable.Value)
-		case from.ConfigMapKeyRef != nil:
-			set(variable.Name, valuesOf(objects, "ConfigMap", from.ConfigMapKeyRef.Name)[from.ConfigMapKeyRef.Key])
-		case from.SecretKeyRef != nil:
-			set(variable.Name, valuesOf(objects, "Secret", from.SecretKeyRef.Name)[from.SecretKeyRef.Key])
-		default:
-			set(variable.Name, "valueFrom")
-		}
-	}
-	return settings
-}
-
-// valuesOf returns the text in a ConfigMap or a Secret.
-func valuesOf(objects []*unstructured.Unstructured, kind, name string) map[string]string {
-	values := map[string]string{}
-	for _, object := range objects {
-		if object.GetKind() != kind || object.GetName() != name {
-			continue
-		}
-		for _, field := range []string{"data", "stringData"} {
-			data, _ := object.Object[field].(map[string]any)
-			for key, value := range data {
-				values[key] = fmt.Sprint(value)
-				if kind == "Secret" && field == "data" {
-					decoded, _ := base64.StdEncoding.DecodeString(values[key]) // The API server refuses what this can't read.
-					values[key] = string(decoded)
-				}
-			}
-		}
-	}
-	return values
 }
 
 // otherResolver names the setting, if any, by which a container would not leave names to the cluster's DNS.

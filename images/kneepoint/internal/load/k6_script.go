@@ -1,0 +1,210 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"kneepoint/images/kneepoint/internal/plumbing/process"
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
+)
+
+const (
+	// mostScriptVUs bounds a pod's memory, as each VU has its own copy of the script.
+	mostScriptVUs = 4000
+	// scriptSetUpLimit covers making the VUs, the script's setup(), and the wait for the other pods.
+	scriptSetUpLimit = 4 * time.Minute
+	// teardownLimit is for the script's teardown(), after which k6 is killed.
+	teardownLimit = 20 * time.Second
+)
+
+// k6Script runs a user's own script with k6's constant-arrival-rate executor.
+type k6Script struct {
+	k6
+	// entry is our script.js, which imports the user's.
+	entry string
+}
+
+func newK6Script(k k6) (driver, error) {
+	// It lies beside the user's script, because k6 may take open()'s paths from the main module.
+	s := &k6Script{k, filepath.Join(filepath.Dir(k.own.script), "kneepoint-entry.js")}
+	code, err := os.ReadFile(filepath.Join(k.scripts, "k6", "script.js"))
+	if err != nil {
+		return nil, err
+	}
+	name, _ := json.Marshal("./" + filepath.Base(k.own.script))
+	return s, os.WriteFile(s.entry, []byte(strings.Replace(string(code), "'./USER_SCRIPT'", string(name), 1)), 0o644)
+}
+
+// scriptVUs returns the VUs that a pod gets, and those that it takes for every request to be as slow as the SLA allows.
+// All are made beforehand, as k6 drops iterations while it makes one.
+func scriptVUs(c spec.Load, podRate int) (given, needed int) {
+	heldS := 1.2*c.Iteration.LengthS + float64(max(c.Iteration.Requests, 1))*c.LoosestSLA().Latency().Seconds()
+	needed = int(math.Ceil(float64(podRate) * heldS))
+	return cmp.Or(c.Threads, min(needed*5/4+10, mostScriptVUs)), needed
+}
+
+func (s *k6Script) newLedger(duration time.Duration) *scriptLedger {
+	given, needed := scriptVUs(s.Load, s.rate)
+	return newScriptLedger(s.Load, s.rate, duration, given, needed)
+}
+
+func (s *k6Script) warmUp(ctx context.Context) error {
+	if s.request.Warmup == 0 {
+		return nil
+	}
+	s.say("warming up at %d/s for %s", s.rate, s.request.Warmup)
+	book := s.newLedger(s.request.Warmup)
+	book.isWarmUp = true
+	return s.offer(ctx, book, nil, &record.Part{})
+}
+
+func (s *k6Script) measure(ctx context.Context, start starter, part *record.Part) error {
+	book := s.newLedger(s.request.Duration)
+	if s.Abort {
+		book.planned = int64(float64(s.request.Rate) * s.request.Duration.Seconds())
+	}
+	part.Generator.Threads, part.Generator.MostInFlight = book.vus, book.vus
+	return errors.Join(s.offer(ctx, book, start, part), book.fill(part))
+}
+
+// offer keeps up the rate until the ledger has seen the end of its window's iterations.
+func (s *k6Script) offer(ctx context.Context, book *scriptLedger, start starter, part *record.Part) error {
+	length := milliseconds(book.leadMS+book.durationMS+book.followMS()) + time.Minute
+	scenario := map[string]any{
+		"executor": "constant-arrival-rate", "rate": s.rate, "duration": length.Milliseconds(), "preAllocatedVUs": book.vus, "gracefulStop": 0,
+	}
+	finished, err := s.run(ctx, scenario, length, start, book.enter, part)
+	if err == nil && !finished {
+		return errors.New("k6 ended before the trial did")
+	}
+	return err
+}
+
+// run hands each of k6's samples to enter, until that returns true or k6 ends. start, if set, comes after the script's setup().
+func (s *k6Script) run(ctx context.Context, scenario map[string]any, length time.Duration, start starter, enter func(sample) bool, part *record.Part) (finished bool, err error) {
+	running, stop := context.WithTimeout(ctx, scriptSetUpLimit+length)
+	defer stop()
+	gate, err := openGate(start, stop)
+	if err != nil {
+		return false, err
+	}
+	tags := []string{"vu", "scenario", "method", "name", "status", "error", "check"}
+	if scenario["rate"] == nil {
+		tags = append(tags, "ip")
+	}
+	settings := s.quietened(s.scriptSettings(""))
+	encoded, _ := json.Marshal(map[string]any{"scenario": scenario, "systemTags": tags, "gate": gate.url})
+	settings["KNEEPOINT_SETTINGS"] = string(encoded)
+	cmd := command(running, s.program, []string{
+		"run", "--quiet", "--no-color", "--log-format=logfmt", "--address=", "--out=csv=fileName=-,timeFormat=unix_micro,saveInterval=200ms", s.entry,
+	}, settings)
+	// An interrupt lets k6 run the script's teardown().
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGINT) }, teardownLimit
+	log := &output{limit: mostLogBytes}
+	cmd.Dir, cmd.Stderr = filepath.Dir(s.entry), log
+	samples, err := cmd.StdoutPipe()
+	defer process.Tie(cmd, syscall.SIGKILL)()
+	if err = cmp.Or(err, cmd.Start()); err != nil {
+		return false, errors.Join(fmt.Errorf("k6 cannot start: %w", err), gate.close())
+	}
+
+	var meter cpuMeter
+	var cpuAtStart time.Duration
+	readErr := readSamples(samples, func(next sample) bool {
+		if meter.began.IsZero() {
+			meter = newCPUMeter()
+			cpuAtStart, _ = cpuSoFar(cmd.Process.Pid)
+		}
+		finished = enter(next)
+		return finished
+	})
+	if cpuAtEnd, known := cpuSoFar(cmd.Process.Pid); known && finished {
+		meter.describe(&part.Generator, cpuAtEnd-cpuAtStart, runtime.NumCPU())
+	}
+	timedOut := errors.Is(running.Err(), context.DeadlineExceeded)
+	if finished || readErr != nil {
+		stop()
+	}
+	_, _ = io.Copy(io.Discard, samples)
+	exitErr := cmd.Wait()
+	part.Log, _ = log.finish()
+	switch gateErr := gate.close(); {
+	case finished:
+		return true, nil
+	case gateErr != nil || readErr != nil || exitErr == nil:
+		return false, cmp.Or(gateErr, readErr)
+	case timedOut:
+		return false, fmt.Errorf("k6 had not finished after %s and was stopped: %s", scriptSetUpLimit+length, s.complaint(part.Log))
+	case !gate.reached && strings.Contains(part.Log, "at setup ("):
+		return false, unanswered{fmt.Errorf("the script's setup() failed: %s", s.complaint(part.Log))}
+	case !gate.reached:
+		return false, fmt.Errorf("k6 did not load the script: %s", s.complaint(part.Log))
+	}
+	return false, fmt.Errorf("k6 ended early (%w); if it was killed, look at the load pod's memory: %s", exitErr, s.complaint(part.Log))
+}
+
+// complaint returns k6's last error, with the paths that the user knows.
+func (s *k6Script) complaint(log string) string {
+	if at := strings.LastIndex(log, "level=error msg="); at >= 0 {
+		log = log[at+len("level=error msg="):]
+		if quoted, err := strconv.QuotedPrefix(log); err == nil {
+			log, _ = strconv.Unquote(quoted)
+		}
+	}
+	root := filepath.Join(s.scripts, "app") + "/"
+	return brief(strings.NewReplacer("file://"+root, "", root, "").Replace(log))
+}
+
+// A gate is a loopback server, whose reply the script's setup() waits for. k6 may take long to make its VUs, and
+// longer in one pod than in another, so the pods can't agree on a time beforehand.
+type gate struct {
+	url     string
+	server  *http.Server
+	once    sync.Once
+	reached bool
+	err     error
+}
+
+func openGate(start starter, onFailure func()) (*gate, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	g := &gate{url: "http://" + listener.Addr().String()}
+	g.server = &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		g.once.Do(func() {
+			if g.reached = true; start != nil {
+				_, g.err = start()
+			}
+		})
+		if g.err != nil {
+			onFailure()
+			<-r.Context().Done() // No load may follow.
+		}
+	})}
+	go func() { _ = g.server.Serve(listener) }()
+	return g, nil
+}
+
+// close returns what went wrong in the wait. reached may be read after it.
+func (g *gate) close() error {
+	_ = g.server.Close()
+	g.once.Do(func() {})
+	return g.err
+}

@@ -1,0 +1,18 @@
+-- Runs a user's own wrk script beneath trial.lua, which has already defined wrk's hooks.
+local HOOKS = { "setup", "init", "request", "response", "done" }
+
+-- Returns the script's hooks. wrk goes on finding trial.lua's, whenever the script defines its own.
+return function(file)
+  local ours, theirs = {}, {}
+  for _, name in ipairs(HOOKS) do
+    ours[name], _G[name] = _G[name], nil
+  end
+  setmetatable(_G, {
+    __index = ours,
+    __newindex = function(globals, name, value)
+      if ours[name] then theirs[name] = value else rawset(globals, name, value) end
+    end,
+  })
+  dofile(file)
+  return theirs
+end
