@@ -1,41 +1,46 @@
 // A user's list of requests, as package folder compiles it. wrk2/list.lua makes the same draws in the same order.
+// k6's interpreter is slow at iterators, closures and spreads, so what runs for each request uses none.
 
 // Returns a function that gives the next request, and one that says what is wrong with a reply to it.
-export function listed({ requests, rows }, below, choose, params) {
-  function fill(pieces, draws) {
+export function listed({ requests, rows }, below, choose, common) {
+  const draws = [];
+
+  function fill(pieces) {
     let text = '';
-    for (const piece of pieces) {
+    for (let i = 0; i < pieces.length; i++) {
+      const piece = pieces[i];
       if (piece.draw === 0) text += piece.text;
       else text += piece.rows > 0 ? rows[piece.rows - 1][draws[piece.draw - 1]] : piece.from + draws[piece.draw - 1];
     }
     return text;
   }
 
-  function make(type) {
-    const template = requests[type];
-    const draws = (template.draws || []).map((size) => below(size));
-    const headers = {};
-    for (const name in template.headers) headers[name] = fill(template.headers[name] || [], draws);
-    return {
-      type,
-      method: template.method,
-      path: fill(template.path, draws),
-      body: template.body && fill(template.body, draws),
-      params: { ...params, headers, responseType: template.contains ? 'text' : 'none' },
-    };
+  function paramsOf(template) {
+    const params = { ...common };
+    if (!template.contains) params.responseType = 'none';
+    for (const name in template.headers) params.headers = { ...params.headers, [name]: fill(template.headers[name] || []) };
+    return params;
   }
 
-  const fixed = requests.map((template, type) => !template.draws && make(type));
+  for (const template of requests) {
+    const headersVary = Object.values(template.headers).some((pieces) => (pieces || []).some((piece) => piece.draw > 0));
+    template.params = !headersVary && paramsOf(template);
+    template.draws = template.draws || [];
+    template.status = template.status || [];
+  }
+
   return {
     next() {
       const type = choose();
-      return fixed[type] || make(type);
+      const template = requests[type];
+      for (let i = 0; i < template.draws.length; i++) draws[i] = below(template.draws[i]);
+      return { type, method: template.method, path: fill(template.path), body: template.body && fill(template.body), params: template.params || paramsOf(template) };
     },
     faultOf(request, response) {
-      const { status: right, contains } = requests[request.type];
-      const { status } = response;
-      if (right && right.length > 0 ? !right.includes(status) : status < 200 || status > 299) return `status ${status}`;
-      return contains && !(response.body || '').includes(contains) ? 'wrong body' : undefined;
+      const template = requests[request.type];
+      const status = response.status;
+      if (template.status.length > 0 ? !template.status.includes(status) : status < 200 || status > 299) return `status ${status}`;
+      return template.contains && !(response.body || '').includes(template.contains) ? 'wrong body' : undefined;
     },
   };
 }

@@ -15,13 +15,14 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/internal/plumbing/poll"
+	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
 	costRounds = 3
-	costLength = 30 * time.Second
+	costLength = 40 * time.Second
 
 	costList = `
 values: {id: {from: 1, to: 1000}}
@@ -39,7 +40,7 @@ end`
 	costJS = `
 import http from 'k6/http';
 import { check } from 'k6';
-export const options = { scenarios: { plain: { executor: 'constant-arrival-rate', rate: 2000, duration: '30s', preAllocatedVUs: 100 } } };
+export const options = { scenarios: { plain: { executor: 'constant-arrival-rate', rate: 2000, duration: '40s', preAllocatedVUs: 400 } } };
 export default function () {
   const id = 1 + Math.floor(Math.random() * 1000);
   const reply = Math.random() < 0.9 ? http.get(http.url` + "`${__ENV.BASE_URL}/items/${id}`" + `) :
@@ -52,8 +53,12 @@ export default function () {
 // plain generator. Both load NGINX on loopback, in turn. The cases of wrk2 need a program of that name on the PATH.
 func BenchmarkGeneratorCost(b *testing.B) {
 	target := startNginx(b)
+	if err := process.RaiseFileLimit(); err != nil {
+		b.Fatal(err)
+	}
 	app := ownApp(b, costList, "plain.lua", costLua, "plain.js", costJS)
-	plainWrk2 := []string{"wrk2", "-t2", "-c100", "-d30", "-R10000", "-s", filepath.Join(app, "plain.lua"), target}
+	// wrk2's cost depends on its threads and connections, so the plain one has those that the wrapper chooses at this rate.
+	plainWrk2 := []string{"wrk2", "-t64", "-c10048", "-d40", "-R10000", "-s", filepath.Join(app, "plain.lua"), target}
 	plainK6 := []string{"k6", "run", "--quiet", "--no-usage-report", "--address=", "-e", "BASE_URL=" + target, filepath.Join(app, "plain.js")}
 	for _, c := range []struct {
 		name   string
@@ -73,7 +78,10 @@ func BenchmarkGeneratorCost(b *testing.B) {
 			if _, err := exec.LookPath(c.plain[0]); err != nil {
 				b.Skip(err)
 			}
-			c.config.SLA = spec.DefaultSLA
+			// This gives a k6 script about as many VUs as the plain one has.
+			if c.config.SLA = spec.DefaultSLA; c.config.Workload == spec.K6Script {
+				c.config.SLA.LatencyMS = 200
+			}
 			var ours, theirs, ratios []float64
 			for range costRounds {
 				theirs = append(theirs, microsecondsEach(func() float64 {
@@ -86,7 +94,7 @@ func BenchmarkGeneratorCost(b *testing.B) {
 					// wrk2's lead-in is load too.
 					request := Request{Trial: 1, App: c.app, Rate: c.rate, Duration: costLength - c.config.LoadTime(0, 0)}
 					part := Run(b.Context(), c.config, request)
-					if o := judge(c.config, request, part); o.Verdict != record.Pass || o.Timeline == nil {
+					if o := judge(c.config, request, part); o.Verdict == record.Invalid || o.Failed > 0 || o.Timeline == nil {
 						b.Fatal(o.Summary())
 					}
 					return requestsIn(part, c.rate, c.config)

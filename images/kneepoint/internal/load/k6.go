@@ -177,13 +177,12 @@ func (k k6) settings(stage string, schedule k6Schedule, start time.Time) map[str
 	settings["KNEEPOINT_MOST_IN_FLIGHT"] = schedule.mostInFlight
 	settings["KNEEPOINT_TIMEOUT_MS"] = k6Timeout(k.Load).Milliseconds()
 	settings["KNEEPOINT_START_MS"] = start.UnixMilli()
-	settings["GOGC"] = 200
-	return k.quietened(settings)
+	return k.economical(settings)
 }
 
-// quietened adds what turns off k6's own accounts of a run.
-func (k k6) quietened(settings map[string]any) map[string]any {
-	settings["HOME"] = k.scripts
+// economical adds what saves k6's CPU: less garbage collection, and no accounts of its own.
+func (k k6) economical(settings map[string]any) map[string]any {
+	settings["HOME"], settings["GOGC"] = k.scripts, 200
 	// As variables, since a k6 that no longer knows one ignores it, and would refuse a flag.
 	settings["K6_NO_USAGE_REPORT"] = true
 	// A summary keeps every request's timings in memory. k6 2 ignores the old way to turn it off, and 1.2 refuses the new.

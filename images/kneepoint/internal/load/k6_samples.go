@@ -1,6 +1,8 @@
 package load
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -8,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // The metrics that are read. script.js adds the first two.
@@ -31,9 +34,51 @@ type sample struct {
 	method, name, status, errorText, check, ip string
 }
 
+const headingsRow = "metric_name"
+
+var wantedMetrics = []string{headingsRow, metricBegun, metricThrown, metricDropped, metricEnded, metricCheck, metricDuration, metricBlocked, metricFailed}
+
+// wantedRows skips the other metrics' rows before they are parsed, as they are most of k6's output.
+type wantedRows struct {
+	lines *bufio.Reader
+	rest  []byte
+	// inQuotes is set after a line that ends inside a cell.
+	wanted, inQuotes bool
+}
+
+func (w *wantedRows) Read(into []byte) (int, error) {
+	for len(w.rest) == 0 {
+		line, err := w.lines.ReadSlice('\n')
+		if err != nil {
+			return 0, err
+		}
+		if metric, _, _ := bytes.Cut(line, []byte(",")); !w.inQuotes {
+			w.wanted = slices.Contains(wantedMetrics, string(metric))
+		}
+		if w.inQuotes = w.inQuotes != (bytes.Count(line, []byte(`"`))%2 == 1); w.wanted {
+			w.rest = line
+		}
+	}
+	n := copy(into, w.rest)
+	w.rest = w.rest[n:]
+	return n, nil
+}
+
+// inBatches lets a pipe fill before each read. k6 writes 4 KiB at a time, and waking for each write costs more than parsing it.
+type inBatches struct{ pipe io.Reader }
+
+func (b inBatches) Read(into []byte) (int, error) {
+	const nearlyFull = 32 << 10
+	n, err := b.pipe.Read(into)
+	if err == nil && n < nearlyFull {
+		time.Sleep(time.Millisecond)
+	}
+	return n, err
+}
+
 // readSamples passes on the scenario's samples of the metrics above, until enter returns true or the output ends.
 func readSamples(output io.Reader, enter func(sample) bool) error {
-	rows := csv.NewReader(output)
+	rows := csv.NewReader(&wantedRows{lines: bufio.NewReaderSize(inBatches{output}, 1<<20)})
 	rows.ReuseRecord, rows.FieldsPerRecord = true, -1
 	var headings []string
 	var row []string
@@ -50,16 +95,9 @@ func readSamples(output io.Reader, enter func(sample) bool) error {
 		} else if err != nil {
 			return fmt.Errorf("k6 printed samples that cannot be read: %w", err)
 		}
-		switch row[0] {
-		case "metric_name":
+		if row[0] == headingsRow {
 			headings = slices.Clone(row)
 			continue
-		case metricBegun, metricThrown, metricDropped, metricEnded, metricCheck, metricDuration, metricBlocked, metricFailed:
-		default:
-			continue
-		}
-		if cell("scenario") == "" {
-			continue // It is from setup() or teardown().
 		}
 		next := sample{
 			metric: row[0], method: cell("method"), name: cell("name"), status: cell("status"), errorText: cell("error"), check: cell("check"), ip: cell("ip"),
@@ -72,6 +110,9 @@ func readSamples(output io.Reader, enter func(sample) bool) error {
 			if number, isVU := strings.CutPrefix(pair, "vu="); isVU {
 				next.vu, _ = strconv.Atoi(number)
 			}
+		}
+		if next.vu == 0 && next.metric != metricDropped {
+			continue // It is from setup() or teardown().
 		}
 		if next.atMS = float64(microseconds) / 1000; enter(next) {
 			return nil

@@ -56,7 +56,7 @@ func newK6Script(k k6) (driver, error) {
 func scriptVUs(c spec.Load, podRate int) (given, needed int) {
 	heldS := 1.2*c.Iteration.LengthS + float64(max(c.Iteration.Requests, 1))*c.LoosestSLA().Latency().Seconds()
 	needed = int(math.Ceil(float64(podRate) * heldS))
-	return cmp.Or(c.Threads, min(needed*5/4+10, mostScriptVUs)), needed
+	return cmp.Or(c.Threads, min(needed+10, mostScriptVUs)), needed
 }
 
 func (s *k6Script) newLedger(duration time.Duration) *scriptLedger {
@@ -104,15 +104,15 @@ func (s *k6Script) run(ctx context.Context, scenario map[string]any, length time
 	if err != nil {
 		return false, err
 	}
-	tags := []string{"vu", "scenario", "method", "name", "status", "error", "check"}
+	tags := []string{"vu", "method", "name", "status", "error", "check"}
 	if scenario["rate"] == nil {
 		tags = append(tags, "ip")
 	}
-	settings := s.quietened(s.scriptSettings(""))
+	settings := s.economical(s.scriptSettings(""))
 	encoded, _ := json.Marshal(map[string]any{"scenario": scenario, "systemTags": tags, "gate": gate.url})
 	settings["KNEEPOINT_SETTINGS"] = string(encoded)
 	cmd := command(running, s.program, []string{
-		"run", "--quiet", "--no-color", "--log-format=logfmt", "--address=", "--out=csv=fileName=-,timeFormat=unix_micro,saveInterval=200ms", s.entry,
+		"run", "--quiet", "--no-color", "--log-format=logfmt", "--address=", "--out=csv=fileName=-,timeFormat=unix_micro,saveInterval=50ms", s.entry,
 	}, settings)
 	// An interrupt lets k6 run the script's teardown().
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGINT) }, teardownLimit

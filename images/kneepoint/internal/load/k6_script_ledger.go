@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +14,9 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
+
+// mostConnectingTime bounds the part of the lead-in in which k6 uses each VU for the first time.
+const mostConnectingTime = 5 * time.Second
 
 // iteration is one that a VU is running.
 type iteration struct {
@@ -43,7 +44,8 @@ type scriptLedger struct {
 	spec.Load
 	rate           float64
 	vus, neededVUs int
-	// The window starts leadMS after the first iteration, by when as many are ending as beginning.
+	// The window starts leadMS after the first iteration, by when as many are ending as beginning,
+	// and every VU has opened its connection.
 	leadMS, durationMS float64
 	// planned is the iterations of the whole trial, if it may be aborted.
 	planned  int64
@@ -70,8 +72,9 @@ type scriptLedger struct {
 
 func newScriptLedger(c spec.Load, rate int, duration time.Duration, vus, neededVUs int) *scriptLedger {
 	durationMS := float64(duration.Milliseconds())
+	leadS := c.Iteration.LengthS + min(c.SLA.Latency(), mostConnectingTime).Seconds()
 	return &scriptLedger{
-		Load: c, rate: float64(rate), vus: vus, neededVUs: neededVUs, leadMS: math.Ceil(1000 * c.Iteration.LengthS), durationMS: durationMS,
+		Load: c, rate: float64(rate), vus: vus, neededVUs: neededVUs, leadMS: math.Ceil(1000 * leadS), durationMS: durationMS,
 		nowMS: math.Inf(-1), running: map[int]*iteration{}, longestIdleMS: 1000 * c.Iteration.LengthS,
 		errors: map[string]int64{}, latencies: knee.NewHistogram(), timeline: newTimelineBook(durationMS),
 		types: lo.Map(c.Requests, func(request spec.RequestType, _ int) *typeBook { return newTypeBook(request, c.SLA) }),
@@ -196,28 +199,28 @@ func (l *scriptLedger) settleIteration(it *iteration, atMS float64) {
 	}
 }
 
-// idInPath matches a part of a path that has a digit, other than a version such as v2.
-var idInPath, versionInPath = regexp.MustCompile(`/[^/]*\d[^/]*`), regexp.MustCompile(`^/v\d+$`)
-
 // typeName is a request's name tag, or else its method and path, without the ids that would make each request a type.
 func typeName(s sample) string {
-	if !strings.Contains(s.name, "://") {
+	// k6's http.url leaves ${} in place of each value, the first of which is usually the address.
+	_, address, isURL := strings.Cut(s.name, "://")
+	if !isURL && !strings.HasPrefix(s.name, "${}") {
 		return s.name
 	}
-	path := "/"
-	if address, err := url.Parse(s.name); err == nil {
-		path = cmp.Or(address.Path, path)
+	path, _, _ := strings.Cut(lo.Ternary(isURL, address, s.name), "?")
+	parts := strings.Split(path, "/")[1:]
+	for i, part := range parts {
+		if isVersion := len(part) == 2 && part[0] == 'v'; !isVersion && strings.ContainsAny(part, "0123456789$") {
+			parts[i] = "ID"
+		}
 	}
-	return s.method + " " + idInPath.ReplaceAllStringFunc(path, func(part string) string {
-		return lo.Ternary(versionInPath.MatchString(part), part, "/ID")
-	})
+	return s.method + " /" + strings.Join(parts, "/")
 }
 
 func (l *scriptLedger) typeOf(s sample) *typeBook {
 	find := func(name string) int {
 		return slices.IndexFunc(l.types, func(book *typeBook) bool { return book.Name == name })
 	}
-	name := lo.Substring(typeName(s), 0, 80)
+	name := fmt.Sprintf("%.80s", typeName(s))
 	if find(name) < 0 && len(l.types) >= spec.MaxRequestTypes {
 		name = "others"
 	}

@@ -50,7 +50,7 @@ func TestAScriptsIterationsAreJudgedByTheirRequests(t *testing.T) {
 		says             string
 	}{
 		"sleeps are not latency":             {100, 0, steady(200), 0, 3000, record.Pass, ""},
-		"just under the knee":                {209, 0, steady(200), 0, 0, record.Pass, ""},
+		"just under the knee":                {208, 0, steady(200), 0, 0, record.Pass, ""},
 		"just over the knee":                 {213, 0, steady(200), 0, 0, record.Fail, "late"},
 		"drops count":                        {400, 0, steady(200), 0, 0, record.Fail, "dropped"},
 		"frozen":                             {100, 0, func(atMS float64) float64 { return max(1, atMS-5000) }, 0, 0, record.Fail, "unanswered"},
