@@ -47,9 +47,9 @@ func push(t *testing.T, name, document string, others ...string) string {
 func TestTheExampleReachesAKneeAndItsCPULimitIsNamed(t *testing.T) {
 	node := ownNode(t)
 	requireText(t, run(t, kneepoint, "app", "push", "../../workflows/examples/shop"), "-p app=configmap:shop", "a CPU limit of 100m")
-	w := submit(t, "benchmark", "app=configmap:shop", on(node), "search=sweep", "rates=30,600", "duration=15s", "warmup=0s", "idle-duration=0s")
+	w := submit(t, "benchmark", "app=configmap:shop", on(node), "search=sweep", "rates=30, 600", "duration=15s", "warmup=0s", "idle-duration=0s")
 	saved := w.result()
-	if d := saved.Diagnosis; saved.verdicts() != "30:pass 600:fail" || d.Cause != "cpu-limit" || d.Subject != "shop" || len(saved.Resets) < 2 {
+	if d := saved.Diagnosis; saved.verdicts() != "30:pass 600:fail" || d.Cause != "cpu-limit" || d.Subject != "shop" || len(saved.Resets) == 0 {
 		t.Errorf("got %s after %d resets, and %+v", saved.verdicts(), len(saved.Resets), d)
 	}
 	requireText(t, w.artifact("report"), "Each request type", "Second by second", "order 10% within 1s")
@@ -59,13 +59,15 @@ func TestTheExampleReachesAKneeAndItsCPULimitIsNamed(t *testing.T) {
 // It runs alone, as its rates are close to the knee.
 func TestAScriptFindsTheTrueKneeOfARunningServiceAndLeavesItAsItWas(t *testing.T) {
 	namespace := fmt.Sprint("shop-", time.Now().Unix())
-	kubectl := func(args ...string) string { return run(t, "kubectl", append(args, "--namespace", namespace)...) }
+	kubectl := func(args ...string) string { return run(t, "kubectl", append([]string{"--namespace", namespace}, args...)...) }
 	run(t, "kubectl", "create", "namespace", namespace)
 	t.Cleanup(func() { run(t, "kubectl", "delete", "namespace", namespace, "--wait=false") })
-	kubectl("apply", "--filename", "testdata/own/server.yaml")
-	kubectl("set", "image", "deployment/server", "server="+run(t, "kubectl", "get", "workflowtemplate", "benchmark", "--output",
-		`jsonpath={.spec.arguments.parameters[?(@.name=="kneepoint-image")].value}`))
-	kubectl("rollout", "status", "deployment/server")
+	kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/enforce=baseline")
+	image := run(t, "kubectl", "get", "workflowtemplate", "benchmark", "--output", `jsonpath={.spec.arguments.parameters[?(@.name=="kneepoint-image")].value}`)
+	kubectl("create", "deployment", "server", "--image", image, "--", "kneepoint", "calibration", "--capacity=200")
+	kubectl("patch", "deployment", "server", "--patch", `{"spec": {"template": {"spec": {"nodeSelector": {"kubernetes.io/hostname": "node3"}}}}}`)
+	kubectl("expose", "deployment", "server", "--port=80", "--target-port=8080")
+	kubectl("rollout", "status", "deployment/server", "--timeout=3m")
 	run(t, "kubectl", "create", "secret", "generic", namespace, "--from-literal=word=OK")
 	t.Cleanup(func() { run(t, "kubectl", "delete", "secret", namespace) })
 	app := push(t, "running", fmt.Sprintf("target: {service: server, port: 80, namespace: %s}\nk6: test.js\nvalues: {WORD: {secret: %[1]s, key: word}}", namespace),

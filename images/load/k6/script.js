@@ -23,6 +23,8 @@ if (typeof iterate !== 'function') throw new Error(`the script exports no functi
 
 const { scenario, systemTags, gate } = JSON.parse(__ENV.KNEEPOINT_SETTINGS);
 export const options = {
+  // A Service's certificate is seldom for its name inside the cluster.
+  insecureSkipTLSVerify: __ENV.BASE_URL.startsWith('https:'),
   ...Object.fromEntries(Object.entries(theirs).filter(([name]) => !OVERRULED.includes(name))),
   scenarios: { trial: { ...scenario, env, tags } },
   systemTags,
@@ -41,7 +43,7 @@ export function teardown(data) {
 }
 
 function report(error) {
-  thrown.add(1, { error: String(error).slice(0, 160) });
+  thrown.add(1, { error: String(error).slice(0, 16000) });
 }
 
 export default function (data) {

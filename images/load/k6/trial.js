@@ -81,7 +81,8 @@ export default function ({ start }) {
         makeRoom();
       },
       (error) => {
-        errors.push({ id, at: Date.now() - start, error: String(error).slice(-160) });
+        // The address is left out, as it may hold a secret.
+        errors.push({ id, at: Date.now() - start, error: String(error).replace(/"https?:.*?"/, '').slice(-160) });
         makeRoom();
       },
     );

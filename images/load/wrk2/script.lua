@@ -13,6 +13,13 @@ return function(file)
       if ours[name] then theirs[name] = value else rawset(globals, name, value) end
     end,
   })
-  dofile(file)
+  -- The script itself reads back what it set, as it may call its own request(), or have a variable named done.
+  setfenv(assert(loadfile(file)), setmetatable({}, {
+    __index = function(_, name)
+      if ours[name] then return theirs[name] end
+      return rawget(_G, name)
+    end,
+    __newindex = _G,
+  }))()
   return theirs
 end

@@ -53,7 +53,7 @@ function setup(thread)
   thread:set("kneepoint_stream", threads)
   threads = threads + 1
   if meter then meter.setup(thread) end
-  if theirs.setup then theirs.setup(thread) end
+  if type(theirs.setup) == "function" then theirs.setup(thread) end
 end
 
 -- wrk asks the first thread for one request to check its syntax, and never sends it.
@@ -69,7 +69,7 @@ function init(args)
     next_request, fault_of = built_in(below, choose)
   end
   is_checking = kneepoint_stream == 0
-  if theirs.init then theirs.init(args) end
+  if type(theirs.init) == "function" then theirs.init(args) end
   if meter then meter.init(kneepoint_stream) end
 end
 
@@ -85,7 +85,7 @@ end
 if meter then
   function response(status, headers, body)
     meter.response(fault_of(status, body))
-    if theirs.response then theirs.response(status, headers, body) end
+    if type(theirs.response) == "function" then theirs.response(status, headers, body) end
   end
 
   function done(summary, latency, requests)

@@ -18,7 +18,7 @@ func (c *Cluster) Service(ctx context.Context, target spec.Service) (*corev1.Ser
 }
 
 // PodsBehind returns the pods of a Service, with only their names, UIDs and nodes. They come from its endpoints, since
-// a right to list other people's pods would show their environments. A pod that is only not ready is still among them.
+// a right to list other people's pods would show their environments. A pod that isn't ready is pending.
 func (c *Cluster) PodsBehind(ctx context.Context, target spec.Service) (pods []corev1.Pod, err error) {
 	list, err := c.Client.DiscoveryV1().EndpointSlices(target.Namespace).List(ctx, metav1.ListOptions{
 		LabelSelector: discoveryv1.LabelServiceName + "=" + target.Service,
@@ -34,6 +34,7 @@ func (c *Cluster) PodsBehind(ctx context.Context, target spec.Service) (pods []c
 			if pod.Kind == "Pod" && !isKnown && !lo.FromPtr(endpoint.Conditions.Terminating) {
 				pods = append(pods, corev1.Pod{
 					ObjectMeta: metav1.ObjectMeta{Name: pod.Name, UID: pod.UID}, Spec: corev1.PodSpec{NodeName: lo.FromPtr(endpoint.NodeName)},
+					Status: corev1.PodStatus{Phase: lo.Ternary(lo.FromPtrOr(endpoint.Conditions.Ready, true), corev1.PodRunning, corev1.PodPending)},
 				})
 			}
 		}

@@ -39,10 +39,10 @@ type fitting struct {
 // For a Service that already runs, the objects are only the run's own.
 func RenderOwn(ctx context.Context, d spec.Deployment, packed []byte) (Rendered, error) {
 	a := &fitting{run: d, noted: map[string][]string{}, Rendered: Rendered{TraceService: d.Own.TraceService}}
+	if err := inTemporaryFolder(func(root string) error { return a.read(ctx, packed, root) }); err != nil {
+		return Rendered{}, err
+	}
 	if !d.AlreadyRuns() {
-		if err := inTemporaryFolder(func(root string) error { return a.read(ctx, packed, root) }); err != nil {
-			return Rendered{}, err
-		}
 		if err := a.fit(ctx); err != nil {
 			return Rendered{}, err
 		}
@@ -72,7 +72,10 @@ func (a *fitting) read(ctx context.Context, packed []byte, root string) error {
 	if err != nil {
 		return err
 	}
-	a.document, a.Secrets = f.Document, f.Document.Deploy.Secrets
+	if a.document, a.Notes = f.Document, f.Notes; a.document.Deploy == nil {
+		return nil
+	}
+	a.Secrets = a.document.Deploy.Secrets
 	objects, err := readObjects(ctx, f, a.run.Namespace)
 	jobs, jobsErr := readJobs(f)
 	a.Objects = append(objects, jobs...)

@@ -14,27 +14,35 @@ import (
 //go:embed own_kinds.yaml
 var kindsYAML []byte
 
-type kindTable struct {
+var kinds = embedded.YAML[struct {
 	Deployed []string            `json:"deployed"`
 	LeftOut  map[string][]string `json:"leftOut"`
 	Refused  map[string][]string `json:"refused"`
-}
+}](kindsYAML)
 
 // builtInGroups are those of the kinds that are deployed. Another group may have a kind of the same name, as Knative has Service.
 var builtInGroups = []string{"", "apps", "batch", "networking.k8s.io"}
 
+func isDeployed(object *unstructured.Unstructured) bool {
+	return slices.Contains(kinds.Deployed, object.GetKind()) && slices.Contains(builtInGroups, object.GroupVersionKind().Group)
+}
+
 // admit keeps the objects that a run may deploy, and returns the most replicas that an autoscaler allows each workload.
 func (a *fitting) admit() (autoscaled map[string]int) {
-	kinds, autoscaled := embedded.YAML[kindTable](kindsYAML), map[string]int{}
+	autoscaled = map[string]int{}
 	a.Objects = slices.DeleteFunc(a.Objects, func(object *unstructured.Unstructured) bool {
 		reasonIn := func(reasons map[string][]string) (string, bool) {
 			return lo.FindKeyBy(reasons, func(_ string, listed []string) bool { return slices.Contains(listed, object.GetKind()) })
 		}
-		if slices.Contains(kinds.Deployed, object.GetKind()) && slices.Contains(builtInGroups, object.GroupVersionKind().Group) {
+		if isDeployed(object) {
 			a.clean(object)
 			return false
 		}
-		if workload, most, isAutoscaler := autoscalerOf(object); isAutoscaler {
+		if workload, most, isAutoscaler := autoscalerOf(object); isAutoscaler && most == 0 && a.run.Replicas[workload] == 0 {
+			a.refuse(object, "has no highest count, and every trial must have the same pods: give replicas=%s=COUNT", workload)
+		} else if isAutoscaler && a.run.Replicas[workload] > 0 {
+			a.note(object, "left out, as every trial must have the same pods")
+		} else if isAutoscaler {
 			autoscaled[workload] = most
 			a.note(object, "left out, as every trial must have the same pods; %s has its highest count, %d, unless replicas gives another", workload, most)
 		} else if reason, found := reasonIn(kinds.LeftOut); found {
@@ -55,7 +63,7 @@ func autoscalerOf(object *unstructured.Unstructured) (workload string, most int,
 	field, isAutoscaler := map[string]string{"HorizontalPodAutoscaler": "maxReplicas", "ScaledObject": "maxReplicaCount"}[object.GetKind()]
 	workload, _, _ = unstructured.NestedString(object.Object, "spec", "scaleTargetRef", "name")
 	count, _, _ := unstructured.NestedInt64(object.Object, "spec", field)
-	return workload, int(max(count, 1)), isAutoscaler
+	return workload, int(count), isAutoscaler
 }
 
 // clean removes what ties an object to the cluster that it was exported from, or would expose it.
@@ -91,10 +99,13 @@ func (a *fitting) cleanService(service *unstructured.Unstructured, fields map[st
 		delete(fields, "clusterIP")
 	}
 	delete(fields, "clusterIPs")
-	if fields["sessionAffinity"] == "ClientIP" {
-		a.note(service, "its session affinity is turned off, as it would send all of a load pod's requests to one pod")
-		delete(fields, "sessionAffinity")
-		delete(fields, "sessionAffinityConfig")
+	if fields["sessionAffinity"] == "ClientIP" || fields["internalTrafficPolicy"] == "Local" || fields["trafficDistribution"] != nil ||
+		len(lo.PickByKeys(service.GetAnnotations(), zoneAnnotations)) > 0 {
+		a.note(service, "it balances over all its pods, as affinity to a session, node or zone would send the load to only some")
+		for _, field := range []string{"sessionAffinity", "sessionAffinityConfig", "internalTrafficPolicy", "trafficDistribution"} {
+			delete(fields, field)
+		}
+		service.SetAnnotations(lo.OmitByKeys(service.GetAnnotations(), zoneAnnotations))
 	}
 	if fields["type"] != "LoadBalancer" && fields["type"] != "NodePort" {
 		return

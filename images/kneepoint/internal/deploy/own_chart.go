@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/folder"
@@ -33,14 +36,48 @@ func gatherChart(f *folder.Folder) error {
 	if chart.IsRemote() {
 		return nil
 	}
-	err := f.ReadAll(chart.Chart)
-	if err == nil && !strings.HasSuffix(chart.Chart, ".tgz") {
-		_, err = f.Read(chart.Chart + "/Chart.yaml")
-	}
-	if err != nil {
+	if err := readLocalChart(f, chart.Chart); err != nil {
 		return fmt.Errorf("deploy.helm.chart: %w", err)
 	}
 	return nil
+}
+
+// readLocalChart reads what Helm would: the files that .helmignore leaves, and the charts that it needs from other folders.
+func readLocalChart(f *folder.Folder, dir string) error {
+	if strings.HasSuffix(dir, ".tgz") {
+		return f.ReadAll(dir)
+	}
+	if slices.Contains(f.Names(), path.Join(dir, "Chart.yaml")) {
+		return nil
+	}
+	var chart struct{ Dependencies []struct{ Repository string } }
+	description, err := f.Read(path.Join(dir, "Chart.yaml"))
+	if err != nil {
+		return err
+	}
+	ignoreFile, _ := f.Read(path.Join(dir, ".helmignore")) // Most charts have none.
+	var patterns []gitignore.Pattern
+	for line := range strings.Lines(string(ignoreFile)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, nil))
+		}
+	}
+	names, err := f.List(dir)
+	for _, name := range names {
+		below, _ := filepath.Rel(f.Path(dir), f.Path(name))
+		if err == nil && !gitignore.NewMatcher(patterns).Match(strings.Split(below, "/"), false) {
+			_, err = f.Read(name)
+		}
+	}
+	_ = yaml.Unmarshal(description, &chart) // Helm says what is wrong with it.
+	for _, dependency := range chart.Dependencies {
+		if other, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal && err == nil {
+			if other = path.Join(dir, other); !strings.HasPrefix(other, path.Join(dir, "charts")+"/") {
+				err = readLocalChart(f, other)
+			}
+		}
+	}
+	return err
 }
 
 // renderChart returns the objects that `helm install` would make. Its tests, and its hooks for upgrades and deletion, are left out.
@@ -83,9 +120,6 @@ func renderChart(ctx context.Context, f *folder.Folder, namespace string) (objec
 	objects, err = decodeObjects([]byte(documents))
 	return slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool {
 		hooks := object.GetAnnotations()["helm.sh/hook"]
-		if isJob(object) && strings.Contains(hooks, "post-install") {
-			setLabel(object, spec.StageLabel, string(spec.InstalledStage))
-		}
 		return hooks != "" && !strings.Contains(hooks, "-install")
 	}), err
 }

@@ -13,46 +13,69 @@ import (
 // moveToRunNamespace takes the application out of the namespace that its manifests give the target, if they give one.
 // An object in any other is refused, as it was meant to change something beyond the application.
 func (a *fitting) moveToRunNamespace() {
-	var services []string
-	var theirs string
-	for _, object := range a.Objects {
-		if object.GetKind() == "Service" {
-			services = append(services, regexp.QuoteMeta(object.GetName()))
-		}
-	}
-	if target := a.targetService(); target != nil {
-		theirs = target.GetNamespace()
-	} else {
+	target := a.targetService()
+	if target == nil {
 		return
 	}
+	move := hostMove{fitting: a, written: target.GetNamespace()}
 	// With no namespace given, `kubectl apply` would have used this one.
-	theirs = cmp.Or(theirs, "default")
+	theirs := cmp.Or(move.written, "default")
 	a.Objects = slices.DeleteFunc(a.Objects, func(object *unstructured.Unstructured) bool {
+		if object.GetKind() == "Service" {
+			move.services = append(move.services, object.GetName())
+		}
 		return object.GetKind() == "Namespace" && object.GetName() == theirs
 	})
-	// A call to SERVICE.NAMESPACE would otherwise reach the real application from the overloaded copy.
-	ownHost := regexp.MustCompile(`((?:^|[^\w-])(?:` + strings.Join(services, "|") + `))\.` + regexp.QuoteMeta(theirs) + `(\.svc\b|:\d|/|["' \n;,]|$)`)
 	for _, object := range a.Objects {
-		if namespace := object.GetNamespace(); namespace != "" && namespace != theirs && namespace != a.run.Namespace {
+		if namespace := object.GetNamespace(); isDeployed(object) && !slices.Contains([]string{"", theirs, a.run.Namespace}, namespace) {
 			a.refuse(object, "is in the namespace %s, and the target is not: a run may change only its own namespace", namespace)
 		}
 		object.SetNamespace(a.run.Namespace)
-		editTexts(object, func(text string) string {
-			moved := ownHost.ReplaceAllString(text, "${1}."+a.run.Namespace+"${2}")
-			if moved != text {
-				a.note(object, "host names in the namespace %s now name the run's copies of those Services", theirs)
-			}
-			for _, host := range serviceHost.FindAllStringSubmatch(moved, -1) {
-				if host[2] != a.run.Namespace && host[1] != "kubernetes.default" {
-					a.note(object, "names the Service %s, which is neither deployed nor measured, and may get a share of the load", host[1])
-				}
-			}
-			return moved
-		})
+		editTexts(object, func(text string) string { return move.inText(object, text) })
 	}
 }
 
-var serviceHost = regexp.MustCompile(`([a-z0-9-]+\.([a-z0-9-]+))\.svc\b`)
+// hostMove renames the application's own Services in its settings. A call to SERVICE.NAMESPACE would otherwise reach
+// the real application from the overloaded copy.
+type hostMove struct {
+	*fitting
+	services []string
+	// written is the manifests' namespace, if they have one.
+	written string
+}
+
+var (
+	dottedName = regexp.MustCompile(`[\w-]+(?:\.[\w-]+)+`)
+	hasPort    = regexp.MustCompile(`^:(\d|\$)`)
+)
+
+func (m hostMove) inText(object *unstructured.Unstructured, text string) string {
+	var moved strings.Builder
+	done := 0
+	for _, at := range dottedName.FindAllStringIndex(text, -1) {
+		before, labels := text[:at[0]], strings.Split(text[at[0]:at[1]], ".")
+		// The name is [POD.]SERVICE.NAMESPACE, perhaps with .svc and the cluster's domain.
+		end, isInCluster := len(labels), slices.Index(labels, "svc") >= 2
+		if isInCluster {
+			end = slices.Index(labels, "svc")
+		}
+		service, namespace := labels[end-2], labels[end-1]
+		isOwn := slices.Contains(m.services, service)
+		switch isPath := strings.HasSuffix(before, "/") && !strings.HasSuffix(before, "//"); {
+		case namespace == m.run.Namespace || service == "kubernetes" || (isPath && !isInCluster):
+		case isOwn && namespace == cmp.Or(m.written, "default"):
+			m.note(object, "host names in the namespace %s now name the run's copies of those Services", namespace)
+			labels[end-1] = m.run.Namespace
+			moved.WriteString(text[done:at[0]] + strings.Join(labels, "."))
+			done = at[1]
+		case isOwn && isInCluster && m.written == "":
+			m.refuse(object, "calls %s.%s, which may be the real %[1]s and not the run's copy: leave out the namespace, or give the manifests theirs", service, namespace)
+		case isInCluster || (hasPort.MatchString(text[at[1]:]) && strings.Trim(service+namespace, "0123456789") != ""):
+			m.note(object, "names the host %s, which is neither deployed nor measured, and may get a share of the load", strings.Join(labels[:end], "."))
+		}
+	}
+	return moved.String() + text[done:]
+}
 
 // editTexts lets edit change the strings from which a program could take a host name.
 func editTexts(object *unstructured.Unstructured, edit func(string) string) {

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
+	strictjson "sigs.k8s.io/json"
 
 	"kneepoint/images/kneepoint/internal/deploy/placement"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -19,11 +20,14 @@ import (
 
 // fitPods has every workload measured, and puts every pod on the measured nodes.
 func (a *fitting) fitPods(autoscaled map[string]int) {
+	if lo.CountBy(a.Objects, func(object *unstructured.Unstructured) bool { return hasPods(object) && !a.isReadable(object) }) > 0 {
+		return
+	}
 	replicas := a.countPods(autoscaled)
 	targets, port := a.findTarget(replicas)
 	homes := homeNodes(a.Objects, a.run, replicas)
 	for _, object := range a.Objects {
-		if !hasPods(object) || !a.isReadable(object) {
+		if !hasPods(object) {
 			continue
 		}
 		if isJob(object) {
@@ -75,20 +79,27 @@ func (a *fitting) countPods(autoscaled map[string]int) map[string]int {
 
 // isReadable notes the fields that editPod would lose without a word, which are usually slips.
 func (a *fitting) isReadable(object *unstructured.Unstructured) bool {
-	var pod corev1.PodTemplateSpec
-	fields, _, _ := unstructured.NestedMap(object.Object, "spec", "template")
-	err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(fields, &pod, true)
-	if unknown, isStrict := runtime.AsStrictDecodingError(err); isStrict {
-		for _, field := range unknown.Errors() {
-			a.note(object, "its pod has the %v, which is left out", field)
-		}
-		err = nil
+	var typed struct {
+		Replicas *int32                 `json:"replicas"`
+		Template corev1.PodTemplateSpec `json:"template"`
 	}
-	if err == nil && len(pod.Spec.Containers) == 0 {
+	fields, _ := object.Object["spec"].(map[string]any)
+	encoded, err := json.Marshal(lo.PickByKeys(fields, []string{"replicas", "template"}))
+	if err == nil {
+		var unknown []error
+		unknown, err = strictjson.UnmarshalStrict(encoded, &typed)
+		for _, field := range unknown {
+			a.note(object, "it has the %v, which is left out", field)
+		}
+	}
+	if mistyped, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		err = fmt.Errorf("%s is a %s, where Kubernetes takes %s", mistyped.Field, mistyped.Value, mistyped.Type.Kind())
+	}
+	if err == nil && len(typed.Template.Spec.Containers) == 0 {
 		err = errors.New("it has no containers")
 	}
 	if err != nil {
-		a.refuse(object, "has a pod template that can't be used: %v", err)
+		a.refuse(object, "can't be used: %v", err)
 	}
 	return err == nil
 }
@@ -97,6 +108,9 @@ func (a *fitting) fitJob(job *unstructured.Unstructured) {
 	fields := job.Object["spec"].(map[string]any) // isReadable has found a pod in it.
 	stage := cmp.Or(spec.Stage(job.GetLabels()[spec.StageLabel]), spec.DeployStage)
 	setLabel(job, spec.StageLabel, string(stage))
+	if job.GetAnnotations()["helm.sh/hook"] != "" {
+		a.note(job, "as a hook it has no order: it starts with everything else, and must wait or retry for what it needs")
+	}
 	fields["suspend"] = stage != spec.DeployStage
 	// The run must be able to see that the Job has finished, and to copy it.
 	delete(fields, "ttlSecondsAfterFinished")
@@ -118,10 +132,25 @@ func (a *fitting) fitAnyPod(object *unstructured.Unstructured, pod *corev1.PodSp
 			}
 		}
 	}
+	for _, volume := range pod.Volumes {
+		if !isOwnVolume(volume.VolumeSource) {
+			a.refuse(object, "mounts %s, an existing volume whose data the load would change: use an emptyDir or a new claim", volume.Name)
+		}
+	}
 	if pod.PriorityClassName != "" || pod.Priority != nil {
 		a.note(object, "its priority is left out, so that it can't evict other people's pods")
 		pod.PriorityClassName, pod.Priority, pod.PreemptionPolicy = "", nil, nil
 	}
+}
+
+// isOwnVolume reports whether a volume holds only what the run puts into it.
+func isOwnVolume(v corev1.VolumeSource) bool {
+	if v.Ephemeral != nil {
+		claim := lo.FromPtr(v.Ephemeral.VolumeClaimTemplate).Spec
+		return claim.VolumeName == "" && claim.Selector == nil
+	}
+	v.EmptyDir, v.ConfigMap, v.Secret, v.Projected, v.DownwardAPI, v.Image, v.PersistentVolumeClaim = nil, nil, nil, nil, nil, nil, nil
+	return v == corev1.VolumeSource{}
 }
 
 // place replaces a pod's own choice of nodes with the run's, and spreads a workload's replicas evenly over those.

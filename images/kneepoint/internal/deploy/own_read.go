@@ -93,7 +93,7 @@ func decodeObjects(content []byte) (objects []*unstructured.Unstructured, err er
 			object.SetName(strings.TrimSuffix(object.GetGenerateName(), "-"))
 		}
 		if objects = append(objects, object); object.GetName() == "" || object.GetAPIVersion() == "" {
-			return fmt.Errorf("a %s lacks its apiVersion or its metadata.name", object.GetKind())
+			return fmt.Errorf("a %s lacks its apiVersion, or a metadata.name that YAML reads as text", object.GetKind())
 		}
 		return nil
 	}

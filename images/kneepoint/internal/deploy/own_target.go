@@ -44,11 +44,21 @@ func CheckService(service corev1.Service, target spec.Service, pods int) (intstr
 		err = fmt.Errorf("target.port: the Service %s has no TCP port %d; it has %s", service.Name, target.Port, lo.CoalesceOrEmpty(listed(ports), "none"))
 	case pods == 0:
 		err = fmt.Errorf("target.service: the Service %s leads to no pod", service.Name)
+	case lo.FromPtr(service.Spec.InternalTrafficPolicy) == corev1.ServiceInternalTrafficPolicyLocal:
+		err = fmt.Errorf("target.service: %s has the internalTrafficPolicy Local, so a load node can't reach it", service.Name)
 	case pods > 1 && (isHeadless || service.Spec.SessionAffinity == corev1.ServiceAffinityClientIP):
 		err = fmt.Errorf("target.service: %s is headless or has session affinity, so one of its %d pods would get all the load: "+
 			"give a Service that balances", service.Name, pods)
 	}
 	return port.TargetPort, err
+}
+
+// zoneAnnotations keep a Service's requests in their client's zone.
+var zoneAnnotations = []string{corev1.AnnotationTopologyMode, corev1.DeprecatedAnnotationTopologyAwareHints}
+
+// PrefersNearPods reports whether a Service sends requests to the pods that are near their client.
+func PrefersNearPods(service corev1.Service) bool {
+	return service.Spec.TrafficDistribution != nil || len(lo.PickByKeys(service.Annotations, zoneAnnotations)) > 0
 }
 
 // findTarget returns the workloads behind the target, and their port.

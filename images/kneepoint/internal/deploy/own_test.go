@@ -84,7 +84,7 @@ func wantText(t *testing.T, rendered Rendered, present, absent []string) {
 
 func TestManifestsAsPeopleWriteThemAreFittedToTheRun(t *testing.T) {
 	rendered, err := renderManifests(t, "# A comment alone\n---\n"+
-		strings.Replace(shopService, "spec: {", "spec: {type: LoadBalancer, clusterIP: 10.0.0.9, sessionAffinity: ClientIP, ", 1)+
+		strings.Replace(shopService, "spec: {", "spec: {type: LoadBalancer, clusterIP: 10.0.0.9, sessionAffinity: ClientIP, trafficDistribution: PreferClose, ", 1)+
 		workload("Deployment", "web", "nodeSelector: {pool: prod}, priorityClassName: system-node-critical, securityContext: {runAsUser: 0}",
 			"resources: {limits: {cpu: 500m}}, resource: {}")+
 		workload("StatefulSet", "db", "volumes: [{name: d, persistentVolumeClaim: {claimName: extra}}]", "")+
@@ -93,8 +93,8 @@ func TestManifestsAsPeopleWriteThemAreFittedToTheRun(t *testing.T) {
 		extra("autoscaling/v2", "HorizontalPodAutoscaler", "spec: {scaleTargetRef: {name: web}, minReplicas: 2, maxReplicas: 4}"), "nodes=2 registry=mirror.example.com")
 	must(t, err)
 	wantText(t, rendered,
-		[]string{"replicas: 4", "highest count, 4", "a CPU limit of 500m", "Ingress/extra: left out", "StatefulSet/db: with no readiness probe", `unknown field "spec.containers[0].resource"`, "kneepoint-workflows"},
-		[]string{"LoadBalancer", "10.0.0.9", "ClientIP", "pool", "system-node-critical", "Ingress\nmetadata", "Autoscaler", "mirror.example.com"})
+		[]string{"replicas: 4", "highest count, 4", "a CPU limit of 500m", "Ingress/extra: left out", "StatefulSet/db: with no readiness probe", `unknown field "template.spec.containers[0].resource"`, "kneepoint-workflows"},
+		[]string{"LoadBalancer", "10.0.0.9", "ClientIP", "PreferClose", "pool", "system-node-critical", "Ingress\nmetadata", "Autoscaler", "mirror.example.com"})
 	web, job := podOf(t, rendered, "Deployment/web"), podOf(t, rendered, "Job/migrate")
 	equal(t, "measured", []string{web.Labels[measuredLabel], podOf(t, rendered, "StatefulSet/db").Labels[measuredLabel], job.Labels[measuredLabel]}, []string{"true", "true", ""})
 	for _, pod := range []corev1.PodTemplateSpec{web, job} {
@@ -107,6 +107,11 @@ func TestManifestsAsPeopleWriteThemAreFittedToTheRun(t *testing.T) {
 func TestWhatCouldHarmTheClusterOrMissTheTargetIsRefused(t *testing.T) {
 	for manifests, want := range map[string]string{
 		shop + workload("DaemonSet", "cpu-exporter", "volumes: [{name: h, hostPath: {path: /}}]", ""): "reaches the host through a hostPath volume",
+		shop + workload("Job", "j", "volumes: [{name: nas, nfs: {server: nas, path: /}}]", ""):        "mounts nas, an existing volume",
+		shop + workload("Job", "j", "", "args: [web.prod.svc]"):                                       "may be the real web",
+		shop + workload("Job", "j", "", "env: [{name: PORT, value: 80}]"):                             "template.spec.containers.env.value is a number, where Kubernetes takes string",
+		strings.Replace(shop, "spec:\n", "spec:\n  replicas: '8'\n", 1):                               "replicas is a string",
+		shop + extra("keda.sh/v1alpha1", "ScaledObject", "spec: {scaleTargetRef: {name: web}}"):       "give replicas=web=COUNT",
 		shop + workload("Job", "j", "", "securityContext: {privileged: true}"):                        "a privileged container",
 
 		shop + extra("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", ""):                 "ClusterRoleBinding/extra is cluster-wide",
@@ -142,7 +147,7 @@ func TestWhatCouldHarmTheClusterOrMissTheTargetIsRefused(t *testing.T) {
 func TestAKustomizationLeavesItsNamespaceAndTakesItsHostNamesAlong(t *testing.T) {
 	rendered, own, err := renderFolder(t, map[string]string{
 		"app/application.yaml":    "name: shop\ndeploy: {kustomize: ../prod}\nprepare: seed.yaml\nreset: seed.yaml\n" + shopRest,
-		"app/seed.yaml":           workload("Job", "seed", "", "args: [web.shop:80]"),
+		"app/seed.yaml":           workload("Job", "seed", "", "args: [web.shop:80, 'web.shop,web.shop,<h>web.shop</h>', --config=/etc/web.shop, 'redis://cache.shared:6379']"),
 		"prod/kustomization.yaml": "namespace: shop\nresources: [../base]\nsecretGenerator: [{name: s, literals: ['url=http://web.shop.svc.cluster.local/']}]",
 		"base/kustomization.yaml": "resources: [all.yaml]",
 		"base/all.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: x}}\n---\n" + shopService +
@@ -153,7 +158,7 @@ func TestAKustomizationLeavesItsNamespaceAndTakesItsHostNamesAlong(t *testing.T)
 	equal(t, "files", own.Files, []string{"../base/all.yaml", "../base/kustomization.yaml", "../prod/kustomization.yaml", "application.yaml", "seed.yaml"})
 	wantText(t, rendered, []string{
 		base64.StdEncoding.EncodeToString([]byte("http://web.kp-run.svc.cluster.local/")), "web.kp-run:80", "web.shop.example.com",
-		"names the Service pay.billing", "name: seed-prepare", "name: seed-reset", "suspend: true",
+		"web.kp-run,web.kp-run,<h>web.kp-run</h>", "/etc/web.shop", "names the host cache.shared", "names the host pay.billing", "name: seed-prepare", "name: seed-reset", "suspend: true",
 	}, []string{"namespace: shop", "kind: Namespace"})
 
 	_, _, err = renderFolder(t, map[string]string{

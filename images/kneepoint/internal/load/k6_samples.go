@@ -124,7 +124,7 @@ func readSamples(output io.Reader, enter func(sample) bool) error {
 func (s sample) fault() string {
 	switch {
 	case s.metric == metricThrown:
-		return "exception: " + s.errorText
+		return fmt.Sprintf("exception: %.160s", secretHider().Replace(s.errorText))
 	case s.metric == metricCheck && s.value == 0:
 		return "check: " + s.check
 	case s.metric != metricFailed || s.value == 0:

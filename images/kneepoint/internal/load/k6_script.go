@@ -54,14 +54,13 @@ func newK6Script(k k6) (driver, error) {
 // scriptVUs returns the VUs that a pod gets, and those that it takes for every request to be as slow as the SLA allows.
 // All are made beforehand, as k6 drops iterations while it makes one.
 func scriptVUs(c spec.Load, podRate int) (given, needed int) {
-	heldS := 1.2*c.Iteration.LengthS + float64(max(c.Iteration.Requests, 1))*c.LoosestSLA().Latency().Seconds()
+	heldS := 1.2*c.Iteration.MeanS + float64(max(c.Iteration.Requests, 1))*c.LoosestSLA().Latency().Seconds()
 	needed = int(math.Ceil(float64(podRate) * heldS))
 	return cmp.Or(c.Threads, min(needed+10, mostScriptVUs)), needed
 }
 
 func (s *k6Script) newLedger(duration time.Duration) *scriptLedger {
-	given, needed := scriptVUs(s.Load, s.rate)
-	return newScriptLedger(s.Load, s.rate, duration, given, needed)
+	return newScriptLedger(s.Load, s.rate, duration)
 }
 
 func (s *k6Script) warmUp(ctx context.Context) error {

@@ -42,8 +42,8 @@ type pendingRequest struct {
 // An iteration is late if one of its requests is, and failed if a request or a check fails, or it throws.
 type scriptLedger struct {
 	spec.Load
-	rate           float64
-	vus, neededVUs int
+	rate float64
+	vus  int
 	// The window starts leadMS after the first iteration, by when as many are ending as beginning,
 	// and every VU has opened its connection.
 	leadMS, durationMS float64
@@ -56,7 +56,8 @@ type scriptLedger struct {
 	slots                       int64
 	running                     map[int]*iteration
 	open                        int64
-	// longestIdleMS is the most that an iteration has spent outside its requests.
+	// idleMS is how long iterations spend outside their requests, which is mostly sleep.
+	idleMS        mean
 	longestIdleMS float64
 	aborted       bool
 
@@ -70,20 +71,21 @@ type scriptLedger struct {
 	timeline  timelineBook
 }
 
-func newScriptLedger(c spec.Load, rate int, duration time.Duration, vus, neededVUs int) *scriptLedger {
+func newScriptLedger(c spec.Load, rate int, duration time.Duration) *scriptLedger {
+	vus, _ := scriptVUs(c, rate)
 	durationMS := float64(duration.Milliseconds())
 	leadS := c.Iteration.LengthS + min(c.SLA.Latency(), mostConnectingTime).Seconds()
 	return &scriptLedger{
-		Load: c, rate: float64(rate), vus: vus, neededVUs: neededVUs, leadMS: math.Ceil(1000 * leadS), durationMS: durationMS,
-		nowMS: math.Inf(-1), running: map[int]*iteration{}, longestIdleMS: 1000 * c.Iteration.LengthS,
+		Load: c, rate: float64(rate), vus: vus, leadMS: math.Ceil(1000 * leadS), durationMS: durationMS,
+		nowMS: math.Inf(-1), running: map[int]*iteration{},
 		errors: map[string]int64{}, latencies: knee.NewHistogram(), timeline: newTimelineBook(durationMS),
 		types: lo.Map(c.Requests, func(request spec.RequestType, _ int) *typeBook { return newTypeBook(request, c.SLA) }),
 	}
 }
 
-// followMS is how long an iteration can take without a request being late.
+// followMS is the most that an iteration can take without a request being late. A sleeping one looks like one that hangs.
 func (l *scriptLedger) followMS() float64 {
-	return 1.2*l.longestIdleMS + float64(max(l.Iteration.Requests, 1))*l.LoosestSLA().LatencyMS + 250
+	return float64(longestIteration.Milliseconds()) + float64(max(l.Iteration.Requests, 1))*l.LoosestSLA().LatencyMS + 250
 }
 
 // enter takes a sample, and reports whether the ledger needs no more.
@@ -106,7 +108,8 @@ func (l *scriptLedger) enter(s sample) bool {
 	case l.planned > 0 && l.nowMS >= max(earliestAbortMS, l.checkedAtMS+200):
 		l.checkedAtMS = l.nowMS
 		counts, pacing := l.tally()
-		l.aborted = knee.Hopeless(counts, pacing, l.planned, l.SLA)
+		// Drops alone may be from VUs that are asleep.
+		l.aborted = l.counts.Missed() > 0 && knee.Hopeless(counts, pacing, l.planned, l.SLA)
 	}
 	return l.aborted
 }
@@ -148,6 +151,7 @@ func (l *scriptLedger) enterStep(it *iteration, s sample, atMS float64) {
 	case metricEnded:
 		l.settleRequest(it)
 		delete(l.running, s.vu)
+		l.idleMS.add(max(0, s.value-it.busyMS))
 		l.longestIdleMS = max(l.longestIdleMS, s.value-it.busyMS)
 		l.settleIteration(it, atMS)
 	}
@@ -220,7 +224,7 @@ func (l *scriptLedger) typeOf(s sample) *typeBook {
 	find := func(name string) int {
 		return slices.IndexFunc(l.types, func(book *typeBook) bool { return book.Name == name })
 	}
-	name := fmt.Sprintf("%.80s", typeName(s))
+	name := fmt.Sprintf("%.80s", secretHider().Replace(typeName(s)))
 	if find(name) < 0 && len(l.types) >= spec.MaxRequestTypes {
 		name = "others"
 	}
@@ -235,13 +239,23 @@ func (l *scriptLedger) unsent() int64 {
 	return max(0, int64(math.Ceil((min(l.nowMS, l.durationMS)+l.leadMS)*l.rate/1000-1e-6))-l.slots)
 }
 
+// seenIteration corrects what the try found, which may have missed a branch that sleeps for long.
+func (l *scriptLedger) seenIteration() spec.Iteration {
+	seen := l.Iteration
+	seen.LengthS, seen.MeanS = max(seen.LengthS, l.longestIdleMS/1000), max(seen.MeanS, l.idleMS.value()/1000)
+	return seen
+}
+
 // tally gives the counts so far, with the dropped iterations as unanswered. A drop is the generator's doing if its VUs
 // were too few even for the idle application, or if those that it lacks could have held the iteration inside the SLA.
 func (l *scriptLedger) tally() (counts record.Counts, pacing record.Pacing) {
 	counts, pacing = l.counts, l.pacing
 	counts.Due, counts.Unanswered = counts.Due+l.dropped, counts.Unanswered+l.dropped
-	pacing.NoRoom = min(l.dropped, int64(max(0, l.neededVUs-l.vus)))
-	if l.vus < l.neededVUs && knee.Crowded(l.vus, l.rate, 1000*l.Iteration.LengthS) {
+	seen := l.Load
+	seen.Iteration = l.seenIteration()
+	_, needed := scriptVUs(seen, int(l.rate))
+	pacing.NoRoom = min(l.dropped, int64(max(0, needed-l.vus)))
+	if l.vus < needed && knee.Crowded(l.vus, l.rate, 1000*seen.Iteration.MeanS) {
 		pacing.NoRoom = l.dropped
 	}
 	pacing.HeldBack += pacing.NoRoom
@@ -264,6 +278,7 @@ func (l *scriptLedger) fill(part *record.Part) (err error) {
 		part.Unserved = knee.Unserved(l.inFlightAtEnd+l.open+l.dropped-part.NoRoom, requestRate, l.latencies, l.SLA)
 	}
 	part.Replies, part.Errors, part.Timeline = l.replies, record.AddErrors(l.errors, nil), l.timeline.until(elapsedMS, true)
+	part.Iteration = l.seenIteration()
 	l.describe(part)
 	if l.dropped > 0 {
 		part.Warnings = append(part.Warnings, fmt.Sprintf("k6 dropped %d iterations, as all its %d VUs were busy", l.dropped, l.vus))

@@ -42,6 +42,7 @@ func (s *k6Script) tryScript(ctx context.Context, part *record.Part) error {
 			requests[next.vu]++
 		case next.metric == metricEnded:
 			seen = spec.Iteration{LengthS: max(seen.LengthS, next.value/1000), Requests: max(seen.Requests, requests[next.vu])}
+			seen.MeanS = seen.LengthS // So few iterations give no true mean.
 			if ended++; faults[next.vu] == "" {
 				succeeded++
 			}

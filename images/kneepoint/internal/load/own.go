@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/samber/lo"
 
@@ -129,7 +130,7 @@ func hideSecrets(part *record.Part) {
 	}
 }
 
-func secretHider() *strings.Replacer {
+var secretHider = sync.OnceValue(func() *strings.Replacer {
 	var pairs []string
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
@@ -138,4 +139,4 @@ func secretHider() *strings.Replacer {
 		}
 	}
 	return strings.NewReplacer(pairs...)
-}
+})

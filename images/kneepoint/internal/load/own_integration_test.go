@@ -164,7 +164,7 @@ func TestAnOrdinaryLuaScriptRunsAsUnderWrk(t *testing.T) {
 local paths, threads = require("paths"), {}
 wrk.method, wrk.body = "POST", os.getenv("TOKEN")
 function setup(thread) thread:set("id", 7); threads[1] = thread end
-function init() sent, replies = 0, 0 end
+function init() sent, replies = 0, 0; assert(request():find("/login")) end
 request = function() return wrk.format(nil, paths[1]) end
 function response(status, headers)
   replies = replies + 1

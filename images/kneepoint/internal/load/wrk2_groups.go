@@ -12,9 +12,6 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-// roundingTolerance is how far a whole rate may be from a request type's share.
-const roundingTolerance = 0.05
-
 // A wrk2Group is the request types that the same wrk2 processes send. wrk2 tells a script neither which request a reply
 // answers nor how long it took, so only a type with processes of its own has latencies of its own.
 type wrk2Group struct {
@@ -34,13 +31,14 @@ func groupTypes(c spec.Load, rate int) ([]wrk2Group, error) {
 	if !worthListing(types) || asPublished {
 		return []wrk2Group{{rate: rate}}, nil
 	}
+	if err := c.CheckShares(rate); err != nil {
+		return nil, err
+	}
 	shares := spec.Shares(types)
 	exact := func(members []int) float64 {
 		return lo.SumBy(members, func(i int) float64 { return shares[i] * float64(rate) })
 	}
-	isWhole := func(members []int) bool {
-		return math.Abs(math.Round(exact(members))-exact(members)) <= roundingTolerance*exact(members)
-	}
+	isWhole := func(members []int) bool { return spec.IsNearlyWhole(exact(members)) }
 	sent := slices.DeleteFunc(lo.Range(len(types)), func(i int) bool { return shares[i] == 0 })
 	slices.SortStableFunc(sent, func(a, b int) int { return cmp.Compare(shares[a], shares[b]) })
 	var sets [][]int
@@ -61,8 +59,8 @@ func groupTypes(c spec.Load, rate int) ([]wrk2Group, error) {
 	groups := lo.Map(sets, func(members []int, _ int) wrk2Group { return groupOf(types, members, int(math.Round(exact(members)))) })
 	_, largest := lo.MaxIndexBy(groups, func(a, b wrk2Group) bool { return a.rate > b.rate })
 	groups[largest].rate += rate - lo.SumBy(groups, func(group wrk2Group) int { return group.rate })
-	if group, found := lo.Find(groups, func(group wrk2Group) bool { return group.rate < 1 }); found {
-		return nil, fmt.Errorf("at %d/s, %s comes less than once a second, which wrk2 can't send apart from the rest: use generator=k6", rate, group.Name)
+	if group, found := lo.Find(groups, func(group wrk2Group) bool { return group.rate < 1 }); found || !isWhole(rare) {
+		return nil, fmt.Errorf("at %d/s, %s is too rare for wrk2 to send apart from the types with their own SLA: use generator=k6", rate, cmp.Or(group.Name, "the rest"))
 	}
 	return groups, nil
 }

@@ -34,7 +34,8 @@ func TestEachTypeGetsItsOwnProcessesWhereItsRateCanBeWhole(t *testing.T) {
 		{list(900, 99, 1), 100, "a:90:900,0,0 b + c:10:0,99,1"},
 		{list(0.5, 0.5), 3, "a + b:3:500000,500000"},
 		{ownSLA, 1000, "a:999:999,0 b:1:0,1"},
-		{ownSLA, 100, "b comes less than once a second"},
+		{ownSLA, 100, "b comes 0.1 times a second"},
+		{ownSLA, 1490, "b comes 1.5 times a second"},
 	} {
 		groups, err := groupTypes(c.config, c.rate)
 		var got []string

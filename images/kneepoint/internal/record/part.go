@@ -87,7 +87,7 @@ type Part struct {
 	// Requests has each request type's figures, where there are several, or one with its own SLA.
 	Requests []RequestFigures `json:"requests,omitempty"`
 	Timeline *Timeline        `json:"timeline,omitempty"`
-	// Iteration is what trying a k6 script showed.
+	// Iteration is what the pod saw of a k6 script's.
 	Iteration spec.Iteration `json:"iteration,omitzero"`
 	// Aborted means that the pod stopped early because the trial could no longer pass.
 	Aborted bool `json:"aborted,omitempty"`

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -100,7 +101,7 @@ func (c Load) CheckRate(rate int, duration time.Duration) error {
 	case requests < c.SLA.MinSamples():
 		return fmt.Errorf("%d/s for %s makes %d requests, and p%g needs at least %d", rate, duration, requests, c.SLA.Percentile, c.SLA.MinSamples())
 	case c.Generator == WRK2:
-		return CheckInterval(rate, float64(c.Connections)/float64(rate)+c.ConnectionShare, duration)
+		return cmp.Or(c.CheckShares(c.PodRate(rate, 0)), CheckInterval(rate, float64(c.Connections)/float64(rate)+c.ConnectionShare, duration))
 	}
 	return nil
 }

@@ -33,7 +33,9 @@ type RequestType struct {
 // Iteration describes a k6 script's iterations on the idle application.
 type Iteration struct {
 	// LengthS is the longest that one took, its sleeps included, and Requests the most that one sent.
+	// MeanS is at least their mean length.
 	LengthS  float64 `json:"length_s"`
+	MeanS    float64 `json:"mean_s"`
 	Requests int     `json:"requests"`
 }
 
@@ -84,4 +86,18 @@ func (c Load) DescribeRequests() string {
 		}
 		return text
 	}), ", ")
+}
+
+// IsNearlyWhole reports whether wrk2, which takes only whole rates, can send a rate to within 5%.
+func IsNearlyWhole(rate float64) bool { return math.Abs(math.Round(rate)-rate) <= 0.05*rate }
+
+// CheckShares says why wrk2 can't send one pod's rate in the right mix, if it can't. A type with its own SLA needs its own process.
+func (c Load) CheckShares(podRate int) error {
+	for i, share := range Shares(c.Requests) {
+		if rate := share * float64(podRate); c.Generator == WRK2 && c.Requests[i].LatencyMS > 0 && !IsNearlyWhole(rate) {
+			return fmt.Errorf("at %d/s from a load pod, %s comes %.2g times a second, and wrk2 needs a whole rate for a type with its own SLA: "+
+				"use generator=k6, or rates at which it comes at least 10 times", podRate, c.Requests[i].Name, rate)
+		}
+	}
+	return nil
 }

@@ -59,7 +59,7 @@ var notInObjectName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // ObjectName turns an application's name into one that Kubernetes and Helm take.
 func ObjectName(name string) string {
-	return strings.Trim(notInObjectName.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	return cmp.Or(strings.Trim(notInObjectName.ReplaceAllString(strings.ToLower(name), "-"), "-"), "app")
 }
 
 // AlreadyRuns reports whether the run measures a Service that it didn't deploy, and so must leave as it is.
@@ -108,9 +108,7 @@ type Stage string
 const (
 	StageLabel = "kneepoint.io/stage"
 
-	DeployStage Stage = "deploy"
-	// InstalledStage is for a chart's post-install hooks.
-	InstalledStage Stage = "installed"
-	PrepareStage   Stage = "prepare"
-	ResetStage     Stage = "reset"
+	DeployStage  Stage = "deploy"
+	PrepareStage Stage = "prepare"
+	ResetStage   Stage = "reset"
 )

@@ -6,6 +6,8 @@ import "slices"
 func (p Plan) HighestKnownRate() (rate int, parameter string) {
 	parameter, highest := "start-rate", p.Search.StartRPS
 	switch {
+	case p.Search.Strategy == Sweep && len(p.Search.Rates) == 0:
+		// They are missing or unreadable, which has been reported.
 	case p.Search.Strategy == Sweep && p.Search.StopAfterFailures > 0:
 		parameter, highest = "rates", slices.Min(p.Search.Rates) // It may stop before the others.
 	case p.Search.Strategy == Sweep:

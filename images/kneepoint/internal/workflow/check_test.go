@@ -42,8 +42,8 @@ func TestCheckSavesAndPublishesThePlanAndHandsItToTheTemplates(t *testing.T) {
 func TestCheckNamesEveryProblemAndSavesNothing(t *testing.T) {
 	s := newSteps(t)
 	addNodes(t, s, "a")
-	err := check(t, s, &monitoring{url: awayURL}, Request{Workflow: "w"}, "sla=soon", "nodes=3", "pull-secret=absent", "graph="+spec.ConfigMapPrefix+"absent")
-	for _, parameter := range []string{"sla", "nodes", "pull-secret", "graph", "prometheus-url", "pushgateway-url"} {
+	err := check(t, s, &monitoring{url: awayURL}, Request{Workflow: "w"}, "sla=soon", "search=sweep", "rates=fast", "nodes=3", "pull-secret=absent", "graph="+spec.ConfigMapPrefix+"absent")
+	for _, parameter := range []string{"sla", "rates", "nodes", "pull-secret", "graph", "prometheus-url", "pushgateway-url"} {
 		requireError(t, err, parameter+": ")
 	}
 	if runs, _, err := s.Runs.List(t.Context(), ""); err != nil || len(runs) > 0 {

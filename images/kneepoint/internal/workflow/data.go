@@ -28,7 +28,7 @@ func (s Steps) Prepare(ctx context.Context, run record.Result) error {
 	if run.Plan.Deployment.Own != nil {
 		ctx, cancel := context.WithTimeout(ctx, prepareJobsTimeout)
 		defer cancel()
-		return s.runJobs(ctx, run, spec.InstalledStage, spec.PrepareStage)
+		return s.runJobs(ctx, run, spec.PrepareStage)
 	}
 	return s.saveData(ctx, run, hook.Prepare, prepareTimeout)
 }

@@ -119,7 +119,7 @@ func (s Steps) resetOwn(ctx context.Context, run record.Result) error {
 		err := s.Workloads.ReplaceMeasuredPods(rollout, d.Namespace)
 		if err == nil && !d.Own.KeepsData {
 			// A pod may not become ready until these have run.
-			err, stages = s.Workloads.StartJobs(rollout, d.Namespace, spec.DeployStage), []spec.Stage{spec.InstalledStage, spec.PrepareStage}
+			err, stages = s.Workloads.StartJobs(rollout, d.Namespace, spec.DeployStage), []spec.Stage{spec.PrepareStage}
 		}
 		if err == nil {
 			err = s.awaitApplication(rollout, run)
@@ -131,4 +131,16 @@ func (s Steps) resetOwn(ctx context.Context, run record.Result) error {
 	ctx, cancel := context.WithTimeout(ctx, restoreTimeout)
 	defer cancel()
 	return s.runJobs(ctx, run, append(stages, spec.ResetStage)...)
+}
+
+// fitToIterations gives later trials the VUs that a k6 script turned out to need, if this one ran out of them.
+func (s Steps) fitToIterations(ctx context.Context, run *record.Result, t record.Trial, parts []record.Part) error {
+	if t.NoRoom == 0 || run.Plan.Load.Workload != spec.K6Script {
+		return nil
+	}
+	known := &run.Plan.Load.Iteration
+	for _, part := range parts {
+		known.LengthS, known.MeanS = max(known.LengthS, part.Iteration.LengthS), max(known.MeanS, part.Iteration.MeanS)
+	}
+	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) { saved.Plan.Load.Iteration = *known })
 }

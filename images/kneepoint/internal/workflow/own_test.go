@@ -75,7 +75,7 @@ func TestVerifyEndsARunWhoseRequestsFailed(t *testing.T) {
 
 func TestAResetWritesAgainWhatNewPodsHaveLost(t *testing.T) {
 	for document, want := range map[string]string{
-		"deploy: {manifests: web.yaml}\nprepare: job.yaml":               "replace jobs:deploy await jobs:installed await jobs:prepare await jobs:reset await",
+		"deploy: {manifests: web.yaml}\nprepare: job.yaml":               "replace jobs:deploy await jobs:prepare await jobs:reset await",
 		"deploy: {manifests: [web.yaml, claim.yaml]}\nprepare: job.yaml": "replace await jobs:reset await",
 		"deploy: {manifests: web.yaml}\nreset: job.yaml":                 "jobs:reset await",
 	} {
@@ -108,7 +108,7 @@ func TestARunningServiceIsLoadedOnlyWithConsentAndNeverChanged(t *testing.T) {
 	runPods := func(names ...string) {
 		slice := &discoveryv1.EndpointSlice{ObjectMeta: metav1.ObjectMeta{Name: "web", Labels: map[string]string{discoveryv1.LabelServiceName: "web"}}}
 		for _, name := range names {
-			slice.Endpoints = append(slice.Endpoints, discoveryv1.Endpoint{NodeName: new("c"), TargetRef: &corev1.ObjectReference{Kind: "Pod", Name: name, UID: types.UID(name)}})
+			slice.Endpoints = append(slice.Endpoints, discoveryv1.Endpoint{Conditions: discoveryv1.EndpointConditions{Ready: new(name != "sick")}, NodeName: new("c"), TargetRef: &corev1.ObjectReference{Kind: "Pod", Name: name, UID: types.UID(name)}})
 		}
 		_ = client.DiscoveryV1().EndpointSlices("prod").Delete(t.Context(), "web", metav1.DeleteOptions{})
 		_, err := client.DiscoveryV1().EndpointSlices("prod").Create(t.Context(), slice, metav1.CreateOptions{})
@@ -118,6 +118,9 @@ func TestARunningServiceIsLoadedOnlyWithConsentAndNeverChanged(t *testing.T) {
 	requireError(t, submit("unlabelled"), "kubectl label service web -n prod kneepoint.io/loadable=true")
 
 	label("true")
+	runPods("p", "sick")
+	requireError(t, submit("unready"), "pod sick is not ready")
+	runPods("p")
 	must(t, submit("w"))
 	must(t, doTo(t, s, "deploy", "w"))
 	must(t, doTo(t, s, "prepare", "w"))

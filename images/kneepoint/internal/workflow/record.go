@@ -25,6 +25,9 @@ func (s Steps) Record(ctx context.Context, run record.Result, number int) error 
 		if err := s.observeAndSave(ctx, run, &judged, parts); err != nil {
 			return err
 		}
+		if err := s.fitToIterations(ctx, &run, judged, parts); err != nil {
+			return err
+		}
 		run.Trials = append(run.Trials, judged)
 	}
 	if number != len(run.Trials) {

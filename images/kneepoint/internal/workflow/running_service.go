@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,9 +55,20 @@ func (s Steps) nodesOfService(ctx context.Context, d *spec.Deployment, nodes []c
 	if err != nil {
 		return "", fmt.Errorf("app: %w", err)
 	}
-	hostnames := lo.FilterMap(nodes, func(node corev1.Node, _ int) (string, bool) {
-		return node.Labels[corev1.LabelHostname], slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node.Name })
+	// Later, the load itself may make a pod unready.
+	if pod, found := lo.Find(pods, func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning }); found {
+		return "", fmt.Errorf("app: the Service's pod %s is not ready, so the knee would be that of the others", pod.Name)
+	}
+	nodes = lo.Filter(nodes, func(node corev1.Node, _ int) bool {
+		return slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node.Name })
 	})
+	labelled := func(label string) []string {
+		return lo.UniqMap(nodes, func(node corev1.Node, _ int) string { return node.Labels[label] })
+	}
+	if service, err := s.Services.Service(ctx, d.Own.Target); err == nil && deploy.PrefersNearPods(*service) && len(labelled(corev1.LabelTopologyZone)) > 1 {
+		return "", errors.New("app: the Service prefers pods in its client's zone, so only some of them would get the load: give one that doesn't")
+	}
+	hostnames := labelled(corev1.LabelHostname)
 	// A resumed run keeps the count that it began with.
 	d.Nodes, d.Own.Pods = len(hostnames), cmp.Or(d.Own.Pods, len(pods))
 	return fmt.Sprintf("%s in (%s)", corev1.LabelHostname, strings.Join(hostnames, ",")), nil

@@ -39,7 +39,9 @@ func upcomingTrial(run record.Result) (upcoming, error) {
 	damaged := wasDamaged(run) && !p.Deployment.AlreadyRuns()
 	// A probe needs no equal start, only no backlog.
 	backlog := previous != nil && previous.Verdict != record.Pass
-	coming.Reset = damaged || (p.Reset && (step.Phase == record.Deciding || backlog))
+	// A user's new deployment is just what new pods would be.
+	isFresh := previous == nil && p.Deployment.Own != nil && p.Deployment.Own.Reset == spec.ResetPods
+	coming.Reset = damaged || (p.Reset && !isFresh && (step.Phase == record.Deciding || backlog))
 	// Even without a reset, the application's connection pools go cold between trials.
 	if step.Phase == record.Deciding || coming.Reset || previous == nil {
 		coming.WarmupS = p.WarmupS

@@ -77,6 +77,7 @@ func (s *Structure) UnmarshalYAML(node *yaml.Node) error {
 	if s.IsJSON = node.Kind != yaml.ScalarNode; !s.IsJSON {
 		return node.Decode(&s.Text)
 	}
+	keepAsText(node)
 	var value any
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
@@ -86,6 +87,16 @@ func (s *Structure) UnmarshalYAML(node *yaml.Node) error {
 	}
 	s.Text = strings.TrimSpace(encoded.String())
 	return nil
+}
+
+// keepAsText stops YAML from reading a date as a time, or a key as a number, neither of which JSON has.
+func keepAsText(node *yaml.Node) {
+	for i, child := range node.Content {
+		if isKey := node.Kind == yaml.MappingNode && i%2 == 0; child.Tag == "!!timestamp" || (isKey && child.Tag != "!!merge") {
+			child.Tag = "!!str"
+		}
+		keepAsText(child)
+	}
 }
 
 // goTypes are how the YAML library's messages name this program's types.

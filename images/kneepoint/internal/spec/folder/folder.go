@@ -39,6 +39,8 @@ var textSuffixes = []string{".yaml", ".yml", ".json", ".tpl", ".js", ".mjs", ".t
 // Folder is an application on disk.
 type Folder struct {
 	Document Document
+	// Notes are what a reader of the results should know about the load.
+	Notes []string
 	// Dir holds the document. No file outside root is read.
 	Dir, root string
 	// files are those that have been read, by absolute path.
@@ -129,7 +131,7 @@ func (f *Folder) List(name string) (names []string, err error) {
 		return []string{name}, err
 	}
 	err = fs.WalkDir(os.DirFS(top), ".", func(below string, entry fs.DirEntry, err error) error {
-		hidden := err == nil && below != "." && strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".helmignore"
+		hidden := err == nil && below != "." && strings.HasPrefix(entry.Name(), ".")
 		switch {
 		case hidden && entry.IsDir():
 			return fs.SkipDir

@@ -129,7 +129,7 @@ func TestATableIsReadAsASpreadsheetSavesIt(t *testing.T) {
 
 func TestOnlyWhatAScriptNamesIsPacked(t *testing.T) {
 	f := mustOpen(t, head+"k6: load/test.js\nfiles: extra",
-		"load/test.js", "import { a } from './lib/a.js'; import http from 'k6/http'; open(`users.json`)",
+		"load/test.js", "import { a } from './lib/a.js'; import http from 'k6/http'; open(`users.json`) // See '../.env'\nimport { b } from 'https://example.com/b/1.0/index.js'",
 		"load/lib/a.js", `import "../../../shared/b.js"; __ENV.BASE_URL`, "../shared/b.js", "", "load/users.json", "[]",
 		"extra/1.bin", "\x00", "extra/.hidden", "", ".env", "TOKEN=1", "../shared/unused.js", "")
 	packed, err := f.Pack()
@@ -143,6 +143,9 @@ func TestOnlyWhatAScriptNamesIsPacked(t *testing.T) {
 	want := []string{"../shared/b.js", DocumentName, "extra/1.bin", "load/lib/a.js", "load/test.js", "load/users.json"}
 	if !slices.Equal(again.Names(), want) || again.Own().Digest != f.Own().Digest {
 		t.Errorf("got %q", again.Names())
+	}
+	if len(f.Notes) != 1 || !strings.Contains(f.Notes[0], "https://example.com/b/1.0/index.js") {
+		t.Errorf("got the notes %q", f.Notes)
 	}
 	if lua := mustOpen(t, head+"wrk2: a.lua", "a.lua", `require "lib.json"`, "lib/json.lua", ""); !slices.Contains(lua.Names(), "lib/json.lua") {
 		t.Errorf("got %q", lua.Names())
@@ -158,5 +161,12 @@ func TestUnpackingWritesNothingOutsideItsFolder(t *testing.T) {
 	_, err := Unpack(map[string][]byte{"../escaped": nil}, root)
 	if _, statErr := os.Stat(filepath.Join(parent, "escaped")); err == nil || statErr == nil {
 		t.Errorf("got %v and %v", err, statErr)
+	}
+}
+
+func TestABodyInYAMLKeepsItsDatesAndKeys(t *testing.T) {
+	f := mustOpen(t, head+"requests: [{path: /, body: {1: [2024-01-01, 2.5, <b>]}}]")
+	if got := f.Document.Requests[0].Body.Text; got != `{"1":["2024-01-01",2.5,"<b>"]}` {
+		t.Errorf("got %s", got)
 	}
 }

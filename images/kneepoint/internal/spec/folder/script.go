@@ -39,6 +39,7 @@ func (f *Folder) readLoad() error {
 
 var (
 	quotedName   = regexp.MustCompile("[\"'`]([^\"'`\\n]{1,200})[\"'`]")
+	remoteImport = regexp.MustCompile(`(?m)^[^/\n]*\b(?:from|import|require\()\s*["'](https://[^"'?@]+)`)
 	codeSuffixes = []string{".js", ".mjs", ".cjs", ".ts", ".lua"}
 )
 
@@ -47,6 +48,9 @@ func (f *Folder) readScript(name string) error {
 	code, err := f.Read(name)
 	if err != nil {
 		return err
+	}
+	for _, match := range remoteImport.FindAllStringSubmatch(string(code), -1) {
+		f.Notes = append(f.Notes, fmt.Sprintf("%s imports %s, which every load pod must download, and which the digest doesn't cover.", name, match[1]))
 	}
 	for _, match := range quotedName.FindAllStringSubmatch(string(code), -1) {
 		for _, named := range f.filesNamed(name, match[1]) {
@@ -68,7 +72,8 @@ func (f *Folder) readScript(name string) error {
 
 // filesNamed returns the files that a string in a module can mean. Paths start at the module, or at the main script.
 func (f *Folder) filesNamed(module, text string) (names []string) {
-	if strings.HasPrefix(text, "/") {
+	// A hidden file such as .env may only be mentioned, so the document must list it.
+	if strings.HasPrefix(text, "/") || strings.HasPrefix(path.Base(text), ".") {
 		return nil
 	}
 	asLuaModule := strings.ReplaceAll(text, ".", "/") + ".lua"

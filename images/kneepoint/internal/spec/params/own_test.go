@@ -23,6 +23,7 @@ func TestWeightsAndOwnSLAs(t *testing.T) {
 		{nil, "request-slas=compose-post=5s search=sweep rates=100", "give sla=5s"},
 		{nil, "request-slas=compose-post=20s duration=30s", "for a limit of 20s"},
 		{list, "weights=a=0.3,b=0.1", "(a 75%, b 25%), from 1 wrk2"},
+		{list, "weights=a=999,b=1 request-slas=b=1s start-rate=100", "use generator=k6"},
 		{list, "weights=a=0,b=0", "at least one"},
 		{script, "request-slas=login=1s", "k6-script (login within 1s), from 1 k6"},
 		{script, "", "1000 iterations/s"},
