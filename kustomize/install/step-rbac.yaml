@@ -65,7 +65,8 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, deletecollection]}
   - {apiGroups: [""], resources: [configmaps], verbs: [list, create, patch]}
-  - {apiGroups: [""], resources: [secrets, services, serviceaccounts, persistentvolumeclaims, limitranges], verbs: [create, patch]}
+  - {apiGroups: [""], resources: [secrets, services, serviceaccounts], verbs: [create, patch]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims, limitranges], verbs: [create, patch]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, create, patch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, create, patch, deletecollection]}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [create, patch]}

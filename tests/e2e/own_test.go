@@ -59,7 +59,9 @@ func TestTheExampleReachesAKneeAndItsCPULimitIsNamed(t *testing.T) {
 // It runs alone, as its rates are close to the knee.
 func TestAScriptFindsTheTrueKneeOfARunningServiceAndLeavesItAsItWas(t *testing.T) {
 	namespace := fmt.Sprint("shop-", time.Now().Unix())
-	kubectl := func(args ...string) string { return run(t, "kubectl", append([]string{"--namespace", namespace}, args...)...) }
+	kubectl := func(args ...string) string {
+		return run(t, "kubectl", append([]string{"--namespace", namespace}, args...)...)
+	}
 	run(t, "kubectl", "create", "namespace", namespace)
 	t.Cleanup(func() { run(t, "kubectl", "delete", "namespace", namespace, "--wait=false") })
 	kubectl("label", "namespace", namespace, "pod-security.kubernetes.io/enforce=baseline")

@@ -59,7 +59,7 @@ func pushApp(cmd *cobra.Command, source, namespace, name string) error {
 	if slices.ContainsFunc(rendered.Objects, func(object *unstructured.Unstructured) bool { return object.GetKind() == "Secret" }) {
 		rendered.Notes = append(rendered.Notes, "The manifests hold a Secret, which whoever reads the ConfigMap can see. deploy.secrets keeps one out of it.")
 	}
-	pushed := fmt.Sprintf("Pushed %s, digest %s: %s", own.Name, own.ShortDigest(), strings.Join(own.Files, ", "))
+	pushed := fmt.Sprintf("Pushed %s, digest %s:\n  %s", own.Name, own.ShortDigest(), strings.Join(own.Files, "\n  "))
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\nMeasure it with: argo submit -n %s --from workflowtemplate/benchmark -p app=%s%s\n",
 		strings.Join(append([]string{pushed}, rendered.Notes...), "\nNote: "), namespace, spec.ConfigMapPrefix, name)
 	return err

@@ -32,6 +32,8 @@ func TestOverlayFromGit(t *testing.T) {
 	commit := func(replicas string) string {
 		writeFiles(t, repository, map[string]string{
 			"lab/big/kustomization.yaml": "components: [../../common]",
+			"bench/application.yaml":     "name: shop\ndeploy: {manifests: ../shop.yaml}\n" + shopRest,
+			"shop.yaml":                  shop + "# " + replicas,
 			"common/kustomization.yaml":  "kind: Component\nreplicas: [{name: calibration, count: " + replicas + "}]",
 		})
 		git("add", ".")
@@ -58,6 +60,9 @@ func TestOverlayFromGit(t *testing.T) {
 		r := mustRender(t, options(t, "app=calibration overlay="+server.URL+"/tuning.git//lab/big"+ref))
 		equal(t, "replicas at "+ref, r.replicas("calibration"), want)
 	}
+	own, err := ReadOwn(t.Context(), server.URL+"/tuning.git//bench?ref="+first[:9], nil)
+	must(t, err)
+	equal(t, "an application's commit and files", append(own.Files, own.Commit), []string{"../shop.yaml", "application.yaml", first})
 	for location, words := range map[string]string{
 		"/tuning.git//lab/big?ref=v2":      "no such branch or tag",
 		"/tuning.git//lab/big?ref=abcdef0": "fetching abcdef0",

@@ -78,7 +78,7 @@ func (a *fitting) read(ctx context.Context, packed []byte, root string) error {
 	a.Secrets = a.document.Deploy.Secrets
 	objects, err := readObjects(ctx, f, a.run.Namespace)
 	jobs, jobsErr := readJobs(f)
-	a.Objects = append(objects, jobs...)
+	a.Objects = slices.Concat(objects, jobs)
 	return errors.Join(err, jobsErr)
 }
 

@@ -50,7 +50,7 @@ func (a *fitting) admit() (autoscaled map[string]int) {
 		} else if reason, found := reasonIn(kinds.Refused); found {
 			a.refuse(object, "%s", reason)
 		} else {
-			a.refuse(object, "(%s) is of a kind that a run can't deploy, which are all but %s: leave it out, or deploy the application "+
+			a.refuse(object, "(%s) is of a kind that a run can't deploy, as it deploys only %s: leave it out, or deploy the application "+
 				"yourself and measure the Service as it runs", object.GetAPIVersion(), strings.Join(kinds.Deployed, ", "))
 		}
 		return true

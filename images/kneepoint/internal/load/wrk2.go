@@ -242,6 +242,7 @@ func (w wrk2Driver) runOne(ctx context.Context, plan wrk2Process, runS int, sett
 	var report, complaints string
 	report, run.stdout = stdout.finish()
 	complaints, run.stderr = stderr.finish()
+	run.stderr = strings.NewReplacer(filepath.Join(w.scripts, "app")+"/", "", w.scripts+"/", "").Replace(run.stderr)
 	run.log = fmt.Sprintf("$ wrk %s\n%s%s", strings.Join(args, " "), complaints, report)
 	if state := cmd.ProcessState; state != nil {
 		run.cpu = state.UserTime() + state.SystemTime()

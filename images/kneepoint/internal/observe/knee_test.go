@@ -113,6 +113,10 @@ func randomRun(seed uint64) record.Result {
 			run.Trials[i].Broken = true
 			knee.Decide(&run.Trials[i].Outcome)
 		}
+		if kind == 8 {
+			run.Trials[i].Requests = []record.RequestFigures{{Name: "rare", LatencyMS: 10, Due: 5, Late: 1}}
+			knee.Decide(&run.Trials[i].Outcome)
+		}
 		if kind == 6 || kind == 7 {
 			run.Trials[i].AchievedRPS = new(float64(run.Trials[i].Rate) * []float64{0.9, 0.9499}[kind-6])
 		}

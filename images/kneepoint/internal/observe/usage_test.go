@@ -45,6 +45,10 @@ func (c *cluster) pod(namespace, name string, cores, throttled float64, own, con
 			c.counter("kneepoint_container_cpu_cfs_throttled_periods_total", labels, 10*throttled, seconds)
 		}
 	}
+	c.Add("kneepoint_container_spec_cpu_period{"+pod+`/cri-containerd-1a.scope",container="main"}`, promtest.Steady(1e5), container)
+	if throttled > 0 {
+		c.Add("kneepoint_container_spec_cpu_quota{"+pod+`/cri-containerd-1a.scope",container="main"}`, promtest.Steady(5e4), container)
+	}
 	sandbox := pod + `/cri-containerd-2b.scope"`
 	c.counter("kneepoint_container_cpu_usage_seconds_total", sandbox, 0, refreshes)
 	for series, rate := range map[string]float64{"receive_bytes": 1000, "transmit_bytes": 3000, "receive_packets_dropped": 1, "transmit_packets_dropped": 2} {
@@ -141,6 +145,12 @@ func TestUsageFromARealPrometheus(t *testing.T) {
 		}
 		return measured
 	}
+
+	t.Run("a running Service's limits come from cAdvisor", func(t *testing.T) {
+		unknown := []observe.Pod{{Name: "web-2", Service: "web", Node: "a"}, {Name: "db-0", Service: "db", Node: "a"}}
+		got := measure(t, observe.Target{Machines: []observe.Machine{a}, Pods: unknown}, end, 300).Services
+		expect(t, "db's limit", got[0].PodLimitCores, nil, "web's limit", got[1].PodLimitCores, 0.5, "its throttling", got[1].ThrottledShare, 0.9)
+	})
 
 	t.Run("each thing counts once, and only inside the window", func(t *testing.T) {
 		got := measure(t, observe.Target{Machines: []observe.Machine{a, b}, Pods: pods}, end, 300)

@@ -47,7 +47,12 @@ func latencyChart(run record.Result) page.Plot {
 
 // flattering reports whether a trial failed although its replies' percentile, if it has one, is inside the SLA.
 func flattering(run record.Result, t record.Trial) bool {
-	return t.Verdict == record.Fail && (t.SLAPercentileMS == nil || *t.SLAPercentileMS <= run.Plan.Load.SLA.LatencyMS)
+	return t.Verdict == record.Fail && !failedByOwnSLA(t) && (t.SLAPercentileMS == nil || *t.SLAPercentileMS <= run.Plan.Load.SLA.LatencyMS)
+}
+
+// failedByOwnSLA reports whether a trial would have passed but for a request type with an SLA of its own.
+func failedByOwnSLA(t record.Trial) bool {
+	return t.Verdict == record.Fail && t.Missed() <= t.Allowed && !t.Lost && len(t.OverOwnSLA(0)) > 0
 }
 
 func addTrial(series *page.Series, t record.Trial, y *float64) {

@@ -41,7 +41,7 @@ func powerUse(run record.Result) []page.Block {
 	}
 	efficiency := page.Plot{
 		Title: estimated(run, "Efficiency against load"), Caption: "Passing trials only, with idle power included.",
-		X: load.X, Y: page.Axis{Label: estimated(run, "Requests/s per watt"), FromZero: true},
+		X: load.X, Y: page.Axis{Label: estimated(run, counted(run)+"/s per watt"), FromZero: true},
 		Series: byVerdict(run, record.Trial.RequestsPerWatt),
 	}
 	blocks := []page.Block{page.Text(source), load, efficiency}

@@ -56,6 +56,9 @@ func remark(t record.Trial) string {
 	if t.Aborted {
 		text += ", ended early"
 	}
+	if failedByOwnSLA(t) {
+		text += ": " + t.OverOwnSLA(0)[0].Name + " missed its own SLA"
+	}
 	if t.Verdict == record.Invalid {
 		text += ": " + strings.Join(t.Reasons, "; ")
 	}

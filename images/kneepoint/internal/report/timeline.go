@@ -67,7 +67,7 @@ func rateByTime(run record.Result, t record.Trial) page.Plot {
 		})
 	}
 	chart := page.Plot{
-		Title: "Sent and served", X: timeAxis, Y: page.Axis{Label: counted(run) + " a second"},
+		Title: "Sent and served", X: timeAxis, Y: page.Axis{Label: counted(run) + " a second", FromZero: true},
 		Series:     []page.Series{rate("Sent", page.Muted, page.Solid, line.Sent), rate("Served", page.Good, page.Solid, line.Served)},
 		Horizontal: []page.Rule{{Name: "Offered", At: float64(t.Rate), Tone: page.Ink, Line: page.Dashed}},
 	}

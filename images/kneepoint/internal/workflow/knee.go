@@ -68,7 +68,7 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 func generatorLimit(run record.Result) []string {
 	for i, t := range slices.Backward(run.Trials) {
 		if run.Knee.Bound == record.AtLeast && t.Verdict == record.Invalid && run.Steers(i) && float64(t.Rate) >= run.Knee.RPS {
-			return []string{fmt.Sprintf("The generator ran out at %d requests/s: %s.", t.Rate, strings.Join(t.Reasons, "; "))}
+			return []string{fmt.Sprintf("The generator ran out at %d %ss/s: %s.", t.Rate, run.Plan.Load.Unit(), strings.Join(t.Reasons, "; "))}
 		}
 	}
 	return nil

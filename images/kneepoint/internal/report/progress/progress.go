@@ -58,7 +58,7 @@ func Of(saved record.Saved, place Place, now time.Time) Progress {
 	var remark string
 	if p.Stage, remark = preparation(run, place); p.Stage == "" {
 		p.trial = &trial{fmt.Sprintf("Trial %d, %s", len(run.Trials)+1, next.Phase), remark, next.Rate}
-		p.Stage = fmt.Sprintf("%s, %d requests/s%s", p.trial.name, next.Rate, remark)
+		p.Stage = fmt.Sprintf("%s, %d %ss/s%s", p.trial.name, next.Rate, run.Plan.Load.Unit(), remark)
 	}
 	return p
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -128,11 +129,14 @@ func parseDocument(text []byte) (d Document, err error) {
 	if err := decoder.Decode(&next); next != nil || (err != nil && !errors.Is(err, io.EOF)) {
 		return d, errors.New("there is more after a ---: put the manifests in files of their own")
 	}
+	for i, request := range d.Requests {
+		d.Requests[i].Method = strings.ToUpper(cmp.Or(request.Method, http.MethodGet))
+	}
 	return d, errors.Join(d.check()...)
 }
 
 // plainName keeps a name whole in a list of parameters, a table and a label.
-var plainName = regexp.MustCompile(`^[^\pC,=]{1,80}$`)
+var plainName = regexp.MustCompile(`^[^\p{Cc},=]{1,80}$`)
 
 func (d Document) check() (p spec.Checks) {
 	isLabel := func(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }

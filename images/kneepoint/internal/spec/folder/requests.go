@@ -64,13 +64,11 @@ type Piece struct {
 	From int64  `json:"from"`
 }
 
-func (r Request) method() string { return strings.ToUpper(cmp.Or(r.Method, http.MethodGet)) }
-
 func (d Document) requestTypes() (types []spec.RequestType, err error) {
 	var p spec.Checks
 	for i, r := range d.Requests {
 		route, _, _ := strings.Cut(r.Path, "?")
-		request, field := spec.RequestType{Name: cmp.Or(r.Name, r.method()+" "+route)}, fmt.Sprintf("requests[%d]", i)
+		request, field := spec.RequestType{Name: cmp.Or(r.Name, r.Method+" "+route)}, fmt.Sprintf("requests[%d]", i)
 		request.Weight, err = params.ParseWeight(cmp.Or(r.Weight, "1"))
 		p.Blame(field+".weight", err)
 		if r.SLA != "" {
@@ -138,7 +136,7 @@ type compiler struct {
 }
 
 func (c *compiler) add(name string, r Request) {
-	c.Requests, c.sources = append(c.Requests, Template{Name: name, Method: r.method(), Headers: map[string][]Piece{}, Expect: r.Expect}), nil
+	c.Requests, c.sources = append(c.Requests, Template{Name: name, Method: r.Method, Headers: map[string][]Piece{}, Expect: r.Expect}), nil
 	t, field := &c.Requests[len(c.Requests)-1], "requests."+name
 	c.problems.Require(slices.Contains([]string{"GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}, t.Method),
 		field+".method", "must be GET, POST, PUT, PATCH, DELETE or OPTIONS")
