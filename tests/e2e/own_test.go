@@ -95,7 +95,7 @@ func TestAScriptFindsTheTrueKneeOfARunningServiceAndLeavesItAsItWas(t *testing.T
 	}
 }
 
-func TestAWrongApplicationEndsWithItsCauseBeforeAnyLoad(t *testing.T) {
+func TestFaultAWrongApplicationEndsWithItsCauseBeforeAnyLoad(t *testing.T) {
 	server, err := os.ReadFile("testdata/own/server.yaml")
 	if err != nil {
 		t.Fatal(err)
