@@ -130,8 +130,8 @@ func TestATableIsReadAsASpreadsheetSavesIt(t *testing.T) {
 func TestOnlyWhatAScriptNamesIsPacked(t *testing.T) {
 	f := mustOpen(t, head+"k6: load/test.js\nfiles: extra",
 		"load/test.js", "import { a } from './lib/a.js'; import http from 'k6/http'; open(`users.json`) // See '../.env'\nimport { b } from 'https://example.com/b/1.0/index.js'",
-		"load/lib/a.js", `import "../../../shared/b.js"; __ENV.BASE_URL`, "../shared/b.js", "", "load/users.json", "[]",
-		"extra/1.bin", "\x00", "extra/.hidden", "", ".env", "TOKEN=1", "../shared/unused.js", "")
+		"load/lib/a.js", `import "../../../common/b.js"; __ENV.BASE_URL`, "../common/b.js", "", "load/users.json", "[]",
+		"extra/1.bin", "\x00", "extra/.hidden", "", ".env", "TOKEN=1", "../common/unused.js", "")
 	packed, err := f.Pack()
 	if err != nil {
 		t.Fatal(err)
@@ -140,7 +140,7 @@ func TestOnlyWhatAScriptNamesIsPacked(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"../shared/b.js", DocumentName, "extra/1.bin", "load/lib/a.js", "load/test.js", "load/users.json"}
+	want := []string{"../common/b.js", DocumentName, "extra/1.bin", "load/lib/a.js", "load/test.js", "load/users.json"}
 	if !slices.Equal(again.Names(), want) || again.Own().Digest != f.Own().Digest {
 		t.Errorf("got %q", again.Names())
 	}
