@@ -64,7 +64,11 @@ func (c *Cluster) unfinishedJobs(ctx context.Context, namespace string, pods []c
 			return nil, hopeless{fmt.Errorf("the Job %s failed: %s", job.Name, why)}
 		}
 		if _, complete := has(batchv1.JobComplete); !complete && !lo.FromPtr(job.Spec.Suspend) {
-			going = append(going, explain("Job "+job.Name+" has not finished", lo.Ternary(job.Status.Active == 0, c.refusedPod(ctx, namespace), "")))
+			refusal := ""
+			if job.Status.Active == 0 {
+				refusal = c.refusedPod(ctx, namespace)
+			}
+			going = append(going, explain("Job "+job.Name+" has not finished", refusal))
 		}
 	}
 	return going, nil
