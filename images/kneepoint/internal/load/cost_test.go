@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -84,20 +85,18 @@ func BenchmarkGeneratorCost(b *testing.B) {
 			}
 			var ours, theirs, ratios []float64
 			for range costRounds {
-				theirs = append(theirs, microsecondsEach(func() float64 {
+				theirs = append(theirs, microsecondsEach(b, target, func() {
 					if printed, err := exec.Command(c.plain[0], c.plain[1:]...).CombinedOutput(); err != nil {
 						b.Fatalf("%v: %s", err, printed)
 					}
-					return float64(c.rate) * costLength.Seconds()
 				}))
-				ours = append(ours, microsecondsEach(func() float64 {
+				ours = append(ours, microsecondsEach(b, target, func() {
 					// wrk2's lead-in is load too.
 					request := Request{Trial: 1, App: c.app, Rate: c.rate, Duration: costLength - c.config.LoadTime(0, 0)}
 					part := Run(b.Context(), c.config, request)
 					if o := judge(c.config, request, part); o.Verdict == record.Invalid || o.Failed > 0 || o.Timeline == nil {
 						b.Fatal(o.Summary())
 					}
-					return requestsIn(part, c.rate, c.config)
 				}))
 				ratios = append(ratios, ours[len(ours)-1]/theirs[len(theirs)-1])
 			}
@@ -112,13 +111,8 @@ func BenchmarkGeneratorCost(b *testing.B) {
 	}
 }
 
-// requestsIn counts the window's requests, and those of wrk2's lead-in.
-func requestsIn(part record.Part, rate int, config spec.Load) float64 {
-	return float64(part.Replies) + float64(rate)*config.LoadTime(0, 0).Seconds()
-}
-
-// microsecondsEach divides the CPU of this process and its finished children by the requests that send made.
-func microsecondsEach(send func() (requests float64)) float64 {
+// microsecondsEach divides the CPU of this process and its finished children by the requests that NGINX got from send.
+func microsecondsEach(b *testing.B, target string, send func()) float64 {
 	used := func() (total int64) {
 		for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
 			var usage syscall.Rusage
@@ -127,9 +121,22 @@ func microsecondsEach(send func() (requests float64)) float64 {
 		}
 		return total
 	}
-	before := used()
-	requests := send()
-	return float64(used()-before) / 1000 / requests
+	requestsBefore, before := requestsServed(b, target), used()
+	send()
+	return float64(used()-before) / 1000 / (requestsServed(b, target) - requestsBefore)
+}
+
+func requestsServed(b *testing.B, target string) (requests float64) {
+	reply, err := http.Get(target + "/status")
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer func() { _ = reply.Body.Close() }()
+	var other int
+	if _, err := fmt.Fscanf(reply.Body, "Active connections: %d \nserver accepts handled requests\n %d %d %g", &other, &other, &other, &requests); err != nil {
+		b.Fatal(err)
+	}
+	return requests
 }
 
 func startNginx(b *testing.B) string {
@@ -141,7 +148,8 @@ func startNginx(b *testing.B) string {
 	_ = listener.Close()
 	config := fmt.Sprintf(`daemon off; master_process off; pid nginx.pid; worker_rlimit_nofile 19000; events { worker_connections 18000; }
 		http { access_log off; keepalive_requests 1000000; client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;
-		scgi_temp_path t; server { listen %s backlog=4096; return 200 '{"items": [1, 2, 3]}'; } }`, address)
+		scgi_temp_path t; server { listen %s backlog=4096; location = /status { stub_status; }
+		location / { return 200 '{"items": [1, 2, 3]}'; } } }`, address)
 	nginx := exec.CommandContext(b.Context(), "sh", "-c", `ulimit -Sn 19000; exec nginx -e stderr -p "$0" -c nginx.conf`, dir)
 	if err := errors.Join(os.WriteFile(filepath.Join(dir, "nginx.conf"), []byte(config), 0o644), nginx.Start()); err != nil {
 		b.Fatal(err)
