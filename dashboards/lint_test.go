@@ -17,7 +17,7 @@ type rule func(dashboardquery.Dashboard) (offenders []string)
 
 var (
 	// The ones in use, of those that Grafana and dashboard-linter both know.
-	knownUnits = []string{"none", "short", "locale", "percent", "percentunit", "s", "ms", "µs", "bytes", "Bps", "bps", "pps", "reqps", "ops", "watt"}
+	knownUnits = []string{"none", "short", "locale", "percent", "percentunit", "s", "ms", "µs", "bytes", "Bps", "bps", "pps", "ops", "watt"}
 
 	rateRange     = regexp.MustCompile(`\b(?:rate|irate|increase)\([\w:]+(?:\{[^}]*\})?\[([^\]]*)\]`)
 	counter       = regexp.MustCompile(`\w_total\b`)

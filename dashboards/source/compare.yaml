@@ -39,9 +39,9 @@ rows:
         queries:
           # The range also holds a finished run's series from while it was running, with other labels.
           - expr: >-
-              max by (run, system, hardware, app, workload, generator, nodes)
+              max by (run, system, hardware, app, workload, generator, nodes, unit)
               ((pushed:run_system_info{status!="running"} or on (run) topk by (run) (1, pushed:run_system_info))
-              * on (run) group_left (app, workload, generator, nodes) topk by (run) (1, pushed:run_info))
+              * on (run) group_left (app, workload, generator, nodes) topk by (run) (1, pushed:run_info) <with-unit>)
         columns:
           - {title: Run, label: run}
           - {title: System, label: system}
@@ -49,10 +49,11 @@ rows:
           - {title: Nodes, label: nodes}
           - {title: Application, label: app}
           - {title: Workload, label: workload}
+          - {title: Unit, label: unit}
           - {title: Generator, label: generator}
           - {title: SLA, unit: s, expr: max by (run) (pushed:run_sla_seconds)}
           - {title: Percentile, unit: none, expr: max by (run) (pushed:run_sla_percentile)}
-          - {title: Knee (requests/s), unit: locale, expr: "round(max by (run, bound) (pushed:knee_rps))"}
+          - {title: Knee (per second), unit: locale, expr: "round(max by (run, bound) (pushed:knee_rps))"}
           - {title: Bound, label: bound}
           - {title: Low, unit: locale, expr: round(max by (run) (pushed:knee_low_rps))}
           - {title: High, unit: locale, expr: round(max by (run) (pushed:knee_high_rps))}
@@ -74,15 +75,15 @@ rows:
   - title: Throughput
     panels:
       - kind: bars
-        title: Knee (requests/s)
+        title: Knee (per second)
         description: Higher is better. <about-knee>
         unit: locale
         width: 12
         empty: no knee
         styles: [whole-numbers]
         queries:
-          - expr: sort_desc(max by (run, bound) (pushed:knee_rps))
-            legend: "{{run}} ({{bound}})"
+          - expr: sort_desc(max by (run, bound) (pushed:knee_rps) <with-unit>)
+            legend: "{{run}} ({{unit}}s, {{bound}})"
 
       - kind: against-rate
         title: Latency against rate
@@ -97,30 +98,30 @@ rows:
   - title: Cost
     panels:
       - kind: bars
-        title: CPU a request at the knee
-        description: Lower is better. CPU time of all measured pods for each reply.
+        title: CPU cost at the knee
+        description: Lower is better. CPU time of all measured pods for each request or iteration served.
         unit: s
         width: 12
         queries:
-          - {expr: sort(max by (run) (pushed:knee_cpu_seconds_per_request)), legend: "{{run}}"}
+          - {expr: sort(max by (run) (pushed:knee_cpu_seconds_per_request) <with-unit>), legend: "{{run}} (per {{unit}})"}
 
       - kind: bars
-        title: Price of a million requests
+        title: Price of a million
         description: Lower is better. At the knee's rate, in the currency of each run's price-per-hour.
         unit: none
         width: 12
         empty: no price or knee
         queries:
-          - {expr: sort(<price-per-million>), legend: "{{run}} ({{bound}})"}
+          - {expr: sort(<price-per-million> <with-unit>), legend: "{{run}} ({{unit}}s, {{bound}})"}
 
       - kind: bars
-        title: Requests per joule at the knee
+        title: Work per joule at the knee
         description: Higher is better. Only runs of the chosen scope are shown. <about-meter>
         unit: short
         width: 12
         queries:
-          - expr: sort_desc(max by (run, source, scope) (pushed:knee_requests_per_joule{scope="$scope"}))
-            legend: "{{run}} (<meter>)"
+          - expr: sort_desc(max by (run, source, scope) (pushed:knee_requests_per_joule{scope="$scope"}) <with-unit>)
+            legend: "{{run}} ({{unit}}s, <meter>)"
 
       - kind: against-rate
         title: Power against rate

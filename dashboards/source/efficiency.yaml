@@ -26,30 +26,30 @@ rows:
           - {expr: pushed:run_idle_watts, legend: <meter>}
 
       - kind: figure
-        title: Requests per joule
-        description: The same as requests a second per watt. <about-meter>
+        title: Work per joule
+        description: The same as the rate per watt. <about-unit> <about-meter>
         unit: short
         width: 5
         queries:
-          - {expr: pushed:knee_requests_per_joule, legend: <meter>}
+          - {expr: pushed:knee_requests_per_joule <with-unit>, legend: "{{unit}}s, <meter>"}
 
       - kind: figure
-        title: CPU a request
-        description: CPU time of all measured pods for each reply.
+        title: CPU cost
+        description: CPU time of all measured pods for each request or iteration served.
         unit: s
         width: 4
         queries:
-          - expr: pushed:knee_cpu_seconds_per_request
+          - {expr: pushed:knee_cpu_seconds_per_request <with-unit>, legend: "per {{unit}}"}
 
       - kind: figure
-        title: Price of a million requests
+        title: Price of a million
         description: >-
           At the knee's rate, in the currency of price-per-hour. With a bound of at-least, the true price is at most this.
         unit: none
         width: 5
         empty: no price or knee
         queries:
-          - {expr: <price-per-million>, legend: "{{bound}} knee"}
+          - {expr: <price-per-million> <with-unit>, legend: "{{unit}}s, {{bound}} knee"}
 
   - title: Against rate
     panels:
@@ -66,8 +66,8 @@ rows:
             legend: <meter>
 
       - kind: against-rate
-        title: Requests per joule against rate
-        description: The mean of each rate's passing trials, as late and failed replies are not useful work. <about-meter>
+        title: Work per joule against rate
+        description: The mean of each rate's passing trials, as late and failed replies are not useful work. <about-unit> <about-meter>
         unit: short
         width: 8
         styles: [from-zero]
@@ -76,13 +76,13 @@ rows:
             legend: <meter>
 
       - kind: against-rate
-        title: CPU a request against rate
-        description: "CPU time of all measured pods for each reply: the mean of each rate's trials."
+        title: CPU cost against rate
+        description: "CPU time of all measured pods for each request or iteration served: the mean of each rate's trials."
         unit: s
         width: 8
         styles: [from-zero]
         queries:
-          - {expr: avg by (rate) (pushed:trial_cpu_seconds_per_request), legend: CPU a request}
+          - {expr: avg by (rate) (pushed:trial_cpu_seconds_per_request), legend: CPU cost}
 
   - title: Over time, within Prometheus's retention
     panels:

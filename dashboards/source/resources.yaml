@@ -38,7 +38,7 @@ rows:
         columns:
           - {title: Node, label: node}
           - {title: Trial, label: trial}
-          - {title: Offered (requests/s), label: rate}
+          - {title: Offered (per second), label: rate}
           - {title: CPU, unit: percentunit, expr: 'max by (node) (pushed:node_cpu_ratio{node=~"$node"})'}
           - {title: Cores, unit: none, expr: 'max by (node) (pushed:node_cpu_cores{node=~"$node"})'}
           - {title: Peak memory, unit: bytes, expr: 'max by (node) (pushed:node_memory_bytes{node=~"$node"})'}
@@ -73,7 +73,7 @@ rows:
 
       - kind: table
         title: Services in one trial
-        description: Sums over the pods of the 40 busiest services. <one-trial>
+        description: Sums over the pods of the 40 busiest services. CPU cost is for each request or iteration served. <one-trial>
         width: 24
         height: 12
         descending: Cores
@@ -82,11 +82,11 @@ rows:
         columns:
           - {title: Service, label: service}
           - {title: Trial, label: trial}
-          - {title: Offered (requests/s), label: rate}
+          - {title: Offered (per second), label: rate}
           - {title: Cores, unit: none, expr: max by (service) (pushed:service_cpu_cores)}
           - {title: Pod's limit (cores), unit: none, expr: max by (service) (pushed:service_pod_limit_cores)}
           - {title: Throttled, unit: percentunit, expr: max by (service) (pushed:service_throttled_ratio)}
-          - {title: CPU a request, unit: s, expr: max by (service) (pushed:service_cpu_seconds_per_request)}
+          - {title: CPU cost, unit: s, expr: max by (service) (pushed:service_cpu_seconds_per_request)}
           - {title: Peak memory, unit: bytes, expr: max by (service) (pushed:service_memory_bytes)}
           - {title: Received, unit: Bps, expr: max by (service) (pushed:service_receive_bytes_per_second)}
           - {title: Sent, unit: Bps, expr: max by (service) (pushed:service_transmit_bytes_per_second)}

@@ -7,8 +7,8 @@ rows:
   - title: Answer
     panels:
       - kind: figure
-        title: Knee (requests/s)
-        description: <about-knee> The safe rate passes nine times in ten. <provisional>
+        title: Knee (per second)
+        description: <about-knee> <about-unit> The safe rate passes nine times in ten. <provisional>
         unit: locale
         width: 6
         empty: no knee
@@ -18,7 +18,7 @@ rows:
           - {expr: pushed:knee_safe_rps, legend: safe rate}
 
       - kind: figure
-        title: Interval (requests/s)
+        title: Interval (per second)
         description: An adaptive search's confidence interval. Otherwise a passing and a failing rate. <provisional>
         unit: locale
         width: 6
@@ -60,14 +60,15 @@ rows:
         empty: no run
         queries:
           - expr: >-
-              max by (system, hardware, status, app, workload, generator, search, nodes)
-              (pushed:run_info * on (run) group_left (system, hardware, status) pushed:run_system_info)
+              max by (system, hardware, status, app, workload, generator, search, nodes, unit)
+              (pushed:run_info * on (run) group_left (system, hardware, status) pushed:run_system_info <with-unit>)
         columns:
           - {title: System, label: system}
           - {title: Hardware, label: hardware}
           - {title: Nodes, label: nodes}
           - {title: Application, label: app}
           - {title: Workload, label: workload}
+          - {title: Unit, label: unit}
           - {title: Generator, label: generator}
           - {title: Search, label: search}
           - {title: Status, label: status}
@@ -111,7 +112,7 @@ rows:
         description: >-
           Replies a second, of any status: the lowest among each rate's trials.
           It leaves the dashed line when the application falls behind.
-        unit: reqps
+        unit: ops
         width: 12
         styles: [from-zero, offered-dashed]
         queries:
@@ -134,8 +135,8 @@ rows:
           - {title: Trial, label: trial}
           - {title: Phase, label: phase}
           - {title: Verdict, label: verdict}
-          - {title: Offered (requests/s), label: rate}
-          - {title: Achieved, unit: reqps, expr: max by (trial) (pushed:trial_achieved_rps)}
+          - {title: Offered (per second), label: rate}
+          - {title: Achieved, unit: ops, expr: max by (trial) (pushed:trial_achieved_rps)}
           - {title: p50, unit: s, expr: max by (trial) (pushed:trial_p50_seconds)}
           - {title: p99, unit: s, expr: max by (trial) (pushed:trial_p99_seconds)}
           - title: Missed

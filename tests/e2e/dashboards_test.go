@@ -51,10 +51,10 @@ func requireDashboardData(t *testing.T, runID string) {
 	}
 	saved := readRun(t, runID)
 	want := dashboardquery.Texts{
-		"run: Knee (requests/s)":         fmt.Sprintf("%s: %.0f", saved.Knee.Bound, saved.Knee.RPS),
+		"run: Knee (per second)":         fmt.Sprintf("%s: %.0f", saved.Knee.Bound, saved.Knee.RPS),
 		"run: What limits throughput":    saved.Diagnosis.Sentence,
 		"run: Trials":                    trialsTable(saved.Trials),
-		"efficiency: Power against rate": "*" + saved.Power.Source + ", *: * W at 0 req/s, * W at *",
+		"efficiency: Power against rate": "*" + saved.Power.Source + ", *: * W at 0 ops/s, * W at *",
 		"compare: link Run":              "*&var-run=" + runID,
 	}
 	// The last push may not have been scraped yet.
@@ -79,7 +79,7 @@ func drawnByService(answers []dashboardquery.Answer) error {
 
 // trialsTable is the text of the panel Trials, as far as each trial's rate.
 func trialsTable(trials []savedTrial) string {
-	table := "Trial | Phase | Verdict | Offered (requests/s) | *"
+	table := "Trial | Phase | Verdict | Offered (per second) | *"
 	for i, trial := range trials {
 		table += fmt.Sprintf("\n%d | * | %s | %d | *", i+1, trial.Verdict, trial.Rate)
 	}
@@ -101,7 +101,7 @@ func (w workflow) requireDashboardsWithoutDiagnosis() {
 	saved := readRun(w.t, w.name)
 	eventually(w.t, scrapeWait, func() error {
 		return w.dashboardsShow(saved, dashboardquery.Texts{
-			"run: Knee (requests/s)": "no knee", "run: What limits throughput": "no diagnosis", "run: Trials": trialsTable(saved.Trials),
+			"run: Knee (per second)": "no knee", "run: What limits throughput": "no diagnosis", "run: Trials": trialsTable(saved.Trials),
 		})
 	})
 }
@@ -112,7 +112,7 @@ func (w workflow) requireDashboardsMidRun() {
 	w.meanwhile(func() error {
 		saved := readRun(w.t, w.name)
 		return w.dashboardsShow(saved, dashboardquery.Texts{
-			"run: Knee (requests/s)": "provisional, *", "run: What limits throughput": "no diagnosis until the run ends", "run: Trials": trialsTable(saved.Trials),
+			"run: Knee (per second)": "provisional, *", "run: What limits throughput": "no diagnosis until the run ends", "run: Trials": trialsTable(saved.Trials),
 		})
 	})
 }

@@ -13,6 +13,11 @@ run-starts: max by (run) (pushed:run_started_timestamp_seconds and on (run) push
 # A run has this only while it has no knee.
 provisional-knee: label_replace(pushed:provisional_knee_rps, "bound", "provisional, $1", "bound", "(.*)")
 
+# Follows a series of runs, and labels it with what each run's rates count.
+with-unit: >-
+  * on (run) group_left (unit) max by (run, unit)
+  (label_replace(label_replace(pushed:run_info, "unit", "request", "", ""), "unit", "iteration", "workload", "k6-script"))
+
 # A knee that is only an upper bound served nothing inside the SLA, so it has no price.
 price-per-million: >-
   1e6 / 3600 / max by (run, bound) (pushed:knee_rps{bound!="below"} > 0)
@@ -40,6 +45,7 @@ scored-node: "{{run}}: {{node}} {{mode}}"
 about-knee: >-
   The rate at which a trial meets the SLA half the time; from a bracket or a sweep, the highest that passed.
   A bound of at-least means that no rate failed, and below that none passed.
+about-unit: A rate counts requests, or the iterations of a k6 script.
 about-meter: >-
   The source is a sensor, or estimate for watts worked out from CPU use. The scope is the part of the machine that they cover.
 provisional: "While the run goes, the figures are provisional: those of the trials so far."

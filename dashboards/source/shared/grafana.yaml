@@ -111,7 +111,7 @@ kinds:
           - matcher: {id: byName, options: *x}
             properties:
               - {id: displayName, value: Offered rate}
-              - {id: unit, value: reqps}
+              - {id: unit, value: ops}
               - {id: custom.scaleDistribution, value: {type: linear}}
 
   table:
@@ -148,7 +148,7 @@ styles:
             * on (trial) group_left (verdict) kneepoint_trial_info{run="$run"} @ $scraped
           useValueForTime: true
           step: 1m
-          titleFormat: "Trial {{trial}}: {{rate}} requests/s, {{verdict}}"
+          titleFormat: "Trial {{trial}}: {{rate}}/s, {{verdict}}"
         - <<: *shown
           name: Trials
           iconColor: blue

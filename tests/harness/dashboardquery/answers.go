@@ -60,13 +60,13 @@ func (wanted Texts) Differences(answers []Answer) error {
 
 // WithoutPower is what the panels of power show for a run that has no watts.
 var WithoutPower = Texts{
-	"efficiency: Power":                           notMeasured,
-	"efficiency: Idle power":                      notMeasured,
-	"efficiency: Requests per joule":              notMeasured,
-	"efficiency: Power against rate":              notMeasured,
-	"efficiency: Requests per joule against rate": notMeasured,
-	"compare: Requests per joule at the knee":     notMeasured,
-	"compare: Power against rate":                 notMeasured,
+	"efficiency: Power":                       notMeasured,
+	"efficiency: Idle power":                  notMeasured,
+	"efficiency: Work per joule":              notMeasured,
+	"efficiency: Power against rate":          notMeasured,
+	"efficiency: Work per joule against rate": notMeasured,
+	"compare: Work per joule at the knee":     notMeasured,
+	"compare: Power against rate":             notMeasured,
 }
 
 const notMeasured = "not measured"

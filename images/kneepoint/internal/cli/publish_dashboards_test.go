@@ -105,6 +105,7 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 	threeDaysAgo := time.Now().Add(-72 * time.Hour)
 	full, estimated, long := sweep("full", threeDaysAgo, 3, 2), sweep("estimated", threeDaysAgo.Add(-time.Hour), 5, 2), sweep("long", threeDaysAgo, 135, 60)
 	estimated.Power = &record.Meter{Source: "estimate", Scope: record.WholeMachine, Estimated: true}
+	estimated.Plan.Load.Workload = spec.K6Script
 	unfinished := sweep("unfinished", threeDaysAgo, 2, 2)
 	unfinished.Status, unfinished.Knee, unfinished.Finished = record.Running, nil, time.Time{}
 	nodes := must(results.ParseAny(must(os.ReadFile("../record/testdata/v1-node-benchmarks.json")))).(nodebench.Result)
@@ -164,7 +165,7 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 	t.Run("Compare, with one scope of power at a time", func(t *testing.T) {
 		requireData(t, open(t, "benchmark", today(record.PackageAndDRAM, "estimated", "full"), twoRuns), true)
 		open(t, "benchmark", today(record.WholeMachine, "estimated"), dashboardquery.Texts{
-			"compare: Power against rate": "estimated, estimate, machine: 60 W at 100 req/s, * 100 W at 500 req/s",
+			"compare: Power against rate": "estimated, estimate, machine: 60 W at 100 ops/s, * 100 W at 500 ops/s",
 			"compare: link Run":           "/d/kneepoint-run?*&var-run=estimated",
 		})
 	})
@@ -175,7 +176,7 @@ func TestDashboardsShowRunsThatArePublishedDaysLater(t *testing.T) {
 		}
 	})
 	t.Run("135 rates are in order", func(t *testing.T) {
-		open(t, "benchmark", today("", "long"), dashboardquery.Texts{"run: Offered against achieved": "offered: 100 req/s at 100 req/s, 200 req/s at 200 req/s, *\nachieved: *"})
+		open(t, "benchmark", today("", "long"), dashboardquery.Texts{"run: Offered against achieved": "offered: 100 ops/s at 100 ops/s, 200 ops/s at 200 ops/s, *\nachieved: *"})
 	})
 	t.Run("node benchmarks", func(t *testing.T) {
 		open(t, "node-benchmarks", must(dashboardquery.ParseLink(strings.TrimSpace(nodesLink)+"&var-test=sysbench-cpu")), nodeScores)
