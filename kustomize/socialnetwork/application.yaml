@@ -63,7 +63,7 @@ parameters:
     uses:
       [workload, pages, graph, users, posts-per-user, seed-concurrency, stores, mongodb, redis, redis-replicas, memcached,
        memcached-count, nginx-workers, charts, socialnetwork-image]
-  - {when: app, is: [builtin, upstream, FOLDER], uses: [trace-sampling, otlp-endpoint, jaeger-url, traces-per-trial, helm-image]}
+  - {when: app, is: [builtin, upstream, FOLDER], uses: [trace-sampling, otlp-endpoint, jaeger-url, traces-per-trial]}
   - {when: app, is: [upstream], uses: [upstream-source]}
   - {when: workload, is: [mixed, read-home-timeline, read-user-timeline], uses: [pages]}
   - {when: graph, is: [synthetic], uses: [users]}

@@ -17,6 +17,13 @@ func ignored(p spec.Plan, submitted map[string]string) (notes []string) {
 	defaults := Defaults()
 	// Argo's UI submits every parameter, so there a default is no wish.
 	wholeForm := fillsIn(Form(), submitted)
+	isWished := func(name string) bool {
+		value := strings.TrimSpace(submitted[name])
+		return value != "" && (!wholeForm || value != defaults[name])
+	}
+	if isWished("helm-image") && !p.Deployment.NeedsHelm() {
+		notes = append(notes, "helm-image is ignored, as the run deploys no chart.")
+	}
 	named := map[string]bool{}
 	for _, use := range conditions() {
 		chosen, hasChoice := p.Parameters[use.When]
@@ -28,7 +35,7 @@ func ignored(p spec.Plan, submitted map[string]string) (notes []string) {
 		}
 		var unused []string
 		for _, name := range use.Uses {
-			if value := strings.TrimSpace(submitted[name]); value != "" && !named[name] && (!wholeForm || value != defaults[name]) {
+			if isWished(name) && !named[name] {
 				unused, named[name] = append(unused, name), true
 			}
 		}

@@ -29,3 +29,12 @@ func TestOfAWholeFormOnlyChangedParametersAreNamed(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestHelmImageIsIgnoredWithoutAChart(t *testing.T) {
+	for stores, notes := range map[string]int{"official": 1, "bitnami": 0} {
+		given := map[string]string{"stores": stores, "mongodb": "sharded", "helm-image": "example.com/helm:3"}
+		if p, _ := Parse(given); len(ignored(p, given)) != notes {
+			t.Errorf("stores=%s gives %q", stores, ignored(p, given))
+		}
+	}
+}
