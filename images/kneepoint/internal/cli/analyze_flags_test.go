@@ -48,7 +48,7 @@ func TestTextIsATable(t *testing.T) {
 
 Knee at p99 within 2s (geomean, first-break): 200 requests/s (200 passed, 300 failed; not a confidence interval)
 This knee is the highest rate that passed below the first failure. Another trial at it may fail.
-Note: 300 requests/s failed although 400 passed, so first-break and highest-pass disagree.
+Note: 300/s failed although 400 passed, so first-break and highest-pass disagree.
 `
 	if out, err := runAnalyze("--sla", "2s"); err != nil || out != want {
 		t.Errorf("got %v\n%s", err, out)

@@ -79,7 +79,7 @@ func TestAnalyzeOnFilesThatMislead(t *testing.T) {
 func TestAnalyzeExplainsItsAnswer(t *testing.T) {
 	for line, want := range map[string]string{
 		"testdata/error-floor.csv --sla 1s":         "no sign of saturation",
-		"testdata/shortfall.csv --sla 100ms":        "1500 requests/s fails although its latency is inside the SLA: 1 of its 1 trial(s) achieved under 95%",
+		"testdata/shortfall.csv --sla 100ms":        "1500/s fails although its latency is inside the SLA: 1 of its 1 trial(s) achieved under 95%",
 		"testdata/most-repeats-missed.csv --sla 2s": "4 of its 5 trial(s) missed the limit",
 		"testdata/unread-errors.csv --sla 500ms":    `Errors are read from "fail_pct" (a percentage), "dropped_iterations" (a count)`,
 		"testdata/second-table.md --sla 2s":         "unrelated table(s) were skipped",

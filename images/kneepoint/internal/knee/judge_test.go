@@ -2,6 +2,7 @@ package knee
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -149,7 +150,7 @@ func TestErrorsAreMergedBoundedAndNamed(t *testing.T) {
 	first, second := podWith(t, record.Counts{Failed: 300}), podWith(t, record.Counts{Failed: 450})
 	first.Errors, second.Errors, second.Index = map[string]int64{record.WrongBody: 300}, map[string]int64{record.WrongBody: 50}, 1
 	for status := range int64(200) {
-		second.Errors[record.StatusError(300+status)] = 2
+		second.Errors[record.StatusError(fmt.Sprint(300+status))] = 2
 	}
 	o := Judge(record.TrialSpec{Rate: 2000, DurationS: 10, Pods: 2, SLA: p99}, []record.Part{first, second})
 	expect(t, o, record.Fail, "the failures were other: 386, wrong body: 350, status 300: 2")

@@ -12,7 +12,7 @@ func CheckMinimum(run record.Result) error {
 	case minimum == 0:
 		return nil
 	case knee == nil:
-		return process.Invalid.Errorf("min-knee: the run is %s, and has no knee to hold against %.0f requests/s", run.Status, minimum)
+		return process.Invalid.Errorf("min-knee: the run is %s, and has no knee to hold against %.0f/s", run.Status, minimum)
 	case knee.Bound != record.Below && knee.RPS >= minimum:
 		return nil
 	case knee.Bound == record.AtLeast:

@@ -25,9 +25,9 @@ func CheckSaved(r record.Result) error {
 	case low <= 0 || knee.RPS <= 0:
 		return fmt.Errorf("its knee of %s is not above zero", knee)
 	case knee.RPS < low || knee.RPS > high:
-		return fmt.Errorf("its knee of %g requests/s is outside its own interval, %g to %g", knee.RPS, low, high)
+		return fmt.Errorf("its knee of %g/s is outside its own interval, %g to %g", knee.RPS, low, high)
 	case knee.SafeRPS != nil && *knee.SafeRPS > knee.RPS:
-		return fmt.Errorf("its safe rate of %g requests/s is above its knee of %g", *knee.SafeRPS, knee.RPS)
+		return fmt.Errorf("its safe rate of %g/s is above its knee of %g", *knee.SafeRPS, knee.RPS)
 	case len(r.Trials) == 0:
 		return nil
 	}
@@ -49,9 +49,9 @@ func CheckSaved(r record.Result) error {
 	case (tooHigh || tooLow) && knee.Confidence != nil && fitsAgain(r):
 		return nil
 	case tooHigh && knee.Bound != record.Below:
-		return fmt.Errorf("its knee of %s contradicts its trials, of which none passed above %g requests/s", knee, highestPass)
+		return fmt.Errorf("its knee of %s contradicts its trials, of which none passed above %g/s", knee, highestPass)
 	case tooLow && knee.Bound != record.AtLeast:
-		return fmt.Errorf("its knee of %s contradicts its trials, of which none failed below %g requests/s", knee, min(lowestMiss, highestPass))
+		return fmt.Errorf("its knee of %s contradicts its trials, of which none failed below %g/s", knee, min(lowestMiss, highestPass))
 	}
 	return nil
 }

@@ -257,7 +257,7 @@ func (a *adaptive) decide() record.Knee {
 	}
 	knee.Low, knee.High, knee.SafeRPS = new(significant(low, 5)), new(significant(high, 5)), new(significant(safe, 5))
 	if top := a.top(); high > float64(top) {
-		knee.Notef(record.NoteSearch, "The interval reaches past %d requests/s, the highest rate that could be offered, so its upper end is a guess.", top)
+		knee.Notef(record.NoteSearch, "The interval reaches past %d/s, the highest rate that could be offered, so its upper end is a guess.", top)
 	}
 	if len(a.deciding) < a.config.DecidingTrials {
 		knee.Notef(record.NoteSearch, "Only %d of the %d deciding trials gave a verdict.", len(a.deciding), a.config.DecidingTrials)

@@ -78,13 +78,13 @@ func (o *offer) below(rate int, factor float64) int {
 func (o *offer) explain(knee *record.Knee) {
 	switch {
 	case o.stuckAt != 0:
-		knee.Notef(record.NoteSearch, "The search ended early because trials at %d requests/s were invalid. See their reasons.", o.stuckAt)
+		knee.Notef(record.NoteSearch, "The search ended early because trials at %d/s were invalid. See their reasons.", o.stuckAt)
 	case o.unofferable != 0 && knee.Bound == record.AtLeast:
-		knee.Notef(record.NoteSearch, "Trials at %d requests/s were invalid, so the search could go no higher. "+
+		knee.Notef(record.NoteSearch, "Trials at %d/s were invalid, so the search could go no higher. "+
 			"If the generator was saturated, give it more pods or CPU.", o.unofferable)
 	case knee.Bound == record.AtLeast && o.highestValid >= o.limit:
-		knee.Notef(record.NoteSearch, "The search reached its maximum rate, %d requests/s.", o.limit)
+		knee.Notef(record.NoteSearch, "The search reached its maximum rate, %d/s.", o.limit)
 	case knee.Bound == record.Below && knee.RPS <= float64(o.step):
-		knee.Notef(record.NoteSearch, "No rate below %d requests/s can be offered.", o.step)
+		knee.Notef(record.NoteSearch, "No rate below %d/s can be offered.", o.step)
 	}
 }

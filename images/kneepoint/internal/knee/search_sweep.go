@@ -162,7 +162,7 @@ func (s sweep) knee() (record.Knee, error) {
 	knee := between(best.Rate, failAbove)
 	knee.Method, knee.Trials, knee.LatencyMS, knee.AchievedRPS = spec.Sweep, valid, best.LatencyMS, best.AchievedRPS
 	if lowestFail != 0 && lowestFail < highestPass {
-		knee.Notef(record.NoteSearch, "%d requests/s failed although %d passed, so first-break and highest-pass disagree.", lowestFail, highestPass)
+		knee.Notef(record.NoteSearch, "%d/s failed although %d passed, so first-break and highest-pass disagree.", lowestFail, highestPass)
 	}
 	for _, point := range s.points {
 		if point.Rate == failAbove {
@@ -170,20 +170,20 @@ func (s sweep) knee() (record.Knee, error) {
 		}
 		switch {
 		case point.Valid == 0:
-			knee.Notef(record.NoteSearch, "No trial at %d requests/s was valid, so that rate is left out.", point.Rate)
+			knee.Notef(record.NoteSearch, "No trial at %d/s was valid, so that rate is left out.", point.Rate)
 		case point.Valid < s.config.Repeats:
-			knee.Notef(record.NoteSearch, "Only %d of %d repeats at %d requests/s gave a valid trial.", point.Valid, s.config.Repeats, point.Rate)
+			knee.Notef(record.NoteSearch, "Only %d of %d repeats at %d/s gave a valid trial.", point.Valid, s.config.Repeats, point.Rate)
 		}
 	}
 	if knee.Bound == record.AtLeast && len(s.config.OfferedRates()) < len(s.config.Rates) {
-		knee.Notef(record.NoteSearch, "Rates above the maximum of %d requests/s were not offered.", s.config.MaxRPS)
+		knee.Notef(record.NoteSearch, "Rates above the maximum of %d/s were not offered.", s.config.MaxRPS)
 	}
 	return knee, nil
 }
 
 // explainFailure says why a rate failed, if its latency doesn't show it.
 func (s sweep) explainFailure(knee *record.Knee, point Point) {
-	const quick = "%d requests/s fails although its latency is inside the SLA: %d of its %d trial(s) "
+	const quick = "%d/s fails although its latency is inside the SLA: %d of its %d trial(s) "
 	switch {
 	case s.config.SLA.LatencyMS == 0 || point.LatencyMS == nil || Over(point.LatencyMS, s.config.SLA):
 	case point.fellShort > 0:

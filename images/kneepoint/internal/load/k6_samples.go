@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"kneepoint/images/kneepoint/internal/record"
 )
 
 // The metrics that are read. script.js adds the first two.
@@ -132,5 +134,5 @@ func (s sample) fault() string {
 	case s.status == "0":
 		return s.errorText
 	}
-	return "status " + s.status
+	return record.StatusError(s.status)
 }

@@ -24,7 +24,7 @@ const (
 const MostErrorKinds = 8
 
 // StatusError is the kind of a reply whose status is wrong.
-func StatusError(status int64) string { return fmt.Sprintf("status %d", status) }
+func StatusError(status string) string { return "status " + status }
 
 // AddErrors returns the sum of two counts of failed requests by kind, or nil if there are none.
 func AddErrors(first, second map[string]int64) map[string]int64 {

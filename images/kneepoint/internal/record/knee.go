@@ -21,6 +21,9 @@ const (
 	Below Bound = "below"
 )
 
+// Iterations is the unit of a k6 script's knee.
+const Iterations = "iterations"
+
 // Knee is the outcome of a search. A figure that the trials don't support is nil.
 type Knee struct {
 	// RPS is the knee, or the limit on it when Bound is not Exact.
@@ -46,9 +49,12 @@ type Knee struct {
 	Noted
 }
 
+// Counted is what the knee's rates count.
+func (k Knee) Counted() string { return cmp.Or(k.Unit, "requests") }
+
 // String gives the knee in one line, with its bound or interval.
 func (k Knee) String() string {
-	rate := formatRate(k.RPS) + " " + cmp.Or(k.Unit, "requests") + "/s"
+	rate := formatRate(k.RPS) + " " + k.Counted() + "/s"
 	switch {
 	case k.Bound == AtLeast:
 		return "at least " + rate

@@ -103,10 +103,7 @@ func (r Result) SinceResumption() []Trial {
 // InOwnUnit returns a knee of this run with the unit of its rates.
 func (r Result) InOwnUnit(k Knee) Knee {
 	if r.Plan.Load.Workload == spec.K6Script {
-		k.Unit, k.Notes = "iterations", slices.Clone(k.Notes)
-		for i, note := range k.Notes {
-			k.Notes[i] = r.Plan.Load.InUnit(note)
-		}
+		k.Unit = Iterations
 	}
 	return k
 }

@@ -28,7 +28,7 @@ func resources(run record.Result) []page.Block {
 	}
 	// The tables are of the heaviest load that passed, if any did.
 	shown := lo.FindOrElse(marks, marks[len(marks)-1], func(m landmark) bool { return m.tone == page.Good })
-	return append([]page.Block{serviceChart(marks), nodeChart(run), serviceTable(shown), nodeTable(shown)}, why...)
+	return append([]page.Block{serviceChart(marks), nodeChart(run), serviceTable(run, shown), nodeTable(shown)}, why...)
 }
 
 func used(t record.Trial) record.Usage { return lo.FromPtr(t.Usage) }
@@ -92,10 +92,10 @@ func nodeChart(run record.Result) page.Plot {
 	return chart
 }
 
-func serviceTable(m landmark) page.Table {
+func serviceTable(run record.Result, m landmark) page.Table {
 	table := page.Table{
 		Title:   "Services. " + m.String(),
-		Columns: page.Columns(1, "Service", "Pods", "Cores", "CPU ms a request", "Limit, cores a pod", "Throttled", "Peak MiB", "In kB/s", "Out kB/s"),
+		Columns: page.Columns(1, "Service", "Pods", "Cores", "CPU ms per "+run.Plan.Load.Unit(), "Limit, cores a pod", "Throttled", "Peak MiB", "In kB/s", "Out kB/s"),
 	}
 	for _, s := range sortedServices(m.Trial) {
 		table.Add(s.Name, page.Number(s.Pods), page.Maybe(s.CPUCores), page.Maybe(s.CPUMSPerRequest), page.Maybe(s.PodLimitCores), page.MaybePercent(s.ThrottledShare),

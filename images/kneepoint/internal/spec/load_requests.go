@@ -47,11 +47,6 @@ func (c Load) IsOwn() bool {
 // Unit is what the rate counts.
 func (c Load) Unit() string { return lo.Ternary(c.Workload == K6Script, "iteration", "request") }
 
-// InUnit rewrites the rates in one of Kneepoint's own sentences, which are made for requests.
-func (c Load) InUnit(sentence string) string {
-	return strings.ReplaceAll(sentence, " requests/s", " "+c.Unit()+"s/s")
-}
-
 // Types returns the request types that are known before any is sent, in the order in which the scripts number them.
 func (c Load) Types() []RequestType {
 	if c.Requests != nil || c.Workload != load.Mixed {

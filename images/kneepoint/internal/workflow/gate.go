@@ -23,7 +23,7 @@ func (s Steps) Gate(ctx context.Context, r Request) error {
 		} else if err := knee.CheckMinimum(run); err != nil {
 			failure = errors.Join(failure, fmt.Errorf("run %s: %w", run.Run, err))
 		} else {
-			s.say("Run %s reaches min-knee, %d requests/s", run.Run, run.Plan.MinKneeRPS)
+			s.say("Run %s reaches min-knee, %d/s", run.Run, run.Plan.MinKneeRPS)
 		}
 	}
 	return failure

@@ -147,6 +147,7 @@ func readKnee(c *sheet.Cells) *record.Knee {
 		"exact": record.Exact, "at-least": record.AtLeast, "at least": record.AtLeast, "below": record.Below,
 	})
 	given := record.Knee{RPS: rps, Bound: cmp.Or(bound, record.Exact)}
+	given.Unit = sheet.Choice(c, "rps_counts", "requests or iterations", map[string]string{"requests": "", record.Iterations: record.Iterations})
 	switch low, high := c.Figure("rps_low", rate), c.Figure("rps_high", rate); {
 	case low == nil && high == nil, given.Bound != record.Exact:
 	case knee.Interval(low, high).Holds(rps):

@@ -32,7 +32,7 @@ func withoutFailure(run record.Result) record.Diagnosis {
 	highest, passed := heaviestPass(run, math.MaxInt, func(record.Trial) bool { return true })
 	for _, t := range byRate(run, record.Invalid) {
 		if t.Rate > highest.Rate && t.GeneratorWasTheLimit() {
-			d := unclear("the load generator could not offer %d requests/s, so the application's limit was not reached", t.Rate)
+			d := unclear("the load generator could not offer %d/s, so the application's limit was not reached", t.Rate)
 			d.Evidence = append([]string{trialEvidence(t)}, nodeEvidence(t)...)
 			return *d
 		}
@@ -40,7 +40,7 @@ func withoutFailure(run record.Result) record.Diagnosis {
 	if !passed {
 		return *unclear("no trial was valid")
 	}
-	d := unclear("no trial failed at up to %d requests/s, the highest rate that passed", highest.Rate)
+	d := unclear("no trial failed at up to %d/s, the highest rate that passed", highest.Rate)
 	d.Evidence = nodeEvidence(highest)
 	if all := ceilings(run.Plan.Deployment.Application(), highest); len(all) > 0 && all[0].use >= burstyUse {
 		d.Evidence = append(d.Evidence, all[0].evidence(highest))
@@ -53,7 +53,7 @@ func trialEvidence(t record.Trial) string {
 	if t.Verdict == record.Invalid {
 		verdict = "was invalid"
 	}
-	line := fmt.Sprintf("Trial %d %s at %d requests/s", t.Number, verdict, t.Rate)
+	line := fmt.Sprintf("Trial %d %s at %d/s", t.Number, verdict, t.Rate)
 	if len(t.Reasons) > 0 {
 		line += ": " + t.Reasons[0]
 	}

@@ -180,7 +180,7 @@ func TestDiagnose(t *testing.T) {
 		"mostly partial traces":          {after(fail(400, node(0.3), slowStore, func(t *record.Trial) { t.Traces.Partial = 500 })), record.CauseUnclear, "", ""},
 
 		"aborted, after a pass near the limit": {after(pass(300, node(0.4), limited(mongo, 0.7, 0.08)), fail(500, slowStore)),
-			record.CauseCPULimit, mongo, "already at 300 requests/s, an estimated need of 117% at 500"},
+			record.CauseCPULimit, mongo, "already at 300/s, an estimated need of 117% at 500"},
 		"aborted, after a pass far from the limit":    {after(pass(300, node(0.7), limited(mongo, 0.3, 0.02)), fail(500, slowStore)), record.CauseUnclear, "", ""},
 		"aborted, after a pass on a full node":        {after(pass(300, node(0.9), cores(mongo, 1)), fail(330, spread)), record.CauseNodeCPU, "n1", "already at 300"},
 		"aborted on a full node, with a limit":        {with(after(fail(400, node(0.9), slowStore)), planned(mongo)), record.CauseUnclear, "", "has a CPU limit"},
@@ -190,7 +190,7 @@ func TestDiagnose(t *testing.T) {
 			service(record.ServiceUsage{Name: mongo, PodLimitCores: new(0.2)}))), planned(mongo)), record.CauseUnclear, "", "has a CPU limit"},
 
 		"errors on a full node": {after(fail(400, node(0.99), limited(mongo, 1, 0.9), slowStore, missed(0, 42, map[string]int64{"status 500": 40, "wrong body": 2}))),
-			record.CauseErrors, "", "Errors limit throughput: at 400 requests/s, 42 of 1000 requests failed (status 500: 40, wrong body: 2), and 0 were late or unanswered."},
+			record.CauseErrors, "", "Errors limit throughput: at 400/s, 42 of 1000 requests failed (status 500: 40, wrong body: 2), and 0 were late or unanswered."},
 		"errors in an old result":              {after(fail(400, node(0.99), missed(3, 42, nil))), record.CauseErrors, "", "kinds were not recorded"},
 		"errors that dwarf the late":           {after(fail(400, node(0.99), missed(11, 500, nil))), record.CauseErrors, "", ""},
 		"errors among many late":               {after(fail(400, node(0.99), missed(300, 42, nil))), record.CauseNodeCPU, "n1", ""},

@@ -30,5 +30,5 @@ func (f failure) erred() *record.Diagnosis {
 	if len(t.DataLoss) > 0 {
 		facts = "data was lost (" + strings.Join(t.DataLoss, "; ") + ")"
 	}
-	return &record.Diagnosis{Cause: record.CauseErrors, Sentence: fmt.Sprintf("Errors limit throughput: at %d requests/s, %s.", t.Rate, facts)}
+	return &record.Diagnosis{Cause: record.CauseErrors, Sentence: fmt.Sprintf("Errors limit throughput: at %d/s, %s.", t.Rate, facts)}
 }

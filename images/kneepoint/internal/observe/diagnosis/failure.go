@@ -71,7 +71,7 @@ func (f failure) measuredIn(t record.Trial) string {
 	if t.Number == f.heavy.Number {
 		return ""
 	}
-	return fmt.Sprintf(" already at %d requests/s", t.Rate)
+	return fmt.Sprintf(" already at %d/s", t.Rate)
 }
 
 func (f failure) restarted() *record.Diagnosis {
@@ -90,7 +90,7 @@ func (f failure) atKnownCapacity() *record.Diagnosis {
 	if k := f.run.Knee; k != nil && k.High != nil && *k.High < nearCapacity*capacity {
 		return nil
 	}
-	return limits(record.CauseService, f.app.Target.Service, fmt.Sprintf("it served %.0f requests/s, and is built to serve %.0f", *achieved, capacity))
+	return limits(record.CauseService, f.app.Target.Service, fmt.Sprintf("it served %.0f/s, and is built to serve %.0f", *achieved, capacity))
 }
 
 // exhaustedCeiling names a workload that used all the CPU it may, if the requests waited for it.
@@ -265,7 +265,7 @@ func (f failure) callerMayBePaused(store string) bool {
 func (f failure) unexplained() *record.Diagnosis {
 	cpu := "the nodes' CPU was not measured"
 	if nodes := busiestWithMachine(f.nodesFrom); len(nodes) > 0 {
-		cpu = fmt.Sprintf("%s was %s busy at %d requests/s", nodes[0].Name, percent(*nodes[0].CPUShare), f.nodesFrom.Rate)
+		cpu = fmt.Sprintf("%s was %s busy at %d/s", nodes[0].Name, percent(*nodes[0].CPUShare), f.nodesFrom.Rate)
 	}
 	switch l := f.latency; {
 	case l != nil:

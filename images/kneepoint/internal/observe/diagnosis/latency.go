@@ -140,7 +140,7 @@ func (l *latency) evidence() []string {
 	before, after := l.meansMS()
 	took := fmt.Sprintf("A traced request took %.1f ms on average in trial %d (%d traces)", after, l.heavy.Number, l.heavy.Traces.Traces)
 	if l.light != nil {
-		took += fmt.Sprintf(", and %.1f ms in trial %d at %d requests/s (%d traces)", before, l.light.Number, l.light.Rate, l.light.Traces.Traces)
+		took += fmt.Sprintf(", and %.1f ms in trial %d at %d/s (%d traces)", before, l.light.Number, l.light.Rate, l.light.Traces.Traces)
 	}
 	lines := []string{took + "."}
 	if len(leaders) > 0 {

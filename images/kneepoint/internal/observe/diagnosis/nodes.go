@@ -107,7 +107,7 @@ func (f failure) network() *record.Diagnosis {
 		}
 		if before := *drops(light, node.Name); *node.DropsPerS >= dropGrowth*before*f.scale(light) {
 			return &record.Diagnosis{Cause: record.CauseNetwork, Subject: node.Name, Sentence: fmt.Sprintf(
-				"The network of %s limits throughput: it dropped %.0f packets/s, against %.1f at %d requests/s, with CPU to spare.",
+				"The network of %s limits throughput: it dropped %.0f packets/s, against %.1f at %d/s, with CPU to spare.",
 				node.Name, *node.DropsPerS, before, light.Rate)}
 		}
 	}

@@ -20,10 +20,6 @@ func Of(r record.Result) *record.Diagnosis {
 	if made.Cause == record.CauseUnclear && !hasFigures {
 		return r.Diagnosis
 	}
-	made.Sentence, made.Doubt = r.Plan.Load.InUnit(made.Sentence), r.Plan.Load.InUnit(made.Doubt)
-	for i, line := range made.Evidence {
-		made.Evidence[i] = r.Plan.Load.InUnit(line)
-	}
 	return &made
 }
 

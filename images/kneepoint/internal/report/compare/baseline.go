@@ -81,9 +81,9 @@ func (s *System) perWattRatio(base *System) (ratio knee.Ratio, remark string) {
 		return knee.Ratio{}, fmt.Sprintf("Its watts cover the %s and the baseline's the %s, so they are not divided.", own.Scope, other.Scope)
 	case !s.exact() || !base.exact():
 		// Efficiency rises with load, so a system that was never pushed to its knee would look wasteful.
-		return knee.Ratio{}, "Requests per watt are compared only between exact knees."
+		return knee.Ratio{}, "Rates per watt are compared only between exact knees."
 	case own.Estimated != other.Estimated:
-		remark = "Its ratio of requests per watt sets an estimate against a measurement."
+		remark = "Its ratio per watt sets an estimate against a measurement."
 	case own.Source != other.Source:
 		remark = "Its watts and the baseline's come from different kinds of meter, which may not agree."
 	}

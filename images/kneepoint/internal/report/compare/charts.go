@@ -23,7 +23,7 @@ func barOf(r knee.Ratio, system int, isEstimate bool) page.Bar {
 }
 
 func (c Comparison) kneeBars() page.Bars {
-	chart := page.Bars{Title: "Knee", Unit: "Requests/s"}
+	chart := page.Bars{Title: "Knee", Unit: c.countedTitle() + "/s"}
 	for i, s := range c.Systems {
 		chart.Groups = append(chart.Groups, page.Group{Label: s.Name, Bars: []page.Bar{barOf(knee.AsRatio(s.Knee), i, false)}})
 	}
@@ -51,10 +51,10 @@ func (c Comparison) ratioChart(title string, labels []string, barsOf func(system
 }
 
 func (c Comparison) ratioBars() page.Bars {
-	perWatt := "Requests per watt"
+	perWatt := c.countedTitle() + " per watt"
 	for _, s := range c.Systems {
 		if s.VsBaseline.PerWatt.Value != nil && s.Power.Scope != record.WholeMachine {
-			perWatt = "Requests per watt of " + string(s.Power.Scope)
+			perWatt = c.countedTitle() + " per watt of " + string(s.Power.Scope)
 		}
 	}
 	labels := []string{"Throughput", "p99", perWatt, "Throughput for the price", "p99 for the price"}
@@ -81,7 +81,7 @@ func (c Comparison) rackBars() page.Bars {
 
 func (c Comparison) latencyPlot() page.Plot {
 	chart := page.Plot{
-		Title: "p99 against rate", Wide: true, X: page.Axis{Label: "Offered requests/s", FromZero: true}, Y: page.Axis{Label: "p99, ms", Log: true},
+		Title: "p99 against rate", Wide: true, X: page.Axis{Label: "Offered " + c.counted() + "/s", FromZero: true}, Y: page.Axis{Label: "p99, ms", Log: true},
 		Caption: "Every valid trial. Hollow marks are probes. Those above the axis were cut short or lost requests, and have no p99.",
 	}
 	var limits []float64
@@ -110,7 +110,7 @@ func (c Comparison) latencyPlot() page.Plot {
 
 func (c Comparison) scalingPlot() page.Plot {
 	chart := page.Plot{
-		Title: "Knee against nodes", Wide: true, X: page.Axis{Label: "Nodes"}, Y: page.Axis{Label: "Requests/s", FromZero: true},
+		Title: "Knee against nodes", Wide: true, X: page.Axis{Label: "Nodes"}, Y: page.Axis{Label: c.countedTitle() + "/s", FromZero: true},
 		Caption: "A dashed line is perfect scaling. Knees that are only bounds are left out.",
 	}
 	for i, group := range c.Scaling {

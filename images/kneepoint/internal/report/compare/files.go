@@ -112,6 +112,7 @@ func (c Comparison) fields(s System) [][2]string {
 		{"per_watt_ratio_low", cell(v.PerWatt.Range.Low)}, {"per_watt_ratio_high", cell(v.PerWatt.Range.High)},
 		{"throughput_value_low", cell(v.ThroughputValue.Range.Low)}, {"throughput_value_high", cell(v.ThroughputValue.Range.High)},
 		{"measured_by", escape.Cell(s.method)}, {"data_set", escape.Cell(s.dataSet)}, {"bottleneck", escape.Cell(s.Bottleneck)},
+		{"rps_counts", k.Counted()},
 	}...)
 }
 

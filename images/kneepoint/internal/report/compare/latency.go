@@ -120,7 +120,7 @@ func (c *Comparison) findCommonRate(wanted int) error {
 	}
 	switch {
 	case len(runs) == 0 && wanted > 0:
-		return fmt.Errorf("--at-rate needs the trials of a result.json, as a CSV row has no latency at %d requests/s", wanted)
+		return fmt.Errorf("--at-rate needs the trials of a result.json, as a CSV row has no latency at %d/s", wanted)
 	case len(runs) == 0 || (len(runs) == 1 && wanted == 0):
 		return nil
 	}
@@ -132,12 +132,12 @@ func (c *Comparison) findCommonRate(wanted int) error {
 		c.note("No rate has passing full-length trials in every run, so latencies are not compared. Sweeps of the same rates share some.")
 		return nil
 	case !slices.ContainsFunc(runs, func(s *System) bool { return len(s.trialsAt(wanted)) > 0 }):
-		return fmt.Errorf("--at-rate: the runs have no full-length trials of %d requests/s to compare: %s offered %v", wanted, runs[0].Name, ratesOf(runs[0].saved.Trials))
+		return fmt.Errorf("--at-rate: the runs have no full-length trials of %d/s to compare: %s offered %v", wanted, runs[0].Name, ratesOf(runs[0].saved.Trials))
 	}
 	c.CommonRate = &wanted
 	for _, s := range runs {
 		if s.AtCommonRate = s.latencyAt(wanted); s.AtCommonRate == nil {
-			s.note("It has no p99 at %d requests/s: its full-length trials there were not run, were cut short, or lost requests.", wanted)
+			s.note("It has no p99 at %d/s: its full-length trials there were not run, were cut short, or lost requests.", wanted)
 		}
 	}
 	return nil

@@ -38,3 +38,20 @@ func TestApplicationsAreToldApartByDigestAndMixesByTheirShares(t *testing.T) {
 		}
 	}
 }
+
+func TestAScriptsRatesAreIterationsAlsoWhenReadBack(t *testing.T) {
+	scripted := func(name string) record.Result {
+		r := metered(name, fitted(90, 100, 110), 100, 50, record.Meter{Source: "rapl", Scope: record.WholeMachine})
+		r.Plan.Load.Workload, r.Plan.System.PricePerHour = spec.K6Script, 1
+		r.Knee = new(r.InOwnUnit(*r.Knee))
+		return r
+	}
+	options := with(func(o *compare.Options) { o.TargetRPS = 1000 })
+	ofRuns := must(t, options, scripted("a"), scripted("b"))
+	for _, c := range []compare.Comparison{ofRuns, must(t, options, render(t, ofRuns, compare.CSV))} {
+		wantWords(t, c, "Knee, iterations/s", "Iterations/s per watt", "To serve 1,000 iterations/s")
+		if html := strings.ToLower(render(t, c, compare.HTML)); strings.Contains(html, "requests/s") || strings.Contains(html, "requests per") {
+			t.Errorf("a rate is given in requests:\n%s", render(t, c, compare.Text))
+		}
+	}
+}

@@ -93,7 +93,7 @@ func (c Comparison) throughputTable() page.Table {
 		caption += " [Square brackets] hold what the passing and failing rates allow: not a confidence interval, so noise may add to it."
 	}
 	sameSize := !c.some(func(s System) bool { return s.Servers != c.Systems[0].Servers })
-	return c.table(caption, []string{"Servers", "Knee, requests/s", "Safe rate", "Ratio", "Ratio per server"}, func(s System) []string {
+	return c.table(caption, []string{"Servers", "Knee, " + c.counted() + "/s", "Safe rate", "Ratio", "Ratio per server"}, func(s System) []string {
 		perServer := s.VsBaseline.PerServer
 		if sameSize {
 			perServer = knee.Ratio{}
@@ -158,7 +158,7 @@ func (c Comparison) spreadTable() page.Table {
 
 func (c Comparison) powerTable() page.Table {
 	const caption = "A run's watts are estimated from all its full-length trials near the knee. The ratio has their scatter as well as the knees' doubt."
-	return c.table(caption, []string{"Covers", "Watts", "At requests/s", "Requests/s per watt", "Ratio"}, func(s System) []string {
+	return c.table(caption, []string{"Covers", "Watts", "At " + c.counted() + "/s", c.countedTitle() + "/s per watt", "Ratio"}, func(s System) []string {
 		p := s.Power
 		if p == nil {
 			return slices.Repeat([]string{page.Absent}, 5)
@@ -175,7 +175,7 @@ func (c Comparison) priceTable() page.Table {
 	if c.CommonRate != nil {
 		caption += " The p99 value holds only at the common rate, and a light one favours the cheapest system."
 	}
-	titles := []string{c.Currency + " an hour", "Requests per " + c.Currency, "Price ratio", "p99 value", "Throughput value"}
+	titles := []string{c.Currency + " an hour", c.countedTitle() + " per " + c.Currency, "Price ratio", "p99 value", "Throughput value"}
 	return c.table(caption, titles, func(s System) []string {
 		v := s.VsBaseline
 		return []string{page.Maybe(s.PricePerHour), page.Maybe(s.RequestsPerDollar), ratioText(v.Price), ratioText(v.LatencyValue), ratioText(v.ThroughputValue)}
@@ -209,7 +209,7 @@ func (c Comparison) rackTable() page.Table {
 
 func (c Comparison) targetTable() page.Table {
 	const caption = "Each server is given its safe rate, if it has one, and is powered for its knee. " + linearCaveat
-	table := c.table(caption, []string{"Requests/s each", "Servers", "Racks", "kW", c.Currency + " an hour"}, func(s System) []string {
+	table := c.table(caption, []string{c.countedTitle() + "/s each", "Servers", "Racks", "kW", c.Currency + " an hour"}, func(s System) []string {
 		t := s.Target
 		if t == nil {
 			return slices.Repeat([]string{page.Absent}, 5)
@@ -219,13 +219,13 @@ func (c Comparison) targetTable() page.Table {
 			estimated(page.Maybe(t.Racks), t.Estimated), estimated(page.Maybe(t.KW), t.Estimated), page.Maybe(t.PricePerHour),
 		}
 	})
-	table.Title = fmt.Sprintf("To serve %s requests/s", page.Number(c.TargetRPS))
+	table.Title = fmt.Sprintf("To serve %s %s/s", page.Number(c.TargetRPS), c.counted())
 	return table
 }
 
 func (c Comparison) scalingTable() page.Table {
 	table := page.Table{
-		Columns: page.Columns(1, "System", "Nodes", "Knee, requests/s", "Speed-up", "Efficiency"),
+		Columns: page.Columns(1, "System", "Nodes", "Knee, "+c.counted()+"/s", "Speed-up", "Efficiency"),
 		Caption: "Against the smallest size that has an exact knee. Efficiency is the speed-up over the growth in nodes.",
 	}
 	for _, group := range c.Scaling {

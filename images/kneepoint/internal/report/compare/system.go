@@ -111,7 +111,7 @@ func FromRun(run record.Result) (System, error) {
 	}
 	measured := *run.Knee
 	if systemsheet.CheckSize(measured.RPS) != nil || !slices.Contains([]record.Bound{record.Exact, record.AtLeast, record.Below}, measured.Bound) {
-		return s, fmt.Errorf("the result is damaged: its knee is %g requests/s, with the bound %q", measured.RPS, measured.Bound)
+		return s, fmt.Errorf("the result is damaged: its knee is %g/s, with the bound %q", measured.RPS, measured.Bound)
 	}
 	s.Knee, s.hasOutcome, s.Notes = &measured, true, slices.Clone(run.AllNotes())
 	if measured.Bound == record.Exact && (measured.Low == nil || measured.High == nil) {
@@ -121,7 +121,7 @@ func FromRun(run record.Result) (System, error) {
 		measured.Low, measured.High, measured.Confidence = nil, nil, nil
 	}
 	if measured.SafeRPS != nil && systemsheet.CheckSize(*measured.SafeRPS) != nil {
-		return s, fmt.Errorf("the result is damaged: its safe rate is %g requests/s, and its knee %g", *measured.SafeRPS, measured.RPS)
+		return s, fmt.Errorf("the result is damaged: its safe rate is %g/s, and its knee %g", *measured.SafeRPS, measured.RPS)
 	}
 	if bottleneck := diagnosis.Of(run); bottleneck != nil {
 		s.Bottleneck, s.Notes = escape.Line(bottleneck.Sentence), distinct(append(s.Notes, bottleneck.Doubt))

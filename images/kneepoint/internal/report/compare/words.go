@@ -65,3 +65,11 @@ func (c Comparison) allNotes() []string {
 	}
 	return notes
 }
+
+// counted is what the rates count. Only a forced comparison, or one with a user's own rows, can have both kinds.
+func (c Comparison) counted() string {
+	measured := lo.Filter(c.Systems, func(s System, _ int) bool { return s.Knee != nil })
+	return strings.Join(lo.UniqMap(measured, func(s System, _ int) string { return s.Knee.Counted() }), " or ")
+}
+
+func (c Comparison) countedTitle() string { return lo.Capitalize(c.counted()) }
