@@ -53,7 +53,7 @@ test-faults: ## break pods, nodes, monitoring and Argo in the middle of runs, in
 	$(E2E) -parallel 3 -timeout 1h -run '^Test(Quick)?Fault'
 
 bench-generators: tools ## set the load pods' CPU for each request against the plain generators' (wrk2 must be on the PATH)
-	$(GO_TEST) -tags integration ./images/kneepoint/internal/load -run '^$$' -benchtime 1x -timeout 30m -bench GeneratorCost
+	$(GO_TEST) -tags integration ./images/kneepoint/internal/load -run '^$$' -benchtime 1x -timeout 45m -bench GeneratorCost
 
 bench-overhead: lab-up ## time a trial's overhead beyond its load [ARGO_REQUEUE=10s]
 	$(E2E) -run '^$$' -benchtime 1x -timeout 1h -bench Overhead

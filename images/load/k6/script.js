@@ -21,7 +21,7 @@ const { exec = 'default', env, tags } = scenarios[0] || {};
 const iterate = script[exec];
 if (typeof iterate !== 'function') throw new Error(`the script exports no function called ${exec}`);
 
-const { scenario, systemTags, gate } = JSON.parse(__ENV.KNEEPOINT_SETTINGS);
+const { scenario, systemTags, startLine } = JSON.parse(__ENV.KNEEPOINT_SETTINGS);
 export const options = {
   // A Service's certificate is seldom for its name inside the cluster.
   insecureSkipTLSVerify: __ENV.BASE_URL.startsWith('https:'),
@@ -31,10 +31,10 @@ export const options = {
   setupTimeout: '10m',
 };
 
-// The gate answers once the application is idle and every load pod is this far.
+// The start line answers once the application is idle and every load pod is this far.
 export async function setup() {
   const data = script.setup && (await script.setup());
-  http.get(gate, { timeout: '10m' });
+  http.get(startLine, { timeout: '10m' });
   return data;
 }
 

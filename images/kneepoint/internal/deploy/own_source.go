@@ -83,9 +83,9 @@ func gather(f *folder.Folder) (own Own, err error) {
 
 func inTemporaryFolder(use func(dir string) error) error {
 	defer process.HoldSignals()()
-	dir, err := os.MkdirTemp("", "kneepoint-app-")
+	dir, err := os.MkdirTemp("", "kneepoint-render-")
 	if err != nil {
-		return err
+		return fmt.Errorf("rendering needs a writable temporary directory: %w", err)
 	}
 	return errors.Join(use(dir), os.RemoveAll(dir))
 }

@@ -3,7 +3,6 @@ package deploy
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"sync"
@@ -15,24 +14,24 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
-	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/kustomize"
 )
 
 // buildTree builds the application's kustomization with its components, and leaves out the Namespace.
-func buildTree(o spec.Deployment, manifests spec.Manifests) ([]*unstructured.Unstructured, error) {
-	files, root := filesys.MakeFsInMemory(), "/kustomize"
-	if len(manifests.Charts) > 0 {
-		// helm is another process, so it needs real files.
-		defer process.HoldSignals()()
-		dir, err := os.MkdirTemp("", "kneepoint-render-")
-		if err != nil {
-			return nil, fmt.Errorf("charts need a writable temporary directory: %w", err)
-		}
-		defer func() { _ = os.RemoveAll(dir) }()
-		files, root = filesys.MakeFsOnDisk(), dir
+func buildTree(o spec.Deployment, manifests spec.Manifests) (objects []*unstructured.Unstructured, err error) {
+	if len(manifests.Charts) == 0 {
+		return buildTreeIn(filesys.MakeFsInMemory(), "/kustomize", o, manifests)
 	}
+	// helm is another process, so it needs real files.
+	err = inTemporaryFolder(func(dir string) (err error) {
+		objects, err = buildTreeIn(filesys.MakeFsOnDisk(), dir, o, manifests)
+		return err
+	})
+	return objects, err
+}
+
+func buildTreeIn(files filesys.FileSystem, root string, o spec.Deployment, manifests spec.Manifests) ([]*unstructured.Unstructured, error) {
 	if err := CopyTree(files, root, kustomize.Files); err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func tune(objects []*unstructured.Unstructured, d spec.Deployment, manifests spe
 	homes := homeNodes(objects, d, replicas)
 	for _, object := range objects {
 		name := object.GetName()
-		values := valuesFor(object.GetKind()+"/"+name, d, manifests, replicas)
+		values := valuesFor(subject(object), d, manifests, replicas)
 		if !isWorkload(object) {
 			setData(object, values)
 			continue

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	costRounds = 3
+	costRounds = 5
 	costLength = 40 * time.Second
 
 	costList = `

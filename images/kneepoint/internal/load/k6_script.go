@@ -8,14 +8,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -59,22 +56,18 @@ func scriptVUs(c spec.Load, podRate int) (given, needed int) {
 	return cmp.Or(c.Threads, min(needed+10, mostScriptVUs)), needed
 }
 
-func (s *k6Script) newLedger(duration time.Duration) *scriptLedger {
-	return newScriptLedger(s.Load, s.rate, duration)
-}
-
 func (s *k6Script) warmUp(ctx context.Context) error {
 	if s.request.Warmup == 0 {
 		return nil
 	}
 	s.say("warming up at %d/s for %s", s.rate, s.request.Warmup)
-	book := s.newLedger(s.request.Warmup)
+	book := newScriptLedger(s.Load, s.rate, s.request.Warmup)
 	book.isWarmUp = true
 	return s.offer(ctx, book, nil, &record.Part{})
 }
 
 func (s *k6Script) measure(ctx context.Context, start starter, part *record.Part) error {
-	book := s.newLedger(s.request.Duration)
+	book := newScriptLedger(s.Load, s.rate, s.request.Duration)
 	if s.Abort {
 		book.planned = int64(float64(s.request.Rate) * s.request.Duration.Seconds())
 	}
@@ -99,7 +92,7 @@ func (s *k6Script) offer(ctx context.Context, book *scriptLedger, start starter,
 func (s *k6Script) run(ctx context.Context, scenario map[string]any, length time.Duration, start starter, enter func(sample) bool, part *record.Part) (finished bool, err error) {
 	running, stop := context.WithTimeout(ctx, scriptSetUpLimit+length)
 	defer stop()
-	gate, err := openGate(start, stop)
+	line, err := openStartLine(start, stop)
 	if err != nil {
 		return false, err
 	}
@@ -108,7 +101,7 @@ func (s *k6Script) run(ctx context.Context, scenario map[string]any, length time
 		tags = append(tags, "ip")
 	}
 	settings := s.economical(s.scriptSettings(""))
-	encoded, _ := json.Marshal(map[string]any{"scenario": scenario, "systemTags": tags, "gate": gate.url})
+	encoded, _ := json.Marshal(map[string]any{"scenario": scenario, "systemTags": tags, "startLine": line.url})
 	settings["KNEEPOINT_SETTINGS"] = string(encoded)
 	cmd := command(running, s.program, []string{
 		"run", "--quiet", "--no-color", "--log-format=logfmt", "--address=", "--out=csv=fileName=-,timeFormat=unix_micro,saveInterval=50ms", s.entry,
@@ -120,7 +113,7 @@ func (s *k6Script) run(ctx context.Context, scenario map[string]any, length time
 	samples, err := cmd.StdoutPipe()
 	defer process.Tie(cmd, syscall.SIGKILL)()
 	if err = cmp.Or(err, cmd.Start()); err != nil {
-		return false, errors.Join(fmt.Errorf("k6 cannot start: %w", err), gate.close())
+		return false, errors.Join(fmt.Errorf("k6 cannot start: %w", err), line.close())
 	}
 
 	var meter cpuMeter
@@ -143,16 +136,16 @@ func (s *k6Script) run(ctx context.Context, scenario map[string]any, length time
 	_, _ = io.Copy(io.Discard, samples)
 	exitErr := cmd.Wait()
 	part.Log, _ = log.finish()
-	switch gateErr := gate.close(); {
+	switch waitErr := line.close(); {
 	case finished:
 		return true, nil
-	case gateErr != nil || readErr != nil || exitErr == nil:
-		return false, cmp.Or(gateErr, readErr)
+	case waitErr != nil || readErr != nil || exitErr == nil:
+		return false, cmp.Or(waitErr, readErr)
 	case timedOut:
 		return false, fmt.Errorf("k6 had not finished after %s and was stopped: %s", scriptSetUpLimit+length, s.complaint(part.Log))
-	case !gate.reached && strings.Contains(part.Log, "at setup ("):
+	case !line.reached && strings.Contains(part.Log, "at setup ("):
 		return false, unanswered{fmt.Errorf("the script's setup() failed: %s", s.complaint(part.Log))}
-	case !gate.reached:
+	case !line.reached:
 		return false, fmt.Errorf("k6 did not load the script: %s", s.complaint(part.Log))
 	}
 	return false, fmt.Errorf("k6 ended early (%w); if it was killed, look at the load pod's memory: %s", exitErr, s.complaint(part.Log))
@@ -168,42 +161,4 @@ func (s *k6Script) complaint(log string) string {
 	}
 	root := filepath.Join(s.scripts, "app") + "/"
 	return brief(strings.NewReplacer("file://"+root, "", root, "").Replace(log))
-}
-
-// A gate is a loopback server, whose reply the script's setup() waits for. k6 may take long to make its VUs, and
-// longer in one pod than in another, so the pods can't agree on a time beforehand.
-type gate struct {
-	url     string
-	server  *http.Server
-	once    sync.Once
-	reached bool
-	err     error
-}
-
-func openGate(start starter, onFailure func()) (*gate, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	g := &gate{url: "http://" + listener.Addr().String()}
-	g.server = &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		g.once.Do(func() {
-			if g.reached = true; start != nil {
-				_, g.err = start()
-			}
-		})
-		if g.err != nil {
-			onFailure()
-			<-r.Context().Done() // No load may follow.
-		}
-	})}
-	go func() { _ = g.server.Serve(listener) }()
-	return g, nil
-}
-
-// close returns what went wrong in the wait. reached may be read after it.
-func (g *gate) close() error {
-	_ = g.server.Close()
-	g.once.Do(func() {})
-	return g.err
 }

@@ -221,17 +221,20 @@ func typeName(s sample) string {
 }
 
 func (l *scriptLedger) typeOf(s sample) *typeBook {
-	find := func(name string) int {
-		return slices.IndexFunc(l.types, func(book *typeBook) bool { return book.Name == name })
+	return l.bookNamed(fmt.Sprintf("%.80s", secretHider().Replace(typeName(s))))
+}
+
+// bookNamed opens a book for a new name, until there are too many.
+func (l *scriptLedger) bookNamed(name string) *typeBook {
+	const theRest = "others"
+	if book, found := lo.Find(l.types, func(book *typeBook) bool { return book.Name == name }); found {
+		return book
 	}
-	name := fmt.Sprintf("%.80s", secretHider().Replace(typeName(s)))
-	if find(name) < 0 && len(l.types) >= spec.MaxRequestTypes {
-		name = "others"
+	if len(l.types) >= spec.MaxRequestTypes && name != theRest {
+		return l.bookNamed(theRest)
 	}
-	if find(name) < 0 {
-		l.types = append(l.types, newTypeBook(spec.RequestType{Name: name}, l.SLA))
-	}
-	return l.types[find(name)]
+	l.types = append(l.types, newTypeBook(spec.RequestType{Name: name}, l.SLA))
+	return lo.LastOrEmpty(l.types)
 }
 
 // unsent counts the window's iterations that were due and that k6 has neither begun nor dropped.

@@ -61,18 +61,18 @@ var timeAxis = page.Axis{Label: "Seconds into the trial"}
 
 func rateByTime(run record.Result, t record.Trial) page.Plot {
 	line := t.Timeline
-	rate := func(name string, tone page.Tone, style page.Line, counts []int64) page.Series {
-		return byTime(page.Series{Name: name, Tone: tone, Line: style}, line, line.Steps(), func(step int) *float64 {
+	rate := func(name string, tone page.Tone, counts []int64) page.Series {
+		return byTime(page.Series{Name: name, Tone: tone, Line: page.Solid}, line, line.Steps(), func(step int) *float64 {
 			return new(float64(counts[step]) / float64(line.StepS))
 		})
 	}
 	chart := page.Plot{
 		Title: "Sent and served", X: timeAxis, Y: page.Axis{Label: counted(run) + " a second", FromZero: true},
-		Series:     []page.Series{rate("Sent", page.Muted, page.Solid, line.Sent), rate("Served", page.Good, page.Solid, line.Served)},
+		Series:     []page.Series{rate("Sent", page.Muted, line.Sent), rate("Served", page.Good, line.Served)},
 		Horizontal: []page.Rule{{Name: "Offered", At: float64(t.Rate), Tone: page.Ink, Line: page.Dashed}},
 	}
 	if lo.Sum(line.Failed) > 0 {
-		chart.Series = append(chart.Series, rate("Failed", page.Bad, page.Solid, line.Failed))
+		chart.Series = append(chart.Series, rate("Failed", page.Bad, line.Failed))
 	}
 	return chart
 }

@@ -25,33 +25,29 @@ func (s Steps) measuredPods(ctx context.Context, d spec.Deployment) ([]corev1.Po
 	return s.Pods.Pods(ctx, d.Namespace, cluster.MeasuredPods)
 }
 
-// checkLoadable refuses a running Service whose owner doesn't consent to load, and returns its pods. It is asked
-// before every trial, so removing the label ends a run.
-func (s Steps) checkLoadable(ctx context.Context, d spec.Deployment) ([]corev1.Pod, error) {
-	if !d.AlreadyRuns() {
-		return nil, nil
-	}
-	target := d.Own.Target
+// checkLoadable refuses a running Service whose owner doesn't consent to load, and returns it with its pods.
+// It is asked before every trial, so removing the label ends a run.
+func (s Steps) checkLoadable(ctx context.Context, target spec.Service) (*corev1.Service, []corev1.Pod, error) {
 	service, err := s.Services.Service(ctx, target)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("target.service: in the namespace %s: %w", target.Namespace, err)
+		return nil, nil, fmt.Errorf("target.service: in the namespace %s: %w", target.Namespace, err)
 	case service.Labels[spec.LoadableLabel] != "true":
-		return nil, fmt.Errorf("the Service %s/%s may not be loaded until its owner labels it: kubectl label service %[2]s -n %[1]s %[3]s=true",
+		return nil, nil, fmt.Errorf("the Service %s/%s may not be loaded until its owner labels it: kubectl label service %[2]s -n %[1]s %[3]s=true",
 			target.Namespace, target.Service, spec.LoadableLabel)
 	case service.Spec.Type == corev1.ServiceTypeExternalName || len(service.Spec.Selector) == 0:
-		return nil, fmt.Errorf("target.service: %s selects no pods of its own, so the load could go anywhere", target.Service)
+		return nil, nil, fmt.Errorf("target.service: %s selects no pods of its own, so the load could go anywhere", target.Service)
 	}
 	pods, err := s.Services.PodsBehind(ctx, target)
 	if err == nil {
 		_, err = deploy.CheckService(*service, target, len(pods))
 	}
-	return pods, err
+	return service, pods, err
 }
 
 // nodesOfService counts a running Service's pods and their nodes into the deployment, and returns a selector for those nodes.
 func (s Steps) nodesOfService(ctx context.Context, d *spec.Deployment, nodes []corev1.Node) (selector string, err error) {
-	pods, err := s.checkLoadable(ctx, *d)
+	service, pods, err := s.checkLoadable(ctx, d.Own.Target)
 	if err != nil {
 		return "", fmt.Errorf("app: %w", err)
 	}
@@ -65,7 +61,7 @@ func (s Steps) nodesOfService(ctx context.Context, d *spec.Deployment, nodes []c
 	labelled := func(label string) []string {
 		return lo.UniqMap(nodes, func(node corev1.Node, _ int) string { return node.Labels[label] })
 	}
-	if service, err := s.Services.Service(ctx, d.Own.Target); err == nil && deploy.PrefersNearPods(*service) && len(labelled(corev1.LabelTopologyZone)) > 1 {
+	if deploy.PrefersNearPods(*service) && len(labelled(corev1.LabelTopologyZone)) > 1 {
 		return "", errors.New("app: the Service prefers pods in its client's zone, so only some of them would get the load: give one that doesn't")
 	}
 	hostnames := labelled(corev1.LabelHostname)
@@ -93,7 +89,10 @@ func checkSameSize(run record.Result, pods []corev1.Pod) error {
 
 // checkStillLoadable comes before each trial of a running Service.
 func (s Steps) checkStillLoadable(ctx context.Context, run record.Result) error {
-	pods, err := s.checkLoadable(ctx, run.Plan.Deployment)
+	if !run.Plan.Deployment.AlreadyRuns() {
+		return nil
+	}
+	_, pods, err := s.checkLoadable(ctx, run.Plan.Deployment.Own.Target)
 	if err != nil {
 		return err
 	}

@@ -154,9 +154,12 @@ func (s *slice) analyse(q Query, found []trace) {
 // spansOf takes a call that no span answers for a call to a store, where that needn't mean that spans were lost.
 func (q Query) spansOf(t trace) []Span {
 	spans := t.spans()
+	if !q.SomeUntraced {
+		return spans
+	}
 	parents := lo.Keyify(lo.Map(spans, func(span Span, _ int) string { return span.Parent }))
 	for i, span := range spans {
-		spans[i].Store = span.Store || (q.SomeUntraced && span.Kind == Client && !lo.HasKey(parents, span.ID))
+		spans[i].Store = span.Store || (span.Kind == Client && !lo.HasKey(parents, span.ID))
 	}
 	return spans
 }

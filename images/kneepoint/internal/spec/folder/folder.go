@@ -5,14 +5,11 @@
 package folder
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"kneepoint/images/kneepoint/internal/plumbing/gzipjson"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
 )
 
@@ -190,17 +188,16 @@ func (f *Folder) Pack() ([]byte, error) {
 	for path, file := range f.files {
 		content.Files[fromTop(path)] = file
 	}
-	var zipped bytes.Buffer
-	zipper := gzip.NewWriter(&zipped)
-	if err := errors.Join(json.NewEncoder(zipper).Encode(content), zipper.Close()); err != nil {
+	zipped, err := gzipjson.Pack(content)
+	if err != nil {
 		return nil, err
 	}
-	if zipped.Len() > maxPackedBytes {
+	if len(zipped) > maxPackedBytes {
 		largest := slices.MaxFunc(paths, func(a, b string) int { return len(f.files[a]) - len(f.files[b]) })
 		return nil, fmt.Errorf("packed, the application's files take %d KiB, and a ConfigMap holds %d; the largest is %s",
-			zipped.Len()>>10, maxPackedBytes>>10, f.Name(largest))
+			len(zipped)>>10, maxPackedBytes>>10, f.Name(largest))
 	}
-	return zipped.Bytes(), nil
+	return zipped, nil
 }
 
 // Unpack writes the keys of a ConfigMap beneath an empty folder, and opens them. They are either what Pack returned,
@@ -209,11 +206,7 @@ func Unpack(keys map[string][]byte, root string) (*Folder, error) {
 	content := packed{Files: keys}
 	if zipped, isPacked := keys[PackedKey]; isPacked {
 		content = packed{}
-		unzipper, err := gzip.NewReader(bytes.NewReader(zipped))
-		if err == nil {
-			err = json.NewDecoder(io.LimitReader(unzipper, 2*maxBytes)).Decode(&content)
-		}
-		if err != nil {
+		if err := gzipjson.Unpack(zipped, 2*maxBytes, &content); err != nil {
 			return nil, fmt.Errorf("%s is damaged: %w", PackedKey, err)
 		}
 	}
