@@ -15,9 +15,13 @@ ffi.cdef([[
   };
 ]])
 
+-- A thread wakes for each request with cold caches, so every table that it looks into costs. A local that never
+-- changes costs nothing once compiled.
+local floor, tonumber, read_clock, UNKNOWN = math.floor, tonumber, ffi.C.kneepoint_clock, math.huge
+
 local clock = ffi.new("struct kneepoint_time")
 local function now()
-  ffi.C.kneepoint_clock(clock, nil)
+  read_clock(clock, nil)
   return tonumber(clock.seconds) + tonumber(clock.microseconds) / 1e6
 end
 
@@ -49,7 +53,7 @@ local function timeline(threads, steps)
     local row = {}
     for i, name in ipairs({ "sent", "served", "failed", "waited" }) do
       local total = sum(threads, function(counts) return counts.steps[step][name] end)
-      row[i] = string.format("%.12g", total < math.huge and total or -1)
+      row[i] = string.format("%.12g", total < UNKNOWN and total or -1)
     end
     rows[#rows + 1] = "[" .. table.concat(row, ",") .. "]"
   end
@@ -62,12 +66,12 @@ local function histogram(latency, sla_us)
   local function at(rank) return latency:percentile(100 * rank / total) end
   local within, beyond = 0, total + 1
   while beyond - within > 1 do
-    local middle = math.floor((within + beyond) / 2)
+    local middle = floor((within + beyond) / 2)
     if at(middle) <= sla_us then within = middle else beyond = middle end
   end
   local steps, rank = {}, 0
   while rank < total do
-    local last = rank + math.max(1, math.floor((total - rank) / 200))
+    local last = rank + math.max(1, floor((total - rank) / 200))
     if rank < within and last > within then last = within end
     steps[#steps + 1] = string.format("[%.0f,%.0f]", at(last), last - rank)
     rank = last
@@ -78,9 +82,9 @@ end
 return function(setting)
   local run, lead_in, sla = setting("RUN_S"), setting("LEAD_IN_S"), setting("SLA_S")
   local window, step_s = setting("WINDOW_S", 0), setting("STEP_S", 1)
-  local steps = math.min(math.floor(window / step_s), MOST_STEPS)
+  local steps = math.min(floor(window / step_s), MOST_STEPS)
   local meter, threads = {}, {}
-  local counts, window_start, timeline_start, cut, stop
+  local counts
 
   -- Kinvolk's fork starts its clock, and all its threads, after the last setup. The others
   -- start the clock before the first, and each thread as its init returns.
@@ -94,8 +98,7 @@ return function(setting)
   end
 
   local function begin(time)
-    window_start, stop = time + lead_in, counts.launched + run
-    counts.started, counts.stopped, cut, timeline_start = time, stop, stop - sla, stop - window
+    counts.started, counts.stopped = time, counts.launched + run
   end
 
   -- wrk2 has fixed its stopping time by now, in whole seconds. Holding a thread back trims the
@@ -114,13 +117,14 @@ return function(setting)
 
   function meter.request()
     local time = now()
-    if not stop then begin(counts.launched) end
+    if counts.stopped == 0 then begin(counts.launched) end
     if counts.first_sent == 0 then counts.first_sent = time end
-    if time >= stop then return end
+    local left = counts.stopped - time
+    if left <= 0 then return end
     sent_at[counts.sent % MOST_AWAITED] = time
     counts.sent = counts.sent + 1
-    if time < cut then counts.sent_by_cut = counts.sent_by_cut + 1 end
-    local step = math.floor((time - timeline_start) / step_s)
+    if left > sla then counts.sent_by_cut = counts.sent_by_cut + 1 end
+    local step = floor((window - left) / step_s)
     if step >= 0 and step < steps then counts.steps[step].sent = counts.steps[step].sent + 1 end
   end
 
@@ -129,16 +133,17 @@ return function(setting)
     local time = now()
     if counts.first_reply == 0 then counts.first_reply = time end
     if fault then counts.wrong = counts.wrong + 1 end
-    if time >= stop then return end
-    local step = math.floor((time - timeline_start) / step_s)
+    local left = counts.stopped - time
+    if left <= 0 then return end
+    local step = floor((window - left) / step_s)
     if step >= 0 and step < steps then
       local row = counts.steps[step]
-      row.waited = row.waited + (counts.sent - counts.replies <= MOST_AWAITED and time - sent_at[counts.replies % MOST_AWAITED] or math.huge)
+      row.waited = row.waited + (counts.sent - counts.replies <= MOST_AWAITED and time - sent_at[counts.replies % MOST_AWAITED] or UNKNOWN)
       if fault then row.failed = row.failed + 1 else row.served = row.served + 1 end
     end
     counts.replies = counts.replies + 1
-    if time < cut then counts.replies_by_cut = counts.replies_by_cut + 1 end
-    if fault and time >= window_start then
+    if left > sla then counts.replies_by_cut = counts.replies_by_cut + 1 end
+    if fault and time >= counts.started + lead_in then
       fault = FAULTS[fault] or math.min(fault, 999)
       counts.faults[fault] = counts.faults[fault] + 1
     end

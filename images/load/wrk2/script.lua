@@ -14,7 +14,8 @@ return function(file)
     end,
   })
   -- The script itself reads back what it set, as it may call its own request(), or have a variable named done.
-  setfenv(assert(loadfile(file)), setmetatable({}, {
+  -- The libraries that it uses for every request are at hand, which saves a call each time.
+  setfenv(assert(loadfile(file)), setmetatable({ wrk = wrk, math = math, string = string, table = table }, {
     __index = function(_, name)
       if ours[name] then return theirs[name] end
       return rawget(_G, name)

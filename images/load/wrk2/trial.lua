@@ -15,6 +15,7 @@ end
 
 -- `kneepoint load` sets KNEEPOINT_RUN_S, and reads what the meter prints.
 local meter = setting("RUN_S") and dofile(folder .. "meter.lua")(setting)
+local count_request, count_response, type = meter and meter.request, meter and meter.response, type
 local script_file, list_file = os.getenv("KNEEPOINT_SCRIPT"), os.getenv("KNEEPOINT_LIST")
 -- theirs holds the hooks of a user's script.
 local theirs, threads = {}, 0
@@ -78,13 +79,13 @@ function request()
     is_checking = false
     return wrk.format("GET", "/", {}, "")
   end
-  if meter then meter.request() end
+  if count_request then count_request() end
   return next_request()
 end
 
 if meter then
   function response(status, headers, body)
-    meter.response(fault_of(status, body))
+    count_response(fault_of(status, body))
     if type(theirs.response) == "function" then theirs.response(status, headers, body) end
   end
 

@@ -104,7 +104,7 @@ func BenchmarkGeneratorCost(b *testing.B) {
 			b.ReportMetric(median(ours), "µs/request")
 			b.ReportMetric(median(theirs), "plain-µs/request")
 			b.ReportMetric(median(ratios), "ratio")
-			if b.Logf("ratios %.2f", ratios); median(ratios) > c.most {
+			if b.Logf("ratios %.2f, of %.0f to %.0f µs", ratios, ours, theirs); median(ratios) > c.most {
 				b.Errorf("the ratio may be at most %g", c.most)
 			}
 		})
