@@ -21,12 +21,12 @@ const { exec = 'default', env, tags } = scenarios[0] || {};
 const iterate = script[exec];
 if (typeof iterate !== 'function') throw new Error(`the script exports no function called ${exec}`);
 
-const { scenario, systemTags, startLine } = JSON.parse(__ENV.KNEEPOINT_SETTINGS);
+const { scenarios: ours, systemTags, startLine } = JSON.parse(__ENV.KNEEPOINT_SETTINGS);
 export const options = {
   // A Service's certificate is seldom for its name inside the cluster.
   insecureSkipTLSVerify: __ENV.BASE_URL.startsWith('https:'),
   ...Object.fromEntries(Object.entries(theirs).filter(([name]) => !OVERRULED.includes(name))),
-  scenarios: { trial: { ...scenario, env, tags } },
+  scenarios: Object.fromEntries(Object.entries(ours).map(([name, scenario]) => [name, { ...scenario, env, tags }])),
   systemTags,
   setupTimeout: '10m',
 };
@@ -46,12 +46,17 @@ function report(error) {
   thrown.add(1, { error: String(error).slice(0, 16000) });
 }
 
-export default function (data) {
-  begun.add(1);
+// An iteration that is not counted, and only opens a VU's connections.
+export function connect(data) {
   try {
     const result = iterate(data);
     return result instanceof Promise ? result.catch(report) : undefined;
   } catch (error) {
     return report(error);
   }
+}
+
+export default function (data) {
+  begun.add(1);
+  return connect(data);
 }

@@ -81,7 +81,18 @@ func (s *k6Script) offer(ctx context.Context, book *scriptLedger, start starter,
 	scenario := map[string]any{
 		"executor": "constant-arrival-rate", "rate": s.rate, "duration": length.Milliseconds(), "preAllocatedVUs": book.vus, "gracefulStop": 0,
 	}
-	finished, err := s.run(ctx, scenario, length, start, book.enter, part)
+	scenarios := map[string]any{"trial": scenario}
+	if connecting := s.HandshakeTime(); connecting > 0 {
+		// k6 takes its VUs in turn, and each keeps its connection. All at once, their handshakes would swamp the application.
+		const lastReplies = 5 * time.Second
+		pacedMS := (connecting - lastReplies).Milliseconds()
+		scenarios["connecting"] = map[string]any{
+			"executor": "constant-arrival-rate", "exec": "connect", "rate": min(book.vus, s.rate*int(pacedMS/1000)), "timeUnit": pacedMS,
+			"duration": pacedMS, "preAllocatedVUs": book.vus, "gracefulStop": lastReplies.Milliseconds(),
+		}
+		scenario["startTime"], length = connecting.Milliseconds(), length+connecting
+	}
+	finished, err := s.run(ctx, scenarios, nil, length, start, book.enter, part)
 	if err == nil && !finished {
 		return errors.New("k6 ended before the trial did")
 	}
@@ -89,19 +100,16 @@ func (s *k6Script) offer(ctx context.Context, book *scriptLedger, start starter,
 }
 
 // run hands each of k6's samples to enter, until that returns true or k6 ends. start, if set, comes after the script's setup().
-func (s *k6Script) run(ctx context.Context, scenario map[string]any, length time.Duration, start starter, enter func(sample) bool, part *record.Part) (finished bool, err error) {
+func (s *k6Script) run(ctx context.Context, scenarios map[string]any, moreTags []string, length time.Duration, start starter, enter func(sample) bool, part *record.Part) (finished bool, err error) {
 	running, stop := context.WithTimeout(ctx, scriptSetUpLimit+length)
 	defer stop()
 	line, err := openStartLine(start, stop)
 	if err != nil {
 		return false, err
 	}
-	tags := []string{"vu", "method", "name", "status", "error", "check"}
-	if scenario["rate"] == nil {
-		tags = append(tags, "ip")
-	}
+	tags := append([]string{"vu", "method", "name", "status", "error", "check"}, moreTags...)
 	settings := s.economical(s.scriptSettings(""))
-	encoded, _ := json.Marshal(map[string]any{"scenario": scenario, "systemTags": tags, "startLine": line.url})
+	encoded, _ := json.Marshal(map[string]any{"scenarios": scenarios, "systemTags": tags, "startLine": line.url})
 	settings["KNEEPOINT_SETTINGS"] = string(encoded)
 	cmd := command(running, s.program, []string{
 		"run", "--quiet", "--no-color", "--log-format=logfmt", "--address=", "--out=csv=fileName=-,timeFormat=unix_micro,saveInterval=50ms", s.entry,
@@ -120,6 +128,9 @@ func (s *k6Script) run(ctx context.Context, scenario map[string]any, length time
 	var cpuAtStart time.Duration
 	readErr := readSamples(samples, func(next sample) bool {
 		if meter.began.IsZero() {
+			if next.metric != metricBegun {
+				return false // The VUs are still connecting.
+			}
 			meter = newCPUMeter()
 			cpuAtStart, _ = cpuSoFar(cmd.Process.Pid)
 		}

@@ -33,7 +33,7 @@ func (s *k6Script) tryScript(ctx context.Context, part *record.Part) error {
 		"executor": "per-vu-iterations", "vus": triedIterations, "iterations": 1, "maxDuration": longestIteration.Milliseconds(), "gracefulStop": 0,
 	}
 	var tried record.Part
-	_, err = s.run(ctx, scenario, longestIteration, nil, func(next sample) bool {
+	_, err = s.run(ctx, map[string]any{"trial": scenario}, []string{"ip"}, longestIteration, nil, func(next sample) bool {
 		faults[next.vu], firstFault = cmp.Or(faults[next.vu], next.fault()), cmp.Or(firstFault, next.fault())
 		switch {
 		case next.metric == metricDuration && next.ip != "" && !slices.Contains(addresses, next.ip):

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -225,6 +226,32 @@ export default function ({ session }) {
 	}
 	if part.Iteration.LengthS < 1.2 || part.Iteration.Requests != 2 || !strings.Contains(part.Log, "REDACTED") || strings.Contains(part.Log, token) {
 		t.Errorf("got %+v, and the log %.200s", part.Iteration, part.Log)
+	}
+}
+
+func TestAK6ScriptsHandshakesAreSpreadOutAndEndBeforeTheLoad(t *testing.T) {
+	t.Parallel()
+	var lock sync.Mutex
+	var opened []time.Time
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		lock.Lock()
+		defer lock.Unlock()
+		if state == http.StateNew {
+			opened = append(opened, time.Now())
+		}
+	}
+	server.StartTLS()
+	app := ownApp(t, "k6: a.js", "a.js", `import { get } from 'k6/http'; export default () => get(__ENV.BASE_URL);`)
+	part := Run(t.Context(), ownConfig(spec.K6, spec.K6Script, server.URL), Request{Trial: 1, App: app, Rate: 50, Duration: time.Second})
+	server.Close()
+	if part.Due != 50 || part.Problems != nil || len(opened) < part.Generator.Threads {
+		t.Fatalf("%d were due, on %d connections, with %q:\n%s", part.Due, len(opened), part.Problems, part.Log)
+	}
+	// A busy machine may make k6 use a few VUs out of turn.
+	last := opened[len(opened)-5]
+	if took := last.Sub(opened[len(opened)-part.Generator.Threads]); took < 10*time.Second || part.Start.Sub(last) < 3*time.Second {
+		t.Errorf("the handshakes took %s, and ended %s before the window", took, part.Start.Sub(last))
 	}
 }
 

@@ -77,8 +77,8 @@ func (p Plan) describeRates() string {
 }
 
 func (p Plan) length(effort Effort) time.Duration {
-	total := setUpTime + Seconds(effort.ExpectedLoadS) + time.Duration(effort.ExpectedTrials)*stepsTime
-	preparation := Seconds(p.WarmupS)
+	total := setUpTime + Seconds(effort.ExpectedLoadS) + time.Duration(effort.ExpectedTrials)*(stepsTime+p.Load.HandshakeTime())
+	preparation := Seconds(p.WarmupS) + p.Load.HandshakeTime()
 	if p.Reset {
 		preparation += resetTime
 	}

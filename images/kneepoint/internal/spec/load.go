@@ -121,8 +121,22 @@ func (c Load) LoadTime(duration, warmup time.Duration) time.Duration {
 	if c.Generator == WRK2 {
 		return duration + max(warmup, WRK2LeadIn)
 	}
+	if warmup > 0 {
+		warmup += c.HandshakeTime()
+	}
 	// A script's window starts after one iteration, and its last iterations are followed to their end.
-	return duration + warmup + 3*time.Duration(c.Iteration.LengthS*float64(time.Second))
+	return duration + warmup + c.HandshakeTime() + 3*time.Duration(c.Iteration.LengthS*float64(time.Second))
+}
+
+// UsesTLS reports whether each new connection costs the application a handshake.
+func (c Load) UsesTLS() bool { return strings.HasPrefix(c.TargetURL, "https:") }
+
+// HandshakeTime is how long a k6 script's VUs take turns to connect over TLS, before a warm-up or a trial.
+func (c Load) HandshakeTime() time.Duration {
+	if c.Workload != K6Script || !c.UsesTLS() {
+		return 0
+	}
+	return 30 * time.Second
 }
 
 // WRK2LeadIn is how long wrk2 runs before it records latencies.

@@ -20,6 +20,17 @@ const ownApp = "FOLDER"
 // scriptGenerators gives the generator that each kind of script needs.
 var scriptGenerators = map[string]string{spec.K6Script: spec.K6, spec.LuaScript: spec.WRK2}
 
+// neededGenerator returns the only generator that can measure an application, if there is one. wrk2 opens a connection for
+// each request a second as a trial starts, and the backlog of so many TLS handshakes would fail rates far under the knee.
+func neededGenerator(own *spec.Own, connections string) string {
+	if own.Workload == spec.RequestList && own.Target.Scheme == "https" && connections == "" {
+		return spec.K6
+	}
+	return scriptGenerators[own.Workload]
+}
+
+const tooManyHandshakes = "over https, wrk2 needs connections, such as connections=100, as the handshakes of its default number would set the knee"
+
 // CheckApp refuses a value of app that names no application. Its errors never repeat a URL, which may hold a password.
 func CheckApp(app string) error {
 	name, isConfigMap := strings.CutPrefix(app, spec.ConfigMapPrefix)
@@ -48,7 +59,7 @@ func (r *reader) application() (app string, own *spec.Own) {
 		return cmp.Or(app, r.values["app"]), nil
 	}
 	own = new(*cmp.Or(r.own, &spec.Own{Name: app, Target: spec.Service{Service: "unread", Port: 8080}, Workload: spec.RequestList}))
-	if generator := scriptGenerators[own.Workload]; generator != "" && r.values["generator"] != "" {
+	if generator := neededGenerator(own, r.values["connections"]); generator != "" && r.values["generator"] != "" {
 		r.values["generator"] = generator
 	}
 	return app, own
@@ -62,14 +73,16 @@ func (a Arguments) CheckOwn(own *spec.Own) (problems spec.Checks) {
 	values, needed := a.Values(), scriptGenerators[own.Workload]
 	asked := strings.ToLower(strings.TrimSpace(values["generator"]))
 	problems.Require(needed == "" || asked == "" || asked == needed, "generator", "the application's script needs %s, not %.20s", needed, asked)
+	problems.Require(needed != "" || asked != spec.WRK2 || neededGenerator(own, values["connections"]) == "", "generator", "give k6: %s", tooManyHandshakes)
 	problems.Require(own.Target.Namespace == "" || values["nodes"] == "", "nodes", "a Service that already runs is measured on the nodes that it has")
 	return problems
 }
 
 // checkOwn holds the rules that only a user's application has.
 func checkOwn(p spec.Plan) (problems spec.Checks) {
+	problems.Require(p.Load.Generator != spec.WRK2 || !p.Load.UsesTLS() || p.Parameters["connections"] != "", "connections", "%s", tooManyHandshakes)
 	if !p.Deployment.AlreadyRuns() {
-		return nil
+		return problems
 	}
 	problems.Require(p.Parameters["max-rate"] != "", "max-rate", "is required for a Service that already runs: give the most that it may be sent")
 	for _, name := range []string{"replicas", "resources", "overlay", "node-selector"} {

@@ -11,6 +11,9 @@ func TestWeightsAndOwnSLAs(t *testing.T) {
 	list := &spec.Own{Digest: "d", Target: spec.Service{Service: "a", Port: 80}, Workload: spec.RequestList, Requests: []spec.RequestType{{Name: "a", Weight: 1}, {Name: "b", Weight: 1}}}
 	script := &spec.Own{Digest: "d", Target: list.Target, Workload: spec.K6Script}
 	running := &spec.Own{Digest: "d", Target: spec.Service{Service: "a", Port: 80, Namespace: "prod"}, Workload: spec.LuaScript, Reset: spec.ResetNone}
+	secure, secureLua := *list, *script
+	secure.Target.Scheme = "https"
+	secureLua.Target, secureLua.Workload = secure.Target, spec.LuaScript
 	for _, c := range []struct {
 		own         *spec.Own
 		given, want string
@@ -27,6 +30,10 @@ func TestWeightsAndOwnSLAs(t *testing.T) {
 		{list, "weights=a=0,b=0", "at least one"},
 		{script, "request-slas=login=1s", "k6-script (login within 1s), from 1 k6"},
 		{script, "", "1000 iterations/s"},
+		{&secure, "", "from 1 k6"},
+		{&secure, "connections=100", "from 1 wrk2"},
+		{&secureLua, "", "connections: over https"},
+		{&secureLua, "connections=100", "from 1 wrk2"},
 		{running, "", "max-rate: is required"},
 		{running, "max-rate=50 replicas=a=2", "replicas: can't be used"},
 		{running, "max-rate=50", "nothing is reset\nRates        starting at 50 requests/s"},
@@ -46,5 +53,8 @@ func TestWeightsAndOwnSLAs(t *testing.T) {
 	}
 	if problems := (Arguments{{"generator", "wrk2"}}).CheckOwn(script); len(problems) != 1 {
 		t.Errorf("a k6 script with wrk2 gives %v", problems)
+	}
+	if problems := (Arguments{{"generator", "wrk2"}}).CheckOwn(&secure); len(problems) != 1 {
+		t.Errorf("https with wrk2's default connections gives %v", problems)
 	}
 }
