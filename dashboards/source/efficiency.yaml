@@ -67,7 +67,9 @@ rows:
 
       - kind: against-rate
         title: Work per joule against rate
-        description: The mean of each rate's passing trials, as late and failed replies are not useful work. <about-unit> <about-meter>
+        description: >-
+          The mean of each rate's passing trials, as late and failed replies are not useful work.
+          <about-unit> <about-meter>
         unit: short
         width: 8
         styles: [from-zero]
