@@ -46,8 +46,8 @@ function report(error) {
   thrown.add(1, { error: String(error).slice(0, 16000) });
 }
 
-// An iteration that is not counted, and only opens a VU's connections.
-export function connect(data) {
+// Exported for the scenario that opens the VUs' connections, whose iterations are not counted.
+export function runIteration(data) {
   try {
     const result = iterate(data);
     return result instanceof Promise ? result.catch(report) : undefined;
@@ -58,5 +58,5 @@ export function connect(data) {
 
 export default function (data) {
   begun.add(1);
-  return connect(data);
+  return runIteration(data);
 }

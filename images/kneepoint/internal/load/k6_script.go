@@ -87,7 +87,7 @@ func (s *k6Script) offer(ctx context.Context, book *scriptLedger, start starter,
 		const lastReplies = 5 * time.Second
 		pacedMS := (connecting - lastReplies).Milliseconds()
 		scenarios["connecting"] = map[string]any{
-			"executor": "constant-arrival-rate", "exec": "connect", "rate": min(book.vus, s.rate*int(pacedMS/1000)), "timeUnit": pacedMS,
+			"executor": "constant-arrival-rate", "exec": "runIteration", "rate": min(book.vus, s.rate*int(pacedMS/1000)), "timeUnit": pacedMS,
 			"duration": pacedMS, "preAllocatedVUs": book.vus, "gracefulStop": lastReplies.Milliseconds(),
 		}
 		scenario["startTime"], length = connecting.Milliseconds(), length+connecting
