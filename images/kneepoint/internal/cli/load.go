@@ -23,7 +23,7 @@ import (
 const loadVariable = "KNEEPOINT_LOAD"
 
 type loadFlags struct {
-	trial, part                  int
+	trial, stream, part          int
 	rate, duration, warmup       string
 	namespace, out, workDir, app string
 }
@@ -60,6 +60,7 @@ func loadCommand(save func(ctx context.Context, namespace string, trialNumber, p
 		},
 	}
 	cmd.Flags().IntVar(&f.trial, "trial", 1, "the trial's number; 0 only tries your own requests or script")
+	cmd.Flags().IntVar(&f.stream, "stream", 0, "which of the seeded streams of requests to send (default: the trial's number)")
 	cmd.Flags().IntVar(&f.part, "part", 0, "this pod's index, from 0")
 	cmd.Flags().StringVar(&f.rate, "rate", "", "requests a second, over all pods")
 	cmd.Flags().StringVar(&f.duration, "duration", "", "length of the measured window, such as 30s")
@@ -98,7 +99,7 @@ func (f loadFlags) measure(ctx context.Context, log io.Writer) record.Part {
 
 func (f loadFlags) parse() (spec.Load, load.Request, error) {
 	var config spec.Load
-	request := load.Request{Trial: f.trial, Part: f.part, WorkDir: f.workDir, App: f.app}
+	request := load.Request{Trial: f.trial, Stream: f.stream, Part: f.part, WorkDir: f.workDir, App: f.app}
 	var problems spec.Checks
 	decoder := json.NewDecoder(strings.NewReader(os.Getenv(loadVariable)))
 	decoder.DisallowUnknownFields()

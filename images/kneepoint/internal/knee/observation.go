@@ -24,6 +24,8 @@ type Observation struct {
 	Verdict   record.Verdict `json:"verdict"`
 	// Phase is empty only in a user's own history, where it is derived from the trials before this one.
 	Phase record.Phase `json:"phase,omitempty"`
+	// Lane counts from 1, and is 0 where there is only one.
+	Lane int `json:"lane,omitempty"`
 	// LatencyMS is the latency at the SLA's percentile. The other strategies go by Verdict; a sweep also uses this and the fields below.
 	LatencyMS   *float64 `json:"latency_ms,omitempty"`
 	AchievedRPS *float64 `json:"achieved_rps,omitempty"`

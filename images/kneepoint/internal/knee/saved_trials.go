@@ -32,6 +32,7 @@ func Observed(t record.Trial) Observation {
 		DurationS:   t.DurationS,
 		Verdict:     t.Verdict,
 		Phase:       t.Phase,
+		Lane:        t.Lane,
 		LatencyMS:   t.SLAPercentileMS,
 		AchievedRPS: t.AchievedRPS,
 		Lost:        t.Lost || flattering,

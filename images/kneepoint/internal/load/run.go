@@ -2,6 +2,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ import (
 type Request struct {
 	// Trial 0 sends no load, and only tries a user's requests.
 	Trial int
+	// Stream chooses among the seeded streams of requests. Zero takes the trial's number.
+	Stream int
 	// Part runs from 0 to Pods-1.
 	Part int
 	// Rate is the total over all pods.
@@ -168,7 +171,7 @@ func (j job) waitForOtherPods(ctx context.Context) error {
 // Each trial, pod and stage gets its own seed, the same on every replay.
 func (j job) scriptSettings(stage string) map[string]any {
 	hash := fnv.New32a()
-	_, _ = fmt.Fprint(hash, j.Seed, j.request.Trial, j.request.Part, stage)
+	_, _ = fmt.Fprint(hash, j.Seed, cmp.Or(j.request.Stream, j.request.Trial), j.request.Part, stage)
 	settings := map[string]any{"KNEEPOINT_WORKLOAD": j.Workload, "KNEEPOINT_USERS": j.Users, "KNEEPOINT_SEED": hash.Sum32()}
 	if types := j.Types(); len(types) > 0 && j.Workload != spec.K6Script {
 		settings["KNEEPOINT_WEIGHTS"] = wholeWeights(types)

@@ -38,7 +38,7 @@ func (c Client) Knee(ctx context.Context, run record.Result) (record.Knee, error
 			return record.Knee{}, disagreement("trial %d is %s in Prometheus, and saved as %s", i+1, describe(queried[i]), describe(saved))
 		}
 		if run.Steers(i) {
-			queried[i].Phase = t.Phase
+			queried[i].Phase, queried[i].Lane = t.Phase, t.Lane
 			history = append(history, queried[i])
 		}
 	}

@@ -10,6 +10,8 @@ type Trial struct {
 	Rate      int   `json:"rate"`
 	DurationS int   `json:"duration_s"`
 	WarmupS   int   `json:"warmup_s"`
+	// Lane counts from 1, and is absent in a run with one lane.
+	Lane int `json:"lane,omitempty"`
 	// Restarts names the application's pods that restarted or went since the previous trial or reset.
 	Restarts []string `json:"restarts,omitempty"`
 	// Disruptions are what happened to the measured pods or nodes, and made the trial invalid. The search never sees such a trial.

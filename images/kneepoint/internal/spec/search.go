@@ -87,6 +87,12 @@ type Search struct {
 	// MaxInvalid is how many times an invalid trial is repeated at one rate. Zero never repeats.
 	MaxInvalid int `json:"max_invalid"`
 
+	// Lanes is how many trials may run at once, each on its own like group of nodes. Zero means one.
+	Lanes int `json:"lanes,omitempty"`
+
+	// Precision, if set, takes the place of DecidingTrials: the search ends once its interval's half-width is within
+	// this share of the knee.
+	Precision float64 `json:"precision,omitempty"`
 	// ProbeDurationS is the length of an adaptive search's probes, at most DurationS.
 	ProbeDurationS int `json:"probe_duration_s,omitempty"`
 	// DecidingTrials is how many valid full-length trials an adaptive search runs after its probes.
