@@ -14,8 +14,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-
-	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
 // The annotations that the Argo UI's list shows. The admission policy lets a step change no others.
@@ -32,8 +30,6 @@ type ListedWorkflow struct {
 	Name, UID          string
 	Ended              bool
 	Title, Description string
-	// Sizes are the node counts of a scale-out that has several.
-	Sizes []int
 }
 
 // FindWorkflow returns a workflow of the home namespace, or nil if there is none. An empty uid matches any.
@@ -45,18 +41,10 @@ func (c *Cluster) FindWorkflow(ctx context.Context, name, uid string) (*ListedWo
 	if err != nil {
 		return nil, fmt.Errorf("reading workflow %s: %w", name, err)
 	}
-	workflow := &ListedWorkflow{
+	return &ListedWorkflow{
 		Name: name, UID: string(found.UID), Ended: found.ended(),
 		Title: found.Annotations[TitleAnnotation], Description: found.Annotations[DescriptionAnnotation],
-	}
-	parameters := found.parameters()
-	if i := slices.IndexFunc(parameters, func(p parameter) bool { return p.Name == "nodes" }); i >= 0 {
-		// A list that can't be read is for the check step to refuse.
-		if sizes, _ := params.ParseSizes(fmt.Sprint(parameters[i].Value)); len(sizes) > 1 {
-			workflow.Sizes = sizes
-		}
-	}
-	return workflow, nil
+	}, nil
 }
 
 // Retitle sets a workflow's title and description, or removes an empty one. The controller keeps them: when its own

@@ -35,6 +35,13 @@ var untilOthersHaveWritten = wait.Backoff{Steps: 100, Duration: 50 * time.Millis
 type Runs struct {
 	client    kubernetes.Interface
 	namespace string
+	lane      int
+}
+
+// InLane returns the saved runs as the steps of one lane read and update them.
+func (s Runs) InLane(lane int) Runs {
+	s.lane = lane
+	return s
 }
 
 // NewRuns returns the runs that are saved in a namespace.
@@ -64,7 +71,7 @@ func (s Runs) Create(ctx context.Context, run record.Saved) error {
 func (s Runs) Update(ctx context.Context, id string, change func(*record.Result)) error {
 	return s.rewrite(ctx, id, func(saved record.Saved) record.Saved {
 		common := saved.Common()
-		change(&common)
+		common.ChangeLane(s.lane, change)
 		return saved.With(common)
 	})
 }
@@ -103,7 +110,7 @@ func (s Runs) Load(ctx context.Context, id string) (record.Saved, error) {
 	switch run := saved.(type) {
 	case record.Result:
 		run.Trials, err = s.trials(ctx, id)
-		return run, err
+		return run.InLane(s.lane), err
 	case nodebench.Result:
 		run.Scores, err = s.Scores(ctx, id)
 		return run, err
@@ -187,7 +194,10 @@ func (s Runs) read(ctx context.Context, id string) (*corev1.ConfigMap, record.Sa
 func encodeRun(saved record.Saved, stored *corev1.ConfigMap) (err error) {
 	run := saved.Common()
 	run.Trials = []record.Trial{}
-	keys := map[string]any{"load-" + run.WorkflowUID + ".json": run.Plan.Load}
+	keys := map[string]any{}
+	for _, lane := range run.EachLane() {
+		keys[LoadKey(lane)] = lane.Plan.Load
+	}
 	if nodes, is := saved.(nodebench.Result); is {
 		for _, job := range nodes.Jobs() {
 			keys["test-"+job.Test.Name+".json"] = job
@@ -197,6 +207,7 @@ func encodeRun(saved record.Saved, stored *corev1.ConfigMap) (err error) {
 	}
 	if run.Status != record.Running {
 		clear(keys)
+		run.Round = record.Round{}
 	}
 	keys[runKey] = saved.With(run)
 	stored.Labels[WorkflowLabel], stored.Data = run.WorkflowUID, map[string]string{}
@@ -206,6 +217,9 @@ func encodeRun(saved record.Saved, stored *corev1.ConfigMap) (err error) {
 	}
 	return err
 }
+
+// LoadKey is the key of a run's record that tells one lane's load pods what to send.
+func LoadKey(lane record.Result) string { return fmt.Sprintf("load-%s-%d.json", lane.WorkflowUID, lane.Lane) }
 
 func decodeRun(stored *corev1.ConfigMap) (record.Saved, error) {
 	run, err := results.ParseAny([]byte(stored.Data[runKey]))

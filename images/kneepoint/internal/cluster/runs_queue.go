@@ -29,12 +29,18 @@ type Claim struct {
 	Load        []string `json:"load"`
 }
 
-// ClaimOf returns the claim that a run makes.
-func ClaimOf(run record.Result) Claim {
-	return Claim{
-		Run: run.Run, Workflow: run.Workflow, WorkflowUID: run.WorkflowUID,
-		Measured: record.NodeNames(run.Nodes.Measured), Load: record.NodeNames(run.Nodes.Load),
+// ClaimOf returns the claim of one workflow's runs. A study makes a single claim, so that no other run can come between
+// its variants and wait for one while another waits for it.
+func ClaimOf(runs ...record.Result) Claim {
+	claim := Claim{Run: runs[0].Run, Workflow: runs[0].Workflow, WorkflowUID: runs[0].WorkflowUID}
+	if runs[0].InStudy() {
+		claim.Run = runs[0].Study.ID
 	}
+	for _, run := range runs {
+		claim.Measured = record.AppendNew(claim.Measured, record.NodeNames(run.MeasuredInAllLanes())...)
+		claim.Load = record.AppendNew(claim.Load, record.NodeNames(run.Nodes.Load)...)
+	}
+	return claim
 }
 
 func (c Claim) is(other Claim) bool { return c.Run == other.Run && c.WorkflowUID == other.WorkflowUID }
@@ -47,7 +53,7 @@ func (c Claim) disturbs(other Claim) bool {
 // ahead returns the claims that this one must wait for, or would have to if it joined the queue now.
 func (c Claim) ahead(queue []Claim) []Claim {
 	if place := slices.IndexFunc(queue, c.is); place >= 0 {
-		queue = queue[:place]
+		c, queue = queue[place], queue[:place]
 	}
 	return slices.DeleteFunc(slices.Clone(queue), func(earlier Claim) bool { return !earlier.disturbs(c) && !c.disturbs(earlier) })
 }

@@ -29,6 +29,10 @@ const (
 	NoteNoInterval     Code = "no-interval"
 	NoteErrorFloor     Code = "error-floor"
 	NoteIterations     Code = "iterations"
+	NoteTimeLimit      Code = "time-limit"
+	NoteLostLane       Code = "lost-lane"
+	// NoteStudy is how the other variants of a study bore on a run.
+	NoteStudy Code = "study"
 	// NoteApplication is what was changed in a user's own application, or what in it blurs the measurement.
 	NoteApplication Code = "application"
 	// NoteSearch is how the search ended, or what its trials leave in doubt.
@@ -97,6 +101,13 @@ func (n *Noted) AddNotes(notes ...Note) {
 	for _, note := range notes {
 		n.Note(note.Code, note.Text)
 	}
+}
+
+// DropNotes removes the notes of some codes.
+func (n *Noted) DropNotes(codes ...Code) {
+	kept := slices.DeleteFunc(n.CodedNotes(), func(note Note) bool { return slices.Contains(codes, note.Code) })
+	*n = Noted{}
+	n.AddNotes(kept...)
 }
 
 // CodedNotes returns the notes with their codes.

@@ -48,6 +48,9 @@ type Result struct {
 	Status        Status    `json:"status"`
 	Started       time.Time `json:"started"`
 	Finished      time.Time `json:"finished,omitzero"`
+	// Claimed is when the run last got its nodes, from which its time limit counts.
+	Claimed time.Time   `json:"claimed,omitzero"`
+	Study   *Membership `json:"study,omitempty"`
 	// Interruption is why an incomplete run ended.
 	Interruption string       `json:"interruption,omitempty"`
 	Resumptions  []Resumption `json:"resumptions,omitempty"`
@@ -63,6 +66,9 @@ type Result struct {
 
 	Plan  spec.Plan `json:"plan"`
 	Nodes Placement `json:"nodes"`
+	// Lanes are absent in a run with one. Lane is set only in what InLane returns.
+	Lanes []Lane `json:"lanes,omitempty"`
+	Lane  int    `json:"-"`
 	// Hardware is by node name.
 	Hardware map[string]Hardware `json:"hardware,omitempty"`
 	// Power is nil when the nodes have no sensor and no estimate was asked for.
@@ -70,15 +76,19 @@ type Result struct {
 	// Images are those that the measured pods ran, with the digests that the nodes resolved.
 	Images map[string]string `json:"images,omitempty"`
 	// Pods holds each measured pod's identity and restart count, as last seen.
-	Pods   map[string]string `json:"pods,omitempty"`
-	Resets []Reset           `json:"resets,omitempty"`
-	Data   *Data             `json:"data,omitempty"`
-	Trials []Trial           `json:"trials"`
+	Pods map[string]string `json:"pods,omitempty"`
+	Standing
+	// Round is absent once the run has ended.
+	Round  Round   `json:"round,omitzero"`
+	Resets []Reset `json:"resets,omitempty"`
+	Data   *Data   `json:"data,omitempty"`
+	Trials []Trial `json:"trials"`
 }
 
 // Reset is one return to new pods and the seeded data.
 type Reset struct {
 	BeforeTrial int     `json:"before_trial"`
+	Lane        int     `json:"lane,omitempty"`
 	Seconds     float64 `json:"seconds"`
 }
 
@@ -97,7 +107,11 @@ func (r Result) SinceResumption() []Trial {
 	if len(r.Resumptions) == 0 {
 		return r.Trials
 	}
-	return r.Trials[min(r.Resumptions[len(r.Resumptions)-1].BeforeTrial-1, len(r.Trials)):]
+	first := r.Resumptions[len(r.Resumptions)-1].BeforeTrial
+	if r.Lane != 0 {
+		return Where(r.Trials, func(t Trial) bool { return t.Number >= first })
+	}
+	return r.Trials[min(first-1, len(r.Trials)):]
 }
 
 // InOwnUnit returns a knee of this run with the unit of its rates.

@@ -1,25 +1,73 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// Rough costs beyond the load, for the estimate of a run's length only.
-const (
-	setUpTime = 3 * time.Minute
-	stepsTime = 20 * time.Second
-	resetTime = 45 * time.Second
-)
-
 // Describe returns the plan and its length, for a person.
-func (p Plan) Describe() string { return ScaleOut{p}.Describe() }
+func (p Plan) Describe() string { return Study{{Plan: p}}.Describe() }
 
-// Describe returns the sizes' plans, which differ only in their nodes, and their whole length.
-func (s ScaleOut) Describe() string {
-	p, d := s[0], s[0].Deployment
-	nodes := strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Sizes()), "[]"), " ", ", then ")
+// Describe returns the baseline's plan, how each other variant's differs, and their whole length.
+func (s Study) Describe() string {
+	lines := s[0].Plan.describe()
+	for i := 0; i < len(s) && len(s) > 1; i++ {
+		lines = append(lines, "Variant      "+s[i].Name+": "+s.describeVariant(i))
+	}
+	forecast, search := s.Forecast(), s[0].Plan.Search
+	length := fmt.Sprintf("Length       about %d trials and %s", forecast.Trials, inMinutes(forecast.Length))
+	if forecast.Cut {
+		length += ", to fit the time limit"
+	}
+	lines = append(lines, length)
+	if !slices.ContainsFunc(s, func(variant Variant) bool { return variant.Plan.Search.Strategy != Adaptive }) {
+		halfWidth, of := ExpectedHalfWidth(forecast.Deciding), "knee"
+		if len(s) > 1 {
+			halfWidth, of = halfWidth*math.Sqrt2, "ratio"
+		}
+		interval := fmt.Sprintf("Interval     about %.1f%% either side of the %s, if capacity varies by 3%% between trials", 100*halfWidth, of)
+		if search.Precision > 0 {
+			interval += fmt.Sprintf("; the search ends at %.4g%%", 100*search.Precision)
+		}
+		lines = append(lines, interval)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// describeVariant gives the parameters in which the variants differ, and those that this one takes turns with.
+func (s Study) describeVariant(variant int) string {
+	p := s[variant].Plan
+	var own, sharers []string
+	for _, name := range slices.Sorted(maps.Keys(p.Parameters)) {
+		differs := slices.ContainsFunc(s, func(other Variant) bool { return other.Plan.Parameters[name] != p.Parameters[name] })
+		if differs && name != "system-name" {
+			own = append(own, name+"="+p.Parameters[name])
+		}
+	}
+	for i, other := range s {
+		if i != variant && p.Shares(other.Plan) {
+			sharers = append(sharers, other.Name)
+		}
+	}
+	turns := "runs at once with the others"
+	if len(sharers) > 0 {
+		turns = "alternates with " + strings.Join(sharers, ", ")
+	}
+	if s.IsParked(variant) {
+		turns += ", on new pods for every trial"
+	}
+	return cmp.Or(strings.Join(own, " "), "the same parameters") + "; " + turns
+}
+
+func (p Plan) describe() []string {
+	d := p.Deployment
+	nodes := strconv.Itoa(d.Nodes)
 	if d.AlreadyRuns() && d.NodeNames == nil {
 		nodes = "its own"
 	}
@@ -48,10 +96,10 @@ func (s ScaleOut) Describe() string {
 	if price := p.System.PricePerHour; price > 0 {
 		lines = append(lines, fmt.Sprintf("Price        $%g an hour for each node", price))
 	}
-	effort := SearchLength(p.Search)
-	length := (time.Duration(len(s)) * p.length(effort)).Round(time.Minute)
-	lines = append(lines, fmt.Sprintf("Length       about %d trials and %s", len(s)*effort.ExpectedTrials, strings.TrimSuffix(length.String(), "0s")))
-	return strings.Join(lines, "\n")
+	if lanes := p.Search.Lanes; lanes > 1 {
+		lines = append(lines, fmt.Sprintf("Lanes        %d at once, on %d measured nodes in all", lanes, lanes*d.Nodes))
+	}
+	return lines
 }
 
 // DescribeReset says what a reset gives a trial.
@@ -74,15 +122,6 @@ func (p Plan) describeRates() string {
 		text += fmt.Sprintf("; none above %d is offered", p.Search.MaxRPS)
 	}
 	return text
-}
-
-func (p Plan) length(effort Effort) time.Duration {
-	total := setUpTime + Seconds(effort.ExpectedLoadS) + time.Duration(effort.ExpectedTrials)*(stepsTime+p.Load.HandshakeTime())
-	preparation := Seconds(p.WarmupS) + p.Load.HandshakeTime()
-	if p.Reset {
-		preparation += resetTime
-	}
-	return total + time.Duration(effort.ExpectedTrials-effort.ExpectedProbes)*preparation
 }
 
 // Seconds converts one of the plan's lengths.

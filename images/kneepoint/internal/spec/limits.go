@@ -9,6 +9,8 @@ const (
 	MaxTrials   = 500
 	MaxLoadPods = 64
 	MaxTime     = 6 * time.Hour
+	// MaxTimeLimit is a week.
+	MaxTimeLimit = 168 * time.Hour
 	// MaxReplicas bounds node, replica and worker counts, to catch a typing slip before it reaches the scheduler.
 	MaxReplicas = 1000
 	// MaxCalibrationCapacity keeps the service time, in whole nanoseconds, within 0.1% of the true one.

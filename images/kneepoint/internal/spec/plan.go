@@ -1,6 +1,8 @@
 // Package spec holds what a run was asked to do, as plain types that are saved with its result.
 package spec
 
+import "fmt"
+
 // Plan is everything that the parameters decide. It is saved with the result.
 type Plan struct {
 	// Parameters are the values that the rest was read from, defaults included.
@@ -15,6 +17,9 @@ type Plan struct {
 	System     System     `json:"system,omitzero"`
 	// MinKneeRPS is the lowest knee with which the workflow succeeds, or 0 for any.
 	MinKneeRPS int `json:"min_knee_rps,omitempty"`
+
+	// TimeLimitS is how long the run may keep its nodes, or 0 for as long as it needs.
+	TimeLimitS int `json:"time_limit_s,omitempty"`
 
 	Reset           bool `json:"reset"`
 	WarmupS         int  `json:"warmup_s"`
@@ -84,7 +89,15 @@ func NamespaceOf(run string) string { return "kp-" + run }
 // Assign gives the plan its run, and with it a namespace. The load goes there, unless the target already runs.
 func (p *Plan) Assign(run string) {
 	p.Deployment.RunID = run
-	p.Deployment.Namespace = NamespaceOf(run)
+	p.AssignLane(1)
+}
+
+// AssignLane points an assigned plan at one lane's namespace. The first lane has the run's own.
+func (p *Plan) AssignLane(lane int) {
+	p.Deployment.Namespace = NamespaceOf(p.Deployment.RunID)
+	if lane > 1 {
+		p.Deployment.Namespace += fmt.Sprint("-lane-", lane)
+	}
 	if target := p.Deployment.Application().Target; target.Port != 0 {
 		p.Load.TargetURL = target.URL(p.Deployment.Namespace)
 		p.Load.GateURL = Service{Service: "barrier", Port: 8080}.URL(p.Deployment.Namespace) + "/gate/"

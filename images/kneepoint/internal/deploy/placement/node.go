@@ -15,7 +15,7 @@ func describe(nodes []corev1.Node) []record.Node {
 		info := node.Status.NodeInfo
 		described = append(described, record.Node{
 			Name:         node.Name,
-			Hostname:     cmp.Or(node.Labels[corev1.LabelHostname], node.Name),
+			Hostname:     hostnameOf(node),
 			Architecture: info.Architecture,
 			CPUs:         node.Status.Capacity.Cpu().Value(),
 			MemoryBytes:  node.Status.Capacity.Memory().Value(),
@@ -29,6 +29,8 @@ func describe(nodes []corev1.Node) []record.Node {
 	}
 	return described
 }
+
+func hostnameOf(node corev1.Node) string { return cmp.Or(node.Labels[corev1.LabelHostname], node.Name) }
 
 // Affinity keeps a pod on the given nodes.
 func Affinity(hostnames []string) corev1.Affinity {

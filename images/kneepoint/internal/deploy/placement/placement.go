@@ -44,6 +44,8 @@ type Request struct {
 	LoadArchitecture string
 	// Share lets the load run on a measured node where there is no other.
 	Share bool
+	// Reserved are the host names that other variants of a study measure. The load goes there only if it has no other node.
+	Reserved []string
 	// Monitoring names, by node, the pods of Jaeger and Prometheus, whose work grows with the load.
 	Monitoring map[string][]string
 }
@@ -67,10 +69,10 @@ func Choose(nodes []corev1.Node, request Request) (chosen record.Placement, note
 		}
 	}
 
-	spare := without(load, measured)
+	spare := avoiding(without(load, measured), request.Reserved)
 	if len(load) == 0 {
 		load = found.usable
-		spare = inOneZone(preferring(without(load, measured), request.LoadArchitecture), measured[0])
+		spare = inOneZone(preferring(avoiding(without(load, measured), request.Reserved), request.LoadArchitecture), measured[0])
 	}
 	switch {
 	case len(spare) > 0:
@@ -98,6 +100,14 @@ func Choose(nodes []corev1.Node, request Request) (chosen record.Placement, note
 		notes = append(notes, record.Notef(record.NoteNodes, "The measured nodes differ in architecture, CPU count or instance type. Set node-selector to choose alike ones."))
 	}
 	return chosen, notes, nil
+}
+
+// avoiding leaves out the nodes with these host names, unless that leaves none.
+func avoiding(nodes []corev1.Node, hostnames []string) []corev1.Node {
+	if rest := lo.Reject(nodes, func(n corev1.Node, _ int) bool { return slices.Contains(hostnames, hostnameOf(n)) }); len(rest) > 0 {
+		return rest
+	}
+	return nodes
 }
 
 // preferring keeps the nodes of an architecture, if there are any.

@@ -24,6 +24,9 @@ func ignored(p spec.Plan, submitted map[string]string) (notes []string) {
 	if isWished("helm-image") && !p.Deployment.NeedsHelm() {
 		notes = append(notes, "helm-image is ignored, as the run deploys no chart.")
 	}
+	if isWished("deciding-trials") && p.Search.Precision > 0 {
+		notes = append(notes, "deciding-trials is ignored, as precision sets their number.")
+	}
 	named := map[string]bool{}
 	for _, use := range conditions() {
 		chosen, hasChoice := p.Parameters[use.When]

@@ -85,6 +85,7 @@ func checkOwn(p spec.Plan) (problems spec.Checks) {
 		return problems
 	}
 	problems.Require(p.Parameters["max-rate"] != "", "max-rate", "is required for a Service that already runs: give the most that it may be sent")
+	problems.Require(p.Search.Lanes == 0, "lanes", "can't be used, as each lane needs a deployment of its own")
 	for _, name := range []string{"replicas", "resources", "overlay", "node-selector"} {
 		problems.Require(p.Parameters[name] == "", name, "can't be used, as a Service that already runs is left as it is")
 	}

@@ -23,6 +23,7 @@ func ParseFor(own *spec.Own, given map[string]string) (spec.Plan, Problems) {
 	p.Reset, p.WarmupS, p.ShareNodes = r.flag("reset"), r.seconds("warmup", 0), r.flag("share-nodes")
 	p.Reset = p.Reset && (own == nil || own.Reset != spec.ResetNone)
 	p.Data, p.MinKneeRPS = r.data(), r.rate("min-knee")
+	p.TimeLimitS = int(read(r, "time-limit", within(units.ParseDuration, time.Minute, spec.MaxTimeLimit)).Seconds())
 	if id := r.values["resume"]; id != "" {
 		if err := CheckRunID(id); err != nil {
 			r.report(fmt.Errorf("resume: %w", err))
@@ -110,6 +111,12 @@ func (r *reader) search(load spec.Load) spec.Search {
 		Rule:              spec.Rule(r.values["rule"]),
 		StopAfterFailures: r.count("stop-after-failures", 0, spec.MaxTrials),
 		SLA:               load.SLA,
+	}
+	if lanes := r.count("lanes", 1, spec.MaxDeployments); lanes > 1 {
+		config.Lanes = lanes
+	}
+	if precision := read(r, "precision", units.ParseShare); config.Strategy == spec.Adaptive {
+		config.Precision = precision
 	}
 	config.ProbeDurationS = min(r.seconds("probe-duration", time.Second), config.DurationS)
 	if config.MaxRPS == 0 {

@@ -1,9 +1,7 @@
 package params
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,12 +10,8 @@ import (
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
-const (
-	// Each size adds its trials to one workflow's status, which Argo limits.
-	mostSizes = 8
-	// DefaultSizes is the scale-out template's default for nodes.
-	DefaultSizes = "1,2,3"
-)
+// DefaultSizes is the scale-out template's default for nodes.
+const DefaultSizes = "1,2,3"
 
 // ParseSizes reads a list of node counts such as 1,2,3.
 func ParseSizes(text string) ([]int, error) {
@@ -34,38 +28,23 @@ func ParseSizes(text string) ([]int, error) {
 		sizes = append(sizes, size)
 	}
 	slices.Sort(sizes)
-	if sizes = slices.Compact(sizes); len(sizes) == 0 || len(sizes) > mostSizes {
-		return nil, fmt.Errorf("nodes: give from 1 to %d node counts, such as 1,2,3", mostSizes)
+	if sizes = slices.Compact(sizes); len(sizes) == 0 || len(sizes) > spec.MaxVariants {
+		return nil, fmt.Errorf("nodes: give from 1 to %d node counts, such as 1,2,3", spec.MaxVariants)
 	}
 	return sizes, nil
 }
 
-// ParseScaleOut is ParseFor for the scale-out template. It stops at the first size that has problems.
-func ParseScaleOut(own *spec.Own, given map[string]string) (spec.ScaleOut, Problems) {
-	values := map[string]string{"nodes": DefaultSizes}
-	maps.Copy(values, given)
-	var problems Problems
-	sizes, err := ParseSizes(values["nodes"])
-	if err != nil {
-		problems, sizes = append(problems, err), []int{1}
-	}
-	var plans spec.ScaleOut
+// SizeVariants returns the variants of a scale-out: n1, n2 and so on, which differ in nodes alone.
+func SizeVariants(nodes string) (variants []Variant, err error) {
+	sizes, err := ParseSizes(nodes)
 	for _, size := range sizes {
-		values["nodes"] = strconv.Itoa(size)
-		p, found := ParseFor(own, values)
-		if p.Deployment.AlreadyRuns() {
-			found = append(found, errors.New("app: a Service that already runs has one size: use the benchmark template"))
-		}
-		if p.Keep {
-			found = append(found, errors.New("keep: a kept deployment would disturb the next size; keep a benchmark instead"))
-		}
-		if p.Parameters["resume"] != "" {
-			found = append(found, errors.New("resume: each size is a run of its own: resume it with the benchmark template"))
-		}
-		if problems = append(problems, found...); len(problems) > 0 {
-			return nil, problems
-		}
-		plans = append(plans, p)
+		variants = append(variants, Variant{Name: fmt.Sprint("n", size), Overrides: Arguments{{"nodes", strconv.Itoa(size)}}})
 	}
-	return plans, nil
+	return variants, err
+}
+
+// SizeOf is the node count of one of those variants.
+func SizeOf(variant string) int {
+	size, _ := strconv.Atoi(strings.TrimPrefix(variant, "n"))
+	return size
 }

@@ -18,6 +18,7 @@ func checkSoundness(p spec.Plan) []error {
 	problems.Require(p.Search.Strategy != spec.Sweep || p.Load.LoosestSLA() == p.Load.SLA, "sla", "a sweep holds the percentile of all "+
 		"requests to it, so no request's own can be longer: give sla=%s, and the quicker requests their own", p.Load.LoosestSLA().Latency())
 	problems.Require(!strings.HasPrefix(p.Load.Workload, "read-") || p.Data.PostsPerUser != 0, "posts-per-user", "with none, every read of this workload would be empty")
+	problems.Blame("time-limit", spec.Study{{Plan: p}}.CheckTimeLimit())
 	parameter, first := "start-rate", p.Search.StartRPS
 	if p.Search.Strategy == spec.Sweep {
 		parameter, first = "rates", p.Search.Rates[0]

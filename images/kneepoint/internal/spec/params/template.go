@@ -98,6 +98,9 @@ func shortName(name string) string {
 
 func suggestion(parameters []Parameter, name string) string {
 	const mostEdits = 2
+	if name == variantsParameter {
+		return "; the study template takes it"
+	}
 	spelt := strings.ReplaceAll(strings.ToLower(name), "_", "-")
 	nearest := slices.MinFunc(parameters, func(a, b Parameter) int {
 		return levenshtein.ComputeDistance(spelt, a.Name) - levenshtein.ComputeDistance(spelt, b.Name)
