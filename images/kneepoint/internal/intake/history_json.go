@@ -113,6 +113,8 @@ func parseField(name string, notation units.Notation, text string) (float64, err
 		return notation.Number(text)
 	case "achieved_rps":
 		return notation.Throughput(text)
+	case "precision":
+		return units.ParseShare(text)
 	case "error_rate":
 		// A program writes 1 if every request failed, which ParseShare would take for a mistyped 1%.
 		if text == "1" || text == "1.0" {

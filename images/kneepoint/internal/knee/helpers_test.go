@@ -39,13 +39,23 @@ func drive(t *testing.T, config spec.Search, answer server) (record.Knee, []knee
 			return *step.Knee, trials, nil
 		}
 		checkStep(t, config, step)
-		result := knee.Observation{Rate: step.Rate, DurationS: step.DurationS, Verdict: answer(len(trials), step)}
-		result.LatencyMS = new(map[record.Verdict]float64{record.Pass: 10, record.Fail: 9000}[result.Verdict])
-		trials = append(trials, result)
-		if loadS += step.DurationS; len(trials) > effort.MostTrials || loadS > effort.MostLoadS {
+		for _, rate := range offered(step) {
+			step.Rate = rate
+			result := knee.Observation{Rate: rate, DurationS: step.DurationS, Verdict: answer(len(trials), step)}
+			result.LatencyMS = new(map[record.Verdict]float64{record.Pass: 10, record.Fail: 9000}[result.Verdict])
+			trials, loadS = append(trials, result), loadS+step.DurationS
+		}
+		if len(trials) > effort.MostTrials || loadS > effort.MostLoadS {
 			t.Fatalf("%+v ran %d trials and %d s, past its promise of %+v", config, len(trials), loadS, effort)
 		}
 	}
+}
+
+func offered(step knee.Step) []int {
+	if len(step.Rates) == 0 {
+		return []int{step.Rate}
+	}
+	return step.Rates
 }
 
 func mustDrive(t *testing.T, config spec.Search, answer server) (record.Knee, []knee.Observation) {
@@ -60,8 +70,13 @@ func mustDrive(t *testing.T, config spec.Search, answer server) (record.Knee, []
 func checkStep(t *testing.T, config spec.Search, step knee.Step) {
 	t.Helper()
 	config = config.WithDefaults()
-	if step.Rate < 1 || step.Rate%config.RateStep != 0 || (config.MaxRPS > 0 && step.Rate > config.MaxRPS) {
-		t.Fatalf("%+v offered %d", config, step.Rate)
+	for _, rate := range offered(step) {
+		if rate < 1 || rate%config.RateStep != 0 || (config.MaxRPS > 0 && rate > config.MaxRPS) {
+			t.Fatalf("%+v offered %d", config, rate)
+		}
+	}
+	if (len(step.Rates) > 0) != (config.Lanes > 1) || len(step.Rates) > config.Lanes || offered(step)[0] != step.Rate {
+		t.Fatalf("%+v asked for %+v", config, step)
 	}
 	if step.DurationS < 1 || step.DurationS > config.DurationS || (step.Phase == record.Deciding && step.DurationS != config.DurationS) {
 		t.Fatalf("%+v asked for %+v", config, step)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
@@ -41,6 +43,8 @@ func (t Observation) validate() error {
 		return fmt.Errorf("unknown phase %q: use probe or deciding", t.Phase)
 	case t.Rate < 1 || t.Rate > spec.RateLimit:
 		return fmt.Errorf("the rate must be from 1 to %d, not %d", spec.RateLimit, t.Rate)
+	case t.Lane < 0 || t.Lane > spec.LaneLimit:
+		return fmt.Errorf("the lane must be from 1 to %d, not %d", spec.LaneLimit, t.Lane)
 	case t.DurationS < 0:
 		return fmt.Errorf("the duration %d s is negative", t.DurationS)
 	case t.LatencyMS != nil && (!finite(*t.LatencyMS) || *t.LatencyMS < 0):
@@ -49,6 +53,14 @@ func (t Observation) validate() error {
 		return fmt.Errorf("%v requests/s is not a throughput", *t.AchievedRPS)
 	}
 	return nil
+}
+
+func validOnly(trials []Observation) []Observation {
+	return lo.Filter(trials, func(t Observation, _ int) bool { return t.Verdict != record.Invalid })
+}
+
+func withVerdict(trials []Observation, verdict record.Verdict) []Observation {
+	return lo.Filter(trials, func(t Observation, _ int) bool { return t.Verdict == verdict })
 }
 
 func finite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }

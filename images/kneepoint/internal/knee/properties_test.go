@@ -27,6 +27,11 @@ func randomConfig(rng *rand.Rand) spec.Search {
 	}
 }
 
+func withRandomRounds(rng *rand.Rand, config spec.Search) spec.Search {
+	config.Lanes, config.Precision = pick(rng, 0, 1, 2, 3, 4, 16), pick(rng, 0, 0, 0.03, 0.2)
+	return config
+}
+
 func noisy(rng *rand.Rand) server {
 	found, noise := math.Exp(rng.Float64()*12), pick(rng, 0, 0.03, 0.3, 100)
 	return func(index int, step knee.Step) record.Verdict {
@@ -37,7 +42,7 @@ func noisy(rng *rand.Rand) server {
 func TestEverySearchEndsWithinItsPromises(t *testing.T) {
 	for seed := range uint64(200) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		config, app, invalid := randomConfig(rng), noisy(rng), pick(rng, 0, 0.1, 0.6)
+		config, app, invalid := withRandomRounds(rng, randomConfig(rng)), noisy(rng), pick(rng, 0, 0.1, 0.6)
 		anyValid := false
 		found, trials, err := drive(t, config, func(index int, step knee.Step) record.Verdict {
 			if rng.Float64() < invalid {
@@ -77,7 +82,7 @@ func TestRepeatedInvalidTrialsChangeNothing(t *testing.T) {
 func TestReplayedPhasesMatchThoseAskedFor(t *testing.T) {
 	for seed := range uint64(60) {
 		rng := rand.New(rand.NewPCG(seed, 3))
-		config, app := randomConfig(rng), noisy(rng)
+		config, app := withRandomRounds(rng, randomConfig(rng)), noisy(rng)
 		var phases []record.Phase
 		want, trials := mustDrive(t, config, func(index int, step knee.Step) record.Verdict {
 			phases = append(phases, step.Phase)
@@ -111,12 +116,13 @@ func checkAnyHistory(t *testing.T, config spec.Search, trials []knee.Observation
 func TestHistoriesThatIgnoreTheSearchGetSoundAnswers(t *testing.T) {
 	for seed := range uint64(400) {
 		rng := rand.New(rand.NewPCG(seed, 4))
-		config, spread := randomConfig(rng), pick(rng, 0.05, 1, 4)
+		config, spread := withRandomRounds(rng, randomConfig(rng)), pick(rng, 0.05, 1, 4)
 		trials := make([]knee.Observation, rng.IntN(40))
 		for i := range trials {
 			trials[i] = knee.Observation{
 				Rate: 1 + int(min(1e9, 3000*math.Exp(spread*rng.NormFloat64()))), DurationS: pick(rng, 5, 20, 300, 600),
 				Verdict: pick(rng, record.Pass, record.Fail, record.Pass, record.Fail, record.Invalid), LatencyMS: new(4000 * rng.Float64()),
+				Lane: rng.IntN(config.Lanes + 1),
 			}
 		}
 		checkAnyHistory(t, config, trials)
@@ -131,6 +137,7 @@ func FuzzNext(f *testing.F) {
 		`{"start_rps":5000,"duration_s":300,"trials":[]}`,
 		`{"start_rps":"5k","duration_s":"20s","rate_step":100,"max_rps":9000,"deciding_trials":2,"trials":[` +
 			`{"rate":4000,"duration_s":20,"verdict":"pass"},{"rate":4100,"duration_s":20,"verdict":"fail"},{"rate":1,"duration_s":5,"verdict":"invalid"}]}`,
+		`{"start_rps":50,"duration_s":9,"lanes":3,"precision":"10%","trials":[{"rate":50,"duration_s":9,"verdict":"pass","lane":2}]}`,
 		`{"strategy":"sweep","rates":"1..3/1","duration_s":5,"sla":{"latency_ms":9},"trials":[{"rate":1,"duration_s":5,"verdict":"pass","latency_ms":3}]}`,
 		`{"strategy":"bracket","start_rps":2147483647,"duration_s":1,"max_invalid":0,"trials":[{"rate":9,"duration_s":1,"verdict":"invalid"}]}`,
 	} {

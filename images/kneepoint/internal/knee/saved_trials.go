@@ -44,7 +44,7 @@ func Provisional(r record.Result) *record.Knee {
 	config, trials := r.Plan.Search.WithDefaults(), History(r)
 	if next, err := Next(config, trials); err == nil && config.Strategy == spec.Sweep {
 		// A rate has no verdict until all its repeats have run.
-		trials = slices.DeleteFunc(trials, func(t Observation) bool { return t.Rate == next.Rate })
+		trials = slices.DeleteFunc(trials, func(t Observation) bool { return slices.Contains(next.offered(), t.Rate) })
 	}
 	knee, err := Estimate(config, trials)
 	if err != nil || (config.Strategy == spec.Adaptive && knee.Trials < leastDecidingTrials) {

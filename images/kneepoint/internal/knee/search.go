@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -13,10 +16,12 @@ import (
 // ErrNoValidTrial means that the trials say nothing about the application.
 var ErrNoValidTrial = errors.New("no trial was valid, so there is no knee")
 
-// Step is the next trial to run or, if Done, the knee.
+// Step is the next round of trials to run or, if Done, the knee.
 type Step struct {
-	Done      bool         `json:"done"`
-	Rate      int          `json:"rate,omitempty"`
+	Done bool `json:"done"`
+	Rate int  `json:"rate,omitempty"`
+	// Rates is set if the search has several lanes, and has a trial for each of the first so many. Rate is its first.
+	Rates     []int        `json:"rates,omitempty"`
 	DurationS int          `json:"duration_s,omitempty"`
 	Phase     record.Phase `json:"phase,omitempty"`
 	Knee      *record.Knee `json:"knee,omitempty"`
@@ -26,12 +31,16 @@ type Step struct {
 
 // strategy is a search that has been told the trials so far.
 type strategy interface {
-	// next returns the next trial, or a Step that is Done and has no knee yet.
+	// add tells it of trials that ran at once.
+	add(round []Observation)
+	// next returns the next round, or a Step that is Done and has no knee yet.
 	next() Step
 	knee() (record.Knee, error)
+	lanes() laneComparison
 }
 
 // Next returns the step that follows trials, which are in the order they ran.
+// Those of one round are together, in the order of their lanes.
 // They need not be the ones that Next suggested. The error is ErrNoValidTrial if the search ends with nothing.
 func Next(config spec.Search, trials []Observation) (Step, error) {
 	if err := errors.Join(config.Validate()...); err != nil {
@@ -78,19 +87,27 @@ func replay(config spec.Search, trials []Observation) (strategy, error) {
 			return nil, fmt.Errorf("trial %d: %w", i+1, err)
 		}
 	}
+	var search strategy
 	switch config.Strategy {
 	case spec.Bracket:
-		return replayBracket(config, trials), nil
+		search = newBracket(config)
 	case spec.Sweep:
-		return replaySweep(config, trials), nil
+		search = newSweep(config)
 	default:
-		return replayAdaptive(config, trials), nil
+		search = newAdaptive(config)
 	}
+	for len(trials) > 0 {
+		length := roundLength(config, trials, search)
+		search.add(trials[:length])
+		trials = trials[length:]
+	}
+	return search, nil
 }
 
 // String describes the step in a line, with a line for each note.
 func (s Step) String() string {
-	line, notes := fmt.Sprintf("Next: %d requests/s for %d s (%s)", s.Rate, s.DurationS, s.Phase), s.Notes
+	rates := strings.Join(lo.Map(s.offered(), func(rate, _ int) string { return strconv.Itoa(rate) }), ", ")
+	line, notes := fmt.Sprintf("Next: %s requests/s for %d s (%s)", rates, s.DurationS, s.Phase), s.Notes
 	if s.Knee != nil {
 		line, notes = "Knee: "+s.Knee.String(), slices.Concat(s.Knee.Notes, s.Notes)
 	}

@@ -5,16 +5,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
 	safeChance = 0.9
-
-	// After strideAfter equal verdicts at the edge of what was tried, steps start at firstStride in log rate and double.
-	strideAfter = 3
-	firstStride = 0.06
 
 	// A deciding trial further than this ratio from the knee was misplaced, and up to spec.MaxExtraTrials such are made up for.
 	nearRatio = 1.25
@@ -25,6 +23,9 @@ const (
 
 	// boundTrials is how many trials at the highest or lowest possible rate establish a bound.
 	boundTrials = 3
+
+	// maxLaneChecks bounds the rounds that are added to settle whether a lane is slow.
+	maxLaneChecks = 2
 )
 
 type adaptive struct {
@@ -36,46 +37,69 @@ type adaptive struct {
 	// lateProbes counts the short trials that came after the probes, and are left out.
 	lateProbes int
 	// spent counts every trial, so that the search ends even if its suggestions are ignored.
-	spent int
+	spent, rounds int
+	// widest is the most lanes that the search has had. Losing a lane must not lower its limits.
+	widest int
+	// lastRound is how many of deciding ran in the last round, and laneChecks how many rounds had one rate on every lane.
+	lastRound, laneChecks int
 }
 
-func replayAdaptive(config spec.Search, trials []Observation) *adaptive {
-	a := &adaptive{config: config, offer: newOffer(config), locator: locator{start: config.StartRPS}, spent: len(trials)}
-	for _, t := range trials {
-		probe, locating := a.isProbe(t), t.Phase == record.Probe || a.nextProbe() != 0
-		a.offer.add(t)
+func newAdaptive(config spec.Search) *adaptive {
+	return &adaptive{config: config, offer: newOffer(config), locator: locator{start: config.StartRPS}, widest: config.Lanes}
+}
+
+func (a *adaptive) add(round []Observation) {
+	var probes, deciding []Observation
+	late := 0
+	for _, t := range validOnly(round) {
 		switch {
-		case t.Verdict == record.Invalid:
-		case !probe:
-			a.deciding = append(a.deciding, t)
-		case locating && len(a.deciding) == 0:
-			a.locator.add(t)
+		case !a.isProbe(t):
+			deciding = append(deciding, t)
+		case len(a.deciding) == 0 && (t.Phase == record.Probe || len(a.nextProbes()) > 0):
+			probes = append(probes, t)
 		default:
-			a.lateProbes++
+			late++
 		}
 	}
-	return a
+	a.offer.add(round)
+	a.locator.add(probes)
+	a.lateProbes, a.spent, a.rounds, a.widest = a.lateProbes+late, a.spent+len(round), a.rounds+1, max(a.widest, len(round))
+	if len(deciding) > 0 {
+		a.deciding, a.lastRound = append(a.deciding, deciding...), len(deciding)
+	}
+	if lowest, highest := span(deciding); len(deciding) > 1 && lowest == highest {
+		a.laneChecks++
+	}
 }
 
-// isProbe goes by the trial's phase. Without one it goes by the trials before, as a probe may be as long as a deciding trial.
+// isProbe goes by the trial's phase. Without one it goes by the rounds before, as a probe may be as long as a deciding trial.
 func (a *adaptive) isProbe(t Observation) bool {
-	switch {
-	case t.Phase != "":
+	if t.Phase != "" {
 		return t.Phase == record.Probe
-	case t.DurationS >= a.config.DurationS:
-		return a.config.ProbeLength(t.Rate) == a.config.DurationS && t.Rate == a.nextProbe()
-	default:
-		// A failure at the rate that was asked for is a deciding trial that was aborted.
-		aborted := t.Verdict == record.Fail && a.lateProbes == 0 && a.nextProbe() == 0 && t.Rate == a.place(a.fit())
-		return !aborted
 	}
+	probes := a.nextProbes()
+	if t.DurationS >= a.config.DurationS {
+		return slices.Contains(probes, t.Rate) && a.config.ProbeLength(slices.Min(probes)) == a.config.DurationS
+	}
+	if t.Verdict != record.Fail || a.lateProbes > 0 || len(probes) > 0 {
+		return true
+	}
+	// A failure at a rate that was asked for is a deciding trial that was aborted.
+	return !slices.Contains(a.place(a.fit()), t.Rate) && !slices.Contains(a.next().Rates, t.Rate)
 }
 
-func (a *adaptive) nextProbe() int {
+// atWidest is the configuration that the search's limits come from.
+func (a *adaptive) atWidest() spec.Search {
+	config := a.config
+	config.Lanes = a.widest
+	return config
+}
+
+func (a *adaptive) nextProbes() []int {
 	if len(a.deciding) > 0 {
-		return 0
+		return nil
 	}
-	return a.locator.next(&a.offer)
+	return a.locator.next(&a.offer, min(laneCount(a.config), a.atWidest().MostProbes()-len(a.locator.probes)))
 }
 
 func (a *adaptive) fit() *posterior {
@@ -86,18 +110,52 @@ func (a *adaptive) fit() *posterior {
 	return fit(a.locator.prior(fallback), a.deciding)
 }
 
-func (a *adaptive) next() Step {
-	if a.offer.stuckAt != 0 || a.spent >= spec.SearchLength(a.config).MostTrials {
+func (a *adaptive) lanes() laneComparison { return compareLanes(a.locator.probes, a.deciding) }
+
+// without is the search as if those lanes had run no deciding trial.
+func (a *adaptive) without(lanes []int) *adaptive {
+	rest := *a
+	rest.deciding = slices.DeleteFunc(slices.Clone(a.deciding), func(t Observation) bool { return slices.Contains(lanes, t.Lane) })
+	rest.lastRound = max(1, a.lastRound-len(lanes))
+	return &rest
+}
+
+func (a *adaptive) next() Step { return a.step(false) }
+
+// step returns the next round. With pastPrecision, a knee that is precise enough doesn't end the search.
+func (a *adaptive) step(pastPrecision bool) Step {
+	left := spec.SearchLength(a.atWidest()).MostTrials - a.spent
+	if a.offer.stuckAt != 0 || left <= 0 {
 		return Step{Done: true}
 	}
-	if rate := a.nextProbe(); rate != 0 {
-		return Step{Rate: rate, DurationS: a.config.ProbeLength(rate), Phase: record.Probe}
+	phase, rates := record.Probe, a.nextProbes()
+	if len(rates) == 0 {
+		phase, rates = record.Deciding, a.nextDeciding(pastPrecision)
 	}
-	belief := a.fit()
-	if a.bounded() || a.complete(belief) {
-		return Step{Done: true}
+	return newStep(a.config, phase, rates[:min(left, len(rates))], a.rounds)
+}
+
+func (a *adaptive) nextDeciding(pastPrecision bool) []int {
+	lanes := a.lanes()
+	like := a.without(lanes.slow())
+	belief := like.fit()
+	var enough bool
+	if a.config.Precision > 0 {
+		enough = like.enoughForPrecision(belief, pastPrecision)
+	} else {
+		enough = like.complete(belief)
 	}
-	return Step{Rate: a.place(belief), DurationS: a.config.DurationS, Phase: record.Deciding}
+	switch {
+	case like.bounded():
+		return nil
+	case !enough:
+		return like.place(belief)
+	case lanes.inDoubt() && a.config.Lanes > 1 && a.laneChecks < maxLaneChecks:
+		// Near the knee any lane fails half the time. At the others' safe rate, only a slow one does.
+		safe := a.without(lanes.slowest).fit().ratePassing(safeChance)
+		return slices.Repeat([]int{min(a.offer.snap(safe, math.Floor), a.top())}, a.config.Lanes)
+	}
+	return nil
 }
 
 // top is the highest rate for a deciding trial. If probes passed all the way to an unofferable rate, it is the last of them.
@@ -122,74 +180,24 @@ func (a *adaptive) bounded() bool {
 	return atEnd >= min(boundTrials, a.config.DecidingTrials)
 }
 
-// complete never stops short of the planned trials: stopping once the interval is narrow would lower its coverage.
+// complete reports that a search with no precision has run its planned trials, and any that make up for misplaced ones.
 func (a *adaptive) complete(belief *posterior) bool {
 	extra := len(a.deciding) - a.config.DecidingTrials
 	if extra < 0 || extra >= spec.MaxExtraTrials {
 		return extra >= 0
 	}
-	if extra < a.config.DecidingTrials/noisyShare && belief.noise() > noisy {
+	if extra+laneCount(a.config) <= a.config.DecidingTrials/noisyShare && belief.noise() > noisy {
 		return false
 	}
+	passes := len(withVerdict(a.deciding, record.Pass))
+	return a.near(belief) >= a.config.DecidingTrials && passes > 0 && passes < len(a.deciding)
+}
+
+// near counts the deciding trials that were not misplaced.
+func (a *adaptive) near(belief *posterior) int {
 	centre := min(a.offer.snap(belief.quantile(0.5), math.Round), a.top())
 	low, high := a.offer.below(centre, nearRatio), a.offer.above(centre, nearRatio)
-	near, passes := 0, 0
-	for _, t := range a.deciding {
-		if low <= t.Rate && t.Rate <= high {
-			near++
-		}
-		if t.Verdict == record.Pass {
-			passes++
-		}
-	}
-	return near >= a.config.DecidingTrials && passes > 0 && passes < len(a.deciding)
-}
-
-func (a *adaptive) place(belief *posterior) int {
-	var rates []int
-	for _, q := range candidates {
-		// Rounding outwards keeps both neighbours of the knee in play when the steps are coarse.
-		round := math.Round
-		if q < 0.5 {
-			round = math.Floor
-		} else if q > 0.5 {
-			round = math.Ceil
-		}
-		if rate := min(a.offer.snap(belief.quantile(q), round), a.top()); !slices.Contains(rates, rate) {
-			rates = append(rates, rate)
-		}
-	}
-	rate := belief.mostTelling(rates)
-	if run := a.runAtEdge(); run >= strideAfter {
-		last := a.deciding[len(a.deciding)-1]
-		factor := min(2, math.Exp(math.Ldexp(firstStride, run-strideAfter)))
-		if last.Verdict == record.Pass {
-			rate = max(rate, a.offer.above(last.Rate, factor))
-		} else {
-			rate = min(rate, a.offer.below(last.Rate, factor))
-		}
-	}
-	return min(rate, a.top())
-}
-
-// runAtEdge counts the latest equal verdicts, if the last was a pass at the highest rate yet or a failure at the lowest.
-func (a *adaptive) runAtEdge() int {
-	if len(a.deciding) == 0 {
-		return 0
-	}
-	last := a.deciding[len(a.deciding)-1]
-	lowest, highest := span(a.deciding)
-	if (last.Verdict == record.Pass && last.Rate < highest) || (last.Verdict == record.Fail && last.Rate > lowest) {
-		return 0
-	}
-	run := 0
-	for _, t := range slices.Backward(a.deciding) {
-		if t.Verdict != last.Verdict {
-			break
-		}
-		run++
-	}
-	return run
+	return lo.CountBy(a.deciding, func(t Observation) bool { return low <= t.Rate && t.Rate <= high })
 }
 
 // errOnlyProbes is ErrNoValidTrial for a search whose only valid trials were short.
@@ -202,22 +210,25 @@ func (errOnlyProbes) Error() string {
 func (errOnlyProbes) Unwrap() error { return ErrNoValidTrial }
 
 func (a *adaptive) knee() (record.Knee, error) {
+	lanes := a.lanes()
+	a = a.without(lanes.slow())
 	if len(a.deciding) == 0 {
-		if a.locator.count > 0 {
+		if len(a.locator.probes) > 0 {
 			return record.Knee{}, errOnlyProbes{}
 		}
 		return record.Knee{}, ErrNoValidTrial
 	}
-	knee := a.decide()
+	knee := a.decide(a.fit())
 	knee.Method, knee.Trials = spec.Adaptive, len(a.deciding)
 	if a.lateProbes > 0 {
 		knee.Notef(record.NoteSearch, "%d trials after the probes were shorter than %d s, and are left out.", a.lateProbes, a.config.DurationS)
 	}
 	a.offer.explain(&knee)
+	lanes.noteLeftOut(&knee)
 	return knee, nil
 }
 
-func (a *adaptive) decide() record.Knee {
+func (a *adaptive) decide(belief *posterior) record.Knee {
 	lowest, highest := span(a.deciding)
 	_, lowestFail := ends(a.deciding)
 	highestPass := 0
@@ -231,7 +242,6 @@ func (a *adaptive) decide() record.Knee {
 	}
 
 	// Outside the rates tried only the prior speaks, so a knee there is given as a one-sided bound.
-	belief := a.fit()
 	median := belief.quantile(0.5)
 	if median > float64(highest) {
 		knee := between(max(1, min(highestPass, int(belief.quantile(1-Confidence)))), 0)
@@ -259,7 +269,9 @@ func (a *adaptive) decide() record.Knee {
 	if top := a.top(); high > float64(top) {
 		knee.Notef(record.NoteSearch, "The interval reaches past %d/s, the highest rate that could be offered, so its upper end is a guess.", top)
 	}
-	if len(a.deciding) < a.config.DecidingTrials {
+	if a.config.Precision > 0 {
+		a.notePrecision(&knee)
+	} else if len(a.deciding) < a.config.DecidingTrials {
 		knee.Notef(record.NoteSearch, "Only %d of the %d deciding trials gave a verdict.", len(a.deciding), a.config.DecidingTrials)
 	}
 	return knee

@@ -2,6 +2,7 @@ package knee
 
 import (
 	"math"
+	"slices"
 
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -12,6 +13,8 @@ const (
 	unofferableGap = 1.25
 	// retreatFactor divides an unofferable rate when nothing below it is known yet.
 	retreatFactor = 4
+	// roundReach is how far, as a ratio, a round of several trials goes past the highest pass or the lowest failure.
+	roundReach = 3.0
 )
 
 // ends returns the lowest failing rate and the highest passing rate below it, or zero for one that is missing.
@@ -53,31 +56,74 @@ func narrow(o *offer, start, pass, fail int, ratio float64) int {
 	return rate
 }
 
+// narrowAtOnce is narrow for up to count trials at once. It returns distinct rates in rising order.
+func narrowAtOnce(o *offer, start, pass, fail int, ratio float64, count int) []int {
+	single := narrow(o, start, pass, fail, ratio)
+	if single == 0 {
+		return nil
+	}
+	if count == 1 {
+		return []int{o.belowDoubt(single)}
+	}
+	// The rates are from times factor to the powers of first/parts, (first+1)/parts and so on.
+	from, factor, first, parts := pass, roundReach, 1, count
+	switch {
+	case pass == 0 && fail == 0:
+		// Nothing is known to pass, so go no higher than the second trial of a single lane would.
+		from, factor, parts = single, 2, (count+1)/2
+		first = parts + 1 - count
+	case pass == 0:
+		from, factor = fail, 1/roundReach
+	case fail != 0:
+		factor, parts = float64(fail)/float64(pass), count+1
+	default:
+		factor = min(factor, float64(o.belowDoubt(o.top()))/float64(pass))
+	}
+	var rates []int
+	for i := range count {
+		rate := o.belowDoubt(o.snap(float64(from)*math.Pow(factor, float64(first+i)/float64(parts)), math.Round))
+		if rate > pass && (fail == 0 || rate < fail) {
+			rates = append(rates, rate)
+		}
+	}
+	if len(rates) == 0 {
+		return []int{single}
+	}
+	slices.Sort(rates)
+	return slices.Compact(rates)
+}
+
 type bracket struct {
 	config spec.Search
 	offer  offer
 	valid  []Observation
+	rounds int
 }
 
-func replayBracket(config spec.Search, trials []Observation) *bracket {
-	b := &bracket{config: config, offer: newOffer(config)}
-	for _, t := range trials {
-		b.offer.add(t)
-		if t.Verdict != record.Invalid {
-			b.valid = append(b.valid, t)
-		}
-	}
-	return b
+func newBracket(config spec.Search) *bracket {
+	return &bracket{config: config, offer: newOffer(config)}
+}
+
+func (b *bracket) add(round []Observation) {
+	b.rounds++
+	b.offer.add(round)
+	b.valid = append(b.valid, validOnly(round)...)
 }
 
 func (b *bracket) next() Step {
 	pass, fail := ends(b.valid)
-	rate := narrow(&b.offer, b.config.StartRPS, pass, fail, 1)
-	if rate == 0 || b.offer.stuckAt != 0 || len(b.valid) >= b.config.MaxTrials {
+	left := b.config.MaxTrials - len(b.valid)
+	if b.offer.stuckAt != 0 || left <= 0 {
 		return Step{Done: true}
 	}
-	return Step{Rate: rate, DurationS: b.config.DurationS, Phase: record.Deciding}
+	if pass == 0 || fail == 0 {
+		left = (left + 1) / 2 // The rest are kept for bisecting.
+	}
+	rates := narrowAtOnce(&b.offer, b.config.StartRPS, pass, fail, 1, min(left, laneCount(b.config)))
+	return newStep(b.config, record.Deciding, rates, b.rounds)
 }
+
+func (b *bracket) lanes() laneComparison { return compareLanes(b.valid) }
 
 func (b *bracket) knee() (record.Knee, error) {
 	if len(b.valid) == 0 {
@@ -90,5 +136,6 @@ func (b *bracket) knee() (record.Knee, error) {
 			"They are not a confidence interval: the adaptive search gives one.")
 	}
 	b.offer.explain(&knee)
+	b.lanes().noteIncluded(&knee)
 	return knee, nil
 }

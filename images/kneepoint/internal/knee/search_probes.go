@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"kneepoint/images/kneepoint/internal/record"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const (
@@ -19,40 +18,44 @@ const (
 
 // locator finds roughly where the knee is, with short probes.
 type locator struct {
-	start int
-	count int
+	start  int
+	probes []Observation
 	// believed are the valid probes that no later probe has contradicted.
 	believed []Observation
 }
 
-func (l *locator) add(probe Observation) {
-	l.count++
-	l.believed = slices.DeleteFunc(l.believed, func(old Observation) bool {
-		if probe.Verdict == record.Pass {
-			return old.Verdict == record.Fail && old.Rate <= probe.Rate
-		}
-		return old.Verdict == record.Pass && old.Rate >= probe.Rate
-	})
-	l.believed = append(l.believed, probe)
+// add takes a round's valid probes. Where they contradict each other the pass is believed, as mishaps and slow lanes only cause failures.
+func (l *locator) add(probes []Observation) {
+	for _, probe := range slices.Concat(withVerdict(probes, record.Fail), withVerdict(probes, record.Pass)) {
+		l.believed = slices.DeleteFunc(l.believed, func(old Observation) bool {
+			if probe.Verdict == record.Pass {
+				return old.Verdict == record.Fail && old.Rate <= probe.Rate
+			}
+			return old.Verdict == record.Pass && old.Rate >= probe.Rate
+		})
+		l.believed = append(l.believed, probe)
+	}
+	l.probes = append(l.probes, probes...)
 }
 
-// next returns the rate of the next probe, or zero when the knee is located.
-func (l *locator) next(o *offer) int {
-	if l.count >= spec.MaxProbes {
-		return 0
+// next returns the rates of up to count probes, or none when the knee is located.
+func (l *locator) next(o *offer, count int) []int {
+	if count <= 0 {
+		return nil
 	}
 	pass, fail := ends(l.believed)
-	if rate := narrow(o, l.start, pass, fail, probeRatio); rate != 0 || pass == 0 || fail == 0 {
-		return rate
+	rates := narrowAtOnce(o, l.start, pass, fail, probeRatio, count)
+	if len(rates) > 0 || pass == 0 || fail == 0 {
+		return rates
 	}
 	// A bisection closes in on a fluke as readily as on the knee, and leaves it with no neighbour that agrees.
 	if rate := o.above(fail, checkRatio); rate > fail && !l.any(fail+1, max(rate, o.above(fail, supportRatio))) {
-		return rate
+		rates = append(rates, rate)
 	}
 	if rate := o.below(pass, checkRatio); rate < pass && !l.any(min(rate, o.below(pass, supportRatio)), pass-1) {
-		return rate
+		rates = append(rates, rate)
 	}
-	return 0
+	return rates[:min(count, len(rates))]
 }
 
 func (l *locator) any(low, high int) bool {

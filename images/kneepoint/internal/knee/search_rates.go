@@ -20,6 +20,8 @@ type offer struct {
 	unofferable, retreats int
 	invalidRun            int
 	highestValid          int
+	// doubted is a rate that was invalid while lower ones of its round were valid. Nothing higher is offered until it is settled.
+	doubted int
 	// stuckAt is a rate whose invalid trials ended the search, as a lower rate would not help.
 	stuckAt int
 }
@@ -29,24 +31,39 @@ func newOffer(config spec.Search) offer {
 	return offer{step: config.RateStep, limit: limit - limit%config.RateStep, maxInvalid: config.MaxInvalid}
 }
 
-func (o *offer) add(t Observation) {
-	if t.Verdict != record.Invalid {
-		o.invalidRun, o.stuckAt, o.highestValid = 0, 0, max(o.highestValid, t.Rate)
+// add counts invalid trials by the round, as one mishap can spoil all of a round's trials.
+func (o *offer) add(round []Observation) {
+	valid := validOnly(round)
+	for _, t := range valid {
+		o.stuckAt, o.highestValid = 0, max(o.highestValid, t.Rate)
 		if t.Rate >= o.unofferable {
 			o.unofferable = 0
 		}
-		return
 	}
-	if o.invalidRun++; o.invalidRun <= o.maxInvalid {
-		return
+	invalid := 0
+	for _, t := range round {
+		if t.Verdict == record.Invalid && (len(valid) == 0 || t.Rate > o.highestValid) {
+			invalid = min(cmp.Or(invalid, t.Rate), t.Rate)
+		}
 	}
-	o.invalidRun = 0
+	if len(valid) > 0 {
+		o.doubted = invalid
+	}
+	if invalid == 0 {
+		o.invalidRun = 0
+	} else if o.invalidRun++; o.invalidRun > o.maxInvalid {
+		o.retreat(invalid)
+	}
+}
+
+func (o *offer) retreat(rate int) {
+	o.invalidRun, o.doubted = 0, 0
 	o.retreats++
-	o.unofferable = min(cmp.Or(o.unofferable, t.Rate), t.Rate)
+	o.unofferable = min(cmp.Or(o.unofferable, rate), rate)
 	// With nothing valid after two retreats, the fault is not the rate.
 	hopeless := o.highestValid == 0 && o.retreats == spec.MaxUnofferableRates-1
-	if t.Rate <= max(o.highestValid, o.step) || o.retreats >= spec.MaxUnofferableRates || hopeless {
-		o.stuckAt = t.Rate
+	if rate <= max(o.highestValid, o.step) || o.retreats >= spec.MaxUnofferableRates || hopeless {
+		o.stuckAt = rate
 	}
 }
 
@@ -57,6 +74,14 @@ func (o *offer) top() int {
 	}
 	top := max(int(float64(o.unofferable)*clearance), min(o.highestValid, o.unofferable-1))
 	return max(o.step, min(o.limit, top-top%o.step))
+}
+
+// belowDoubt lowers a rate to the doubted one, which is thereby repeated.
+func (o *offer) belowDoubt(rate int) int {
+	if o.doubted == 0 {
+		return rate
+	}
+	return min(rate, o.snap(float64(o.doubted), math.Floor))
 }
 
 // snap turns a rate into one that may be offered. round is math.Floor, math.Round or math.Ceil.

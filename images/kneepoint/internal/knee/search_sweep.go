@@ -98,48 +98,60 @@ func geomean(values []float64) float64 {
 
 type sweep struct {
 	config spec.Search
-	points []Point
-	// invalidRuns counts each rate's invalid trials since its last valid one.
+	trials []Observation
+	rounds int
+	// invalidRuns counts the rounds in which a rate was invalid, since its last valid trial.
 	invalidRuns map[int]int
 }
 
-func replaySweep(config spec.Search, trials []Observation) sweep {
-	s := sweep{config, Points(config, trials), map[int]int{}}
-	for _, t := range trials {
-		if t.Verdict == record.Invalid {
-			s.invalidRuns[t.Rate]++
-		} else {
-			delete(s.invalidRuns, t.Rate)
-		}
-	}
-	return s
+func newSweep(config spec.Search) *sweep {
+	return &sweep{config: config, invalidRuns: map[int]int{}}
 }
 
-func (s sweep) next() Step {
-	failing := 0
+func (s *sweep) add(round []Observation) {
+	s.rounds++
+	s.trials = append(s.trials, round...)
+	for _, t := range lo.UniqBy(round, func(t Observation) int { return t.Rate }) {
+		s.invalidRuns[t.Rate]++
+	}
+	for _, t := range validOnly(round) {
+		delete(s.invalidRuns, t.Rate)
+	}
+}
+
+// next takes an unfinished rate for a failure, so that no lane runs a rate that StopAfterFailures may yet rule out.
+func (s *sweep) next() Step {
+	points := lo.KeyBy(Points(s.config, s.trials), func(p Point) int { return p.Rate })
+	highestValid := lo.Max(lo.Map(validOnly(s.trials), func(t Observation, _ int) int { return t.Rate }))
+	var rates []int
+	failing, lanes := 0, laneCount(s.config)
 	for _, rate := range s.config.OfferedRates() {
-		point, _ := lo.Find(s.points, func(p Point) bool { return p.Rate == rate })
-		if point.Valid < s.config.Repeats && s.invalidRuns[rate] <= s.config.MaxInvalid {
-			return Step{Rate: rate, DurationS: s.config.DurationS, Phase: record.Deciding}
+		point := points[rate]
+		unfinished := point.Valid < s.config.Repeats && s.invalidRuns[rate] <= s.config.MaxInvalid
+		if unfinished {
+			rates = append(rates, slices.Repeat([]int{rate}, min(s.config.Repeats-point.Valid, lanes-len(rates)))...)
 		}
 		// A generator that can't offer this rate can't offer the higher ones either.
-		if point.Valid == 0 {
+		if len(rates) == lanes || (point.Verdict == record.Invalid && (!unfinished || rate > highestValid)) {
 			break
 		}
 		failing++
-		if point.Verdict == record.Pass {
+		if point.Verdict == record.Pass && !unfinished {
 			failing = 0
 		} else if failing == s.config.StopAfterFailures {
 			break
 		}
 	}
-	return Step{Done: true}
+	return newStep(s.config, record.Deciding, rates, s.rounds)
 }
 
-func (s sweep) knee() (record.Knee, error) {
+func (s *sweep) lanes() laneComparison { return compareLanes(validOnly(s.trials)) }
+
+func (s *sweep) knee() (record.Knee, error) {
+	points := Points(s.config, s.trials)
 	var best Point
 	var lowestFail, failAbove, highestPass, valid int
-	for _, point := range s.points {
+	for _, point := range points {
 		valid += point.Valid
 		switch point.Verdict {
 		case record.Pass:
@@ -164,7 +176,7 @@ func (s sweep) knee() (record.Knee, error) {
 	if lowestFail != 0 && lowestFail < highestPass {
 		knee.Notef(record.NoteSearch, "%d/s failed although %d passed, so first-break and highest-pass disagree.", lowestFail, highestPass)
 	}
-	for _, point := range s.points {
+	for _, point := range points {
 		if point.Rate == failAbove {
 			s.explainFailure(&knee, point)
 		}
@@ -178,11 +190,12 @@ func (s sweep) knee() (record.Knee, error) {
 	if knee.Bound == record.AtLeast && len(s.config.OfferedRates()) < len(s.config.Rates) {
 		knee.Notef(record.NoteSearch, "Rates above the maximum of %d/s were not offered.", s.config.MaxRPS)
 	}
+	s.lanes().noteIncluded(&knee)
 	return knee, nil
 }
 
 // explainFailure says why a rate failed, if its latency doesn't show it.
-func (s sweep) explainFailure(knee *record.Knee, point Point) {
+func (s *sweep) explainFailure(knee *record.Knee, point Point) {
 	const quick = "%d/s fails although its latency is inside the SLA: %d of its %d trial(s) "
 	switch {
 	case s.config.SLA.LatencyMS == 0 || point.LatencyMS == nil || Over(point.LatencyMS, s.config.SLA):

@@ -33,6 +33,8 @@ const (
 	NoteApplication Code = "application"
 	// NoteSearch is how the search ended, or what its trials leave in doubt.
 	NoteSearch Code = "search"
+	// NoteSlowLane names a lane that is clearly slower than the others.
+	NoteSlowLane Code = "slow-lane"
 	// NoteTest is what a node benchmark's figure may not show.
 	NoteTest Code = "test"
 	// Uncoded is for text that a release saved without a code.

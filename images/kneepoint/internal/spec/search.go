@@ -71,6 +71,14 @@ const (
 	InvalidRepeatLimit = 20
 	// MinDecidingTrials leaves room for a pass and a failure.
 	MinDecidingTrials = 2
+	// LeastDecidingTrials is the fewest on which a search that is stopped early may give a knee.
+	LeastDecidingTrials = 4
+	// MostDecidingTrials ends a search that has not reached its precision.
+	MostDecidingTrials = 100
+
+	LaneLimit         = 16
+	FinestPrecision   = 0.005
+	CoarsestPrecision = 0.5
 )
 
 // Search describes a search. A strategy ignores the fields of the others.
@@ -96,6 +104,7 @@ type Search struct {
 	// ProbeDurationS is the length of an adaptive search's probes, at most DurationS.
 	ProbeDurationS int `json:"probe_duration_s,omitempty"`
 	// DecidingTrials is how many valid full-length trials an adaptive search runs after its probes.
+	// With lanes, the last round is filled up.
 	DecidingTrials int `json:"deciding_trials,omitempty"`
 
 	// MaxTrials is how many valid trials a bracket search runs at most.
@@ -138,6 +147,9 @@ func (c Search) Validate() []error {
 	p.within("max-rate", c.MaxRPS, 0, RateLimit)
 	p.within("rate-step", c.RateStep, 0, RateLimit)
 	p.within("invalid-repeats", c.MaxInvalid, 0, InvalidRepeatLimit)
+	p.within("lanes", c.Lanes, 0, LaneLimit)
+	p.Require(c.Precision == 0 || (c.Precision >= FinestPrecision && c.Precision <= CoarsestPrecision), "precision",
+		"must be from %g%% to %g%%, not %.4g%%", 100*FinestPrecision, 100*CoarsestPrecision, 100*c.Precision)
 	p.Require(c.MaxRPS <= 0 || c.MaxRPS >= c.RateStep, "max-rate", "%d is below the rate step %d, so no rate can be offered", c.MaxRPS, c.RateStep)
 	switch filled := c.WithDefaults(); filled.Strategy {
 	case Adaptive:

@@ -1,19 +1,36 @@
 package spec
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // MaxExtraTrials bounds the deciding trials that make up for misplaced ones.
 const MaxExtraTrials = 12
 
 // usualProbes is what locating takes from a start within a factor of two or so of the knee.
-const usualProbes = 6
+// With lanes it takes usualProbeRounds.
+const (
+	usualProbes      = 6
+	usualProbeRounds = 3
+)
 
-// Effort is how long a search is. Load times assume no aborts, and leave out warm-ups and resets.
+// The half-width of the interval is about halfWidthOfOne times the deciding trials to the power of -halfWidthDecay.
+// Both were fitted to the simulation at 3% noise, and make bench-search checks them.
+const (
+	halfWidthOfOne = 0.215
+	halfWidthDecay = 0.68
+)
+
+// Effort is how long a search is. Load times are summed over the lanes, assume no aborts, and leave out warm-ups and resets.
 type Effort struct {
-	// ExpectedTrials includes ExpectedProbes. For a sweep it assumes no early stop.
+	// ExpectedTrials includes ExpectedProbes. For a sweep it assumes no early stop, and for a precision, 3% noise.
 	ExpectedTrials int `json:"expected_trials"`
 	ExpectedProbes int `json:"expected_probes"`
-	ExpectedLoadS  int `json:"expected_load_s"`
+	// ExpectedRounds includes ExpectedProbeRounds. A round is the trials that run at once.
+	ExpectedRounds      int `json:"expected_rounds"`
+	ExpectedProbeRounds int `json:"expected_probe_rounds"`
+	ExpectedLoadS       int `json:"expected_load_s"`
 	// MostTrials is never exceeded, even if every trial is repeated for being invalid.
 	MostTrials int `json:"most_trials"`
 	MostLoadS  int `json:"most_load_s"`
@@ -21,26 +38,64 @@ type Effort struct {
 
 // SearchLength returns the effort that a valid search asks for.
 func SearchLength(config Search) Effort {
-	c := config.WithDefaults()
-	var probes, mostProbes, full, mostFull int
+	c, lanes := config.WithDefaults(), max(1, config.Lanes)
+	var probeRounds, mostProbes, full, rounds, mostFull int
 	switch c.Strategy {
 	case Adaptive:
-		probes, mostProbes = usualProbes, MaxProbes
-		full, mostFull = c.DecidingTrials, c.DecidingTrials+MaxExtraTrials+MaxUnofferableRates
+		probeRounds, mostProbes = usualProbes, c.MostProbes()
+		if lanes > 1 {
+			probeRounds = usualProbeRounds
+		}
+		full, mostFull = c.DecidingTrials, c.DecidingTrials+MaxExtraTrials
+		if c.Precision > 0 {
+			full, mostFull = trialsFor(c.Precision), MostDecidingTrials
+		}
+		rounds = roundsFor(full, lanes)
+		full, mostFull = rounds*lanes, mostFull+MaxUnofferableRates*lanes
 	case Bracket:
-		full, mostFull = c.MaxTrials, c.MaxTrials+MaxUnofferableRates
+		full, mostFull = c.MaxTrials, (c.MaxTrials+MaxUnofferableRates)*min(lanes, c.MaxTrials)
+		// The first round leaves half of the trials for bisecting.
+		rounds = 1 + roundsFor(full-min(lanes, (full+1)/2), lanes)
 	case Sweep:
 		full = len(c.OfferedRates()) * c.Repeats
-		mostFull = full
+		if c.StopAfterFailures > 0 {
+			lanes = min(lanes, c.StopAfterFailures*c.Repeats)
+		}
+		rounds, mostFull = roundsFor(full, lanes), full*min(lanes, c.Repeats)
 	}
-	attempts := 1 + c.MaxInvalid
+	probes, attempts := probeRounds*lanes, 1+c.MaxInvalid
 	return Effort{
-		ExpectedTrials: probes + full,
-		ExpectedProbes: probes,
-		ExpectedLoadS:  probes*c.ProbeDurationS + full*c.DurationS,
-		MostTrials:     attempts * (mostProbes + mostFull),
-		MostLoadS:      attempts * (mostProbes*c.ProbeLength(c.RateStep) + mostFull*c.DurationS),
+		ExpectedTrials:      probes + full,
+		ExpectedProbes:      probes,
+		ExpectedRounds:      probeRounds + rounds,
+		ExpectedProbeRounds: probeRounds,
+		ExpectedLoadS:       probes*c.ProbeDurationS + full*c.DurationS,
+		MostTrials:          attempts * (mostProbes + mostFull),
+		MostLoadS:           attempts * (mostProbes*c.ProbeLength(c.RateStep) + mostFull*c.DurationS),
 	}
+}
+
+func roundsFor(trials, lanes int) int { return (trials + lanes - 1) / lanes }
+
+// ExpectedHalfWidth is the usual half-width of an adaptive search's interval, as a share of the knee, at 3% noise.
+func ExpectedHalfWidth(decidingTrials int) float64 {
+	return halfWidthOfOne * math.Pow(float64(max(1, decidingTrials)), -halfWidthDecay)
+}
+
+// trialsFor is how many deciding trials a precision usually takes.
+func trialsFor(precision float64) int {
+	trials := LeastDecidingTrials
+	for trials < MostDecidingTrials && ExpectedHalfWidth(trials) > precision {
+		trials++
+	}
+	return trials
+}
+
+// InStudy is the search of one variant of a study, for SearchLength. A study's precision is that of a ratio,
+// which holds the errors of two knees.
+func (c Search) InStudy() Search {
+	c.Precision /= math.Sqrt2
+	return c
 }
 
 // ProbeLength lengthens a probe whose rate would give too few samples for the SLA's percentile.
@@ -51,8 +106,8 @@ func (c Search) ProbeLength(rate int) int {
 	return max(c.ProbeDurationS, int(min(int64(c.DurationS), 2*c.SLA.MinSamples()/int64(rate))))
 }
 
-// MaxProbes bounds the short trials that locate a knee.
-const MaxProbes = 32
+// MostProbes bounds the short trials that locate a knee: 32 with one lane, and over 16 rounds with any number.
+func (c Search) MostProbes() int { return 16 * (1 + max(1, c.Lanes)) }
 
 // MaxUnofferableRates bounds how many rates may use up their invalid repeats before a search gives up.
 const MaxUnofferableRates = 4
