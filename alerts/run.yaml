@@ -22,7 +22,10 @@ spec:
           expr: |
             group by (run, namespace) (
               topk by (namespace) (1,
-                label_replace(group by (run, app_namespace) (kneepoint_run_info), "namespace", "$1", "app_namespace", "(.*)")
+                label_replace(
+                  group by (run, app_namespace) (kneepoint_run_info or kneepoint_run_lane_info),
+                  "namespace", "$1", "app_namespace", "(.*)"
+                )
                 * on (run) group_left max by (run) (kneepoint_run_pushed_timestamp_seconds)
                 and on (run) kneepoint:run_overdue:seconds < 4 * 3600
               )

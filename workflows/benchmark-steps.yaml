@@ -3,10 +3,11 @@ kind: WorkflowTemplate
 metadata:
   name: benchmark-steps
   annotations:
-    workflows.argoproj.io/description: The steps that the benchmark and scale-out templates share. Submit one of those.
+    workflows.argoproj.io/description: The steps that the benchmark, study and scale-out templates share. Submit one of those.
 spec:
   # Steps hand on two small JSON values. `setup` (from check) has the run's id, images and placement.
   # `next` (from claim, then from each record) has what to do next. All else is saved in the cluster.
+  # With several deployments (lanes, or a study's variants), `next` has a branch for each, with its own two values.
   #
   # `argo stop` fails a dag at once, and abandons whatever in it is unfinished. So that `argo retry` can go on from there:
   # - A task that follows a dag is a pod, and also depends on an earlier pod. It would otherwise have no parent.
@@ -40,9 +41,9 @@ spec:
             depends: claim || !claim || measure
             when: "{{tasks.measure.status}} != Succeeded"
             arguments: *same-run
-          # Argo stops recursion at depth 100, so a long search also comes back here after each round of trials.
+          # Argo stops recursion at depth 100, so a long search also comes back here after every 40 rounds of trials.
           # Without `get`, Argo would wait for the output of a measure that failed.
-          - name: next-round
+          - name: go-on
             template: search
             depends: reopen
             when: "{{=tasks.reopen.status == 'Succeeded' or get(tasks.measure, 'outputs').parameters.unfinished == 'true'}}"
@@ -52,6 +53,9 @@ spec:
       inputs:
         parameters: [{name: setup}, {name: surveys}, {name: next}]
       dag:
+        # A branch that sets one of several deployments up ends before the trials.
+        target: >-
+          {{=inputs.parameters.next contains '"target":"idle"' ? 'idle' : 'next'}}
         tasks:
           # Before deploy, which refuses a CPU that can't run the application. A node that can't be read is unknown.
           - name: node
@@ -75,7 +79,7 @@ spec:
                 - *setup-given
                 - {name: part, value: "0"}
                 - name: next
-                  value: '{"trial":"0","rate":"1","duration":"1s","warmup":"0s","deadline":"600s","memory":"256Mi"}'
+                  value: '{"trial":"0","stream":"0","rate":"1","duration":"1s","warmup":"0s","deadline":"600s","memory":"256Mi"}'
           - {name: verify, template: verify, depends: "!try.Omitted", when: *has-data, arguments: *same-run}
           - name: idle
             template: idle
@@ -85,13 +89,13 @@ spec:
           - name: next
             template: next
             depends: idle
-            arguments: &same-trial
+            arguments:
               parameters:
                 - *setup-given
                 - &next-given {name: next, value: "{{inputs.parameters.next}}"}
       outputs:
         parameters:
-          - {name: unfinished, valueFrom: {parameter: "{{tasks.next.outputs.parameters.unfinished}}"}}
+          - {name: unfinished, valueFrom: {expression: "'next' in tasks ? tasks.next.outputs.parameters.unfinished : false"}}
 
     - name: survey-node
       inputs:
@@ -102,12 +106,12 @@ spec:
             template: survey
             arguments: {parameters: [*setup-given, {name: hostname, value: "{{inputs.parameters.hostname}}"}]}
 
-    # Each trial's dag holds the next trial, so that its tasks depend only on pods. In Argo's UI a trial's node therefore
-    # spins until its round ends, and turns red if the run is cut short.
-    # Only the tasks that lead to the target run, or are drawn: a trial, the result, or the end of a round.
+    # Each round's dag holds the next round, so that its tasks depend only on pods. In Argo's UI a trial's node therefore
+    # spins until the search pauses or ends, and turns red if the run is cut short.
+    # Only the tasks that lead to the target run, or are drawn: a round, a branch's trial, the results, or a pause.
     # Argo validates target and depends with a placeholder in place of the JSON, on which jsonpath would fail.
     - name: next
-      inputs: &setup-and-next
+      inputs:
         parameters: [{name: setup}, {name: next}]
       annotations:
         workflows.argoproj.io/display-name: "{{=jsonpath(inputs.parameters.next, '$.name')}}"
@@ -125,12 +129,17 @@ spec:
             depends: *any-reset
             withParam: "{{=jsonpath(inputs.parameters.setup, '$.parts')}}"
             arguments: {parameters: [*setup-given, *next-given, {name: part, value: "{{item}}"}]}
-          # A load pod that is lost makes the trial invalid, which is for record to say.
+          - name: branch
+            template: branch
+            withParam: "{{=jsonpath(inputs.parameters.next, '$.indexes')}}"
+            arguments: {parameters: [*next-given, {name: index, value: "{{item}}"}]}
+          # What a lost load pod or a failed branch means is for record to say.
           - name: record
             template: record
             depends: >-
-              {{=inputs.parameters.setup contains '"parts":"[0]"' ? '!load.Omitted' : '!load-pod.Omitted'}}
-            arguments: *same-trial
+              {{=inputs.parameters.next contains '"branches":' ? '!branch.Omitted' :
+              (inputs.parameters.setup contains '"parts":"[0]"' ? '!load.Omitted' : '!load-pod.Omitted')}}
+            arguments: {parameters: [*setup-given, {name: round, value: "{{=jsonpath(inputs.parameters.next, '$.round')}}"}]}
             hooks:
               verdict:
                 template: label
@@ -143,22 +152,53 @@ spec:
 
           - name: knee
             template: knee
-            arguments: &same-size
+            arguments: &same-variant
               parameters: [*setup-given, {name: suffix, value: "{{=jsonpath(inputs.parameters.setup, '$.suffix')}}"}]
           - name: report
             template: report
             depends: knee
             when: "{{=jsonpath(inputs.parameters.setup, '$.artifacts')}}"
-            arguments: *same-size
+            arguments: *same-variant
           # Last, so that an artifact repository that is down doesn't fail the run.
           - {name: annotate, template: annotate, depends: "!report.Omitted", arguments: *same-run}
 
-          # Argo names a node only when it next looks at it, so the round's last verdict needs a moment.
+          - name: comparison
+            template: comparison
+            depends: "!branch.Omitted"
+            when: "{{=jsonpath(inputs.parameters.setup, '$.artifacts')}}"
+            arguments: *same-run
+          - {name: compare, template: compare, depends: "!comparison.Omitted", arguments: *same-run}
+
+          # Argo names a node only when it next looks at it, so the last verdict needs a moment.
           - {name: pause, template: label, arguments: {parameters: [{name: text, value: pause}, {name: for, value: 1s}]}}
       outputs:
         parameters:
           - name: unfinished
             valueFrom: {expression: "'next' in tasks ? tasks.next.outputs.parameters.unfinished : 'pause' in tasks"}
+
+    # One deployment's part of a round, or one variant's results.
+    - name: branch
+      inputs:
+        parameters: [{name: next}, {name: index}]
+      annotations:
+        workflows.argoproj.io/display-name: "{{=fromJSON(inputs.parameters.next).branches[int(inputs.parameters.index)].name}}"
+      dag:
+        target: >-
+          {{=inputs.parameters.next contains '"task":"set-up"' ? 'set-up' : 'next'}}
+        tasks:
+          - name: set-up
+            template: measure
+            arguments:
+              parameters:
+                - &its-setup
+                  name: setup
+                  value: "{{=fromJSON(inputs.parameters.next).branches[int(inputs.parameters.index)].setup}}"
+                - &its-next
+                  name: next
+                  value: "{{=fromJSON(inputs.parameters.next).branches[int(inputs.parameters.index)].next}}"
+                - name: surveys
+                  value: "{{=fromJSON(inputs.parameters.next).branches[int(inputs.parameters.index)].surveys}}"
+          - {name: next, template: next, arguments: {parameters: [*its-setup, *its-next]}}
 
     - name: load-part
       inputs: &one-part
@@ -180,7 +220,7 @@ spec:
     # Not retried, so that a bad parameter fails at once.
     - name: check
       inputs:
-        parameters: [{name: nodes, default: ""}]
+        parameters: [{name: template}]
       timeout: 10m
       # These pods don't know the run's nodes, and shouldn't land on one that another run measures.
       <<: &unplaced
@@ -195,7 +235,7 @@ spec:
               - weight: 100
                 preference: {matchExpressions: [{key: kneepoint.io/role, operator: In, values: [load]}]}
       container:
-        args: [step, check, "--workflow={{workflow.name}}", "--nodes={{inputs.parameters.nodes}}"]
+        args: [step, check, "--workflow={{workflow.name}}", "--template={{inputs.parameters.template}}"]
         <<: &kneepoint
           image: "{{workflow.parameters.kneepoint-image}}"
           command: [kneepoint]
@@ -249,7 +289,7 @@ spec:
       container:
         image: "{{=jsonpath(inputs.parameters.setup, '$.deploy_image')}}"
         command: [/tmp/bin/kneepoint]
-        args: [step, deploy, *run, *uid]
+        args: [step, deploy, *run, *uid, &lane "--lane={{=jsonpath(inputs.parameters.setup, '$.lane')}}"]
         env:
           - {name: HOME, value: /tmp}
         <<: *confined
@@ -258,13 +298,13 @@ spec:
       inputs: *setup
       timeout: 3h
       <<: *placed
-      container: {args: [step, prepare, *run, *uid], <<: *kneepoint}
+      container: {args: [step, prepare, *run, *uid, *lane], <<: *kneepoint}
 
     - name: verify
       inputs: *setup
       timeout: 1h
       <<: *placed
-      container: {args: [step, verify, *run, *uid], <<: *kneepoint}
+      container: {args: [step, verify, *run, *uid, *lane], <<: *kneepoint}
 
     - name: survey
       inputs:
@@ -273,19 +313,19 @@ spec:
       volumes: *scratch
       nodeSelector: {kubernetes.io/hostname: "{{inputs.parameters.hostname}}"}
       podSpecPatch: "{{=jsonpath(inputs.parameters.setup, '$.tolerations')}}"
-      container: {args: [step, survey, *run, *uid, "--hostname={{inputs.parameters.hostname}}"], <<: *kneepoint}
+      container: {args: [step, survey, *run, *uid, *lane, "--hostname={{inputs.parameters.hostname}}"], <<: *kneepoint}
 
     - name: idle
       inputs: *setup
       timeout: 7h
       <<: *placed
-      container: {args: [step, idle, *run, *uid], <<: *kneepoint}
+      container: {args: [step, idle, *run, *uid, *lane], <<: *kneepoint}
 
     - name: reset
       inputs: *setup
       timeout: *rollout-deadline
       <<: *placed
-      container: {args: [step, reset, *run, *uid], <<: *kneepoint}
+      container: {args: [step, reset, *run, *uid, *lane], <<: *kneepoint}
 
     - name: load
       inputs: *one-part
@@ -311,7 +351,8 @@ spec:
         command: [/tmp/bin/kneepoint]
         args:
           - load
-          - &trial "--trial={{=jsonpath(inputs.parameters.next, '$.trial')}}"
+          - "--trial={{=jsonpath(inputs.parameters.next, '$.trial')}}"
+          - "--stream={{=jsonpath(inputs.parameters.next, '$.stream')}}"
           - "--part={{inputs.parameters.part}}"
           - "--rate={{=jsonpath(inputs.parameters.next, '$.rate')}}"
           - "--duration={{=jsonpath(inputs.parameters.next, '$.duration')}}"
@@ -324,7 +365,7 @@ spec:
             valueFrom:
               configMapKeyRef:
                 name: "{{=jsonpath(inputs.parameters.setup, '$.record')}}"
-                key: "load-{{workflow.uid}}.json"
+                key: "{{=jsonpath(inputs.parameters.setup, '$.load_key')}}"
                 optional: true
         <<: *confined
         volumeMounts:
@@ -332,17 +373,18 @@ spec:
           - {name: app, mountPath: /kneepoint-app}
 
     - name: record
-      inputs: *setup-and-next
+      inputs:
+        parameters: [{name: setup}, {name: round}]
       timeout: 10m
       <<: *placed
-      container: {args: [step, record, *run, *uid, *trial], <<: *kneepoint}
+      container: {args: [step, record, *run, *uid, "--round={{inputs.parameters.round}}"], <<: *kneepoint}
       outputs:
         parameters:
           - {name: verdict, valueFrom: {path: /tmp/outputs/verdict, default: ""}}
           - {name: label, valueFrom: {path: /tmp/outputs/label, default: ""}}
           - *next-output
 
-    # The suffix keeps a scale-out's sizes apart among the workflow's outputs, as in knee-rps-n2.
+    # The suffix keeps a study's variants apart among the workflow's outputs, as in knee-rps-arm.
     - name: knee
       inputs: &setup-and-suffix
         parameters: [{name: setup}, {name: suffix, default: ""}]
@@ -435,6 +477,33 @@ spec:
             path: /tmp/outputs/generator
             optional: true
 
+    - name: compare
+      inputs: *setup
+      timeout: 10m
+      <<: *placed
+      container: &compare {args: [step, compare, *run, *uid], <<: *kneepoint}
+      outputs:
+        parameters:
+          # The study's id, for `kneepoint runs get` and `resume`.
+          - {name: study, globalName: study, valueFrom: {path: /tmp/outputs/study, default: ""}}
+          # The comparison's first sentence, or a scale-out's knee at each size.
+          - {name: summary, globalName: summary, valueFrom: {path: /tmp/outputs/summary, default: ""}}
+          # A link to the variants in Grafana's Compare dashboard.
+          - {name: dashboard, globalName: dashboard, valueFrom: {path: /tmp/outputs/dashboard, default: ""}}
+          # A scale-out's speed-up and efficiency against the smallest size with an exact knee. Empty in a study.
+          - {name: scaling, globalName: scaling, valueFrom: {path: /tmp/outputs/scaling, default: ""}}
+
+    # Apart from compare, so that an artifact repository that is down doesn't cost a study its outputs.
+    - name: comparison
+      inputs: *setup
+      timeout: 10m
+      <<: *placed
+      container: *compare
+      outputs:
+        artifacts:
+          # A study's comparison, as one web page.
+          - {name: comparison, globalName: comparison, path: /tmp/outputs/comparison.html, archive: {none: {}}}
+
     - name: gate
       timeout: 10m
       retryStrategy: *if-lost
@@ -449,23 +518,3 @@ spec:
       outputs:
         parameters:
           - {name: partial, valueFrom: {path: /tmp/outputs/partial, default: ""}}
-
-    - name: sizes
-      timeout: 10m
-      <<: *unplaced
-      container: {args: [step, sizes, "--workflow={{workflow.name}}"], <<: *kneepoint}
-      outputs:
-        parameters:
-          - {name: sizes, valueFrom: {path: /tmp/outputs/sizes, default: ""}}
-
-    - name: scaling
-      timeout: 10m
-      retryStrategy: *if-lost
-      <<: *unplaced
-      container: {args: [step, scaling, "--workflow={{workflow.name}}"], <<: *kneepoint}
-      outputs:
-        parameters:
-          # Speed-up and efficiency against the smallest size with an exact knee.
-          - {name: scaling, globalName: scaling, valueFrom: {path: /tmp/outputs/scaling, default: ""}}
-          # The result of all the sizes.
-          - {name: summary, globalName: summary, valueFrom: {path: /tmp/outputs/summary, default: ""}}

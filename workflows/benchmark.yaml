@@ -63,6 +63,18 @@ spec:
       - name: duration
         value: 5m
         description: Length of a trial, in whole seconds. Longer trials expose smaller overloads.
+      - name: precision
+        value: ""
+        description: >-
+          End an adaptive search once its interval is within this share either side of the knee, such as 10%. In a study it
+          is of each ratio. Empty runs deciding-trials.
+      - name: time-limit
+        value: ""
+        description: >-
+          How long the run or the study may keep its nodes, such as 45m. The search ends in time, with a wider interval.
+      - name: lanes
+        value: "1"
+        description: Like groups of nodes on which the search runs trials at once. Each has as many as nodes says.
 
       # What is measured
       - name: sla-percentile
@@ -124,7 +136,7 @@ spec:
       - name: abort
         value: "true"
         enum: ["true", "false"]
-        description: End a k6 trial as soon as it cannot pass. A sweep needs whole trials, and never aborts one.
+        description: End a trial as soon as it cannot pass. A sweep needs whole trials, and never aborts one.
       - name: reset
         value: "true"
         enum: ["true", "false"]
@@ -228,8 +240,8 @@ spec:
       - name: resume
         value: ""
         description: >-
-          Id of a run that was cut short. It goes on from its saved trials, with its own parameters and nodes. On the
-          form, change no other field.
+          Id of a run or a study that was cut short, or is to have a finer precision. It goes on from its saved trials, with
+          its own parameters and nodes. On the form, change no other field but precision and time-limit.
       - name: keep
         value: "false"
         enum: ["true", "false"]
@@ -298,6 +310,7 @@ spec:
         tasks:
           - name: check
             templateRef: {name: benchmark-steps, template: check}
+            arguments: {parameters: [{name: template, value: benchmark}]}
           - name: search
             templateRef: {name: benchmark-steps, template: search}
             depends: check

@@ -3,6 +3,7 @@ kind: Kustomization
 resources:
   - benchmark.yaml
   - benchmark-steps.yaml
+  - study.yaml
   - scale-out.yaml
   - node-benchmarks.yaml
   - settings.yaml
@@ -10,17 +11,18 @@ replacements:
   # Every template's pods have benchmark's settings.
   - source: {name: benchmark, fieldPath: spec.podSpecPatch}
     targets:
-      - {select: {name: scale-out|node-benchmarks}, fieldPaths: [spec.podSpecPatch], options: {create: true}}
+      - {select: {name: study|scale-out|node-benchmarks}, fieldPaths: [spec.podSpecPatch], options: {create: true}}
   - source: {name: benchmark, fieldPath: spec.podMetadata}
     targets:
-      - {select: {name: scale-out|node-benchmarks}, fieldPaths: [spec.podMetadata], options: {create: true}}
+      - {select: {name: study|scale-out|node-benchmarks}, fieldPaths: [spec.podMetadata], options: {create: true}}
   - source: {name: benchmark, fieldPath: spec.podGC}
     targets:
-      - {select: {name: scale-out|node-benchmarks}, fieldPaths: [spec.podGC], options: {create: true}}
-  # scale-out takes every parameter of benchmark, with a list for nodes. Without ^ and $, share-nodes would match too.
+      - {select: {name: study|scale-out|node-benchmarks}, fieldPaths: [spec.podGC], options: {create: true}}
+  # study and scale-out take every parameter of benchmark, the latter with a list for nodes.
+  # Without ^ and $, share-nodes would match too.
   - source: {name: benchmark, fieldPath: spec.arguments.parameters}
     targets:
-      - select: {name: scale-out}
+      - select: {name: study|scale-out}
         fieldPaths: [spec.arguments.parameters]
   - source: {name: scale-out, fieldPath: "metadata.annotations.[kneepoint.io/nodes-value]"}
     targets:
@@ -30,3 +32,6 @@ replacements:
     targets:
       - select: {name: scale-out}
         fieldPaths: ["spec.arguments.parameters.[name=^nodes$].description"]
+# Unlike a patch, a transformer comes after the replacements.
+transformers:
+  - "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: variants}, target: {name: study}, path: study-variants.yaml}"

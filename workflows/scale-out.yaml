@@ -3,7 +3,7 @@ kind: WorkflowTemplate
 metadata:
   name: scale-out
   annotations:
-    workflows.argoproj.io/description: Runs the benchmark on each node count in turn, and reports speed-up and efficiency.
+    workflows.argoproj.io/description: A study over node counts, which reports speed-up and efficiency.
     kneepoint.io/nodes-value: 1,2,3
     kneepoint.io/nodes-description: Numbers of measured nodes, such as 1,2,3. The cluster needs one more, for the load.
 spec:
@@ -27,28 +27,8 @@ spec:
       dag:
         tasks:
           - name: check
-            templateRef: {name: benchmark-steps, template: sizes}
-          - name: size
-            template: size
-            depends: check
-            arguments:
-              parameters:
-                - {name: sizes, value: "{{tasks.check.outputs.parameters.sizes}}"}
-
-    # Measures the first of the sizes, then goes on to the rest, or reports. In a loop, `argo retry` would start them all at once.
-    - name: size
-      inputs:
-        parameters: [{name: sizes}]
-      annotations:
-        workflows.argoproj.io/display-name: "nodes-{{=int(fromJSON(inputs.parameters.sizes)[0])}}"
-      dag:
-        target: "{{=inputs.parameters.sizes contains ',' ? 'size' : 'scaling'}}"
-        tasks:
-          - name: check
             templateRef: {name: benchmark-steps, template: check}
-            arguments:
-              parameters:
-                - {name: nodes, value: "{{=int(fromJSON(inputs.parameters.sizes)[0])}}"}
+            arguments: {parameters: [{name: template, value: scale-out}]}
           - name: search
             templateRef: {name: benchmark-steps, template: search}
             depends: check
@@ -56,19 +36,6 @@ spec:
               parameters:
                 - {name: setup, value: "{{tasks.check.outputs.parameters.setup}}"}
                 - {name: surveys, value: "{{tasks.check.outputs.parameters.surveys}}"}
-          # Runs whatever came of the search. Naming check gives it a parent after `argo stop`, as `argo retry` needs.
-          - name: tear-down
-            templateRef: {name: benchmark-steps, template: finish}
-            depends: check || !check || search
-          - name: size
-            template: size
-            depends: &torn-down tear-down || !tear-down
-            arguments:
-              parameters:
-                - {name: sizes, value: "{{=fromJSON(inputs.parameters.sizes)[1:]}}"}
-          - name: scaling
-            templateRef: {name: benchmark-steps, template: scaling}
-            depends: *torn-down
 
     - name: finish
       steps:

@@ -19,7 +19,7 @@ lint: tools-dev ## golangci-lint, eslint, shellcheck, yamllint and argo lint
 	$(LESS_GC) golangci-lint run
 	git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 	yamllint --strict .
-	argo lint --offline --no-color workflows/benchmark.yaml workflows/benchmark-steps.yaml workflows/scale-out.yaml workflows/node-benchmarks.yaml workflows/examples/*.yaml
+	argo lint --offline --no-color workflows/benchmark.yaml workflows/benchmark-steps.yaml workflows/study.yaml workflows/scale-out.yaml workflows/node-benchmarks.yaml workflows/examples/*.yaml
 
 test-unit: ## the unit tests, which need only Go and a C compiler
 	@$(call go_test,,$(filter-out $(WITHOUT_RACE),$(shell go list ./...)))

@@ -37,9 +37,9 @@ func compareCommand() *cobra.Command {
 	})
 	flags, overrides := cmd.Flags(), &r.options.Overrides
 	flags.StringVar(&r.options.Baseline, "baseline", "", "the `SYSTEM` that the others are set against (default: the first)")
-	flags.String("rack-kw", "12", "power of a rack")
-	flags.String("rack-units", "42", "height of a rack")
-	flags.String("reserved-units", "4", "units of a rack that network gear takes")
+	flags.String("rack-kw", fmt.Sprint(compare.UsualRack.KW), "power of a rack")
+	flags.String("rack-units", fmt.Sprint(compare.UsualRack.Units), "height of a rack")
+	flags.String("reserved-units", fmt.Sprint(compare.UsualRack.ReservedUnits), "units of a rack that network gear takes")
 	flags.String("target-rate", "", "also give the servers, racks, kW and price that this many requests a second take")
 	flags.String("at-rate", "", "rate at which latencies are compared (default: the highest at which every run passed)")
 	flags.StringArrayVar(&overrides.Names, "system-name", nil, "rename a system, as `SYSTEM=NAME`; may be repeated")

@@ -23,7 +23,7 @@ func planCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			flags := flagReader{Command: cmd}
-			template := readFlag(&flags, "template", oneOf(benchmark, scaleOut, nodeBenchmarks))
+			template := readFlag(&flags, "template", oneOf(params.Benchmark, params.Study, params.ScaleOut, nodeBenchmarks))
 			if flags.Err != nil {
 				return flags.Err
 			}
@@ -51,7 +51,7 @@ func planCommand() *cobra.Command {
 	}
 	command.Flags().StringVarP(&path, "parameter-file", "f", "", "a profile, as for argo submit")
 	command.Flags().StringArrayVarP(&assignments, "parameter", "p", nil, "NAME=VALUE, as for argo submit")
-	command.Flags().String("template", "", "benchmark, scale-out or node-benchmarks (default: the one that the parameters fit)")
+	command.Flags().String("template", "", "benchmark, study, scale-out or node-benchmarks (default: the one that the parameters fit)")
 	return command
 }
 

@@ -21,7 +21,7 @@ func runsCommand() *cobra.Command {
 
 	g := getter{poll: watchPoll, patience: watchPatience}
 	get := &cobra.Command{
-		Use: "get RUN", Short: "Print a run's trials, and its knee or its progress", Args: cobra.ExactArgs(1),
+		Use: "get RUN", Short: "Print a run's trials and its knee or its progress, or a study's comparison", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if g.cluster, err = cluster.Connect(namespace); err != nil {
 				return err

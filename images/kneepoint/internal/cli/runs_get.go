@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -50,6 +51,11 @@ func (g getter) get(ctx context.Context, name string) error {
 		find = g.follow
 	}
 	seen, err := find(ctx, name)
+	if study, isStudy := errors.AsType[namesAStudy](err); isStudy {
+		return g.getStudy(ctx, study.id, err)
+	} else if errors.As(err, new(cluster.Unsaved)) {
+		return g.getStudy(ctx, name, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -98,9 +104,9 @@ func (g getter) sight(ctx context.Context, saved record.Saved) (sighting, error)
 		now, err := g.store().Progress(ctx, saved)
 		return sighting{saved, &now}, err
 	case going:
-		// A scale-out never comes back to a size that it has left.
+		// A study that goes on with other variants doesn't come back to one that has failed.
 		others, _, err := g.store().List(ctx, run.WorkflowUID)
-		if err != nil || slices.ContainsFunc(others, func(other record.Saved) bool { return other.Common().Plan.Deployment.Nodes > run.Plan.Deployment.Nodes }) {
+		if err != nil || slices.ContainsFunc(others, func(other record.Saved) bool { return other.Common().Status != record.Incomplete }) {
 			return sighting{run: saved}, err
 		}
 		return sighting{saved, &progress.Progress{Stage: "Cut short; waiting to see whether the workflow goes on with it"}}, nil

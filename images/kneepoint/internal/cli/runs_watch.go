@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,8 +19,6 @@ const (
 	watchPatience = 2 * time.Minute
 )
 
-var sizeOfScaleOut = regexp.MustCompile(`^(.+)-n(\d+)$`)
-
 // hopeless is a failure that looking again won't mend.
 type hopeless struct{ error }
 
@@ -33,8 +28,8 @@ func (h hopeless) Unwrap() error { return h.error }
 type watched struct {
 	run      record.Result
 	workflow *cluster.ListedWorkflow
-	// size is the node count, where the run is one size of a scale-out.
-	size int
+	// variant is the run's id, where the workflow is a study that has it among several.
+	variant string
 }
 
 // follow prints each change in a run until it ends.
@@ -96,14 +91,17 @@ func isHopeless(err error) bool {
 // resolve prefers a workflow that is going to a saved run of its name, which may be an earlier workflow's.
 func (g getter) resolve(ctx context.Context, name string) (target watched, err error) {
 	target.workflow, err = g.cluster.FindWorkflow(ctx, name, "")
-	if match := sizeOfScaleOut.FindStringSubmatch(name); err == nil && target.workflow == nil && match != nil {
-		target.size, _ = strconv.Atoi(match[2]) // Too many digits give a size that no scale-out has.
-		target.workflow, err = g.cluster.FindWorkflow(ctx, match[1], "")
-	}
 	if err != nil {
 		return target, err
 	}
 	run, err := g.store().Get(ctx, name)
+	// A variant's id is the name of its study's workflow, and then its own.
+	for end := len(name) - 1; end > 0 && target.workflow == nil && (err != nil || run.Study != nil); end-- {
+		if name[end] == '-' {
+			target.variant = name
+			target.workflow, _ = g.cluster.FindWorkflow(ctx, name[:end], "") // The same call has just worked.
+		}
+	}
 	switch workflow := target.workflow; {
 	case workflow != nil && errors.As(err, new(cluster.Unsaved)):
 		return target, nil
@@ -135,21 +133,22 @@ func (g getter) findRun(ctx context.Context, target *watched) error {
 	if err != nil {
 		return err
 	}
-	if workflow != nil && len(workflow.Sizes) > 0 && !slices.Contains(workflow.Sizes, target.size) {
-		return hopeless{fmt.Errorf("%s is a scale-out, with a run for each of the sizes %v: name one, such as %[1]s-n%[3]d", name, workflow.Sizes, workflow.Sizes[0])}
-	}
 	started, damaged, err := g.store().List(ctx, uid)
 	if err != nil {
 		return err
 	}
-	for _, run := range started {
-		switch nodes := run.Common().Plan.Deployment.Nodes; {
-		case target.size == 0 || nodes == target.size:
-			target.run = run.Common()
+	for _, saved := range started {
+		switch run := saved.Common(); {
+		case target.variant == "" && run.InStudy():
+			return hopeless{namesAStudy{run.Study.ID}}
+		case target.variant == "" || target.variant == run.Run:
+			target.run = run
 			return nil
-		case nodes > target.size:
-			return hopeless{process.Invalid.Errorf("workflow %s saved no run on %d node(s): `argo get %[1]s` shows why", name, target.size)}
 		}
+	}
+	// A workflow claims its nodes only after it has saved all its runs.
+	if len(started) > 0 && (!started[0].Common().InStudy() || started[0].Common().Round.Number > 0) {
+		return hopeless{process.Invalid.Errorf("workflow %s has no run %s: `kneepoint runs list` shows those that it has", name, target.variant)}
 	}
 	switch {
 	case len(damaged) > 0:

@@ -20,14 +20,15 @@ func stepCommand() *cobra.Command {
 	var outputs string
 	command := &cobra.Command{Use: "step", Short: "Run one step of a workflow, inside its pod"}
 	flags := command.PersistentFlags()
-	flags.StringVar(&request.Workflow, "workflow", "", "name of the workflow (check, check-nodes, sizes, scaling)")
+	flags.StringVar(&request.Workflow, "workflow", "", "name of the workflow (check, check-nodes)")
 	flags.StringVar(&request.WorkflowUID, "workflow-uid", "", "UID of the workflow (finish, gate, and with --run)")
-	flags.StringVar(&request.Nodes, "nodes", "", "one size of a scale-out (check)")
+	flags.StringVar(&request.Template, "template", "", "benchmark, study or scale-out (check)")
 	flags.StringVar(&request.Hostname, "hostname", "", "host name of the pod's node (survey)")
 	flags.StringVar(&request.Node, "node", "", "name of the measured node (serve)")
 	flags.StringVar(&request.Test, "test", "", "name of a node benchmark (serve)")
 	flags.StringVar(&request.Run, "run", "", "id of the run (every other step)")
-	flags.IntVar(&request.Trial, "trial", 0, "number of the trial (record)")
+	flags.IntVar(&request.Lane, "lane", 0, "lane of a run that has several (the steps of one deployment)")
+	flags.IntVar(&request.Round, "round", 0, "number of the round (record)")
 	flags.StringVar(&outputs, "outputs", "/tmp/outputs", "folder for output parameters")
 
 	for _, step := range workflow.All() {

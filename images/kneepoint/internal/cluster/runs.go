@@ -219,7 +219,9 @@ func encodeRun(saved record.Saved, stored *corev1.ConfigMap) (err error) {
 }
 
 // LoadKey is the key of a run's record that tells one lane's load pods what to send.
-func LoadKey(lane record.Result) string { return fmt.Sprintf("load-%s-%d.json", lane.WorkflowUID, lane.Lane) }
+func LoadKey(lane record.Result) string {
+	return fmt.Sprintf("load-%s-%d.json", lane.WorkflowUID, lane.Lane)
+}
 
 func decodeRun(stored *corev1.ConfigMap) (record.Saved, error) {
 	run, err := results.ParseAny([]byte(stored.Data[runKey]))

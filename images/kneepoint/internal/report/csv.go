@@ -47,6 +47,13 @@ func trialRows(r record.Result) [][]string {
 		rows = append(rows, slices.Concat(verdictCells(t), usageCells(used(t)), powerCells(r, t),
 			[]string{textCell(t.Restarts...), textCell(t.Alerts...), textCell(t.Reasons...)}))
 	}
+	for i := 0; i < len(rows) && len(r.Lanes) > 0; i++ {
+		lane := "lane"
+		if i > 0 {
+			lane = strconv.Itoa(r.Trials[i-1].Lane)
+		}
+		rows[i] = append(rows[i], lane)
+	}
 	return rows
 }
 

@@ -26,12 +26,13 @@ func setup(run record.Result) []page.Block {
 		{Name: "Requests", Value: run.Plan.Load.DescribeRequests()},
 		{Name: "SLA", Value: slaInFull(run.Plan.Load.SLA)},
 		{Name: "Search", Value: searchPlan(run)},
+		{Name: "Lanes", Value: laneList(run)},
 		{Name: "Run", Value: runState(run)},
 	}}
 	if run.Plan.Monitoring.GrafanaLink != "" {
 		blocks = append(blocks, page.Links{{Name: "This run in Grafana", URL: publish.RunLink(run)}})
 	}
-	blocks = append(blocks, machines(run, "Measured node", run.Nodes.Measured)...)
+	blocks = append(blocks, machines(run, "Measured node", run.MeasuredInAllLanes())...)
 	blocks = append(blocks, machines(run, "Load node", run.Nodes.Load)...)
 	return append(blocks, imageList(run)...)
 }
@@ -88,8 +89,18 @@ func searchPlan(run record.Result) string {
 	return fmt.Sprintf("%s, with trials of %s; %s; %s", p.Search.Strategy, spec.Seconds(p.Search.DurationS), warmup, reset)
 }
 
+// laneList is empty for a run with one lane.
+func laneList(run record.Result) string {
+	return strings.Join(lo.Map(run.Lanes, func(lane record.Lane, i int) string {
+		return fmt.Sprintf("%d on %s", i+1, english.WordSeries(record.NodeNames(lane.Measured), "and"))
+	}), "; ")
+}
+
 func runState(run record.Result) string {
 	state := fmt.Sprintf("%s, %s", run.Run, run.Status)
+	if run.Study != nil {
+		state = fmt.Sprintf("%s, variant %s of study %s, %s", run.Run, run.Study.Variant, run.Study.ID, run.Status)
+	}
 	if run.Finished.After(run.Started) {
 		state += " after " + run.Finished.Sub(run.Started).Round(time.Second).String()
 	}

@@ -24,8 +24,12 @@ func Table(r record.Saved) string {
 func trialsText(r record.Result) string {
 	rows := [][]string{{"TRIAL", "PHASE", "RATE", "ACHIEVED", "P50 MS", strings.ToUpper(percentile(r)) + " MS", "MISSED", "VERDICT"}}
 	for _, t := range r.Trials {
+		phase := string(t.Phase)
+		if t.Lane != 0 {
+			phase += fmt.Sprint(", lane ", t.Lane)
+		}
 		rows = append(rows, []string{
-			strconv.Itoa(t.Number), string(t.Phase), strconv.Itoa(t.Rate), fixed(t.AchievedRPS, 1), fixed(t.P50MS, 1), fixed(t.SLAPercentileMS, 1),
+			strconv.Itoa(t.Number), phase, strconv.Itoa(t.Rate), fixed(t.AchievedRPS, 1), fixed(t.P50MS, 1), fixed(t.SLAPercentileMS, 1),
 			cmp.Or(missedShare(t), "-"), remark(t),
 		})
 	}

@@ -24,6 +24,9 @@ func trialTable(run record.Result) []page.Block {
 		if t.Phase == record.Probe {
 			name += "\u00a0probe"
 		}
+		if t.Lane != 0 {
+			name += fmt.Sprint(", lane\u00a0", t.Lane)
+		}
 		if t.SLAPercentileMS != nil && (t.Lost || t.Aborted || flattering(run, t)) {
 			latency, starred = "*"+latency, true
 		}

@@ -11,9 +11,9 @@ import (
 
 // Request is what a template tells a step. Each step reads only what it needs.
 type Request struct {
-	Workflow, WorkflowUID, Run  string
-	Nodes, Hostname, Node, Test string
-	Trial                       int
+	Workflow, WorkflowUID, Run     string
+	Template, Hostname, Node, Test string
+	Lane, Round                    int
 }
 
 // Step is one subcommand of `kneepoint step`.
@@ -25,27 +25,26 @@ type Step struct {
 // All lists the steps, in the order in which a workflow first runs them.
 func All() []Step {
 	return []Step{
-		{"sizes", "Validate a scale-out's parameters", method(Steps.Sizes)},
 		{"check", "Validate the parameters and the cluster, and save the plan", method(Steps.Check)},
 		{"claim", "Wait until no other run uses the nodes", ofRun(method(Steps.Claim))},
 		{"survey", "Save the hardware of the pod's node", ofRun(whileOpen(func(ctx context.Context, s Steps, run record.Saved) error {
 			return s.Survey(ctx, run.Common(), s.request.Hostname, os.DirFS("/"))
 		}))},
-		{"deploy", "Render, check and apply the application", ofRun(whileOpen(method(Steps.Deploy)))},
-		{"prepare", "Have the application write its data", ofRun(whileOpen(method(Steps.Prepare)))},
-		{"verify", "Have the application read its data back and take its snapshot, or read how the requests were answered", ofRun(whileOpen(method(Steps.Verify)))},
-		{"idle", "Read the power of the idle nodes", ofRun(whileOpen(method(Steps.Idle)))},
-		{"reset", "Replace the measured pods, and restore the snapshot", ofRun(whileOpen(tryTwice(method(Steps.Reset))))},
-		{"record", "Judge and save a trial, and choose the next", ofRun(whileOpen(tryTwice(func(ctx context.Context, s Steps, run record.Result) error {
-			return s.Record(ctx, run, s.request.Trial)
+		{"deploy", "Render, check and apply the application", ofRun(inTurn("deploy", withNodesToItself(method(Steps.Deploy))))},
+		{"prepare", "Have the application write its data", ofRun(inTurn("prepare", method(Steps.Prepare)))},
+		{"verify", "Have the application read its data back and take its snapshot, or read how the requests were answered", ofRun(inTurn("verify", method(Steps.Verify)))},
+		{"idle", "Read the power of the idle nodes", ofRun(inTurn("idle", method(Steps.Idle)))},
+		{"reset", "Replace the measured pods, and restore the snapshot", ofRun(inTurn("reset", tryTwice(withNodesToItself(method(Steps.Reset)))))},
+		{"record", "Judge and save a round's trials, and choose the next", ofRun(tryTwice(withPeers(func(ctx context.Context, s Steps, runs []record.Result) error {
+			return s.Record(ctx, runs, s.request.Round)
 		})))},
-		{"reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped", ofRun(method(Steps.Reopen))},
+		{"reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped", ofRun(withPeers(method(Steps.Reopen)))},
 		{"knee", "Compute the knee from Prometheus", ofRun(tryTwice(method(Steps.Knee)))},
 		{"report", "Write the report, result and traces for Argo's artifact repository", ofRun(method(Steps.Report))},
 		{"annotate", "Push Grafana annotations", ofRun(method(Steps.Annotate))},
-		{"scaling", "Report a scale-out's speed-up and efficiency", method(Steps.Scaling)},
+		{"compare", "Compare a study's variants, or a scale-out's sizes", ofRun(withPeers(method(Steps.Compare)))},
 		{"finish", "Close the workflow's runs, and tear them down", method(Steps.Finish)},
-		{"gate", "Fail if a knee is below min-knee", method(Steps.Gate)},
+		{"gate", "Fail if a knee is below min-knee, or a variant has none", method(Steps.Gate)},
 
 		{"check-nodes", "Validate the parameters of node benchmarks and the cluster, and save the plan", method(Steps.CheckNodes)},
 		{"schedule", "List the node benchmarks whose images have started", ofRun(whileOpen(method(Steps.Schedule)))},
@@ -64,9 +63,21 @@ func method[Input any](do func(Steps, context.Context, Input) error) func(contex
 	return func(ctx context.Context, s Steps, input Input) error { return do(s, ctx, input) }
 }
 
-// ofRun gives a step the saved run, if that is still its workflow's.
+// withPeers gives a step all the runs of its workflow: the one, or a study's.
+func withPeers(do func(context.Context, Steps, []record.Result) error) runStep[record.Result] {
+	return func(ctx context.Context, s Steps, run record.Result) error {
+		runs, err := s.Runs.WithPeers(ctx, run)
+		if err != nil {
+			return err
+		}
+		return do(ctx, s, runs)
+	}
+}
+
+// ofRun gives a step the saved run as its lane sees it, if that is still its workflow's.
 func ofRun[Run record.Saved](do runStep[Run]) func(context.Context, Steps, Request) error {
 	return func(ctx context.Context, s Steps, r Request) error {
+		s.Runs = s.Runs.InLane(r.Lane)
 		saved, err := s.Runs.Load(ctx, r.Run)
 		if err != nil {
 			return err

@@ -11,39 +11,59 @@ import (
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/publish"
+	"kneepoint/images/kneepoint/internal/spec"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-// Check validates the parameters and the cluster, naming every problem, and saves the run's plan.
-// A request with Nodes that isn't empty is one size of a scale-out.
+// Check validates the parameters and the cluster, naming every problem, and saves the plan of the run, or of each variant.
 func (s Steps) Check(ctx context.Context, r Request) error {
 	workflow, err := s.submission(ctx, r.Workflow)
 	if err != nil {
 		return err
 	}
-	var run record.Result
-	if id := strings.TrimSpace(workflow.Parameters["resume"]); id != "" {
-		run, err = s.resume(ctx, workflow, id)
-	} else {
-		run, err = s.begin(ctx, workflow, r.Nodes)
+	var variants []submittedRun
+	switch id, isStudy := strings.TrimSpace(workflow.Parameters["resume"]), r.Template == params.Study || r.Template == params.ScaleOut; {
+	case isStudy && id != "":
+		variants, err = s.resumeStudy(ctx, workflow, r.Template, id)
+	case isStudy:
+		variants, err = s.beginStudy(ctx, workflow, r.Template)
+	case id != "":
+		variants, err = s.resume(ctx, workflow, id)
+	default:
+		variants, err = s.begin(ctx, workflow)
 	}
 	if err != nil {
 		return err
 	}
-	s.say("Run          %s\n%s", run.Run, run.Plan.Describe())
-	s.say("Measured     %s\nLoad from    %s", listNodes(run.Nodes.Measured), listNodes(run.Nodes.Load))
-	handover, err := setupOf(run, workflow)
+	first := variants[0].run
+	if first.InStudy() {
+		s.say("Study        %s", first.Study.ID)
+	}
+	s.say("%s", studyOf(variants).Describe())
+	for _, variant := range variants {
+		run := variant.run
+		s.say("Run          %s\nMeasured     %s\nLoad from    %s", run.Run, listNodes(run.MeasuredInAllLanes()), listNodes(run.Nodes.Load))
+		if err := s.announce(ctx, variant.workflow, run); err != nil {
+			return err
+		}
+	}
+	handover, err := setupOf(first, workflow.Artifacts.Usable)
 	if err != nil {
 		return err
 	}
-	if r.Nodes != "" {
-		handover.Suffix = sizeMark + r.Nodes
-	}
-	return s.announce(ctx, workflow, run, map[string]any{"setup": handover})
+	return s.output(map[string]any{"setup": handover, "surveys": record.Hostnames(surveyedNodes(first.Nodes))})
 }
 
-// announce ends a check: it gives the run's notes, shows that its series reach Prometheus, and hands it to the templates.
-func (s Steps) announce(ctx context.Context, workflow cluster.Workflow, saved record.Saved, outputs map[string]any) error {
+// submittedRun is a run with the workflow that asks for it. A variant's has that variant's own parameters.
+type submittedRun struct {
+	run      record.Result
+	workflow cluster.Workflow
+	// packed is the folder of a user's application, until it is saved.
+	packed []byte
+}
+
+// announce ends a run's check: it gives its notes, and shows that its series reach Prometheus.
+func (s Steps) announce(ctx context.Context, workflow cluster.Workflow, saved record.Saved) error {
 	run := saved.Common()
 	for _, note := range slices.Concat(workflow.Arguments.Notes(run.Plan), run.Notes) {
 		s.say("Note: %s", note)
@@ -53,39 +73,51 @@ func (s Steps) announce(ctx context.Context, workflow cluster.Workflow, saved re
 		return err
 	}
 	s.say("Dashboard    %s", publish.RunLink(saved))
-	outputs["surveys"] = record.Hostnames(surveyedNodes(run.Nodes))
-	return s.output(outputs)
+	return nil
 }
 
-func (s Steps) begin(ctx context.Context, workflow cluster.Workflow, nodes string) (record.Result, error) {
-	id := workflow.Name
-	if nodes != "" {
-		workflow.Parameters["nodes"] = nodes
-		id += sizeMark + nodes
+func (s Steps) begin(ctx context.Context, workflow cluster.Workflow) ([]submittedRun, error) {
+	own, packed, problems := s.readOwn(ctx, workflow)
+	if len(problems) > 0 {
+		return nil, problems
 	}
-	run := s.newRun(workflow)
-	own, packed, err := s.readOwn(ctx, workflow)
-	if err != nil {
-		return run, err
+	asked, problems := s.draft(workflow, own, packed)
+	if problems = append(problems, s.inspect(ctx, workflow, &asked.run)...); len(problems) == 0 {
+		problems = s.checkApplication(ctx, &asked)
 	}
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	err := s.save(ctx, &asked, runIDs(workflow, longestRunID))
+	return []submittedRun{asked}, err
+}
+
+// draft reads the parameters into a new run.
+func (s Steps) draft(workflow cluster.Workflow, own *spec.Own, packed []byte) (submittedRun, params.Problems) {
+	asked := submittedRun{run: s.newRun(workflow), workflow: workflow, packed: packed}
 	var problems params.Problems
-	run.Plan, problems = params.ParseFor(own, workflow.Parameters)
-	if problems = slices.Concat(problems, params.Problems(workflow.Arguments.CheckOwn(own)), s.inspect(ctx, workflow, &run)); len(problems) > 0 {
-		return run, problems
-	}
+	asked.run.Plan, problems = params.ParseFor(own, workflow.Parameters)
+	return asked, append(problems, workflow.Arguments.CheckOwn(own)...)
+}
+
+// checkApplication renders a sound plan, and notes what a reader of its knee should know.
+func (s Steps) checkApplication(ctx context.Context, asked *submittedRun) (problems params.Problems) {
+	run := &asked.run
 	if err := s.checkOverlay(ctx, &run.Plan); err != nil {
-		return run, params.Problems{err}
+		return params.Problems{err}
 	}
-	if own != nil {
-		if problems = s.checkOwn(ctx, &run, packed); len(problems) > 0 {
-			return run, problems
-		}
+	if run.Plan.Deployment.Own != nil {
+		problems = s.checkOwn(ctx, run, asked.packed)
 	}
 	run.AddNotes(knee.Caveats(run.Plan)...)
-	if run, err = create(ctx, s.Runs, run, runIDs(id, nodes, workflow)); err != nil || own == nil {
-		return run, err
+	return problems
+}
+
+func (s Steps) save(ctx context.Context, asked *submittedRun, ids []string) (err error) {
+	if asked.run, err = create(ctx, s.Runs, asked.run, ids); err != nil || asked.run.Plan.Deployment.Own == nil {
+		return err
 	}
-	return run, s.Runs.SaveFolder(ctx, run.Plan.Deployment, packed)
+	return s.Runs.SaveFolder(ctx, asked.run.Plan.Deployment, asked.packed)
 }
 
 func listNodes(nodes []record.Node) string {

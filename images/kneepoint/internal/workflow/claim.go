@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,34 +19,51 @@ const (
 	waitingPush = time.Minute
 )
 
-// Claim waits until no earlier run uses the nodes, and outputs the trial to start with.
+// Claim waits until no earlier run uses the nodes, and outputs the round to start with.
 func (s Steps) Claim(ctx context.Context, saved record.Saved) error {
-	run, isSearch := saved.(record.Result)
-	switch {
-	case !isSearch:
-		return whileOpen(method(Steps.awaitTurn))(ctx, s, saved)
-	case run.Status == record.Complete:
-		// Reopen has sent the run back for its last steps, which need no nodes.
-		return s.claimForTrials(ctx, run)
+	if run, isSearch := saved.(record.Result); isSearch {
+		return withPeers(method(Steps.claimForTrials))(ctx, s, run)
 	}
-	return whileOpen(method(Steps.claimForTrials))(ctx, s, run)
+	if err := checkOpen(saved); err != nil {
+		return err
+	}
+	if err := s.awaitNodes(ctx, cluster.ClaimOf(saved.Common()), func() { s.publish(ctx, saved) }); err != nil {
+		return err
+	}
+	s.publish(ctx, saved)
+	return nil
 }
 
-func (s Steps) claimForTrials(ctx context.Context, run record.Result) error {
-	coming, err := upcomingTrial(run)
-	if err == nil && !coming.Done {
-		err = s.awaitTurn(ctx, run)
+func (s Steps) claimForTrials(ctx context.Context, runs []record.Result) error {
+	if !slices.ContainsFunc(runs, func(run record.Result) bool { return run.Status != record.Incomplete }) {
+		return checkOpen(runs[0])
 	}
+	// A run that reopen has sent back for its last steps needs no nodes.
+	if slices.ContainsFunc(nextRound(runs, time.Now()), func(coming due) bool { return len(coming.turns) > 0 }) {
+		if err := s.awaitNodes(ctx, cluster.ClaimOf(runs...), func() { s.publishAll(ctx, runs) }); err != nil {
+			return err
+		}
+	}
+	round, now := 1, time.Now().UTC()
+	for i, run := range runs {
+		if round = max(round, run.Round.Number+1); run.Claimed.IsZero() && run.Status == record.Running {
+			runs[i].Claimed = now
+			if err := s.Runs.Update(ctx, run.Run, func(saved *record.Result) { saved.Claimed = now }); err != nil {
+				return err
+			}
+		}
+	}
+	first, err := s.advance(ctx, runs, round)
 	if err != nil {
 		return err
 	}
-	first := coming.handover(run.Plan)
-	first.Deploy = !coming.Done && len(run.Pods) == 0
+	s.publishAll(ctx, runs)
 	return s.output(map[string]any{"next": first})
 }
 
-func (s Steps) awaitTurn(ctx context.Context, run record.Saved) error {
-	claim, state, pushed := cluster.ClaimOf(run.Common()), "", time.Now()
+// awaitNodes calls publish now and then while it waits.
+func (s Steps) awaitNodes(ctx context.Context, claim cluster.Claim, publish func()) error {
+	state, pushed := "", time.Now()
 	err := wait.PollUntilContextCancel(ctx, queuePoll, true, func(ctx context.Context) (bool, error) {
 		ahead, err := s.runsAhead(ctx, claim)
 		said := state
@@ -60,7 +78,7 @@ func (s Steps) awaitTurn(ctx context.Context, run record.Saved) error {
 			s.say("%s", state)
 		}
 		if time.Since(pushed) > waitingPush {
-			s.publish(ctx, run)
+			publish()
 			pushed = time.Now()
 		}
 		return false, nil
@@ -69,7 +87,6 @@ func (s Steps) awaitTurn(ctx context.Context, run record.Saved) error {
 		return errors.Join(errors.New(state), err)
 	}
 	s.say("Run %s has %s to itself", claim.Run, strings.Join(claim.Measured, ", "))
-	s.publish(ctx, run)
 	return nil
 }
 

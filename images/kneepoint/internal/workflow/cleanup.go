@@ -21,7 +21,7 @@ func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
 	found := false
 	for _, saved := range runs {
 		run := saved.Common()
-		namespace, err := s.Namespaces.Namespace(ctx, run.WorkflowUID, run.Plan.Deployment.Namespace)
+		namespace, name, err := s.anyNamespace(ctx, run)
 		kept := run.Plan.Keep || (isStandIn(run) && namespace.Keep)
 		removable := namespace.Exists && (options.Kept || !kept)
 		if err == nil && !removable && run.Status != record.Running {
@@ -39,7 +39,7 @@ func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
 			s.say("Run %s: mark it as incomplete, keeping its trials", run.Run)
 		}
 		if removable {
-			s.say("Run %s: delete namespace %s", run.Run, run.Plan.Deployment.Namespace)
+			s.say("Run %s: delete namespace %s", run.Run, name)
 		}
 		if !options.DryRun {
 			failure = errors.Join(failure, s.tearDown(ctx, options.Kept, saved))

@@ -108,7 +108,7 @@ func (s Steps) checkDataAfter(ctx context.Context, run record.Result, t *record.
 // writesSeenBefore is the latest count since the data was last written or restored.
 func writesSeenBefore(run record.Result) int {
 	for _, t := range slices.Backward(run.SinceResumption()) {
-		if slices.ContainsFunc(run.Resets, func(reset record.Reset) bool { return reset.BeforeTrial > t.Number }) {
+		if slices.ContainsFunc(run.Resets, func(reset record.Reset) bool { return reset.Lane == t.Lane && reset.BeforeTrial > t.Number }) {
 			break
 		}
 		if t.WritesSeen != nil {

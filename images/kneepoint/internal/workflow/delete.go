@@ -12,7 +12,6 @@ import (
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/publish"
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // Delete removes a run's record, its series and its finished pods. It keeps a record that a workflow or Cleanup still needs.
@@ -25,14 +24,15 @@ func (s Steps) Delete(ctx context.Context, id string) error {
 		return err
 	}
 	run := saved.Common()
-	namespace, err := s.Namespaces.Namespace(ctx, run.WorkflowUID, spec.NamespaceOf(id))
+	run.Plan.Assign(id)
+	namespace, name, err := s.anyNamespace(ctx, run)
 	switch {
 	case err != nil:
 		return err
 	case run.Status == record.Running:
 		return fmt.Errorf("run %s has not ended: stop it with `argo stop %s`, or if its workflow has ended, run `kneepoint cleanup`", id, run.Workflow)
 	case namespace.Exists:
-		return fmt.Errorf("run %s still has a deployment: first `kubectl delete namespace %s`", id, spec.NamespaceOf(id))
+		return fmt.Errorf("run %s still has a deployment: first `kubectl delete namespace %s`", id, name)
 	}
 
 	// Monitoring may have been uninstalled, which must not make a result impossible to delete.
@@ -45,7 +45,7 @@ func (s Steps) Delete(ctx context.Context, id string) error {
 	return s.Runs.Delete(ctx, id)
 }
 
-// deletePods leaves a scale-out's pods until its last run is deleted, as its runs share one workflow.
+// deletePods leaves a study's pods until its last run is deleted, as its runs share one workflow.
 func (s Steps) deletePods(ctx context.Context, run record.Result) error {
 	siblings, damaged, err := s.Runs.List(ctx, run.WorkflowUID)
 	if err != nil || len(siblings)+len(damaged) > 1 {

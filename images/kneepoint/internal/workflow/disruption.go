@@ -21,7 +21,7 @@ const outageTimeout = 3 * time.Second
 
 // excuseDisruption makes a trial invalid if the cluster, and not the rate, may have decided it.
 // What overload can cause too gets one repeat: if it happens again, the verdict stands, and a broken application fails.
-func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *record.Trial, marks map[string]string) error {
+func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *record.Trial, marks map[string]string, earlier []record.Doubt) error {
 	nodes := s.nodesOfTrial(ctx, run, t.Number)
 	nodeTroubles, err := s.Nodes.NodeTroubles(ctx, record.NodeNames(nodes), t.Start)
 	if err != nil {
@@ -49,7 +49,7 @@ func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *recor
 		t.Doubts = append(t.Doubts, record.Outage)
 	}
 
-	if len(t.Disruptions) > 0 || !seenJustBefore(run, t.Doubts) {
+	if len(t.Disruptions) > 0 || !lo.Every(earlier, t.Doubts) {
 		t.Disruptions = slices.Concat(t.Disruptions, broken, outages)
 		t.Invalidate(record.ReasonDisrupted, t.Disruptions...)
 		return nil
@@ -64,13 +64,14 @@ func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *recor
 	return nil
 }
 
-// seenJustBefore reports whether each doubt also arose in the disrupted trials that this one repeats.
-func seenJustBefore(run record.Result, doubts []record.Doubt) bool {
-	var earlier []record.Doubt
-	for _, t := range run.Trials[len(run.Trials)-inARow(run, wasDisrupted):] {
-		earlier = append(earlier, t.Doubts...)
+// recentDoubts are those of the disrupted trials that the next one repeats. With lanes, any of them may get the repeat.
+func recentDoubts(run record.Result) (doubts []record.Doubt) {
+	for _, lane := range run.LiveLanes() {
+		for _, t := range lane.Trials[len(lane.Trials)-inARow(lane, wasDisrupted):] {
+			doubts = append(doubts, t.Doubts...)
+		}
 	}
-	return !slices.ContainsFunc(doubts, func(doubt record.Doubt) bool { return !slices.Contains(earlier, doubt) })
+	return doubts
 }
 
 // nodesOfTrial returns the measured nodes, and those of the load nodes that sent this trial's load.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"kneepoint/images/kneepoint/internal/record"
@@ -44,7 +45,7 @@ func (s Steps) Finish(ctx context.Context, r Request) error {
 		run := saved.Common()
 		s.say("Run %s is saved: kneepoint runs get %s", run.Run, run.Run)
 		if run.Plan.Keep {
-			s.say("Its namespace is kept: kubectl delete namespace %s", run.Plan.Deployment.Namespace)
+			s.say("Its namespace is kept: kubectl delete namespace %s", strings.Join(namespacesOf(run), " "))
 		}
 		if _, isSearch := saved.(record.Result); isSearch && run.Status == record.Running {
 			failure = errors.Join(failure, s.handOverPartial(ctx, run.Run))
@@ -72,7 +73,7 @@ func (s Steps) handOverPartial(ctx context.Context, id string) error {
 	if err != nil || !workflow.Artifacts.Usable || len(run.Trials) == 0 {
 		return err
 	}
-	handover, err := setupOf(run, workflow)
+	handover, err := setupOf(run, true)
 	if err != nil {
 		return err
 	}

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
+	"kneepoint/images/kneepoint/internal/record"
 )
 
-// Gate fails if a run of the workflow doesn't reach min-knee.
+// Gate fails if a run of the workflow doesn't reach min-knee, or a variant of its study has no knee.
 func (s Steps) Gate(ctx context.Context, r Request) error {
 	if r.WorkflowUID == "" {
 		return errNoWorkflowUID
@@ -16,6 +19,9 @@ func (s Steps) Gate(ctx context.Context, r Request) error {
 	finished, damaged, failure := s.Runs.List(ctx, r.WorkflowUID)
 	for _, unreadable := range damaged {
 		failure = errors.Join(failure, unreadable)
+	}
+	if len(finished) > 0 && finished[0].Common().InStudy() {
+		failure = errors.Join(failure, checkEveryVariant(lo.Map(finished, func(saved record.Saved, _ int) record.Result { return saved.Common() })))
 	}
 	for _, saved := range finished {
 		if run := saved.Common(); run.Plan.MinKneeRPS == 0 {

@@ -14,13 +14,14 @@ import (
 )
 
 // inspect checks the plan against the cluster, and fills in the run's nodes. It changes nothing outside.
-func (s Steps) inspect(ctx context.Context, workflow cluster.Workflow, run *record.Result) []error {
+// reserved are the host names that other variants measure.
+func (s Steps) inspect(ctx context.Context, workflow cluster.Workflow, run *record.Result, reserved ...string) []error {
 	p := &run.Plan
 	// Reaching monitoring can take a timeout, which shouldn't add to the others.
 	monitoring := make(chan []error, 1)
 	go func(m spec.Monitoring) { monitoring <- s.checkMonitoring(ctx, m) }(p.Monitoring)
 
-	problems := slices.Concat(s.chooseNodes(ctx, run), s.checkPullSecret(ctx, *p), checkArtifacts(workflow, run), s.checkLoadPods(ctx, *p),
+	problems := slices.Concat(s.chooseNodes(ctx, run, reserved...), s.checkPullSecret(ctx, *p), checkArtifacts(workflow, run), s.checkLoadPods(ctx, *p),
 		deploy.CheckAddressFamily(p.Deployment, os.Getenv("KUBERNETES_SERVICE_HOST")), deploy.CheckWorkloads(p.Deployment))
 	if p.Deployment.Application().HasData() {
 		run.Data = &record.Data{}
@@ -67,7 +68,7 @@ func checkArtifacts(workflow cluster.Workflow, run *record.Result) []error {
 
 func (s Steps) checkLoadPods(ctx context.Context, p spec.Plan) (problems []error) {
 	highest, _ := p.HighestKnownRate()
-	refusals, err := s.Causes.LimitsAgainst(ctx, p.Load.Pods, loadRequests(p, highest))
+	refusals, err := s.Causes.LimitsAgainst(ctx, p.Load.Pods*max(p.Search.Lanes, 1), loadRequests(p, highest))
 	if err != nil {
 		s.say("Warning: whether a quota would refuse the load pods is unknown: %v", err)
 	}

@@ -15,7 +15,7 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-func (s Steps) chooseNodes(ctx context.Context, run *record.Result) []error {
+func (s Steps) chooseNodes(ctx context.Context, run *record.Result, reserved ...string) []error {
 	p := &run.Plan
 	nodes, err := s.Nodes.Nodes(ctx)
 	if err != nil {
@@ -28,16 +28,21 @@ func (s Steps) chooseNodes(ctx context.Context, run *record.Result) []error {
 		}
 	}
 	chosen, notes, err := placement.Choose(nodes, placement.Request{
-		Count: max(p.Deployment.Nodes, 1), Measured: measured, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
+		Count: max(p.Deployment.Nodes, 1) * max(p.Search.Lanes, 1), Reserved: reserved, Measured: measured, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
 		LoadArchitecture: loadArchitecture(*p), Share: p.ShareNodes, Monitoring: s.monitoringPods(ctx, run),
 	})
-	if err != nil {
+	if lanes := p.Search.Lanes; err != nil && lanes > 1 {
+		return []error{fmt.Errorf("%w; that is for %d lanes of %d node(s) each", err, lanes, p.Deployment.Nodes)}
+	} else if err != nil {
 		return []error{err}
 	}
 	chosen, problems := checkArchitecture(*p, chosen)
 	run.Nodes = chosen
 	run.AddNotes(notes...)
 	p.Deployment.NodeNames, p.Deployment.LoadNodeNames = record.Hostnames(chosen.Measured), record.Hostnames(chosen.Load)
+	if err := splitIntoLanes(run); err != nil {
+		problems = append(problems, err)
+	}
 	return problems
 }
 

@@ -18,7 +18,9 @@ const allowedClockSkew = 2 * time.Second
 // checkSeries notes the series that the measured nodes lack, as a knee needs none of them, and chooses the run's meter.
 // Only a sensor that was asked for by name and is absent is a problem.
 func (s Steps) checkSeries(ctx context.Context, run *record.Result) []error {
-	prometheus, target, err := s.observed(ctx, *run)
+	everyLane := *run
+	everyLane.Nodes.Measured = run.MeasuredInAllLanes()
+	prometheus, target, err := s.observed(ctx, everyLane)
 	if err != nil {
 		return []error{err}
 	}
@@ -76,7 +78,7 @@ func (s Steps) chooseMeter(ctx context.Context, prometheus observe.Prometheus, h
 	}
 	switch {
 	case asked.PeakWatts > 0:
-		run.Power = new(estimateOf(asked).Meter(observe.NamesOf(hosts)))
+		run.Power = new(estimateOf(asked).Meter(record.NodeNames(run.Nodes.Measured)))
 		run.Notef(record.NoteEstimatedPower, "Power is an estimate from CPU use, between %g W and %g W a node, as %v.", asked.IdleWatts, asked.PeakWatts, reason)
 	case asked.Source != observe.NoPower:
 		run.Notef(record.NoteNoPower, "Power is not measured, as %v. idle-watts and peak-watts give an estimate.", reason)

@@ -35,14 +35,19 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 	}
 
 	run.Knee = new(run.InOwnUnit(found))
-	deployed := run.Status == record.Running && len(run.Pods) > 0
-	run.Status, run.Finished, run.Interruption = record.Complete, time.Now().UTC(), ""
+	lane := run.LiveLanes()[0]
+	deployed := run.Status == record.Running && len(lane.Pods) > 0 && lane.State != record.Parked
+	if run.Status != record.Complete {
+		run.Status, run.Finished, run.Interruption = record.Complete, time.Now().UTC(), ""
+	}
+	run.Note(record.NoteSlowLane, slowLaneNotes(run)...)
 	run.Note(record.NoteGeneratorLimit, generatorLimit(run)...)
 	run.Diagnosis = cmp.Or(diagnosis.Of(run), &record.Diagnosis{
 		Cause: record.CauseUnclear, Sentence: "The bottleneck is unclear: the trials have no CPU figures or traces.",
 	})
 	if deployed {
-		s.countData(ctx, &run)
+		s.countData(ctx, &lane)
+		run.Data = lane.Data
 	}
 	if err := s.Runs.Replace(ctx, run); err != nil {
 		return err

@@ -20,7 +20,7 @@ func (s Steps) retitle(ctx context.Context, workflowName, workflowUID string) {
 	defer cancel()
 	workflow, err := s.Titles.FindWorkflow(ctx, workflowName, workflowUID)
 	if workflow != nil {
-		listing := progress.Listing{Namespace: s.Home, Sizes: workflow.Sizes}
+		listing := progress.Listing{Namespace: s.Home}
 		if listing.Runs, err = s.listedRuns(ctx, workflowName, workflowUID); err == nil {
 			err = s.Titles.Retitle(ctx, *workflow, listing.Title(), listing.Description())
 		}

@@ -13,11 +13,7 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-const (
-	longestRunID = 48
-	// sizeMark stands between a scale-out's name and a size, in that size's id.
-	sizeMark = "-n"
-)
+const longestRunID = 48
 
 var notInLabel = regexp.MustCompile(`[^a-z0-9-]`)
 
@@ -33,10 +29,10 @@ func (s Steps) newRun(workflow cluster.Workflow) record.Result {
 }
 
 // runIDs returns the ids to try. A workflow's name may be used again while an earlier run's result is still saved.
-func runIDs(id, nodes string, workflow cluster.Workflow) []string {
-	id = notInLabel.ReplaceAllString(id, "-")
-	unique := strings.TrimRight(id[:min(len(id), longestRunID-8)], "-") + "-" + workflow.UID[:5] + nodes
-	if len(id) > longestRunID {
+func runIDs(workflow cluster.Workflow, longest int) []string {
+	id := notInLabel.ReplaceAllString(workflow.Name, "-")
+	unique := strings.TrimRight(id[:min(len(id), longest-8)], "-") + "-" + workflow.UID[:5]
+	if len(id) > longest {
 		return []string{unique}
 	}
 	return []string{id, unique}

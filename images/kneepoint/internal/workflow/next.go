@@ -1,33 +1,51 @@
 package workflow
 
 import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/load"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-// The last task of each chain in the template next.
+// The last task of each chain in the templates measure and next.
 const (
-	toTrial  = "next"
-	toResult = "annotate"
-	toPause  = "pause"
+	toRecord     = "next"
+	toLoad       = "load"
+	toLoadPods   = "load-pod"
+	toSetUp      = "idle"
+	toResult     = "annotate"
+	toComparison = "compare"
+	toPause      = "pause"
 )
+
+// With spec.MaxTrials, a pause after this many rounds keeps the templates' recursion well under Argo's limit of 100.
+const roundsBeforePause = 40
+
+// longestLabel is what Argo takes for a name in its graph, which may have letters, digits, - and . alone.
+const longestLabel = 63
 
 // next tells the templates what to do next.
 type next struct {
-	// Name is shown in Argo's graph, which allows letters, digits, - and . alone.
+	// Name is shown in Argo's graph.
 	Name   string `json:"name"`
 	Target string `json:"target"`
-	// Deploy is set by claim, if trials remain and the run has no pods.
+	Round  string `json:"round"`
+	// Deploy is set if trials remain and the run has no pods.
 	Deploy   bool   `json:"deploy"`
 	Trial    string `json:"trial,omitempty"`
+	Stream   string `json:"stream,omitempty"`
 	Rate     string `json:"rate,omitempty"`
 	Duration string `json:"duration,omitempty"`
 	Warmup   string `json:"warmup,omitempty"`
@@ -35,42 +53,115 @@ type next struct {
 	Deadline string `json:"deadline,omitempty"`
 	// Memory is what each load pod asks for.
 	Memory string `json:"memory,omitempty"`
+	// Branches take the place of a trial where there are several deployments. Argo loops over their Indexes.
+	Branches []branch `json:"branches,omitempty"`
+	Indexes  string   `json:"indexes"`
 }
 
-// handover begins a round.
-func (u upcoming) handover(p spec.Plan) next {
-	if u.Done {
-		return next{Name: kneeLabel(*u.Knee), Target: toResult}
+// branch is one deployment's part of a fan-out, with the JSON inputs of the template that its Task runs.
+type branch struct {
+	Name    string `json:"name"`
+	Task    string `json:"task"`
+	Setup   string `json:"setup"`
+	Surveys string `json:"surveys"`
+	Next    string `json:"next"`
+}
+
+// handOverRound describes the turns that are saved with the runs.
+func handOverRound(runs []record.Result, number int) (round next, err error) {
+	if run := runs[0]; run.RunsAlone() {
+		round = handOverTurn(run.Plan, run.Round.Turns[0])
+		round.Target, round.Round, round.Deploy = toRecord, strconv.Itoa(number), len(run.Pods) == 0
+		return round, nil
 	}
-	duration, warmup := spec.Seconds(u.DurationS), spec.Seconds(u.WarmupS)
+	round = next{Name: fmt.Sprint("round-", number), Target: toRecord, Round: strconv.Itoa(number)}
+	for _, run := range runs {
+		for _, turn := range run.Round.Turns {
+			err = errors.Join(err, round.add(run.InLane(turn.Lane), false, handOverTurn(run.Plan, turn)))
+		}
+	}
+	return round, err
+}
+
+func handOverTurn(p spec.Plan, turn record.Turn) next {
+	if turn.SetUp {
+		return next{Name: "set-up", Target: toSetUp, Deploy: true}
+	}
+	duration, warmup := spec.Seconds(turn.DurationS), spec.Seconds(turn.WarmupS)
 	return next{
-		Name:     fmt.Sprintf("trial-%d.%s.%d-rps", u.Number, u.Phase, u.Rate),
-		Target:   toTrial,
-		Trial:    strconv.Itoa(u.Number),
-		Rate:     strconv.Itoa(u.Rate),
+		Name:     fmt.Sprintf("trial-%d.%s.%d-rps", turn.Trial, turn.Phase, turn.Rate),
+		Target:   lo.Ternary(p.Load.Pods == 1, toLoad, toLoadPods),
+		Trial:    strconv.Itoa(turn.Trial),
+		Stream:   strconv.Itoa(turn.Stream),
+		Rate:     strconv.Itoa(turn.Rate),
 		Duration: inSeconds(duration),
 		Warmup:   inSeconds(warmup),
-		Reset:    u.Reset,
+		Reset:    turn.Reset,
 		Deadline: inSeconds(p.Load.LoadTime(duration, warmup) + deadlineMargin),
-		Memory:   new(loadRequests(p, u.Rate)[corev1.ResourceMemory]).String(),
+		Memory:   new(loadRequests(p, turn.Rate)[corev1.ResourceMemory]).String(),
 	}
 }
 
-// handoverInRound follows a trial, and ends the round if that is full.
-func (u upcoming) handoverInRound(p spec.Plan) next {
-	if !u.Done && u.Number%trialsPerRound == 1 {
-		return next{Name: "end-of-round", Target: toPause}
+// handOverResults follows the last round: a run's knee, or each variant's and then their comparison.
+func (s Steps) handOverResults(ctx context.Context, runs []record.Result) (next, error) {
+	if !runs[0].InStudy() {
+		return handOverResult(runs[0]), nil
 	}
-	return u.handover(p)
+	workflow, err := s.Workflows.Workflow(ctx, runs[0].Workflow)
+	results := next{Name: "results", Target: toComparison}
+	for _, run := range runs {
+		if run.Status != record.Incomplete {
+			err = errors.Join(err, results.add(run, workflow.Artifacts.Usable, handOverResult(run)))
+		}
+	}
+	return results, err
 }
 
-// verdictLabel has capitals for all but a pass, as every label in the graph is green.
-func verdictLabel(t record.Trial) string {
-	verdict := string(t.Verdict)
-	if t.Verdict != record.Pass {
-		verdict = strings.ToUpper(verdict)
+func handOverResult(run record.Result) next {
+	name := "knee"
+	if found, err := knee.Estimate(run.Plan.Search, knee.History(run)); err == nil {
+		name = kneeLabel(found)
 	}
-	return fmt.Sprintf("%s.%d-rps", verdict, t.Rate)
+	return next{Name: name, Target: toResult}
+}
+
+func (n *next) add(lane record.Result, artifacts bool, work next) error {
+	handover, setupErr := setupOf(lane, artifacts)
+	setup, encodeErr := json.Marshal(handover)
+	surveys, surveysErr := json.Marshal(record.Hostnames(surveyedNodes(lane.Nodes)))
+	task, taskErr := json.Marshal(work)
+	n.Branches = append(n.Branches, branch{
+		Name: deploymentLabel(lane), Task: lo.Ternary(work.Deploy, "set-up", "next"), Setup: string(setup), Surveys: string(surveys), Next: string(task),
+	})
+	indexes, indexErr := json.Marshal(lo.Range(len(n.Branches)))
+	n.Indexes = string(indexes)
+	return errors.Join(setupErr, encodeErr, surveysErr, taskErr, indexErr)
+}
+
+// deploymentLabel is empty for a run that is alone.
+func deploymentLabel(lane record.Result) string {
+	var parts []string
+	if lane.InStudy() {
+		parts = append(parts, "variant-"+spec.Slug(lane.Study.Variant))
+	}
+	if lane.Lane != 0 {
+		parts = append(parts, fmt.Sprint("lane-", lane.Lane))
+	}
+	return strings.Join(parts, ".")
+}
+
+// verdictsLabel has capitals for all but a pass, as every label in the graph is green. Too many for a label are counted.
+func verdictsLabel(trials []record.Trial) string {
+	word := func(t record.Trial) string {
+		return lo.Ternary(t.Verdict == record.Pass, string(t.Verdict), strings.ToUpper(string(t.Verdict)))
+	}
+	label := strings.Join(lo.Map(trials, func(t record.Trial, _ int) string { return fmt.Sprintf("%s.%d-rps", word(t), t.Rate) }), ".")
+	if len(label) > longestLabel {
+		label = strings.Join(lo.Map(lo.PartitionBy(trials, word), func(alike []record.Trial, _ int) string {
+			return fmt.Sprintf("%d-%s", len(alike), word(alike[0]))
+		}), ".")
+	}
+	return cmp.Or(label, "no-trial")
 }
 
 func kneeLabel(knee record.Knee) string {
@@ -79,9 +170,6 @@ func kneeLabel(knee record.Knee) string {
 	}
 	return fmt.Sprintf("knee.%s.%.0f-rps", knee.Bound, knee.RPS)
 }
-
-// With spec.MaxTrials, this keeps the templates' recursion well under Argo's limit of 100.
-const trialsPerRound = 40
 
 // loadRequests is what each load pod asks for at a rate. The template load has the same figure for the CPU.
 func loadRequests(p spec.Plan, rate int) corev1.ResourceList {

@@ -51,7 +51,7 @@ func (s Steps) CheckNodes(ctx context.Context, r Request) error {
 		return problems
 	}
 
-	if run, err = create(ctx, s.Runs, run, runIDs(workflow.Name, "", workflow)); err != nil {
+	if run, err = create(ctx, s.Runs, run, runIDs(workflow, longestRunID)); err != nil {
 		return err
 	}
 	s.sayNodePlan(run)
@@ -59,7 +59,10 @@ func (s Steps) CheckNodes(ctx context.Context, r Request) error {
 	if err != nil {
 		return err
 	}
-	return s.announce(ctx, workflow, run, map[string]any{"setup": handover, "pulls": pullsOf(run)})
+	if err := s.announce(ctx, workflow, run); err != nil {
+		return err
+	}
+	return s.output(map[string]any{"setup": handover, "surveys": record.Hostnames(surveyedNodes(run.Nodes)), "pulls": pullsOf(run)})
 }
 
 func (s Steps) chooseEachNode(ctx context.Context, run *nodebench.Result) (problems []error) {

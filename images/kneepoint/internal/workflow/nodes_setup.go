@@ -16,6 +16,7 @@ import (
 // nodeSetup is setup for the node-benchmarks template, whose shared steps read the same keys.
 type nodeSetup struct {
 	Run         string `json:"run"`
+	Lane        string `json:"lane"`
 	Record      string `json:"record"`
 	Artifacts   bool   `json:"artifacts"`
 	Placement   string `json:"placement"`
@@ -38,7 +39,7 @@ func nodeSetupOf(run nodebench.Result, workflow cluster.Workflow) (nodeSetup, er
 		longestStart = max(longestStart, serveLimit(job))
 	}
 	return nodeSetup{
-		Run: run.Run, Record: cluster.RecordName(run.Run), Artifacts: workflow.Artifacts.Usable,
+		Run: run.Run, Lane: "0", Record: cluster.RecordName(run.Run), Artifacts: workflow.Artifacts.Usable,
 		Placement: stepPatch, Tolerations: surveyPatch, TestPatch: string(testPatch),
 		PullDeadline:  inSeconds(spec.Seconds(run.Plan.RolloutTimeoutS)),
 		ServeDeadline: inSeconds(longestStart + costingTimeout + deadlineMargin),

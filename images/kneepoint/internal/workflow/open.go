@@ -22,7 +22,7 @@ func whileOpen[Run record.Saved](do runStep[Run]) runStep[Run] {
 			return err
 		}
 		// Each step before the first trial begins a new stage. From then on, record publishes the progress.
-		if len(run.SinceResumption()) == 0 {
+		if len(run.SinceResumption()) == 0 && run.Lane <= 1 {
 			defer s.retitle(ctx, run.Workflow, run.WorkflowUID)
 		}
 		if deployed := len(run.Pods) > 0; !deployed {
@@ -66,7 +66,7 @@ func tryTwice(do runStep[record.Result]) runStep[record.Result] {
 			return failure
 		}
 		again, err := s.Runs.Get(ctx, run.Run)
-		if err != nil || checkOwner(again, run.WorkflowUID) != nil || checkOpen(again) != nil {
+		if err != nil || checkOwner(again, run.WorkflowUID) != nil || (checkOpen(again) != nil && !again.InStudy()) {
 			return failure
 		}
 		s.say("Trying once more, after: %v", failure)

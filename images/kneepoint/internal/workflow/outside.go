@@ -72,6 +72,8 @@ type Workloads interface {
 	AwaitReady(ctx context.Context, namespace string) error
 	Unready(ctx context.Context, namespace string) error
 	ReplaceMeasuredPods(ctx context.Context, namespace string) error
+	Park(ctx context.Context, namespace string) error
+	Unpark(ctx context.Context, namespace string) error
 	StartJobs(ctx context.Context, namespace string, stage spec.Stage) error
 	RemoveStatefulSets(ctx context.Context, namespace string) error
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // readOwn reads the user's application that a workflow names. Both results are nil for a built-in one.
-func (s Steps) readOwn(ctx context.Context, workflow cluster.Workflow) (own *spec.Own, packed []byte, err error) {
+func (s Steps) readOwn(ctx context.Context, workflow cluster.Workflow) (own *spec.Own, packed []byte, problems params.Problems) {
 	app := strings.TrimSpace(workflow.Parameters["app"])
 	if !spec.IsOwn(app) || params.CheckApp(app) != nil {
 		return nil, nil, nil
@@ -113,10 +113,10 @@ func (s Steps) verifyOwn(ctx context.Context, run record.Result) error {
 func (s Steps) resetOwn(ctx context.Context, run record.Result) error {
 	d := run.Plan.Deployment
 	var stages []spec.Stage
-	if d.Own.Reset != spec.ResetJob || wasDamaged(run) {
+	if d.Own.Reset != spec.ResetJob || needsNewPods(run) {
 		rollout, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
 		defer cancel()
-		err := s.Workloads.ReplaceMeasuredPods(rollout, d.Namespace)
+		err := s.startNewPods(rollout, run)
 		if err == nil && !d.Own.KeepsData {
 			// A pod may not become ready until these have run.
 			err, stages = s.Workloads.StartJobs(rollout, d.Namespace, spec.DeployStage), []spec.Stage{spec.PrepareStage}

@@ -18,9 +18,22 @@ const pushInterval = 10 * time.Second
 
 // publish shows a saved run in the Argo UI's list, and pushes its series. They will be pushed again, so a failure is only a warning.
 func (s Steps) publish(ctx context.Context, saved record.Saved) {
-	run := saved.Common()
-	s.retitle(ctx, run.Workflow, run.WorkflowUID)
-	if _, err := publish.Push(ctx, run.Plan.Monitoring.PushgatewayURL, saved); err != nil {
+	s.retitle(ctx, saved.Common().Workflow, saved.Common().WorkflowUID)
+	s.push(ctx, saved)
+}
+
+// publishAll is publish for the runs of one workflow. One that has ended was published then.
+func (s Steps) publishAll(ctx context.Context, runs []record.Result) {
+	s.retitle(ctx, runs[0].Workflow, runs[0].WorkflowUID)
+	for _, run := range runs {
+		if run.Status == record.Running {
+			s.push(ctx, run)
+		}
+	}
+}
+
+func (s Steps) push(ctx context.Context, saved record.Saved) {
+	if _, err := publish.Push(ctx, saved.Common().Plan.Monitoring.PushgatewayURL, saved); err != nil {
 		s.say("Warning: %v", err)
 	}
 }

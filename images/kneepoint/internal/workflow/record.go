@@ -1,143 +1,133 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
+	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	"github.com/samber/lo"
 
-	"kneepoint/images/kneepoint/internal/cluster"
-	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-// Record judges and saves a trial, publishes it, and chooses the next. Run again, it leaves the saved trial as it is.
-func (s Steps) Record(ctx context.Context, run record.Result, number int) error {
-	if number == len(run.Trials)+1 {
-		judged, parts, err := s.judge(ctx, run)
+// Record judges and saves the trials of a round, publishes them, and chooses the next round.
+// Run again, it leaves the saved trials as they are.
+func (s Steps) Record(ctx context.Context, runs []record.Result, round int) error {
+	if err := checkRound(runs, round); err != nil {
+		return err
+	}
+	trials, err := s.saveRound(ctx, runs, round)
+	if err != nil {
+		return err
+	}
+	// Whatever comes next, the trials are shown.
+	defer s.publishAll(ctx, runs)
+	for i := range runs {
+		if runs[i].Status != record.Running {
+			continue
+		}
+		trouble, err := s.dropLostLanes(ctx, &runs[i])
+		if trouble != nil {
+			err = s.giveUp(ctx, runs, i, trouble)
+		}
 		if err != nil {
 			return err
 		}
-		if err := s.observeAndSave(ctx, run, &judged, parts); err != nil {
-			return err
-		}
-		if err := s.fitToIterations(ctx, &run, judged, parts); err != nil {
-			return err
-		}
-		run.Trials = append(run.Trials, judged)
 	}
-	if number != len(run.Trials) {
-		return fmt.Errorf("trial %d can't be recorded, as run %s has %d saved", number, run.Run, len(run.Trials))
-	}
-	latest := run.Trials[number-1]
-	s.sayTrial(latest)
-	if len(latest.Restarts) > 0 {
-		if err := s.notePods(ctx, run, func(saved *record.Result) { saved.AddNotes(latest.RestartNote()) }); err != nil {
+	// After a pause, claim chooses the round.
+	coming := next{Name: "pause", Target: toPause}
+	if round%roundsBeforePause != 0 {
+		if coming, err = s.advance(ctx, runs, round+1); err != nil {
 			return err
 		}
 	}
-	s.publish(ctx, run)
-
-	if err := checkSetAside(run); err != nil {
-		return err
-	}
-	coming, err := upcomingTrial(run)
-	if err != nil && latest.Verdict == record.Invalid {
-		return fmt.Errorf("%w; the last trial was invalid because: %s", err, strings.Join(latest.Reasons, "; "))
-	}
-	if err == nil && !coming.Done {
-		err = s.checkStillLoadable(ctx, run)
-	}
-	if err != nil {
-		return err
-	}
-	return s.output(map[string]any{"next": coming.handoverInRound(run.Plan), "verdict": latest.Summary(), "label": verdictLabel(latest)})
+	verdicts := lo.Map(trials, func(t record.Trial, _ int) string { return t.Summary() })
+	return s.output(map[string]any{"next": coming, "verdict": strings.Join(verdicts, "\n"), "label": verdictsLabel(trials)})
 }
 
-func (s Steps) observeAndSave(ctx context.Context, run record.Result, t *record.Trial, parts []record.Part) error {
-	s.observe(ctx, run, t, parts)
-	if err := s.Runs.SaveGeneratorOutput(ctx, run.Run, t.Number, parts); err != nil {
+// checkRound refuses a round that isn't the latest. A step that is repeated may have saved the one after it.
+func checkRound(runs []record.Result, round int) error {
+	going := lo.Filter(runs, func(run record.Result, _ int) bool { return run.Status == record.Running })
+	if len(going) == 0 {
+		return checkOpen(runs[0])
+	}
+	for _, run := range going {
+		if saved := run.Round.Number; saved != round && saved != round+1 {
+			return fmt.Errorf("round %d can't be recorded, as run %s is at round %d", round, run.Run, saved)
+		}
+	}
+	return nil
+}
+
+// measured is a trial on its way to being saved.
+type measured struct {
+	run   int
+	turn  record.Turn
+	trial record.Trial
+	parts []record.Part
+	log   strings.Builder
+	err   error
+}
+
+// saveRound judges a round's trials at once, and saves them in order. It leaves runs as they are then saved.
+func (s Steps) saveRound(ctx context.Context, runs []record.Result, round int) (trials []record.Trial, err error) {
+	var unsaved []*measured
+	for i, run := range runs {
+		for _, turn := range run.Round.Turns {
+			if run.Round.Number == round && turn.Trial > len(run.Trials) {
+				unsaved = append(unsaved, &measured{run: i, turn: turn})
+			}
+		}
+	}
+	var judges sync.WaitGroup
+	for _, m := range unsaved {
+		own := s
+		own.Log = &m.log
+		judges.Go(func() {
+			if m.trial, m.parts, m.err = own.judge(ctx, runs[m.run], m.turn); m.err == nil {
+				own.observe(ctx, runs[m.run].InLane(m.turn.Lane), &m.trial, m.parts)
+			}
+		})
+	}
+	judges.Wait()
+	for _, m := range unsaved {
+		run := &runs[m.run]
+		if _, _ = fmt.Fprint(s.Log, m.log.String()); m.err != nil {
+			return nil, cmp.Or(s.checkNamespace(ctx, run.InLane(m.turn.Lane)), m.err)
+		}
+		if err := s.saveTrial(ctx, run.Run, &m.trial, m.parts); err != nil {
+			return nil, err
+		}
+		run.Trials, trials = append(run.Trials, m.trial), append(trials, m.trial)
+		s.sayTrial(run.InLane(m.turn.Lane), m.trial)
+		if err := errors.Join(s.fitToIterations(ctx, run, m.trial, m.parts), s.noteRestarts(ctx, *run, m.trial)); err != nil {
+			return nil, err
+		}
+	}
+	return trials, nil
+}
+
+func (s Steps) saveTrial(ctx context.Context, run string, t *record.Trial, parts []record.Part) error {
+	if err := s.Runs.SaveGeneratorOutput(ctx, run, t.Number, parts); err != nil {
 		t.Warnings = append(t.Warnings, "the generator's output was not saved: "+err.Error())
 	}
-	return s.Runs.SaveTrial(ctx, run.Run, *t)
+	return s.Runs.SaveTrial(ctx, run, *t)
 }
 
-// judge gives the verdict on the trial that has just run.
-func (s Steps) judge(ctx context.Context, run record.Result) (record.Trial, []record.Part, error) {
-	p := run.Plan
-	asked, err := upcomingTrial(run)
-	if err != nil {
-		return record.Trial{}, nil, err
+// noteRestarts takes the pods as they are now for the next trial's start.
+func (s Steps) noteRestarts(ctx context.Context, run record.Result, t record.Trial) error {
+	if len(t.Restarts) == 0 {
+		return nil
 	}
-	parts, err := s.Runs.In(p.Deployment.Namespace).Parts(ctx, asked.Number)
-	if err != nil {
-		return record.Trial{}, nil, err
-	}
-	pods, err := s.measuredPods(ctx, p.Deployment)
-	if err != nil {
-		return record.Trial{}, nil, err
-	}
-
-	outcome := knee.Judge(record.TrialSpec{
-		Rate: asked.Rate, DurationS: float64(asked.DurationS), Pods: p.Load.Pods, SLA: p.Load.SLA, Probe: asked.Phase == record.Probe,
-	}, parts)
-	if len(parts) < p.Load.Pods {
-		outcome.Because(record.ReasonLoadPod, s.loadPodTroubles(ctx, run, asked.Number)...)
-	}
-	marks := cluster.RestartMarks(pods)
-	judged := record.Trial{
-		Number:    asked.Number,
-		Phase:     asked.Phase,
-		Rate:      asked.Rate,
-		DurationS: asked.DurationS,
-		WarmupS:   asked.WarmupS,
-		Restarts:  cluster.Restarted(run.Pods, marks),
-		Recorded:  time.Now().UTC(),
-		Outcome:   outcome,
-	}
-	// A store that restarted has lost its data anyway.
-	if outcome.Verdict != record.Invalid && len(judged.Restarts) == 0 {
-		if err := s.checkDataAfter(ctx, run, &judged); err != nil {
-			judged.Disruptions = []string{"the data could not be checked: " + err.Error()}
-		}
-	}
-	if err := checkSameSize(run, pods); err != nil {
-		judged.Disruptions = append(judged.Disruptions, err.Error())
-	}
-	err = s.excuseDisruption(ctx, run, &judged, marks)
-	return judged, parts, err
+	s.Runs = s.Runs.InLane(t.Lane)
+	return s.notePods(ctx, run.InLane(t.Lane), func(saved *record.Result) { saved.AddNotes(t.RestartNote()) })
 }
 
-func (s Steps) loadPods(ctx context.Context, run string, number int) ([]corev1.Pod, error) {
-	return s.Pods.Pods(ctx, s.Home, labels.Set{cluster.RunLabel: run, cluster.TrialLabel: strconv.Itoa(number)}.String())
-}
-
-// loadPodTroubles says what became of the load pods that saved nothing, as far as Kubernetes still knows.
-func (s Steps) loadPodTroubles(ctx context.Context, run record.Result, number int) []string {
-	pods, err := s.loadPods(ctx, run.Run, number)
-	if err != nil {
-		return []string{"the load pods could not be listed: " + err.Error()}
-	}
-	var troubles []string
-	if len(pods) < run.Plan.Load.Pods {
-		if refusal := s.Causes.Refusal(ctx, run.Workflow, run.WorkflowUID); refusal != "" {
-			troubles = append(troubles, refusal)
-		}
-	}
-	for _, pod := range pods {
-		if trouble := cluster.PodTrouble(pod); trouble != "" {
-			troubles = append(troubles, fmt.Sprintf("load pod %s: %s", pod.Name, trouble))
-		}
-	}
-	return troubles
-}
-
-func (s Steps) sayTrial(t record.Trial) {
-	s.say("Trial %d (%s): %s", t.Number, t.Phase, t.Summary())
+func (s Steps) sayTrial(lane record.Result, t record.Trial) {
+	s.say("Trial %d (%s): %s", t.Number, strings.Join(lo.Compact([]string{deploymentLabel(lane), string(t.Phase)}), ", "), t.Summary())
 	for _, warning := range t.Warnings {
 		s.say("  Warning: %s", warning)
 	}

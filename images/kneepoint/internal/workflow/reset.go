@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -20,7 +22,7 @@ func (s Steps) Reset(ctx context.Context, run record.Result) error {
 		return err
 	}
 	s.say("Reset in %.1f s", time.Since(started).Seconds())
-	reset := record.Reset{BeforeTrial: len(run.Trials) + 1, Seconds: time.Since(started).Seconds()}
+	reset := record.Reset{BeforeTrial: lo.FirstOrEmpty(run.Round.Turns).Trial, Lane: run.Lane, Seconds: time.Since(started).Seconds()}
 	return s.notePods(ctx, run, func(saved *record.Result) { saved.Resets = append(saved.Resets, reset) })
 }
 
@@ -31,7 +33,7 @@ func (s Steps) resetBuiltIn(ctx context.Context, run record.Result) error {
 	// A new service must not take the old stores for formed ones.
 	_, err := s.callHook(rollout, run, hook.Retire, spec.MaxTime, hook.Request{})
 	if err == nil {
-		err = s.Workloads.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
+		err = s.startNewPods(rollout, run)
 	}
 	if err == nil {
 		err = s.awaitApplication(rollout, run)

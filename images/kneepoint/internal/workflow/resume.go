@@ -2,55 +2,79 @@ package workflow
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec/params"
+	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
-// resume gives a saved run to this workflow, if its trials and those to come would measure the same thing.
-func (s Steps) resume(ctx context.Context, workflow cluster.Workflow, id string) (record.Result, error) {
+// resume gives a saved run to this workflow.
+func (s Steps) resume(ctx context.Context, workflow cluster.Workflow, id string) ([]submittedRun, error) {
 	earlier, err := s.resumable(ctx, workflow, id)
 	if err != nil {
-		return earlier, params.Problems{fmt.Errorf("resume: %w", err)}
+		return nil, params.Problems{fmt.Errorf("resume: %w", err)}
 	}
+	change, problems := s.checkResumption(ctx, workflow, earlier)
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	run, err := s.takeOver(ctx, earlier, change)
+	return []submittedRun{{run: run, workflow: workflow}}, err
+}
+
+// checkResumption returns the change that gives a saved run to a workflow, if its trials and those to come would measure the same thing.
+func (s Steps) checkResumption(ctx context.Context, workflow cluster.Workflow, earlier record.Result, reserved ...string) (func(*record.Result), params.Problems) {
 	var now record.Result
 	var problems params.Problems
 	if now.Plan, problems = params.Resume(earlier.Plan, workflow.Arguments.Values(), workflow.Parameters); len(problems) > 0 {
-		return earlier, problems
+		return nil, problems
 	}
 	now.Plan.ShareNodes = now.Plan.ShareNodes || earlier.Nodes.LoadIsShared()
-	selector := now.Plan.NodeSelector
-	now.Plan.NodeSelector = fmt.Sprintf("%s in (%s)", corev1.LabelHostname, strings.Join(record.Hostnames(earlier.Nodes.Measured), ","))
-	if problems = s.inspect(ctx, workflow, &now); len(problems) > 0 {
-		return earlier, problems
+	asked := now.Plan
+	lanes, measured := s.lanesToResume(ctx, earlier)
+	now.Plan.NodeSelector = fmt.Sprintf("%s in (%s)", corev1.LabelHostname, strings.Join(record.Hostnames(measured), ","))
+	now.Plan.Search.Lanes = lo.CountBy(lanes, func(lane record.Lane) bool { return lane.Lost == "" })
+	if problems = s.inspect(ctx, workflow, &now, reserved...); len(problems) > 0 {
+		return nil, problems
 	}
-	now.Plan.NodeSelector = selector
-	now.Plan.Assign(id)
+	now.Plan.NodeSelector, now.Plan.Search.Lanes = asked.NodeSelector, asked.Search.Lanes
+	now.Plan.Assign(earlier.Run)
 	// Prepare fitted the load to the data, and refuses data that has changed since.
 	now.Plan.Load.Users, now.Plan.Load.HomePosts = earlier.Plan.Load.Users, earlier.Plan.Load.HomePosts
 	if err := s.checkOverlay(ctx, &now.Plan); err != nil {
-		return earlier, params.Problems{err}
+		return nil, params.Problems{err}
 	}
-	if problems = changedSince(earlier, now); len(problems) > 0 {
-		return earlier, problems
-	}
-
-	return s.takeOver(ctx, earlier, func(saved *record.Result) {
+	earlier.Nodes.Measured, now.Nodes.Measured = measured, now.MeasuredInAllLanes()
+	return func(saved *record.Result) {
 		saved.Workflow, saved.WorkflowUID = workflow.Name, workflow.UID
-		saved.Plan, saved.Nodes.Load = now.Plan, now.Nodes.Load
+		saved.Plan, saved.Nodes.Load, saved.Lanes = now.Plan, now.Nodes.Load, lanes
 		saved.AddNotes(now.CodedNotes()...)
 		if saved.Version != s.Version {
 			saved.Notef(record.NoteResumed, "Kneepoint %s began the run, and %s resumed it.", saved.Version, s.Version)
 		}
-	})
+	}, changedSince(earlier, now)
+}
+
+// lanesToResume gives a run its lanes again, but for those whose nodes are away, and returns the nodes that it then measures.
+func (s Steps) lanesToResume(ctx context.Context, earlier record.Result) (lanes []record.Lane, measured []record.Node) {
+	for i, lane := range earlier.Lanes {
+		lanes = append(lanes, record.Lane{Measured: lane.Measured})
+		if err := s.checkNodesAreUp(ctx, earlier.InLane(i+1)); err != nil {
+			lanes[i].Lost = err.Error()
+			s.say("Lane %d is left out: %v", i+1, err)
+		} else {
+			measured = append(measured, lane.Measured...)
+		}
+	}
+	return lanes, lo.CoalesceSliceOrEmpty(measured, earlier.Nodes.Measured)
 }
 
 func (s Steps) resumable(ctx context.Context, workflow cluster.Workflow, id string) (record.Result, error) {
@@ -61,19 +85,48 @@ func (s Steps) resumable(ctx context.Context, workflow cluster.Workflow, id stri
 	earlier, isSearch := saved.(record.Result)
 	switch {
 	case err != nil:
+		if variants, _ := s.Runs.Study(ctx, id); len(variants) > 0 {
+			err = fmt.Errorf("%s is a study: resume it with the %s template", id, templateOf(*variants[0].Study))
+		}
 		return earlier, err
 	case !isSearch:
 		return earlier, fmt.Errorf("%s is a run of node benchmarks, which can't be resumed: submit the suites that it lacks", id)
-	case earlier.Status == record.Complete:
-		return earlier, fmt.Errorf("run %s is complete: kneepoint runs get %s", id, id)
-	case earlier.WorkflowUID == workflow.UID:
-		return earlier, nil
+	case !hasMoreToDo(earlier, workflow):
+		return earlier, fmt.Errorf("run %s is complete: kneepoint runs get %[1]s. Only an adaptive search goes on, given a finer precision than it has", id)
+	}
+	return earlier, s.checkEnded(ctx, workflow, earlier)
+}
+
+// hasMoreToDo is true of a complete run only if its time limit ended it, or the workflow asks for a precision that it lacks.
+func hasMoreToDo(run record.Result, workflow cluster.Workflow) bool {
+	if run.Status != record.Complete || run.NoteOf(record.NoteTimeLimit) != "" {
+		return true
+	}
+	precision, asked := askedPrecision(workflow)
+	run.Plan.Search.Precision = precision
+	step, err := knee.Next(run.Plan.Search, knee.History(run))
+	// A precision that is out of range is for the parameters' own check to refuse.
+	return asked && (err != nil || !step.Done)
+}
+
+func askedPrecision(workflow cluster.Workflow) (precision float64, asked bool) {
+	text := strings.TrimSpace(workflow.Arguments.Values()["precision"])
+	if precision, err := units.ParseShare(text); err == nil {
+		return precision, true
+	}
+	return -1, text != ""
+}
+
+// checkEnded refuses a run that another workflow is still measuring.
+func (s Steps) checkEnded(ctx context.Context, workflow cluster.Workflow, earlier record.Result) error {
+	if earlier.WorkflowUID == workflow.UID {
+		return nil
 	}
 	alive, err := s.Workflows.WorkflowRuns(ctx, earlier.Workflow, earlier.WorkflowUID)
 	if alive {
-		err = fmt.Errorf("run %s is still going, in workflow %s", id, earlier.Workflow)
+		err = fmt.Errorf("run %s is still going, in workflow %s", earlier.Run, earlier.Workflow)
 	}
-	return earlier, err
+	return err
 }
 
 // changedSince names what would make the trials of one run incomparable.
@@ -92,35 +145,4 @@ func changedSince(earlier, now record.Result) (problems []error) {
 			"move the ref back, or start a new run", was, is))
 	}
 	return problems
-}
-
-// takeOver opens a run again. Its deployment is made anew, as Prepare needs empty stores.
-func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(*record.Result)) (record.Result, error) {
-	if err := s.tearDown(ctx, removeKept, earlier); err != nil {
-		return earlier, err
-	}
-	// The tear-down may have saved one more trial.
-	closed, err := s.Runs.Get(ctx, earlier.Run)
-	if err != nil {
-		return earlier, err
-	}
-	resumption := record.Resumption{BeforeTrial: len(closed.Trials) + 1, At: time.Now().UTC(), Workflow: earlier.Workflow, After: closed.Interruption}
-	var lost error
-	err = s.Runs.Update(ctx, earlier.Run, func(saved *record.Result) {
-		if lost = checkOwner(*saved, earlier.WorkflowUID); lost != nil {
-			return
-		}
-		saved.Status, saved.Finished, saved.Interruption, saved.Pods = record.Running, time.Time{}, "", nil
-		saved.Resumptions = append(saved.Resumptions, resumption)
-		if len(closed.Trials) > 0 {
-			saved.Notef(record.NoteResumed, "The run was resumed on a new deployment, %s after trial %d.",
-				time.Since(closed.Trials[len(closed.Trials)-1].Recorded).Round(time.Second), len(closed.Trials))
-		}
-		change(saved)
-	})
-	if err := errors.Join(err, lost); err != nil {
-		return earlier, err
-	}
-	s.say("Run %s goes on from its %d saved trial(s)", earlier.Run, len(closed.Trials))
-	return s.Runs.Get(ctx, earlier.Run)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/samber/lo"
@@ -23,7 +24,9 @@ const deadlineMargin = 5 * time.Minute
 // would print a large number in exponent form, so every value but a condition is a string.
 type setup struct {
 	Run             string `json:"run"`
+	Lane            string `json:"lane"`
 	Record          string `json:"record"`
+	LoadKey         string `json:"load_key"`
 	Namespace       string `json:"namespace"`
 	Prepare         bool   `json:"prepare"`
 	Idle            bool   `json:"idle"`
@@ -38,26 +41,33 @@ type setup struct {
 	Try     bool   `json:"try"`
 	Folder  string `json:"folder"`
 	Secrets string `json:"secrets"`
-	// Suffix ends the names of the workflow's outputs for one size of a scale-out.
+	// Suffix ends the names of the workflow's outputs for one variant of a study.
 	Suffix string `json:"suffix"`
 }
 
-func setupOf(run record.Result, workflow cluster.Workflow) (setup, error) {
-	p := run.Plan
+// setupOf describes a run, or one of its lanes. artifacts says whether Argo has a repository for them.
+func setupOf(run record.Result, artifacts bool) (setup, error) {
+	p, suffix := run.Plan, ""
+	if run.InStudy() {
+		suffix = "-" + spec.Slug(run.Study.Variant)
+	}
 	patch, patchErr := placement.PodSpecPatch(run.Nodes.Load, p.Deployment.Tolerations)
 	tolerations, tolerationsErr := placement.PodSpecPatch(nil, p.Deployment.Tolerations)
 	partList, partsErr := json.Marshal(lo.Range(p.Load.Pods))
 	secrets, secretsErr := json.Marshal(secretVariables(p.Deployment.Own))
 	return setup{
 		Run:             run.Run,
+		Lane:            strconv.Itoa(run.Lane),
+		LoadKey:         cluster.LoadKey(run),
+		Suffix:          suffix,
 		Record:          cluster.RecordName(run.Run),
 		Namespace:       p.Deployment.Namespace,
-		Prepare:         p.Deployment.Application().HasData() || p.Deployment.Own != nil,
+		Prepare:         isPrepared(p),
 		Try:             p.Deployment.Own != nil,
 		Folder:          cluster.FolderName(p.Deployment),
 		Secrets:         string(secrets),
-		Idle:            run.Power != nil && !run.Power.Estimated && p.Power.IdleS > 0,
-		Artifacts:       workflow.Artifacts.Usable,
+		Idle:            readsIdlePower(run),
+		Artifacts:       artifacts,
 		Placement:       patch,
 		Tolerations:     tolerations,
 		DeployImage:     p.DeployImage,

@@ -7,9 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 const teardownTimeout = 5 * time.Minute
@@ -27,11 +30,11 @@ func (s Steps) tearDown(ctx context.Context, keptToo bool, started ...record.Sav
 		run := saved.Common()
 		if run.Status == record.Running {
 			s.rescue(ctx, run.Run)
-			failure = errors.Join(failure, s.markIncomplete(ctx, run))
+			failure = errors.Join(failure, s.markIncomplete(ctx, run, s.whyEnded(ctx, run)))
 		}
 		kept, err := s.isKept(ctx, run)
 		if failure = errors.Join(failure, err); keptToo || !kept {
-			namespaces = append(namespaces, run.Plan.Deployment.Namespace)
+			namespaces = append(namespaces, namespacesOf(run)...)
 		}
 	}
 	if len(namespaces) > 0 {
@@ -43,6 +46,24 @@ func (s Steps) tearDown(ctx context.Context, keptToo bool, started ...record.Sav
 		failure = errors.Join(failure, s.Runs.Dequeue(ctx, cluster.ClaimOf(run.Common())))
 	}
 	return failure
+}
+
+// namespacesOf has one for each lane. A damaged record doesn't say how many lanes it had.
+func namespacesOf(run record.Result) []string {
+	if isStandIn(run) {
+		run.Lanes = make([]record.Lane, spec.MaxDeployments)
+	}
+	return lo.Map(run.EachLane(), func(lane record.Result, _ int) string { return lane.Plan.Deployment.Namespace })
+}
+
+// anyNamespace describes the first of a run's namespaces that still exists, and names it.
+func (s Steps) anyNamespace(ctx context.Context, run record.Result) (found cluster.RunNamespace, name string, err error) {
+	for _, name = range namespacesOf(run) {
+		if found, err = s.Namespaces.Namespace(ctx, run.WorkflowUID, name); err != nil || found.Exists {
+			break
+		}
+	}
+	return found, name, err
 }
 
 // isKept reports whether a run has keep=true. Where the record is damaged, the run's namespace says.
@@ -61,7 +82,7 @@ func (s Steps) rescue(ctx context.Context, id string) {
 	if nodes, is := saved.(nodebench.Result); is && err == nil {
 		err = s.collectScores(ctx, nodes)
 	} else if err == nil {
-		err = s.rescueTrial(ctx, saved.Common())
+		err = s.rescueTrials(ctx, saved.Common())
 	}
 	if err != nil {
 		s.say("Warning: the run's last figures could not be saved: %v", err)
@@ -69,8 +90,7 @@ func (s Steps) rescue(ctx context.Context, id string) {
 }
 
 // markIncomplete tells Prometheus too, whose alerts would otherwise take the run for stuck.
-func (s Steps) markIncomplete(ctx context.Context, run record.Result) error {
-	why := s.whyEnded(ctx, run)
+func (s Steps) markIncomplete(ctx context.Context, run record.Result, why string) error {
 	err := s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
 		// Another workflow may have resumed it meanwhile.
 		if saved.Status == record.Running && saved.WorkflowUID == run.WorkflowUID {
@@ -98,15 +118,27 @@ func (s Steps) whyEnded(ctx context.Context, run record.Result) string {
 	return why
 }
 
-// rescueTrial saves a trial whose load had ended, but not been recorded, when its workflow was cut short.
-func (s Steps) rescueTrial(ctx context.Context, run record.Result) error {
+// rescueTrials saves the trials whose load had ended, but not been recorded, when their workflow was cut short.
+func (s Steps) rescueTrials(ctx context.Context, run record.Result) error {
 	// From outside the cluster, as `kneepoint cleanup` runs, the data can't be checked.
 	if len(run.Pods) == 0 || (s.Hooks == nil && run.Plan.Deployment.Application().HasData()) {
 		return nil
 	}
-	// Most often there is no such trial, and the namespace may have gone.
-	if judged, parts, err := s.judge(ctx, run); err == nil && judged.Verdict != record.Invalid {
-		return s.observeAndSave(ctx, run, &judged, parts)
+	saved := len(run.Trials)
+	for _, turn := range run.Round.Turns {
+		if turn.Trial <= len(run.Trials) {
+			continue
+		}
+		// Most often the trial never ended, and the namespace may have gone.
+		if judged, parts, err := s.judge(ctx, run, turn); err == nil && judged.Verdict != record.Invalid {
+			// It takes the number of any lane's before it that didn't end.
+			saved++
+			judged.Number = saved
+			s.observe(ctx, run.InLane(turn.Lane), &judged, parts)
+			if err := s.saveTrial(ctx, run.Run, &judged, parts); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func MayReplaceJSON(saved record.Saved, text string) error {
 }
 
 // sameRun doesn't go by the name alone, which another cluster may give to another run.
-// A resumed run keeps its start and its trials, and moves to another workflow.
+// A resumed run keeps its start and its trials, and moves to another workflow. So does a complete variant of a resumed study.
 func sameRun(r, other record.Result) bool {
 	for i, t := range r.Trials[:min(len(r.Trials), len(other.Trials))] {
 		if o := other.Trials[i]; t.Rate != o.Rate || t.Verdict != o.Verdict || !t.Start.Equal(o.Start) {
@@ -42,7 +42,7 @@ func sameRun(r, other record.Result) bool {
 		}
 	}
 	return r.Run == other.Run && r.Started.Equal(other.Started) &&
-		(r.WorkflowUID == other.WorkflowUID || len(r.Resumptions) != len(other.Resumptions))
+		(r.WorkflowUID == other.WorkflowUID || len(r.Resumptions) != len(other.Resumptions) || r.Study != nil)
 }
 
 func holdsLess(r, other record.Result) bool {

@@ -43,8 +43,9 @@ func left(run record.Result, next knee.Step, now time.Time) *Left {
 	probes, deciding, qualifier := trialsLeft(run, next)
 	estimate := &Left{Trials: probes + deciding, Qualifier: qualifier}
 
-	p := run.Plan
-	plain, withReset := overheads(run)
+	p, lanes := run.Plan, run.LiveLanes()
+	plain, withReset := overheads(lanes[0])
+	probes, deciding = (probes+len(lanes)-1)/len(lanes), (deciding+len(lanes)-1)/len(lanes)
 	ofDeciding := plain
 	if p.Reset {
 		ofDeciding = withReset
@@ -59,11 +60,20 @@ func left(run record.Result, next knee.Step, now time.Time) *Left {
 	}
 	spent := min(max(now.Sub(run.Trials[len(run.Trials)-1].Recorded), 0), current)
 	estimate.Time = max(time.Duration(probes)*current+time.Duration(deciding)*decidingTurn-spent, time.Second)
+	if p.TimeLimitS > 0 {
+		estimate.Time = max(min(estimate.Time, run.Claimed.Add(spec.Seconds(p.TimeLimitS)).Sub(now)), time.Second)
+		estimate.Qualifier = "at most"
+	}
 	return estimate
 }
 
 func trialsLeft(run record.Result, next knee.Step) (probes, deciding int, qualifier string) {
 	config := run.Plan.Search.WithDefaults()
+	if run.InStudy() {
+		config = config.InStudy()
+	}
+	effort := spec.SearchLength(config)
+	planned := effort.ExpectedTrials - effort.ExpectedProbes
 	valid := func(counts func(record.Trial) bool) int {
 		return len(record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict != record.Invalid && counts(t) }))
 	}
@@ -79,11 +89,11 @@ func trialsLeft(run record.Result, next knee.Step) (probes, deciding int, qualif
 		return 0, spec.SearchLength(config).ExpectedTrials - valid(func(t record.Trial) bool { return t.Rate == next.Rate }), qualifier
 	case next.Phase == record.Probe:
 		probed := valid(func(t record.Trial) bool { return t.Phase == record.Probe })
-		return max(1, spec.SearchLength(config).ExpectedProbes-probed), config.DecidingTrials, about
-	case decided >= config.DecidingTrials:
+		return max(1, effort.ExpectedProbes-probed), planned, about
+	case decided >= planned:
 		return 0, 1, "at least"
 	}
-	return 0, config.DecidingTrials - decided, about
+	return 0, planned - decided, about
 }
 
 // overheads returns what each turn on this deployment took beyond its load, from one trial's record to the next's.

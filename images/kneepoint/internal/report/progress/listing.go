@@ -29,8 +29,6 @@ var forArgo = strings.NewReplacer(`\\`, `\\`, `\*`, "&#42;", `\-`, "&#45;", "{",
 // Listing is a workflow as the Argo UI's list shows it. Its texts are Markdown, and empty if it has no run.
 type Listing struct {
 	Namespace string
-	// Sizes are the node counts of a scale-out.
-	Sizes []int
 	// Runs are in the order they started.
 	Runs []Listed
 }
@@ -51,39 +49,47 @@ func (l Listing) Title() string {
 	}
 	run := l.Runs[0].Common()
 	measured, _ := l.Runs[0].subject()
-	nodes := page.Count(run.Plan.Deployment.Nodes, "node")
-	if len(l.Sizes) > 0 {
-		nodes = strings.ReplaceAll(strings.Trim(fmt.Sprint(l.Sizes), "[]"), " ", ", ") + " nodes"
+	system := cmp.Or(run.Plan.System.Name, measured+" on "+page.Count(run.Plan.Deployment.Nodes, "node"))
+	if run.InStudy() {
+		system = strings.Join(run.Study.Variants, ", ")
 	}
-	return text(cmp.Or(run.Plan.System.Name, fmt.Sprintf("%s on %s", measured, nodes)) + " · " + run.Workflow)
+	if run.InStudy() && run.Study.ScaleOut {
+		system = cmp.Or(run.Plan.System.Name, fmt.Sprintf("%s on %s nodes", measured, strings.ReplaceAll(system, "n", "")))
+	}
+	return text(system + " · " + run.Workflow)
 }
 
 // Description gives each run's progress or outcome, and then the links.
 func (l Listing) Description() string {
 	var lines, reports, dashboards []string
+	var variants []record.Result
 	unreported := ""
 	for _, listed := range l.Runs {
 		run := listed.Common()
-		state, report, dashboard := listed.state(), "Report", "Dashboard"
-		if len(l.Sizes) > 0 {
-			report = strconv.Itoa(run.Plan.Deployment.Nodes)
-			dashboard = report
-			state = slices.Insert(state, 0, page.Count(run.Plan.Deployment.Nodes, "node")+":")
+		state, report := listed.state(), "Report"
+		if run.InStudy() {
+			name := run.Study.Variant
+			if report = text(name); run.Study.ScaleOut {
+				name, report = page.Count(run.Plan.Deployment.Nodes, "node"), strconv.Itoa(run.Plan.Deployment.Nodes)
+			}
+			state, variants = slices.Insert(state, 0, name+":"), append(variants, run)
+			dashboards = append(dashboards, link(report, publish.RunLink(listed.Saved)))
+		} else {
+			dashboards = append(dashboards, link("Dashboard", publish.RunLink(listed.Saved)))
 		}
 		for _, line := range state {
 			lines = append(lines, text(line))
 		}
-		dashboards = append(dashboards, link(dashboard, publish.RunLink(listed.Saved)))
 		if listed.ReportNode != "" {
 			reports = append(reports, link(report, l.reportURL(run, listed.ReportNode)))
 		} else if run.Status != record.Running {
 			unreported = run.Run
 		}
 	}
-	if len(l.Sizes) == 0 {
+	if len(variants) == 0 {
 		lines = append(lines, linkLine("", slices.Concat(reports, dashboards))...)
 	} else {
-		lines = slices.Concat(lines, linkLine("Reports: ", reports), linkLine("Dashboards: ", dashboards))
+		lines = slices.Concat(lines, linkLine("Reports: ", reports), linkLine("Dashboards: ", dashboards), []string{link("Compare", publish.CompareLink(variants))})
 	}
 	if unreported != "" {
 		lines = append(lines, "`kneepoint runs get "+unreported+"`")

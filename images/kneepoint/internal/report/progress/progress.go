@@ -48,17 +48,27 @@ func Of(saved record.Saved, place Place, now time.Time) Progress {
 		return Progress{Stage: cmp.Or(place.stage(), fmt.Sprintf("Running %s on %s", page.Count(tests, "test"), page.Count(len(run.Nodes.Measured), "node")))}
 	}
 	next, err := knee.Next(run.Plan.Search, knee.History(run))
+	// The saved round knows better, as a study or a time limit may lengthen or end a search.
+	underWay := lo.Filter(run.Round.Turns, func(turn record.Turn, _ int) bool { return turn.Trial > len(run.Trials) })
+	if len(underWay) > 0 {
+		next, err = knee.Step{Rate: underWay[0].Rate, DurationS: underWay[0].DurationS, Phase: underWay[0].Phase}, nil
+	}
 	switch {
 	case err != nil:
 		return Progress{Stage: "Ending: " + err.Error()}
-	case next.Done:
+	case run.InStudy() && run.Round.Number > 0 && len(run.Round.Turns) == 0:
+		return Progress{Stage: "Waiting for the other variants", Provisional: knee.Provisional(run)}
+	case next.Done || run.NoteOf(record.NoteTimeLimit) != "":
 		return Progress{Stage: "Computing the knee", Provisional: knee.Provisional(run)}
 	}
 	p := Progress{Left: left(run, next, now), Provisional: knee.Provisional(run)}
 	var remark string
 	if p.Stage, remark = preparation(run, place); p.Stage == "" {
 		p.trial = &trial{fmt.Sprintf("Trial %d, %s", len(run.Trials)+1, next.Phase), remark, next.Rate}
-		p.Stage = fmt.Sprintf("%s, %d %ss/s%s", p.trial.name, next.Rate, run.Plan.Load.Unit(), remark)
+		if len(underWay) > 1 {
+			p.trial.remark = fmt.Sprintf(", and %d more at once", len(underWay)-1)
+		}
+		p.Stage = fmt.Sprintf("%s, %d %ss/s%s", p.trial.name, next.Rate, run.Plan.Load.Unit(), p.trial.remark)
 	}
 	return p
 }

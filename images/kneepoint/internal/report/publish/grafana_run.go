@@ -9,34 +9,45 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
 const (
-	runDashboard   = "/d/kneepoint-run"
-	nodesDashboard = "/d/kneepoint-nodes"
-	margin         = time.Minute
+	runDashboard     = "/d/kneepoint-run"
+	nodesDashboard   = "/d/kneepoint-nodes"
+	compareDashboard = "/d/kneepoint-compare"
+	margin           = time.Minute
 	// The dashboards find series that were published up to this long after their time range.
 	lookAhead = 365 * 24 * time.Hour
 )
 
-// RunLink is the address of the run's dashboard, over the time that the run took. An unfinished run's ends now.
+// RunLink is the address of the run's dashboard.
 func RunLink(saved record.Saved) string {
-	run, to := saved.Common(), "now"
-	if !run.Finished.IsZero() && time.Since(run.Finished) < lookAhead {
-		to = strconv.FormatInt(run.Finished.Add(margin).UnixMilli(), 10)
-	}
-	query := url.Values{"var-run": {run.Run}, "to": {to}}
-	if !run.Started.IsZero() {
-		query.Set("from", strconv.FormatInt(run.Started.Add(-margin).UnixMilli(), 10))
-	}
-	dashboard := runDashboard
 	if _, is := saved.(nodebench.Result); is {
-		dashboard = nodesDashboard
+		return link(nodesDashboard, saved.Common())
 	}
-	return strings.TrimRight(cmp.Or(run.Plan.Monitoring.GrafanaLink, params.Defaults()["grafana-link"]), "/") + dashboard + "?" + query.Encode()
+	return link(runDashboard, saved.Common())
+}
+
+// CompareLink is the address of the dashboard that shows runs side by side.
+func CompareLink(runs []record.Result) string { return link(compareDashboard, runs...) }
+
+// link spans the time that the runs took, or until now if one is unfinished.
+func link(dashboard string, runs ...record.Result) string {
+	query := url.Values{"var-run": lo.Map(runs, func(run record.Result, _ int) string { return run.Run }), "to": {"now"}}
+	started := lo.EarliestBy(runs, func(run record.Result) time.Time { return run.Started }).Started
+	finished := lo.LatestBy(runs, func(run record.Result) time.Time { return run.Finished }).Finished
+	if time.Since(finished) < lookAhead && !lo.SomeBy(runs, func(run record.Result) bool { return run.Finished.IsZero() }) {
+		query.Set("to", strconv.FormatInt(finished.Add(margin).UnixMilli(), 10))
+	}
+	if !started.IsZero() {
+		query.Set("from", strconv.FormatInt(started.Add(-margin).UnixMilli(), 10))
+	}
+	return strings.TrimRight(cmp.Or(runs[0].Plan.Monitoring.GrafanaLink, params.Defaults()["grafana-link"]), "/") + dashboard + "?" + query.Encode()
 }
 
 // RunAnnotations is a region for each trial and a mark for the knee. It escapes their text, which Grafana shows as HTML.

@@ -25,7 +25,16 @@ func (g gauges) addAlertInputs(run record.Result) {
 		return
 	}
 	g.set("kneepoint_run_stuck_after_seconds", "How long after this push the next is overdue.", nil, stuckAfter(run).Seconds())
-	for role, nodes := range map[string][]record.Node{"measured": run.Nodes.Measured, "load": run.Nodes.Load} {
+	for _, lane := range run.EachLane()[1:] {
+		g.set("kneepoint_run_lane_info", "The namespace of each lane after the first, while the run is going.",
+			prometheus.Labels{"app_namespace": lane.Plan.Deployment.Namespace}, 1)
+	}
+	watched := map[string][]record.Node{"measured": run.MeasuredInAllLanes(), "load": run.Nodes.Load}
+	// While a variant waits, the work on its nodes is another variant's.
+	if run.InStudy() && len(run.Round.Turns) == 0 {
+		clear(watched)
+	}
+	for role, nodes := range watched {
 		for _, node := range nodes {
 			g.set("kneepoint_run_watched_node", "A node that the running run uses.", prometheus.Labels{"node": node.Name, "role": role}, 1)
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"kneepoint/images/kneepoint/internal/spec"
@@ -28,7 +29,10 @@ func CheckRunID(id string) error {
 }
 
 // CheckResume is the part of Resume's checks that needs no saved run.
-func CheckResume(submitted map[string]string) Problems {
+func CheckResume(template string, submitted map[string]string) Problems {
+	if template != Benchmark {
+		submitted = lo.OmitByKeys(submitted, []string{variantsParameter, "nodes"})
+	}
 	given, problems := complete(Parameters(), submitted)
 	if err := CheckRunID(given["resume"]); err != nil {
 		problems = append(problems, fmt.Errorf("resume: %w", err))
