@@ -10,7 +10,7 @@ func TestPlanAndRenderTakeAFolderWithNoCluster(t *testing.T) {
 	for command, want := range map[string]string{
 		"plan -p app=" + example:                                 "list 60%, show 30%, order 10% within 1s",
 		"plan -p app=" + example + "/application.yaml":           "a CPU limit of 100m",
-		"plan -p nodes=1,2 -p replicas=shop=2 -p app=" + example: "on 1, then 2 node(s); shop, digest",
+		"plan -p nodes=1,2 -p replicas=shop=2 -p app=" + example: "Variant      n2: nodes=2; alternates with n1",
 		"plan -p app=configmap:shop -p weights=a=1":              "only the cluster has its folder",
 		"plan -p app=./absent":                                   "there is no folder with an application.yaml",
 		"plan -p app=shop":                                       "your own is configmap:NAME, a git URL or ./FOLDER",

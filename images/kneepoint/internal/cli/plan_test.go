@@ -45,10 +45,15 @@ func TestPlanTakesLists(t *testing.T) {
 }
 
 func TestPlanChecksEachTemplate(t *testing.T) {
-	requirePlan(t, true, "", "-f testdata/plan-scale-out.yaml", "Template     scale-out", "on 1, then 2, then 3 node(s)", "p99 within 1s")
-	requirePlan(t, true, "nodes: [4, '2']\nsearch: bracket\n", "", "on 2, then 4 node(s)", "about 12 trials")
-	requirePlan(t, true, "", "--template scale-out", "on 1, then 2, then 3 node(s)")
-	requirePlan(t, false, "nodes: 1,2\nkeep: true\nsla: 1\n", "", "keep: ", "sla: ")
+	requirePlan(t, true, "", "-f testdata/plan-scale-out.yaml", "Template     scale-out", "n3: nodes=3; alternates with n1, n2, on new pods", "p99 within 1s")
+	requirePlan(t, true, "nodes: [4, '2']\nsearch: bracket\n", "", "n2: nodes=2; alternates with n4", "about 12 trials")
+	requirePlan(t, true, "", "--template scale-out", "n3: nodes=3; alternates with n1, n2, on new pods")
+	requirePlan(t, false, "nodes: 1,2\nsla: 1\n", "", "- sla: ")
+	requirePlan(t, true, "variants: |\n  arm: {node-selector: pool=arm, load-node-selector: for=arm}\n  x86: {sla: 1s}\nprecision: 5%\n", "",
+		"Template     study", "runs at once with the others", "either side of the ratio", "ends at 5%", "The variants differ in SLA")
+	requirePlan(t, false, "variants: {arm: {sla: 1}, x86: }\n", "", "variant arm: sla: ")
+	requirePlan(t, true, "", "-p time-limit=45m", "to fit the time limit", "either side of the knee")
+	requirePlan(t, true, "", "-p lanes=4", "4 at once, on 4 measured nodes")
 	requirePlan(t, false, "nodes: [1, 2]\n", "--template benchmark", "the scale-out template takes a list")
 	requirePlan(t, true, "iterations: 3\ntest-duration: 7s\nthread-modes: [one, all]\n", "", "Template     node-benchmarks", "all, one", "3 iterations of 7 s")
 	requirePlan(t, true, "custom-suites: mine\nsuites: own\n", "", "not checked")

@@ -239,16 +239,37 @@ func TestAWatchGoesOnWithARetriedWorkflow(t *testing.T) {
 	s.expect("w", process.Invalid, "VERDICT", "Error: run w is incomplete")
 }
 
-func TestAWatchFollowsOneSizeOfAScaleOut(t *testing.T) {
+// beginVariant saves one of the variants a and b of the study "w".
+func (s *scene) beginVariant(name string) {
+	s.begin("w-"+name, "uid", "1")
+	s.must(s.store().Update(s.t.Context(), "w-"+name, func(run *record.Result) {
+		run.Study = &record.Membership{ID: "w", Variant: name, Variants: []string{"a", "b"}, WorkflowUID: "uid"}
+		run.Round = record.Round{Number: 1, Turns: []record.Turn{{Trial: 1, Rate: 100, Phase: record.Deciding}}}
+	}))
+}
+
+func TestAWatchFollowsOneVariantOfAStudy(t *testing.T) {
 	s := newScene(t, true)
-	s.setWorkflow("1,2,4", "false")
-	s.expect("w", process.Failure, "w is a scale-out", "such as w-n1")
-	s.expect("w-n3", process.Failure, "sizes [1 2 4]")
-	s.on("Waiting for workflow w", func() { s.begin("w-n2", "uid", "2") })
-	s.on("Now: Trial 1", func() { s.close("w-n2", record.Incomplete) })
-	s.on("Cut short", func() { s.close("w-n2", record.Running) })
-	s.on("Now: Trial 1", func() { s.close("w-n2", record.Incomplete) })
-	s.on("Cut short", func() { s.begin("w-n4", "uid", "4") })
-	s.expect("w-n2", process.Invalid, "Error: run w-n2 is incomplete")
-	s.expect("w-n1", process.Invalid, "saved no run on 1 node(s)")
+	s.setWorkflow("1", "false")
+	s.on("Waiting for workflow w", func() { s.beginVariant("a"); s.beginVariant("b") })
+	s.on("Now: Trial 1", func() { s.close("w-b", record.Incomplete) })
+	s.expect("w-b", process.Invalid, "Error: run w-b is incomplete")
+	s.expect("w-c", process.Invalid, "has no run w-c")
+}
+
+func TestAStudysNameGivesItsComparisonAndEachVariantsFiles(t *testing.T) {
+	s := newScene(t, true)
+	s.setWorkflow("1", "false")
+	s.beginVariant("a")
+	s.beginVariant("b")
+	s.watch = false
+	s.expect("w", 0, "w-a is running, with 0 trial(s)", "w-b is running")
+	s.watch, s.folder = true, t.TempDir()
+	s.on("Now: Trial 1", func() { s.close("w-a", record.Complete) })
+	s.on("Now: Trial 1", func() { s.close("w-b", record.Complete) })
+	s.expect("w", 0, "Following w-a", "Following w-b", "can't be ranked")
+	for _, file := range []string{"comparison.html", "a/result.json", "b/report.html"} {
+		_, err := os.Stat(filepath.Join(s.folder, file))
+		s.must(err)
+	}
 }

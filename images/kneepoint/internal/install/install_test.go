@@ -39,10 +39,13 @@ func TestBothTemplatesGetEveryParameterAndTheClustersDefaults(t *testing.T) {
 		}
 		defaults[object.Metadata.Name] = values
 	}
-	for template, nodes := range map[string]string{"benchmark": "1", "scale-out": "1,2,3"} {
+	for template, nodes := range map[string]string{"benchmark": "1", "study": "1", "scale-out": "1,2,3"} {
 		want := params.Defaults()
 		maps.DeleteFunc(want, func(name, _ string) bool { return params.IsSetting(name) })
 		want["generator"], want["users"], want["nodes"] = "k6", "100", nodes
+		if template == "study" {
+			want["variants"] = ""
+		}
 		if got := defaults[template]; !maps.Equal(got, want) {
 			t.Errorf("%s has %v", template, got)
 		}

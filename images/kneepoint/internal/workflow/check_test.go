@@ -23,7 +23,7 @@ func TestCheckSavesAndPublishesThePlanAndHandsItToTheTemplates(t *testing.T) {
 	s, servers := newSteps(t), newMonitoring(t)
 	s.Version = "v1"
 	addNodes(t, s, "a", "b", "c")
-	must(t, check(t, s, servers, Request{Workflow: "w", Nodes: "2"}, "load-pods=2"))
+	must(t, check(t, s, servers, Request{Workflow: "w", Template: "scale-out"}, "nodes=2", "load-pods=2"))
 
 	run := saved(t, s, "w-n2")
 	if run.Status != record.Running || run.Version != "v1" || run.WorkflowUID != "w-uid-1" || run.Data == nil ||

@@ -32,7 +32,7 @@ var (
 func goOn(run *record.Result, fault func(upcoming) *record.Outcome) (*record.Knee, error) {
 	for {
 		coming, err := upcomingTrial(*run)
-		if err != nil || coming.Done {
+		if err != nil || coming.Knee != nil {
 			return coming.Knee, err
 		}
 		outcome := record.Outcome{Verdict: record.Pass, SLAPercentileMS: new(1.0)}
@@ -50,7 +50,7 @@ func goOn(run *record.Result, fault func(upcoming) *record.Outcome) (*record.Kne
 
 func TestOnlyAGeneratorThatRanOutAboveEveryPassCapsASearch(t *testing.T) {
 	from := func(number int, outcome record.Outcome) func(upcoming) *record.Outcome {
-		return func(u upcoming) *record.Outcome { return map[bool]*record.Outcome{true: &outcome}[u.Number >= number] }
+		return func(u upcoming) *record.Outcome { return map[bool]*record.Outcome{true: &outcome}[u.Trial >= number] }
 	}
 	noFault := func(upcoming) *record.Outcome { return nil }
 	sweep := []string{"search=sweep", "rates=1000..4000/500"}
@@ -99,7 +99,7 @@ func TestWithPrometheusAwayTheKneeIsFromTheSavedTrialsAndSaysSo(t *testing.T) {
 	s := newSteps(t)
 	run := deployed(t, s, "a", "node", "load", "rates=100")
 	offer(t, s, run, 1, record.Counts{Due: 1000})
-	must(t, do(t, s, "record", Request{Run: "a", WorkflowUID: run.WorkflowUID, Trial: 1}))
+	must(t, do(t, s, "record", Request{Run: "a", WorkflowUID: run.WorkflowUID, Round: 1}))
 	impatient, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	must(t, s.Knee(impatient, saved(t, s, "a")))
@@ -133,7 +133,7 @@ func TestAnOutageExcusesAPassAsItDoesAFailure(t *testing.T) {
 		run := deployed(t, s, "a", "node", "load", "prometheus-url="+prometheus.URL)
 		for i, want := range []record.Verdict{record.Invalid, stands} {
 			offer(t, s, run, i+1, counts)
-			got, _, err := s.judge(t.Context(), run)
+			got, err := judgeNext(t, s, run)
 			if err != nil || got.Verdict != want {
 				t.Fatalf("want %s, got %+v: %v", want, got, err)
 			}
@@ -149,7 +149,7 @@ func TestACrashIsBlamedOnTheRateOnlyIfTheTrialBeforeCrashedToo(t *testing.T) {
 	setPod(t, s, run, "first", 1)
 	for _, want := range []record.Verdict{record.Invalid, record.Fail} {
 		offer(t, s, run, len(run.Trials)+1, record.Counts{Due: 1000})
-		got, _, err := s.judge(t.Context(), run)
+		got, err := judgeNext(t, s, run)
 		if err != nil || got.Verdict != want {
 			t.Fatalf("want %s, got %+v: %v", want, got, err)
 		}

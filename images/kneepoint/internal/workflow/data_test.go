@@ -48,7 +48,7 @@ func TestATrialThatLosesDataNeverPasses(t *testing.T) {
 			return hook.Reply{WritesSeen: new(100 * (i + 1))}, c.failure
 		}
 		offer(t, s, run, i+1, record.Counts{Due: 1000, Late: c.late})
-		got, _, err := s.judge(t.Context(), run)
+		got, err := judgeNext(t, s, run)
 		if err != nil || got.Verdict != c.want {
 			t.Fatalf("trial %d is %s: %v", i+1, got.Summary(), err)
 		}
@@ -75,7 +75,7 @@ func TestPrepareSavesTheDataAndFitsTheLoadToTheFriends(t *testing.T) {
 	}
 	stored, err := clusterOf(s).Client.CoreV1().ConfigMaps("home").Get(t.Context(), cluster.RecordName("a"), metav1.GetOptions{})
 	must(t, err)
-	requireContains(t, stored.Data["load-a-uid.json"], "040202")
+	requireContains(t, stored.Data[cluster.LoadKey(run)], "040202")
 }
 
 func TestAResumedRunGivesPrepareItsEarlierDataAndKeepsItIfRefused(t *testing.T) {

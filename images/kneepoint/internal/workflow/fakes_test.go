@@ -156,6 +156,11 @@ func (a *application) Unready(context.Context, string) error             { retur
 func (a *application) ReplaceMeasuredPods(context.Context, string) error { return a.called("replace") }
 func (a *application) RemoveStatefulSets(context.Context, string) error  { return a.called("remove") }
 
+func (a *application) Park(_ context.Context, namespace string) error {
+	return a.called("park:" + namespace)
+}
+func (a *application) Unpark(context.Context, string) error { return a.called("unpark") }
+
 func (a *application) StartJobs(_ context.Context, _ string, stage spec.Stage) error {
 	return a.called("jobs:" + string(stage))
 }

@@ -18,7 +18,7 @@ import (
 func swept(t *testing.T, s Steps, servers *monitoring, parameters ...string) record.Result {
 	run := deployed(t, s, "a", "node", "load", append(parameters, "rates=100", "pushgateway-url="+servers.url, "prometheus-url="+servers.url)...)
 	offer(t, s, run, 1, record.Counts{Due: 1000})
-	must(t, do(t, s, "record", Request{Run: "a", WorkflowUID: "a-uid", Trial: 1}))
+	must(t, do(t, s, "record", Request{Run: "a", WorkflowUID: "a-uid", Round: 1}))
 	run = saved(t, s, "a")
 	trial, queries := knee.Observed(run.Trials[0]), observe.Queries("a", run.Plan.Search)
 	answers := map[string]float64{

@@ -40,11 +40,11 @@ func splitIntoLanes(run *record.Result) error {
 }
 
 // dropLostLanes goes on without the lanes that can run no more trials. The trouble of the last lane is the run's own.
-func (s Steps) dropLostLanes(ctx context.Context, run *record.Result) (trouble, err error) {
+func (s Steps) dropLostLanes(ctx context.Context, run *record.Result, round int) (trouble, err error) {
 	for _, lane := range run.LiveLanes() {
 		isLast := len(run.LiveLanes()) == 1
 		// The only lane's reset waits for a node that is away, as there is nothing else to do.
-		if trouble = s.troubleOf(ctx, lane); trouble == nil && !isLast {
+		if trouble = s.troubleOf(ctx, lane, round); trouble == nil && !isLast {
 			trouble = s.checkNodesAreUp(ctx, lane)
 		}
 		if trouble == nil {
@@ -69,11 +69,11 @@ func (s Steps) dropLostLanes(ctx context.Context, run *record.Result) (trouble, 
 }
 
 // troubleOf says why a deployment can run no more trials after its round, if so.
-func (s Steps) troubleOf(ctx context.Context, lane record.Result) error {
+func (s Steps) troubleOf(ctx context.Context, lane record.Result, round int) error {
 	switch {
 	case lane.Failure != "":
 		return errors.New(lane.Failure)
-	case lane.State == "" && lo.FirstOrEmpty(lane.Round.Turns).SetUp:
+	case lane.State == "" && lane.Round.Number == round && lo.FirstOrEmpty(lane.Round.Turns).SetUp:
 		return errors.New("the pod of a step that was setting it up was lost, or passed its deadline")
 	case len(lane.Pods) > 0:
 		return cmp.Or(s.checkNamespace(ctx, lane), checkSetAside(lane))

@@ -48,7 +48,15 @@ func deployed(t *testing.T, s Steps, id, node, loadNode string, parameters ...st
 	setNode(t, s, node, corev1.ConditionTrue)
 	setPod(t, s, run, "first", 0)
 	must(t, s.notePods(ctx, run, func(*record.Result) {}))
+	beginRound(t, s, id)
 	return saved(t, s, id)
+}
+
+// beginRound saves a run's first turn, as claim does, without queuing for its nodes.
+func beginRound(t *testing.T, s Steps, id string) {
+	coming, err := upcomingTrial(saved(t, s, id))
+	must(t, err)
+	must(t, s.Runs.Update(t.Context(), id, func(run *record.Result) { run.Round = record.Round{Number: 1, Turns: []record.Turn{coming.Turn}} }))
 }
 
 func saved(t *testing.T, s Steps, id string) record.Result {
@@ -104,8 +112,12 @@ func offer(t *testing.T, s Steps, run record.Result, number int, counts record.C
 func recordNext(t *testing.T, s Steps, id string) (record.Trial, error) {
 	run := saved(t, s, id)
 	number := len(run.Trials) + 1
+	if len(run.Round.Turns) == 0 || run.Round.Turns[0].Trial != number {
+		beginRound(t, s, id)
+		run = saved(t, s, id)
+	}
 	offerLoad(t, s, run, number)
-	err := do(t, s, "record", Request{Run: id, WorkflowUID: run.WorkflowUID, Trial: number})
+	err := do(t, s, "record", Request{Run: id, WorkflowUID: run.WorkflowUID, Round: run.Round.Number})
 	return saved(t, s, id).Trials[number-1], err
 }
 
@@ -158,7 +170,7 @@ func TestDeletedPodsAndLostNodesNeverMoveTheKneeAndEndTheRunUntilItIsReopened(t 
 	must(t, doTo(t, s, "reopen", "a"))
 	run = saved(t, s, "a")
 	coming, err := upcomingTrial(run)
-	if err != nil || checkOpen(run) != nil || checkSetAside(run) != nil || coming.Number != 4 || coming.Rate != 100 || coming.Reset {
+	if err != nil || checkOpen(run) != nil || checkSetAside(run) != nil || coming.Trial != 4 || coming.Rate != 100 || coming.Reset {
 		t.Errorf("%+v goes on with %+v: %v", run, coming, err)
 	}
 }
@@ -181,8 +193,8 @@ func TestALoadNodeExcusesOnlyATrialWhoseLoadItSent(t *testing.T) {
 
 func TestTheAdviceFitsWhatCanGoOn(t *testing.T) {
 	for want, run := range map[string]record.Result{
-		"`argo retry w`, or submit with -p resume=w":   {Run: "w", Workflow: "w"},
-		"mended, submit benchmark with -p resume=w-n2": {Run: "w-n2", Workflow: "w"},
+		"`argo retry w`, or submit with -p resume=w": {Run: "w", Workflow: "w"},
+		"mended, submit scale-out with -p resume=w":  {Run: "w-n2", Workflow: "w", Study: &record.Membership{ID: "w", ScaleOut: true}},
 	} {
 		if got := howToGoOn(run); !strings.Contains(got, want) {
 			t.Errorf("want %q, got %q", want, got)

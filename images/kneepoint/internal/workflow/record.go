@@ -29,7 +29,7 @@ func (s Steps) Record(ctx context.Context, runs []record.Result, round int) erro
 		if runs[i].Status != record.Running {
 			continue
 		}
-		trouble, err := s.dropLostLanes(ctx, &runs[i])
+		trouble, err := s.dropLostLanes(ctx, &runs[i], round)
 		if trouble != nil {
 			err = s.giveUp(ctx, runs, i, trouble)
 		}

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
@@ -30,43 +32,59 @@ func planOf(t *testing.T, assignments ...string) spec.Plan {
 	return parsed
 }
 
+// upcoming is the next trial of a run that is alone, or its knee.
+type upcoming struct {
+	record.Turn
+	Knee *record.Knee
+}
+
+func upcomingTrial(run record.Result) (upcoming, error) {
+	run.Status = record.Running
+	coming := nextRound([]record.Result{run}, time.Now())[0]
+	if coming.failure != nil || len(coming.turns) > 0 {
+		return upcoming{Turn: lo.FirstOrEmpty(coming.turns)}, coming.failure
+	}
+	found, err := knee.Estimate(run.Plan.Search, knee.History(run))
+	return upcoming{Knee: &found}, err
+}
+
+func judgeNext(t *testing.T, s Steps, run record.Result) (record.Trial, error) {
+	coming, err := upcomingTrial(run)
+	must(t, err)
+	judged, _, err := s.judge(t.Context(), run, coming.Turn)
+	return judged, err
+}
+
 // play runs a plan against a server that passes up to a capacity, and returns what the templates were told.
-func play(t *testing.T, p spec.Plan, capacity int) []next {
-	var past []record.Trial
-	var told []next
-	for {
-		coming, err := upcomingTrial(record.Result{Plan: p, Trials: past})
-		if err != nil {
-			t.Fatal(err)
+func play(t *testing.T, p spec.Plan, capacity int) (told []next) {
+	for run := (record.Result{Plan: p}); ; {
+		coming, err := upcomingTrial(run)
+		must(t, err)
+		if coming.Knee != nil {
+			return append(told, handOverResult(run))
 		}
-		if ending := coming.handoverInRound(p); len(past) > 0 && ending.Target == toPause {
-			told = append(told, ending)
-		}
-		if told = append(told, coming.handover(p)); coming.Done {
-			return told
-		}
+		told = append(told, handOverTurn(p, coming.Turn))
 		outcome := record.Outcome{Verdict: record.Pass, SLAPercentileMS: new(1.0)}
 		if coming.Rate > capacity {
 			outcome.Verdict, outcome.Lost = record.Fail, true
 		}
-		past = append(past, record.Trial{Rate: coming.Rate, DurationS: coming.DurationS, Outcome: outcome})
+		run.Trials = append(run.Trials, trialOf(coming.Turn, outcome))
 	}
 }
 
-func TestTheLongestSweepStaysInsideArgosRecursionLimit(t *testing.T) {
-	told := play(t, planOf(t, "search=sweep", "rates=1000..100000/1000", "repeats=5"), 1e6)
-	rounds, inRound, deepest := 1, 0, 0
-	for _, n := range told {
-		inRound++
-		deepest = max(deepest, rounds+inRound)
-		if n.Target == toPause {
-			rounds, inRound = rounds+1, 0
-		}
+func TestALongSearchPausesToStayInsideArgosRecursionLimit(t *testing.T) {
+	// The rest of Argo's 100 is for the branches, and for resumptions.
+	if deepest := spec.MaxTrials/roundsBeforePause + roundsBeforePause; deepest > 60 {
+		t.Errorf("the longest search reaches a depth of %d", deepest)
 	}
-	// The rest of the 100 is for a scale-out's sizes, and for resumptions.
-	if len(told) != spec.MaxTrials+rounds || told[len(told)-1].Target != toResult || deepest > 60 {
-		t.Errorf("%d handovers in %d rounds, at a depth of up to %d", len(told), rounds, deepest)
-	}
+	s := newSteps(t)
+	deployed(t, s, "a", "node", "load")
+	must(t, s.Runs.Update(t.Context(), "a", func(run *record.Result) { run.Round.Number = roundsBeforePause }))
+	_, err := recordNext(t, s, "a")
+	must(t, err)
+	requireOutputs(t, s, map[string]string{"next": `"target":"pause"`, "label": "FAIL.100-rps"})
+	must(t, doTo(t, s, "claim", "a"))
+	requireOutputs(t, s, map[string]string{"next": `"name":"trial-2.deciding.200-rps","target":"next","round":"41","deploy":false`})
 }
 
 func TestTheGraphsNamesSayWhatWasTriedAndFound(t *testing.T) {
@@ -84,9 +102,13 @@ func TestTheGraphsNamesSayWhatWasTriedAndFound(t *testing.T) {
 		}
 	}
 	for verdict, want := range map[record.Verdict]string{record.Pass: "pass.70-rps", record.Fail: "FAIL.70-rps", record.Invalid: "INVALID.70-rps"} {
-		if got := verdictLabel(record.Trial{Rate: 70, Outcome: record.Outcome{Verdict: verdict}}); got != want {
+		if got := verdictsLabel([]record.Trial{{Rate: 70, Outcome: record.Outcome{Verdict: verdict}}}); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+	pair := []record.Trial{{Rate: 70, Outcome: record.Outcome{Verdict: record.Pass}}, {Rate: 80, Outcome: record.Outcome{Verdict: record.Fail}}}
+	if few, many := verdictsLabel(pair), verdictsLabel(slices.Repeat(pair, 8)); few != "pass.70-rps.FAIL.80-rps" || many != "8-pass.8-FAIL" {
+		t.Errorf("two trials give %s, and sixteen %s", few, many)
 	}
 }
 
@@ -129,7 +151,7 @@ func TestArmNodesRefuseAMD64ImagesAndNameTheAlternative(t *testing.T) {
 
 func created(t *testing.T, s Steps, p spec.Plan, uid string) record.Result {
 	run := record.Result{SchemaVersion: record.SchemaVersion, WorkflowUID: uid, Plan: p, Status: record.Running}
-	run, err := create(t.Context(), s.Runs, run, runIDs("nightly.v2", "", cluster.Workflow{UID: uid}))
+	run, err := create(t.Context(), s.Runs, run, runIDs(cluster.Workflow{Name: "nightly.v2", UID: uid}, longestRunID))
 	must(t, err)
 	return run
 }
@@ -152,6 +174,7 @@ func TestAReusedWorkflowNameKeepsTheEarlierResult(t *testing.T) {
 func TestAMissingLoadPodIsInvalidAndRecordCanBeRepeated(t *testing.T) {
 	s := newSteps(t)
 	id := created(t, s, planOf(t, "generator=k6", "search=sweep", "rates=100,200", "duration=10s", "load-pods=2"), "aaaaaaaa").Run
+	beginRound(t, s, id)
 	histogram := knee.NewHistogram()
 	histogram.Record(time.Millisecond, 500)
 	encoded, _ := histogram.Encode()
@@ -172,7 +195,7 @@ func TestAMissingLoadPodIsInvalidAndRecordCanBeRepeated(t *testing.T) {
 		}
 		run, err := s.Runs.Get(t.Context(), id)
 		if err == nil {
-			err = s.Record(t.Context(), run, c.number)
+			err = s.Record(t.Context(), []record.Result{run}, c.number)
 		}
 		if err != nil {
 			t.Fatal(err)

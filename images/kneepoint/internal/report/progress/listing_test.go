@@ -88,12 +88,16 @@ func TestEveryKindOfKneeIsInShortLines(t *testing.T) {
 	}
 }
 
-func TestAScaleOutListsEachSize(t *testing.T) {
+func TestAStudyListsEachVariant(t *testing.T) {
 	one, two := completed(deployed(t)), deployed(t, "nodes=2")
+	one.Study = &record.Membership{Variant: "n1", Variants: []string{"n1", "n2", "n4"}, ScaleOut: true, WorkflowUID: one.WorkflowUID}
+	two.Study = &record.Membership{Variant: "n2", ScaleOut: true, WorkflowUID: two.WorkflowUID}
 	listing := listingOf(progress.Listed{Saved: one, ReportNode: "a-1"}, progress.Listed{Saved: two, Progress: progress.Progress{Stage: "Deploying"}})
-	listing.Sizes = []int{1, 2, 4}
 	requireListing(t, listing, "calibration on 1, 2, 4 nodes · a",
-		"1 node:", "Knee 1012/s", "95% interval:", "980 to 1050", "2 nodes:", "Deploying", "Reports: 1", "Dashboards: 1 · 2")
+		"1 node:", "Knee 1012/s", "95% interval:", "980 to 1050", "2 nodes:", "Deploying", "Reports: 1", "Dashboards: 1 · 2", "Compare")
+	one.Study.ScaleOut, two.Study.ScaleOut = false, false
+	requireListing(t, listing, "n1, n2, n4 · a",
+		"n1:", "Knee 1012/s", "95% interval:", "980 to 1050", "n2:", "Deploying", "Reports: n1", "Dashboards: n1 · n2", "Compare")
 }
 
 func TestNodeBenchmarksListTheirScores(t *testing.T) {

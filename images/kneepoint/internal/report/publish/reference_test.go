@@ -108,6 +108,7 @@ func sampleRuns(t *testing.T) (runs []record.Saved) {
 			saved = nodes
 		}
 		going := run
+		going.Lanes = []record.Lane{{Measured: run.Nodes.Measured}, {}}
 		going.Status, going.Knee = record.Running, nil
 		runs = append(runs, saved.With(run), saved.With(going))
 	}

@@ -1,6 +1,7 @@
 package params_test
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"slices"
@@ -58,6 +59,7 @@ func parametersPage(t *testing.T) string {
 	if err := layout.Execute(&page, map[string]any{
 		"Benchmark":  params.Form(),
 		"ScaleOut":   []params.Parameter{{Name: "nodes", Default: scaleOut["kneepoint.io/nodes-value"], Description: scaleOut["kneepoint.io/nodes-description"]}},
+		"Study":      studyParameters(t),
 		"Nodes":      slices.DeleteFunc(slices.Clone(params.NodeParameters()), func(p params.Parameter) bool { return params.IsSetting(p.Name) }),
 		"Settings":   params.Settings(),
 		"Images":     slices.Compact(images),
@@ -72,6 +74,15 @@ func parametersPage(t *testing.T) string {
 		t.Error("an output has no comment above it to describe it")
 	}
 	return page.String()
+}
+
+func studyParameters(t *testing.T) []params.Parameter {
+	var patch []struct{ Value params.Parameter }
+	text, err := workflows.Files.ReadFile("study-variants.yaml")
+	if err = errors.Join(err, yaml.Unmarshal(text, &patch)); err != nil {
+		t.Fatal(err)
+	}
+	return []params.Parameter{patch[0].Value}
 }
 
 // code marks a value, or each of a list, as code in Markdown.
@@ -91,7 +102,7 @@ func takenBy(setting string) string {
 	case !slices.ContainsFunc(params.Parameters(), named):
 		return "node-benchmarks"
 	case !slices.ContainsFunc(params.NodeParameters(), named):
-		return "benchmark, scale-out"
+		return "all but node-benchmarks"
 	}
 	return "all"
 }
@@ -153,10 +164,11 @@ func runLimits(prepareTimeout string) [][2]string {
 	const maxEdgeLines = 20_000_000
 	return [][2]string{
 		{"A rate", grouped("%d requests/s, and %d for `calibration-capacity`", spec.MaxRate, spec.MaxCalibrationCapacity)},
-		{"A run", grouped("%d trials and %d load pods", spec.MaxTrials, spec.MaxLoadPods)},
+		{"A run", grouped("%d trials, %d lanes and %d load pods", spec.MaxTrials, spec.MaxDeployments, spec.MaxLoadPods)},
 		{"A trial", grouped("From twice the SLA's limit to %v hours", spec.MaxTime.Hours())},
 		{"Nodes, replicas or nginx workers", grouped("%d", spec.MaxReplicas)},
-		{"A scale-out", grouped("%d sizes", params.MaxSizes)},
+		{"A study or a scale-out", grouped("%d variants, with %d lanes and %d trials in all", spec.MaxVariants, spec.MaxDeployments, spec.MaxTrials)},
+		{"A precision", grouped("From %v%% to %v%%, and %d deciding trials", 100*spec.FinestPrecision, 100*spec.CoarsestPrecision, spec.MostDecidingTrials)},
 		{"Node benchmarks", grouped("%d tests over all nodes, and %d iterations", params.MaxNodeTests, params.MaxIterations)},
 		{"A submission", grouped("%d parameters of %d KiB each", params.MaxArguments, params.MaxValueBytes>>10)},
 		{"The data", grouped("%d users, %d lines of edges and %d posts a user", spec.MaxUsers, maxEdgeLines, spec.MaxPostsPerUser)},
