@@ -12,11 +12,11 @@ import (
 const trueKnee = 202
 
 // The lab's generator is k6, or the wrk2 that `make lab-up WRK2=...` was given.
-func TestAdaptiveSearchFindsTheTrueKnee(t *testing.T) {
+func TestThreeLanesFindTheTrueKnee(t *testing.T) {
 	// It runs alone, as another run's pods stall the generator while they start. The repeats are for a noisy machine.
 	// The server comes as a user's application. Other tests have it as app=calibration.
 	app := push(t, "listed", deployedServer+"requests: [{name: a, weight: 3, path: /, expect: {contains: OK}}, {name: b, method: POST, path: /, body: b}]")
-	found := submit(t, "benchmark", "calibration", app, "load-pods=2", "invalid-repeats=5").result().Knee
+	found := submit(t, "benchmark", append([]string{app}, threeLanes...)...).result().Knee
 	if found.Bound != "exact" || math.Abs(found.RPS/trueKnee-1) > 0.05 {
 		t.Errorf("the knee is %+v, want within 5%% of %d", found, trueKnee)
 	}

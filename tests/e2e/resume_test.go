@@ -87,7 +87,7 @@ func TestFaultAStoppedScaleOutIsRetried(t *testing.T) {
 			t.Errorf("the output run%s is %q", size, id)
 		}
 	}
-	requireText(t, w.graph(), "nodes-1", "nodes-2", "knee.150-rps")
+	requireText(t, w.graph(), "variant-n1", "variant-n2", "knee.150-rps")
 }
 
 func TestFaultARunGoesOnAfterLosingAStepsPod(t *testing.T) {

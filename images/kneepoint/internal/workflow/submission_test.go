@@ -48,7 +48,7 @@ func TestEveryFirstStepRefusesAnOlderArgo(t *testing.T) {
 	useExecutor(t, "echo argoexec: v3.7.2")
 	s := newSteps(t)
 	name := submitted(t, s, "w")
-	for _, step := range []string{"check", "sizes", "check-nodes"} {
+	for _, step := range []string{"check", "check-nodes"} {
 		requireError(t, do(t, s, step, Request{Workflow: name}), "has Argo Workflows v3.7.2, and the templates need v4.0.5 or later: upgrade")
 	}
 }
@@ -76,9 +76,9 @@ func TestAWorkflowGetsTheClustersSettings(t *testing.T) {
 		!maps.Equal(workflow.Parameters, want) || len(workflow.Arguments) != 1 {
 		t.Error(workflow, err)
 	}
-	requireError(t, do(t, s, "sizes", Request{Workflow: submitted(t, s, "b")}), "(ConfigMap kneepoint.settings): registry: ")
+	requireError(t, do(t, s, "check", Request{Workflow: submitted(t, s, "b")}), "(ConfigMap kneepoint.settings): registry: ")
 	must(t, configMaps.Delete(t.Context(), params.SettingsName, metav1.DeleteOptions{}))
-	requireError(t, do(t, s, "sizes", Request{Workflow: "b"}), "install Kneepoint again")
+	requireError(t, do(t, s, "check", Request{Workflow: "b"}), "install Kneepoint again")
 }
 
 // formWith lists the fields of benchmark's form.
