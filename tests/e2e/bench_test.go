@@ -28,22 +28,32 @@ func BenchmarkLongSweep(b *testing.B) {
 }
 
 func reportOverhead(b *testing.B, saved savedRun) {
-	var overheads []float64
-	for i, trial := range saved.Trials[1:] {
-		turn := trial.Recorded.Sub(saved.Trials[i].Recorded)
-		overheads = append(overheads, (turn - time.Duration(trial.DurationS)*time.Second).Seconds())
-	}
-	reportSeconds(b, overheads)
+	reportSeconds(b, "s", timesBetweenTrials(saved))
 }
 
-// BenchmarkReset times the reset step on 962 users with 10 posts each.
+// timesBetweenTrials are the seconds from each trial's record to the next trial's, less that trial's load.
+func timesBetweenTrials(saved savedRun) (seconds []float64) {
+	for i, trial := range saved.Trials[1:] {
+		turn := trial.Recorded.Sub(saved.Trials[i].Recorded)
+		seconds = append(seconds, (turn - time.Duration(trial.DurationS)*time.Second).Seconds())
+	}
+	return seconds
+}
+
+// BenchmarkReset times the reset step on 962 users with 10 posts each, and the whole time between trials that it is part of.
 func BenchmarkReset(b *testing.B) {
-	saved := submit(b, "benchmark", "search=sweep", "rates=50", "repeats=3", "duration=10s", "warmup=0s").result()
+	saved := submit(b, "benchmark", "search=sweep", "rates=50", "repeats=4", "duration=10s", "warmup=0s").result()
 	var resets []float64
 	for _, reset := range saved.Resets {
 		resets = append(resets, reset.Seconds)
 	}
-	reportSeconds(b, resets)
+	between := timesBetweenTrials(saved)
+	if len(resets) < len(between) {
+		b.Fatalf("%d trials had only %d resets", len(saved.Trials), len(resets))
+	}
+	b.Logf("resets took %.1f s, and the times between trials were %.1f s", resets, between)
+	reportSeconds(b, "s-reset", resets)
+	reportSeconds(b, "s-between", between)
 }
 
 func BenchmarkScaleOut(b *testing.B) {
@@ -58,8 +68,8 @@ func BenchmarkScaleOut(b *testing.B) {
 	b.Log(w.output("summary"))
 }
 
-func reportSeconds(b *testing.B, seconds []float64) {
+func reportSeconds(b *testing.B, unit string, seconds []float64) {
 	slices.Sort(seconds)
-	b.ReportMetric(seconds[len(seconds)/2], "s-median")
-	b.ReportMetric(slices.Max(seconds), "s-worst")
+	b.ReportMetric(seconds[len(seconds)/2], unit+"-median")
+	b.ReportMetric(slices.Max(seconds), unit+"-worst")
 }
