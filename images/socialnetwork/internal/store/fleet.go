@@ -45,7 +45,7 @@ func Resolve(ctx context.Context, dns DNS, hostPort string) ([]string, error) {
 }
 
 func addressesOf(hostPort string) func(context.Context) ([]string, error) {
-	return func(ctx context.Context) ([]string, error) { return Resolve(ctx, net.DefaultResolver, hostPort) }
+	return func(ctx context.Context) ([]string, error) { return lookUp(ctx, hostPort) }
 }
 
 // joinAddresses keeps to one family, so that a dual-stack pod counts once.

@@ -31,7 +31,7 @@ const (
 // Memcached is a cache whose keys are hashed over the addresses of one name. Its failures are
 // returned, not treated as misses: a benchmark must not go on quietly without its cache.
 type Memcached struct {
-	name       string
+	name, host string
 	fleet      fleet[*cacheServer]
 	maxAge     time.Duration
 	renewed    time.Time
@@ -47,7 +47,7 @@ type cacheServer struct {
 // NewMemcached returns the cache at host:port, which may be Memcached or mcrouter.
 func NewMemcached(name, address string, settings config.Settings) *Memcached {
 	m := &Memcached{
-		name: "Memcached " + name, maxAge: settings.ConnectionMaxAge, renewed: time.Now(),
+		name: "Memcached " + name, host: address, maxAge: settings.ConnectionMaxAge, renewed: time.Now(),
 		attributes: storeAttributes("memcached", name+"-memcached"),
 	}
 	m.fleet.resolve = addressesOf(address)
@@ -63,6 +63,9 @@ func NewMemcached(name, address string, settings config.Settings) *Memcached {
 
 // Prepare implements Store. It reads a key, as mcrouter would answer a ping by itself.
 func (m *Memcached) Prepare(ctx context.Context) error {
+	if err := CheckListening(ctx, lookUp, m.host); err != nil {
+		return err
+	}
 	return m.fleet.prepare(ctx, func(ctx context.Context, server *cacheServer) error {
 		_, err := server.get(ctx, []string{"ready"})
 		return err

@@ -34,6 +34,7 @@ type Schema struct {
 // Documents name their fields with json tags, as the generated Thrift types do.
 type Mongo struct {
 	schema     Schema
+	host       string // empty if the driver finds the servers
 	fleet      fleet[*mongo.Collection]
 	attributes []attribute.KeyValue
 }
@@ -51,7 +52,8 @@ func NewMongo(name, uri string, schema Schema, settings config.Settings) (*Mongo
 	spread := len(hosts) == 1 && parsed.ReplicaSet == nil && parsed.TLSConfig == nil && !strings.HasPrefix(uri, "mongodb+srv")
 	m.fleet.resolve = func(context.Context) ([]string, error) { return []string{strings.Join(hosts, ",")}, nil }
 	if spread {
-		m.fleet.resolve = addressesOf(withPort(hosts[0], "27017"))
+		m.host = withPort(hosts[0], "27017")
+		m.fleet.resolve = addressesOf(m.host)
 	}
 	m.fleet.open = func(address string) (*mongo.Collection, error) {
 		opts := options.Client().SetMaxPoolSize(uint64(settings.StoreConnections)).SetConnectTimeout(dialTimeout).
@@ -83,6 +85,11 @@ func withPort(host, port string) string {
 
 // Prepare implements Store: every address answers, and the indexes exist.
 func (m *Mongo) Prepare(ctx context.Context) error {
+	if m.host != "" {
+		if err := CheckListening(ctx, lookUp, m.host); err != nil {
+			return err
+		}
+	}
 	err := m.fleet.prepare(ctx, func(ctx context.Context, c *mongo.Collection) error {
 		return c.Database().Client().Ping(ctx, nil)
 	})

@@ -20,7 +20,7 @@ import (
 // Redis holds sorted sets of ids, on one server, a cluster, or a primary with read replicas.
 // Every command has one key, so none crosses a cluster's slots.
 type Redis struct {
-	name       string
+	name, host string
 	primary    redis.UniversalClient
 	replicas   *fleet[*redis.Client] // nil if the primary serves reads
 	attributes []attribute.KeyValue
@@ -42,7 +42,7 @@ func NewRedis(name string, at config.Redis, settings config.Settings) *Redis {
 		DialTimeout: dialTimeout,
 		PoolTimeout: settings.RequestTimeout, ReadTimeout: settings.RequestTimeout, WriteTimeout: settings.RequestTimeout,
 	}
-	r := &Redis{name: "Redis " + name, attributes: storeAttributes("redis", name+"-redis")}
+	r := &Redis{name: "Redis " + name, host: at.Host, attributes: storeAttributes("redis", name+"-redis")}
 	if at.Cluster {
 		clusterOptions := at.Options(at.Host, limits).Cluster()
 		clusterOptions.DisableRoutingPolicies = true
@@ -66,6 +66,9 @@ func NewRedis(name string, at config.Redis, settings config.Settings) *Redis {
 func (r *Redis) Prepare(ctx context.Context) error {
 	if cluster, ok := r.primary.(*redis.ClusterClient); ok {
 		return probe(ctx, func(ctx context.Context) error { return checkCluster(ctx, cluster) })
+	}
+	if err := CheckListening(ctx, lookUp, r.host); err != nil {
+		return err
 	}
 	err := probe(ctx, func(ctx context.Context) error { return r.primary.Ping(ctx).Err() })
 	if err != nil || r.replicas == nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kneepoint/images/socialnetwork/internal/retry"
+	"kneepoint/images/socialnetwork/internal/store"
 )
 
 const (
@@ -50,6 +51,11 @@ func until(ctx context.Context, what string, attempt func(context.Context) error
 		return fmt.Errorf("gave up on %s: %w", what, err)
 	}
 	return nil
+}
+
+// checkListening starts an attempt on a store, so that the attempt fails quickly while the store's pod is missing.
+func (s Stores) checkListening(ctx context.Context, hostPort string) error {
+	return store.CheckListening(ctx, s.resolve, hostPort)
 }
 
 // each works on all items at once, and reports every failure.

@@ -10,6 +10,9 @@ import (
 func (s Stores) awaitMemcached(ctx context.Context) error {
 	return each(s.Memcached, func(host string) error {
 		return until(ctx, "Memcached "+host, func(ctx context.Context) error {
+			if err := s.checkListening(ctx, host); err != nil {
+				return err
+			}
 			return s.onEveryMemcached(ctx, host, (*memcache.Client).Ping)
 		})
 	})

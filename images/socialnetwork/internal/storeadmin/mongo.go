@@ -103,6 +103,9 @@ func (s Stores) formMongo(ctx context.Context) error {
 // formDeployment readies the standalone server, or the routers, that some collections share.
 func (s Stores) formDeployment(ctx context.Context, shared []Collection) error {
 	uri, host := shared[0].URI, shared[0].Host
+	if err := s.checkListening(ctx, host); err != nil {
+		return err
+	}
 	if err := s.withMongo(ctx, uri, host, func(client *mongo.Client) error {
 		role, err := roleOf(ctx, client)
 		switch {

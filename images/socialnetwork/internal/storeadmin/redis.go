@@ -155,6 +155,9 @@ func (s Stores) formRedis(ctx context.Context) error {
 			if err := s.checkOwnRedis(ctx, store); err != nil {
 				return err
 			}
+			if err := s.checkListening(ctx, store.Host); err != nil {
+				return err
+			}
 			servers, err := s.Servers(ctx, store)
 			switch {
 			case err != nil:

@@ -3,7 +3,6 @@
 package storeadmin
 
 import (
-	"context"
 	"errors"
 	"net"
 	"net/url"
@@ -38,7 +37,7 @@ type Stores struct {
 	Namespace string
 	dns       dns
 	// Resolver, in a test, stands in for DNS: it turns a host:port into the ip:port of every server behind it.
-	Resolver func(ctx context.Context, hostPort string) ([]string, error)
+	Resolver store.Resolver
 }
 
 // Collection is a MongoDB collection, in a database of the same name.
