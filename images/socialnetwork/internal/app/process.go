@@ -28,6 +28,9 @@ const (
 	shutdownGrace = time.Second
 	flushTimeout  = 500 * time.Millisecond
 
+	// readyPatience is just under a probe's default timeout and shortest period.
+	readyPatience = 900 * time.Millisecond
+
 	maintainInterval = 3 * time.Second
 	// complainInterval spaces out the log lines about a store that is not ready.
 	complainInterval = 5 * time.Second
@@ -41,6 +44,8 @@ type Process struct {
 
 	// unready is why requests should not be sent here, or nil.
 	unready atomic.Pointer[string]
+	// started is closed when the stores have become ready.
+	started chan struct{}
 }
 
 // Open checks the server's settings, and reports all that are wrong.
@@ -56,7 +61,7 @@ func (s Server) Open(getenv func(string) string, version string, log *slog.Logge
 	}
 	w := &wiring{env: env, settings: settings, telemetry: t, stores: map[string]store.Store{}}
 	p := &Process{
-		wiring: w, endpoint: s.build(w),
+		wiring: w, endpoint: s.build(w), started: make(chan struct{}),
 		listenAddress: env.Address("LISTEN_ADDR", s.listen), statusAddress: env.Address("METRICS_ADDR", ":9464"),
 		// Anyone who could ask for profiles could slow a trial. kubectl port-forward reaches loopback.
 		profileAddress: env.Address("PROFILE_ADDR", "127.0.0.1:6060"),
@@ -106,13 +111,18 @@ func (p *Process) Serve(ctx context.Context, requests, status net.Listener) erro
 
 	// Readiness does not follow the stores from here on: taking a pod out of
 	// service because it is overloaded would change what is being measured.
-	p.unready.Store(nil)
+	p.becomeReady()
 	p.telemetry.Log.Info("ready", "address", requests.Addr().String())
 	context.AfterFunc(ctx, func() { p.unready.Store(new("stopping")) })
 	for variable, s := range p.stores {
 		background.Go(func() { p.maintain(ctx, variable, s) })
 	}
 	return p.endpoint.Serve(ctx, requests, shutdownGrace)
+}
+
+func (p *Process) becomeReady() {
+	p.unready.Store(nil)
+	close(p.started)
 }
 
 // awaitStores reports whether all the stores became ready before the context ended.
@@ -149,6 +159,11 @@ func (p *Process) statusRoutes() http.Handler {
 	mux.Handle("GET /metrics", p.telemetry.Metrics())
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { web.Text(w, http.StatusOK, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		// A probe that is kept waiting learns of the start at once, and not a period later.
+		select {
+		case <-p.started:
+		case <-time.After(readyPatience):
+		}
 		if reason := p.unready.Load(); reason != nil {
 			web.Text(w, http.StatusServiceUnavailable, *reason)
 			return
