@@ -23,19 +23,15 @@ func (c *Cluster) RemoveStatefulSets(ctx context.Context, namespace string) erro
 	})
 }
 
-// ReplaceMeasuredPods deletes the application's and the stores' pods, and waits until the old ones have gone.
-func (c *Cluster) ReplaceMeasuredPods(ctx context.Context, namespace string) error {
-	old, err := c.Pods(ctx, namespace, MeasuredPods)
-	if err != nil {
-		return err
-	}
+// DeleteMeasuredPods deletes the application's and the stores' pods, which their workloads then replace.
+func (c *Cluster) DeleteMeasuredPods(ctx context.Context, namespace string) error {
 	// Their data is being thrown away, so there is nothing to shut down cleanly.
-	if err := c.Client.CoreV1().Pods(namespace).DeleteCollection(ctx, *metav1.NewDeleteOptions(1), metav1.ListOptions{LabelSelector: MeasuredPods}); err != nil {
-		return err
-	}
-	return c.awaitStopped(ctx, namespace, MeasuredPods, func(pod corev1.Pod) bool {
-		return slices.ContainsFunc(old, func(deleted corev1.Pod) bool { return deleted.UID == pod.UID })
-	})
+	return c.Client.CoreV1().Pods(namespace).DeleteCollection(ctx, *metav1.NewDeleteOptions(1), metav1.ListOptions{LabelSelector: MeasuredPods})
+}
+
+// AwaitDeletedPods waits until the measured pods that were deleted have gone.
+func (c *Cluster) AwaitDeletedPods(ctx context.Context, namespace string) error {
+	return c.awaitStopped(ctx, namespace, MeasuredPods, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 }
 
 // awaitStopped waits until none of the selected pods is one that must stop.

@@ -32,11 +32,11 @@ func TestDeployFormsTheApplicationAndNotesItsPods(t *testing.T) {
 }
 
 func TestResetReplacesThePodsAndThenRestoresAnyData(t *testing.T) {
-	for app, calls := range map[string]string{"builtin": "retire replace form await restore", "calibration": "replace await"} {
+	for app, calls := range map[string]string{"builtin": "retire delete gone form await restore", "calibration": "delete gone await"} {
 		s := newSteps(t)
 		application := fakeApplication(&s)
 		before := deployed(t, s, "a", "node", "load", "app="+app)
-		setPod(t, s, before, "second", 0)
+		setPod(t, s, before, "first", 1)
 		must(t, doTo(t, s, "reset", "a"))
 		application.require(t, calls)
 		if run := saved(t, s, "a"); len(run.Resets) != 1 || run.Resets[0].BeforeTrial != 1 || maps.Equal(run.Pods, before.Pods) {
@@ -51,7 +51,7 @@ func TestAResetWritesTheDataAgainOnlyIfItsSnapshotIsLost(t *testing.T) {
 	deployed(t, s, "a", "node", "load")
 	application.failures["restore"] = errors.New("no luck")
 	requireError(t, doTo(t, s, "reset", "a"), "restoring the data: no luck")
-	application.require(t, "retire replace form await restore retire replace form await restore")
+	application.require(t, "retire delete gone form await restore retire delete gone form await restore")
 
 	application.replies = map[hook.Name]hook.Reply{
 		hook.Restore: {NoSnapshot: true},
@@ -59,7 +59,7 @@ func TestAResetWritesTheDataAgainOnlyIfItsSnapshotIsLost(t *testing.T) {
 		hook.Verify:  {Data: []byte(`{"snapshot": {"keys":5}}`)},
 	}
 	must(t, doTo(t, s, "reset", "a"))
-	application.require(t, "retire replace form await restore prepare verify")
+	application.require(t, "retire delete gone form await restore prepare verify")
 	requireContains(t, string(application.requests[hook.Verify].Data), `"posts":7`)
 	if run := saved(t, s, "a"); len(run.Resets) != 1 || string(run.Data.Snapshot) != `{"keys":5}` {
 		t.Errorf("saved the resets %v and the data %+v", run.Resets, run.Data)

@@ -151,10 +151,11 @@ func (a *application) Apply(_ context.Context, _ string, objects []*unstructured
 	return a.called("apply")
 }
 
-func (a *application) AwaitReady(context.Context, string) error          { return a.called("await") }
-func (a *application) Unready(context.Context, string) error             { return a.called("unready") }
-func (a *application) ReplaceMeasuredPods(context.Context, string) error { return a.called("replace") }
-func (a *application) RemoveStatefulSets(context.Context, string) error  { return a.called("remove") }
+func (a *application) AwaitReady(context.Context, string) error         { return a.called("await") }
+func (a *application) Unready(context.Context, string) error            { return a.called("unready") }
+func (a *application) DeleteMeasuredPods(context.Context, string) error { return a.called("delete") }
+func (a *application) AwaitDeletedPods(context.Context, string) error   { return a.called("gone") }
+func (a *application) RemoveStatefulSets(context.Context, string) error { return a.called("remove") }
 
 func (a *application) StartJobs(_ context.Context, _ string, stage spec.Stage) error {
 	return a.called("jobs:" + string(stage))

@@ -71,7 +71,8 @@ type Workloads interface {
 	Apply(ctx context.Context, namespace string, objects []*unstructured.Unstructured) error
 	AwaitReady(ctx context.Context, namespace string) error
 	Unready(ctx context.Context, namespace string) error
-	ReplaceMeasuredPods(ctx context.Context, namespace string) error
+	DeleteMeasuredPods(ctx context.Context, namespace string) error
+	AwaitDeletedPods(ctx context.Context, namespace string) error
 	StartJobs(ctx context.Context, namespace string, stage spec.Stage) error
 	RemoveStatefulSets(ctx context.Context, namespace string) error
 }

@@ -113,16 +113,16 @@ func (s Steps) verifyOwn(ctx context.Context, run record.Result) error {
 func (s Steps) resetOwn(ctx context.Context, run record.Result) error {
 	d := run.Plan.Deployment
 	var stages []spec.Stage
-	if d.Own.Reset != spec.ResetJob || wasDamaged(run) {
+	if resetReplacesPods(run) {
 		rollout, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
 		defer cancel()
-		err := s.Workloads.ReplaceMeasuredPods(rollout, d.Namespace)
+		err := s.replacePods(rollout, run)
 		if err == nil && !d.Own.KeepsData {
 			// A pod may not become ready until these have run.
 			err, stages = s.Workloads.StartJobs(rollout, d.Namespace, spec.DeployStage), []spec.Stage{spec.PrepareStage}
 		}
 		if err == nil {
-			err = s.awaitApplication(rollout, run)
+			err = s.awaitNewPods(rollout, run)
 		}
 		if err != nil {
 			return s.blameNodes(ctx, run, err)

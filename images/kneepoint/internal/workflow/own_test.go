@@ -75,8 +75,8 @@ func TestVerifyEndsARunWhoseRequestsFailed(t *testing.T) {
 
 func TestAResetWritesAgainWhatNewPodsHaveLost(t *testing.T) {
 	for document, want := range map[string]string{
-		"deploy: {manifests: web.yaml}\nprepare: job.yaml":               "replace jobs:deploy await jobs:prepare await jobs:reset await",
-		"deploy: {manifests: [web.yaml, claim.yaml]}\nprepare: job.yaml": "replace await jobs:reset await",
+		"deploy: {manifests: web.yaml}\nprepare: job.yaml":               "delete gone jobs:deploy await jobs:prepare await jobs:reset await",
+		"deploy: {manifests: [web.yaml, claim.yaml]}\nprepare: job.yaml": "delete gone await jobs:reset await",
 		"deploy: {manifests: web.yaml}\nreset: job.yaml":                 "jobs:reset await",
 	} {
 		s := withFolder(t, ownRequests+ownTarget+document)

@@ -6,9 +6,12 @@ import (
 	"time"
 
 	"kneepoint/images/kneepoint/hook"
+	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
+
+const beginResetTimeout = 10 * time.Second
 
 // Reset gives the next trial the state that the first had: new pods, and the prepared data.
 func (s Steps) Reset(ctx context.Context, run record.Result) error {
@@ -28,13 +31,9 @@ func (s Steps) resetBuiltIn(ctx context.Context, run record.Result) error {
 	started := time.Now()
 	rollout, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
 	defer cancel()
-	// A new service must not take the old stores for formed ones.
-	_, err := s.callHook(rollout, run, hook.Retire, spec.MaxTime, hook.Request{})
+	err := s.replacePods(rollout, run)
 	if err == nil {
-		err = s.Workloads.ReplaceMeasuredPods(rollout, run.Plan.Deployment.Namespace)
-	}
-	if err == nil {
-		err = s.awaitApplication(rollout, run)
+		err = s.awaitNewPods(rollout, run)
 	}
 	if err != nil {
 		return s.blameNodes(ctx, run, err)
@@ -44,4 +43,54 @@ func (s Steps) resetBuiltIn(ctx context.Context, run record.Result) error {
 		return fmt.Errorf("restoring the data: %w", err)
 	}
 	return nil
+}
+
+// beginReset deletes the pods that the coming Reset would, so that new ones start while Argo starts that step.
+// Nothing may be measured on the run's nodes meanwhile. Reset does whatever is left undone here.
+func (s Steps) beginReset(ctx context.Context, run record.Result) {
+	if !resetReplacesPods(run) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, beginResetTimeout)
+	defer cancel()
+	if err := s.deleteUsedPods(ctx, run); err != nil {
+		s.say("Warning: the pods could not be deleted ahead of the reset: %v", err)
+	}
+}
+
+func resetReplacesPods(run record.Result) bool {
+	own := run.Plan.Deployment.Own
+	return own == nil || own.Reset != spec.ResetJob || wasDamaged(run)
+}
+
+// replacePods returns once no pod that the run has used is left.
+func (s Steps) replacePods(ctx context.Context, run record.Result) error {
+	if err := s.deleteUsedPods(ctx, run); err != nil {
+		return err
+	}
+	return s.Workloads.AwaitDeletedPods(ctx, run.Plan.Deployment.Namespace)
+}
+
+// awaitNewPods notes the pods before any data is written, so that a reset which is repeated replaces them again.
+func (s Steps) awaitNewPods(ctx context.Context, run record.Result) error {
+	if err := s.awaitApplication(ctx, run); err != nil {
+		return err
+	}
+	return s.notePods(ctx, run, func(*record.Result) {})
+}
+
+// deleteUsedPods deletes every measured pod, unless all those that the run last noted have been deleted already.
+func (s Steps) deleteUsedPods(ctx context.Context, run record.Result) error {
+	pods, err := s.measuredPods(ctx, run.Plan.Deployment)
+	if err != nil {
+		return err
+	}
+	if gone := cluster.Gone(run.Pods, cluster.RestartMarks(pods)); len(gone) > 0 && len(gone) == len(run.Pods) {
+		return nil
+	}
+	// A new service must not take the old stores for formed ones.
+	if _, err := s.callHook(ctx, run, hook.Retire, spec.MaxTime, hook.Request{}); err != nil {
+		return err
+	}
+	return s.Workloads.DeleteMeasuredPods(ctx, run.Plan.Deployment.Namespace)
 }
