@@ -55,6 +55,9 @@ func (s Steps) Record(ctx context.Context, run record.Result, number int) error 
 	if err != nil {
 		return err
 	}
+	if coming.Reset {
+		s.beginReset(ctx, run)
+	}
 	return s.output(map[string]any{"next": coming.handoverInRound(run.Plan), "verdict": latest.Summary(), "label": verdictLabel(latest)})
 }
 
