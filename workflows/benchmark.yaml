@@ -15,9 +15,11 @@ spec:
     runAsUser: 65532
     seccompProfile: {type: RuntimeDefault}
   # Argo leaves its own two containers without the settings that Pod Security's level `restricted` needs.
+  # Naming main first starts it first. It and wait each look for the step's end once a second, and in Argo's own order
+  # wait looks just too early, which adds a second to every step.
   podSpecPatch: |
     initContainers: [{name: init, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
-    containers: [{name: wait, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
+    containers: [{name: main}, {name: wait, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
   # An autoscaler must not move a pod in the middle of a trial.
   podMetadata:
     annotations:
