@@ -37,7 +37,7 @@ func (c *Cluster) Park(ctx context.Context, namespace string) error {
 		if err != nil || len(pods) == 0 {
 			return err
 		}
-		if err := c.ReplaceMeasuredPods(ctx, namespace); err != nil {
+		if err := c.DeleteMeasuredPods(ctx, namespace); err != nil {
 			return err
 		}
 		return fmt.Errorf("pod %s has not stopped", pods[0].Name)

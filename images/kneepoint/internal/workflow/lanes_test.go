@@ -35,7 +35,7 @@ func TestALostLaneCostsOnlyItsTrial(t *testing.T) {
 		"kp-w-lane-2, was deleted": func(a *argo, lane record.Result) {
 			must(t, a.Namespaces.DeleteNamespaces(t.Context(), lane.WorkflowUID, lane.Plan.Deployment.Namespace))
 		},
-		"the step reset failed": func(a *argo, _ record.Result) { a.application.failures["replace"] = errors.New("refused") },
+		"the step reset failed": func(a *argo, _ record.Result) { a.application.failures["gone"] = errors.New("refused") },
 	} {
 		a := newArgo(t, "1", "2", "3", "4")
 		a.before = func(lane record.Result) {

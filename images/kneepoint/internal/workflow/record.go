@@ -44,6 +44,11 @@ func (s Steps) Record(ctx context.Context, runs []record.Result, round int) erro
 			return err
 		}
 	}
+	for _, lane := range lo.FlatMap(runs, func(run record.Result, _ int) []record.Result { return run.LiveLanes() }) {
+		if lane.Round.Number > round {
+			s.beginReset(ctx, lane)
+		}
+	}
 	verdicts := lo.Map(trials, func(t record.Trial, _ int) string { return t.Summary() })
 	return s.output(map[string]any{"next": coming, "verdict": strings.Join(verdicts, "\n"), "label": verdictsLabel(trials)})
 }

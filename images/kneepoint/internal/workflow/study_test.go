@@ -25,7 +25,7 @@ func TestVariantsOnOneNodeAlternateWithTheSameRequestsAndAreCompared(t *testing.
 	a.before = func(lane record.Result) { turns[lane.Run] = append(turns[lane.Run], lane.Round.Turns...) }
 	must(t, a.submit("study", "w", twoServers))
 	must(t, a.run(4))
-	a.application.require(t, "apply await park:kp-w-a apply await park:kp-w-b replace unpark await park:kp-w-a replace unpark await")
+	a.application.require(t, "apply await park:kp-w-a apply await park:kp-w-b delete gone unpark await park:kp-w-a delete gone unpark await")
 	must(t, a.finish())
 
 	order := regexp.MustCompile(`:\d+`).ReplaceAllString(strings.Join(a.rounds, " "), "")

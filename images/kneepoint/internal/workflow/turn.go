@@ -89,12 +89,3 @@ func (s Steps) park(ctx context.Context, lane record.Result) error {
 	}
 	return s.Workloads.Park(ctx, namespace)
 }
-
-// startNewPods replaces a deployment's measured pods, or starts them if it is parked.
-func (s Steps) startNewPods(ctx context.Context, lane record.Result) error {
-	namespace := lane.Plan.Deployment.Namespace
-	if err := s.Workloads.ReplaceMeasuredPods(ctx, namespace); err != nil || lane.State != record.Parked {
-		return err
-	}
-	return s.Workloads.Unpark(ctx, namespace)
-}
