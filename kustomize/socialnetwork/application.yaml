@@ -31,7 +31,7 @@ deploy:
     ConfigMap/tracing:
       OTEL_EXPORTER_OTLP_ENDPOINT: "{{.OTLPEndpoint}}"
       OTEL_TRACES_SAMPLER_ARG: "{{if .OTLPEndpoint}}{{decimal .TraceSampling}}{{end}}"
-      OTEL_RESOURCE_ATTRIBUTES: "{{if and .OTLPEndpoint .RunID}}kneepoint.run={{.RunID}}{{end}}"
+      OTEL_RESOURCE_ATTRIBUTES: "{{if and .OTLPEndpoint .RunID}}kneepoint.run={{.TraceTag}}{{end}}"
     Secret/jwt:
       JWT_SECRET: "{{random}}{{random}}"
   # SERVERS is mcrouter's, which passes a flush on to them.

@@ -3,7 +3,9 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -14,8 +16,9 @@ import (
 // parkedMark is the annotation that holds a parked workload's replicas. It is also a label that no node has.
 const parkedMark = "kneepoint.io/parked"
 
-// Park stops a namespace's measured pods until Unpark, and waits until they have gone. Their volume claims stay.
-func (c *Cluster) Park(ctx context.Context, namespace string) error {
+// Park stops a namespace's measured pods until Unpark, and waits until the given nodes are free of them.
+// A pod on a node that has died never goes, and is in the way only there. Volume claims stay.
+func (c *Cluster) Park(ctx context.Context, namespace string, nodes []string) error {
 	err := c.patchMeasured(ctx, namespace, func(workload unstructured.Unstructured) string {
 		if workload.GetAnnotations()[parkedMark] != "" {
 			return ""
@@ -34,6 +37,9 @@ func (c *Cluster) Park(ctx context.Context, namespace string) error {
 	// A controller that has yet to see the patch replaces a deleted pod, so this goes on until there are none.
 	return await(ctx, func() error {
 		pods, err := c.Pods(ctx, namespace, MeasuredPods)
+		pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool {
+			return pod.DeletionTimestamp != nil && !slices.Contains(nodes, pod.Spec.NodeName)
+		})
 		if err != nil || len(pods) == 0 {
 			return err
 		}

@@ -29,7 +29,7 @@ func (a *fitting) pointTracers(workload *unstructured.Unstructured, pod *corev1.
 			otlpPrefix + "TRACES_PROTOCOL": "http/protobuf",
 			"OTEL_TRACES_SAMPLER":          "parentbased_traceidratio",
 			"OTEL_TRACES_SAMPLER_ARG":      strconv.FormatFloat(a.run.TraceSampling, 'f', -1, 64),
-			"OTEL_RESOURCE_ATTRIBUTES":     "kneepoint.run=" + a.run.RunID,
+			"OTEL_RESOURCE_ATTRIBUTES":     "kneepoint.run=" + a.run.TraceTag(),
 			"OTEL_SERVICE_NAME":            workload.GetName(),
 		}
 		if cmp.Or(theirs[otlpPrefix+"TRACES_PROTOCOL"], theirs[otlpPrefix+"PROTOCOL"]) == "grpc" || strings.Contains(endpoint, ":4317") {

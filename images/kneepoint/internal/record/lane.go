@@ -21,6 +21,8 @@ type Standing struct {
 	State State `json:"state,omitempty"`
 	// Failure is the error of a step that set the deployment up or reset it.
 	Failure string `json:"failure,omitempty"`
+	// LostSetUps are the rounds in which the cluster took away a pod that was setting the deployment up.
+	LostSetUps []int `json:"lost_set_ups,omitempty"`
 }
 
 // State is empty until a deployment has been set up.

@@ -31,6 +31,8 @@ const (
 	NoteIterations     Code = "iterations"
 	NoteTimeLimit      Code = "time-limit"
 	NoteLostLane       Code = "lost-lane"
+	// NoteCutShort is why a complete run that was resumed ended before it had all the trials that it wanted.
+	NoteCutShort Code = "cut-short"
 	// NoteStudy is how the other variants of a study bore on a run.
 	NoteStudy Code = "study"
 	// NoteApplication is what was changed in a user's own application, or what in it blurs the measurement.

@@ -100,6 +100,8 @@ type Resumption struct {
 	Workflow string `json:"workflow"`
 	// After is the interruption.
 	After string `json:"after,omitempty"`
+	// HadKnee means that the run was complete, and went on for a narrower interval.
+	HadKnee bool `json:"had_knee,omitempty"`
 }
 
 // SinceResumption returns the trials of the latest deployment.

@@ -77,6 +77,14 @@ func (d Deployment) choices() map[string]string {
 	}
 }
 
+// TraceTag tells a deployment's traces from those of other runs, and of its run's other lanes.
+func (d Deployment) TraceTag() string {
+	if lane, isLane := strings.CutPrefix(d.Namespace, NamespaceOf(d.RunID)); isLane && d.RunID != "" {
+		return d.RunID + lane
+	}
+	return d.RunID
+}
+
 // NeedsHelm reports whether rendering runs the helm program.
 func (d Deployment) NeedsHelm() bool {
 	return len(d.Application().Deploy.Charts) > 0 || (d.Own != nil && d.Own.Helm)

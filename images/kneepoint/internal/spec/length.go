@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -45,6 +46,9 @@ func (s Study) Forecast() Forecast {
 	return forecast
 }
 
+// ErrTooLittleTime is the error of CheckTimeLimit.
+var ErrTooLittleTime = errors.New("allow that, or use more lanes or shorter trials")
+
 // CheckTimeLimit refuses a limit in which no knee could be had. Only an adaptive search can do with fewer trials than it planned.
 func (s Study) CheckTimeLimit() error {
 	forecast, rounds := s.Forecast(), 0
@@ -57,7 +61,7 @@ func (s Study) CheckTimeLimit() error {
 		}
 	}
 	if least := s.forecastUpTo(rounds); forecast.Cut && least.Length > Seconds(s[0].Plan.TimeLimitS) {
-		return fmt.Errorf("this needs about %s for a knee: allow that, or use more lanes or shorter trials", inMinutes(least.Length+time.Minute/2))
+		return fmt.Errorf("this needs about %s for a knee: %w", inMinutes(least.Length+time.Minute/2), ErrTooLittleTime)
 	}
 	return nil
 }

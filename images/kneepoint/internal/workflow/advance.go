@@ -70,6 +70,9 @@ func (s Steps) giveUp(ctx context.Context, runs []record.Result, failed int, fai
 		return errors.Join(problems...)
 	}
 	s.say("Variant %s has failed, and the others go on: %v", run.Study.Variant, failure)
-	run.Status, run.Interruption, run.Round = record.Incomplete, failure.Error(), record.Round{}
-	return s.markIncomplete(ctx, *run, run.Interruption)
+	err := s.markIncomplete(ctx, *run, failure.Error())
+	if err == nil {
+		*run, err = s.Runs.Get(ctx, run.Run)
+	}
+	return err
 }

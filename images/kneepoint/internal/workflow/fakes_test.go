@@ -157,7 +157,7 @@ func (a *application) DeleteMeasuredPods(context.Context, string) error { return
 func (a *application) AwaitDeletedPods(context.Context, string) error   { return a.called("gone") }
 func (a *application) RemoveStatefulSets(context.Context, string) error { return a.called("remove") }
 
-func (a *application) Park(_ context.Context, namespace string) error {
+func (a *application) Park(_ context.Context, namespace string, _ []string) error {
 	return a.called("park:" + namespace)
 }
 func (a *application) Unpark(context.Context, string) error { return a.called("unpark") }

@@ -26,6 +26,7 @@ func (s Steps) Knee(ctx context.Context, run record.Result) error {
 	}
 	switch queried, err := s.queryKnee(ctx, run); {
 	case err == nil:
+		run.Unconfirmed = ""
 		found, run.Queries = queried, observe.Queries(run.Run, run.Plan.Search)
 	case errors.Is(err, observe.ErrDisagreement) || errors.Is(ctx.Err(), context.Canceled):
 		return fmt.Errorf("%w\n%s", err, howToGoOn(run))

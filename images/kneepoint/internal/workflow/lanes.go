@@ -74,11 +74,26 @@ func (s Steps) troubleOf(ctx context.Context, lane record.Result, round int) err
 	case lane.Failure != "":
 		return errors.New(lane.Failure)
 	case lane.State == "" && lane.Round.Number == round && lo.FirstOrEmpty(lane.Round.Turns).SetUp:
-		return errors.New("the pod of a step that was setting it up was lost, or passed its deadline")
+		return s.setUpAgain(ctx, lane)
 	case len(lane.Pods) > 0:
 		return cmp.Or(s.checkNamespace(ctx, lane), checkSetAside(lane))
 	}
 	return checkSetAside(lane)
+}
+
+// setUpAgain removes a deployment whose set-up lost a pod, so that a later round makes it anew.
+func (s Steps) setUpAgain(ctx context.Context, lane record.Result) error {
+	rounds := record.AppendNew(lane.LostSetUps, lane.Round.Number)
+	if _, lost := s.Causes.FailedStep(ctx, lane.Workflow, lane.WorkflowUID); !lost || len(rounds) > mostFruitlessResumptions {
+		return errors.New("a step that was setting it up passed its deadline, never started, or kept losing its pod")
+	}
+	s.say("The set-up of %s lost a pod, and starts again", deploymentLabel(lane))
+	deleting, cancel := context.WithTimeout(ctx, teardownTimeout)
+	defer cancel()
+	if err := s.Namespaces.DeleteNamespaces(deleting, lane.WorkflowUID, lane.Plan.Deployment.Namespace); err != nil {
+		return err
+	}
+	return s.Runs.InLane(lane.Lane).Update(ctx, lane.Run, func(saved *record.Result) { saved.Pods, saved.LostSetUps = nil, rounds })
 }
 
 func (s Steps) checkNodesAreUp(ctx context.Context, lane record.Result) error {

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -62,6 +63,30 @@ func TestARunResumesWithoutALaneWhoseNodeIsAway(t *testing.T) {
 	must(t, a.finish())
 	if a.requireKnee("w", 200); a.rounds[0] != "lane-2:set-up+lane-3:set-up" {
 		t.Errorf("the rounds are %v", a.rounds)
+	}
+}
+
+func TestARetryGivesARunItsLostLanesAgain(t *testing.T) {
+	a := newArgo(t, "1", "2", "3")
+	a.application.failures["apply"] = errors.New("no such image")
+	must(t, a.submit("benchmark", "w", "lanes=2"))
+	requireError(t, a.run(1), "no such image")
+	must(t, errors.Join(do(t, a.Steps, "finish", a.request), do(t, a.Steps, "reopen", a.request), a.step("claim")))
+	if len(a.next.Branches) != 2 {
+		t.Errorf("the run goes on with %+v", a.next.Branches)
+	}
+}
+
+func TestEachLaneSamplesOnlyItsOwnTraces(t *testing.T) {
+	run := record.Result{Plan: planOf(t, "lanes=2"), Lanes: make([]record.Lane, 2)}
+	run.Plan.Assign("w")
+	for lane, want := range map[int]string{1: "w", 2: "w-lane-2"} {
+		objects, err := newSteps(t).manifests(t.Context(), run.InLane(lane).Plan)
+		must(t, err)
+		rendered, _ := json.Marshal(objects)
+		if tag := traceQuery(run.InLane(lane), record.Trial{}, time.Now()).Run; tag != want || !strings.Contains(string(rendered), `kneepoint.run=`+want+`"`) {
+			t.Errorf("lane %d samples the traces of %q, or tags its own otherwise", lane, tag)
+		}
 	}
 }
 

@@ -161,7 +161,7 @@ func verdictsLabel(trials []record.Trial) string {
 			return fmt.Sprintf("%d-%s", len(alike), word(alike[0]))
 		}), ".")
 	}
-	return cmp.Or(label, "no-trial")
+	return cmp.Or(label, "set-up-ended")
 }
 
 func kneeLabel(knee record.Knee) string {

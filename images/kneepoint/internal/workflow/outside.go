@@ -73,7 +73,7 @@ type Workloads interface {
 	Unready(ctx context.Context, namespace string) error
 	DeleteMeasuredPods(ctx context.Context, namespace string) error
 	AwaitDeletedPods(ctx context.Context, namespace string) error
-	Park(ctx context.Context, namespace string) error
+	Park(ctx context.Context, namespace string, nodes []string) error
 	Unpark(ctx context.Context, namespace string) error
 	StartJobs(ctx context.Context, namespace string, stage spec.Stage) error
 	RemoveStatefulSets(ctx context.Context, namespace string) error

@@ -21,7 +21,9 @@ func (s Steps) Reopen(ctx context.Context, runs []record.Result) error {
 	byStatus := lo.GroupBy(runs, func(run record.Result) record.Status { return run.Status })
 	going, first := byStatus[record.Running], runs[0]
 	step, lost := s.Causes.FailedStep(ctx, first.Workflow, first.WorkflowUID)
-	reopened := byStatus[record.Incomplete]
+	reopened := lo.Filter(runs, func(run record.Result, _ int) bool {
+		return run.Status == record.Incomplete || run.NoteOf(record.NoteCutShort) != ""
+	})
 	switch {
 	case len(going) > 0 && (!lost || lo.EveryBy(going, resumesInVain)):
 		return errors.New(s.whyEnded(ctx, going[0]) + "\n" + howToGoOn(going[0]))
@@ -33,7 +35,8 @@ func (s Steps) Reopen(ctx context.Context, runs []record.Result) error {
 		s.say("Run %s has its knee, and needs only its last steps again", cluster.ClaimOf(first).Run)
 	}
 	for _, run := range reopened {
-		if _, err := s.takeOver(ctx, run, func(*record.Result) {}); err != nil {
+		lanes, _ := s.lanesToResume(ctx, run)
+		if _, err := s.takeOver(ctx, run, func(saved *record.Result) { saved.Lanes = lanes }); err != nil {
 			return err
 		}
 	}

@@ -74,6 +74,10 @@ func (s Steps) lanesToResume(ctx context.Context, earlier record.Result) (lanes 
 			measured = append(measured, lane.Measured...)
 		}
 	}
+	// With none left, the first lane's own checks name the cause.
+	if measured == nil && lanes != nil {
+		lanes[0].Lost = ""
+	}
 	return lanes, lo.CoalesceSliceOrEmpty(measured, earlier.Nodes.Measured)
 }
 
@@ -97,9 +101,9 @@ func (s Steps) resumable(ctx context.Context, workflow cluster.Workflow, id stri
 	return earlier, s.checkEnded(ctx, workflow, earlier)
 }
 
-// hasMoreToDo is true of a complete run only if its time limit ended it, or the workflow asks for a precision that it lacks.
+// hasMoreToDo is true of a complete run only if its time limit or an interruption ended it, or the workflow asks for a precision that it lacks.
 func hasMoreToDo(run record.Result, workflow cluster.Workflow) bool {
-	if run.Status != record.Complete || run.NoteOf(record.NoteTimeLimit) != "" {
+	if run.Status != record.Complete || run.NoteOf(record.NoteTimeLimit)+run.NoteOf(record.NoteCutShort) != "" {
 		return true
 	}
 	precision, asked := askedPrecision(workflow)

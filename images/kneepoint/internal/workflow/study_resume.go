@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -80,8 +81,8 @@ func variantsToResume(workflow cluster.Workflow, template string, runs []record.
 		if !lo.ElementsMatch(saved, lo.Map(given, func(variant params.Variant, _ int) string { return variant.Name })) {
 			return nil, fmt.Errorf("%s: the study has %s, and a resumed one can't change them: leave it out", parameter, strings.Join(saved, ", "))
 		}
-	} else if template == params.Study && workflow.Arguments.Values()["system-name"] != "" {
-		return nil, errors.New("system-name: would give all the variants one name: give the variants again too, or leave it out")
+	} else if err := checkKeepsDifferences(workflow.Arguments.Values(), runs); err != nil {
+		return nil, err
 	}
 	return lo.Map(runs, func(run record.Result, _ int) params.Variant {
 		if i := slices.IndexFunc(given, func(variant params.Variant) bool { return variant.Name == run.Study.Variant }); i >= 0 {
@@ -89,6 +90,16 @@ func variantsToResume(workflow cluster.Workflow, template string, runs []record.
 		}
 		return params.Variant{Name: run.Study.Variant}
 	}), nil
+}
+
+// checkKeepsDifferences refuses one value for a parameter of which each variant has its own.
+func checkKeepsDifferences(submitted map[string]string, runs []record.Result) (problems error) {
+	for _, name := range slices.Sorted(maps.Keys(submitted)) {
+		if len(lo.UniqBy(runs, func(run record.Result) string { return run.Plan.Parameters[name] })) > 1 {
+			problems = errors.Join(problems, fmt.Errorf("%s: the variants have their own, which this would replace: give the variants again too, or leave it out", name))
+		}
+	}
+	return problems
 }
 
 // joinStudy gives a variant to the workflow. One without a change keeps its knee, and is there for the comparison.

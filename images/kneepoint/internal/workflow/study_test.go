@@ -73,6 +73,7 @@ func TestAStoppedStudyResumesAsAWholeAndRepeatsNoTrial(t *testing.T) {
 	requireError(t, a.submit("benchmark", "single", "resume=w"), "resume it with the study template")
 	requireError(t, a.submit("study", "other", "resume=w", "variants={a: , c: }"), "the study has a, b")
 	requireError(t, a.submit("study", "slower", "resume=w", "sla=1s"), "\n  - sla: the run has")
+	requireError(t, a.submit("study", "dearer", "resume=w", "price-per-hour=5"), "price-per-hour: the variants have their own")
 	must(t, a.submit("study", "again", "resume=w", twoServers))
 	must(t, a.finish())
 	rates := func(of *argo, id string) []int {
@@ -105,6 +106,18 @@ func TestAFailedVariantLosesNoOtherAndIsResumedAlone(t *testing.T) {
 	if now := a.requireKnee("w-b", 260); len(now.Trials) != len(kept.Trials) || !now.Finished.Equal(kept.Finished) || slices.Contains(a.rounds, "b:set-up") {
 		t.Errorf("the rounds are %v", a.rounds)
 	}
+}
+
+func TestAVariantWhoseSetUpLosesAPodIsSetUpAgainButNotForEver(t *testing.T) {
+	a := newArgo(t, "1", "2")
+	must(t, a.submit("study", "a", twoServers))
+	failStep(t, a.Steps, "deploy", "2")
+	for range mostFruitlessResumptions {
+		must(t, a.step("record"))
+		requireContains(t, a.next.Branches[0].Name+a.next.Branches[0].Task, "variant-aset-up")
+	}
+	must(t, a.step("record"))
+	requireContains(t, a.next.Branches[0].Name+saved(t, a.Steps, "a-a").Interruption, "variant-b", "kept losing its pod")
 }
 
 func TestAStudyWhoseVariantsAllFailNamesEachCause(t *testing.T) {

@@ -19,6 +19,7 @@ func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(
 		return earlier, err
 	}
 	resumption := record.Resumption{BeforeTrial: len(closed.Trials) + 1, At: time.Now().UTC(), Workflow: earlier.Workflow, After: closed.Interruption}
+	resumption.HadKnee = closed.Knee != nil
 	var lost error
 	err = s.Runs.Update(ctx, earlier.Run, func(saved *record.Result) {
 		if lost = checkOwner(*saved, earlier.WorkflowUID); lost != nil {
@@ -46,9 +47,6 @@ func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(
 func openAgain(run *record.Result) {
 	run.Status, run.Finished, run.Interruption = record.Running, time.Time{}, ""
 	run.Pods, run.Standing = nil, record.Standing{}
-	for i, lane := range run.Lanes {
-		run.Lanes[i] = record.Lane{Measured: lane.Measured, Lost: lane.Lost}
-	}
 	run.Knee, run.Queries, run.Unconfirmed, run.Diagnosis = nil, nil, "", nil
-	run.DropNotes(record.NoteTimeLimit, record.NoteUnconfirmed, record.NoteGeneratorLimit, record.NoteSlowLane)
+	run.DropNotes(record.NoteTimeLimit, record.NoteCutShort, record.NoteUnconfirmed, record.NoteGeneratorLimit, record.NoteSlowLane)
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -91,10 +93,16 @@ func (s Steps) rescue(ctx context.Context, id string) {
 
 // markIncomplete tells Prometheus too, whose alerts would otherwise take the run for stuck.
 func (s Steps) markIncomplete(ctx context.Context, run record.Result, why string) error {
+	found := s.kneeToKeep(ctx, run)
 	err := s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
 		// Another workflow may have resumed it meanwhile.
-		if saved.Status == record.Running && saved.WorkflowUID == run.WorkflowUID {
-			saved.Status, saved.Finished, saved.Interruption = record.Incomplete, time.Now().UTC(), why
+		if saved.Status != record.Running || saved.WorkflowUID != run.WorkflowUID {
+			return
+		}
+		saved.Status, saved.Finished, saved.Interruption = record.Incomplete, time.Now().UTC(), why
+		if found != nil {
+			saved.Status, saved.Knee, saved.Interruption, saved.Unconfirmed = record.Complete, found, "", "the run was cut short"
+			saved.Notef(record.NoteCutShort, "The run was resumed for more trials, and cut short: %s. Its knee rests on those that it has.", why)
 		}
 	})
 	if err != nil {
@@ -107,6 +115,20 @@ func (s Steps) markIncomplete(ctx context.Context, run record.Result, why string
 	}
 	s.publish(ctx, closed)
 	return nil
+}
+
+// kneeToKeep is nil unless the run had a knee before it was resumed, which an interruption must not cost it.
+func (s Steps) kneeToKeep(ctx context.Context, run record.Result) *record.Knee {
+	if !slices.ContainsFunc(run.Resumptions, func(r record.Resumption) bool { return r.HadKnee }) {
+		return nil
+	}
+	// If the trials can't be read there is no knee, and resuming the run brings it back.
+	run, _ = s.Runs.Get(ctx, run.Run)
+	found, err := knee.Estimate(run.Plan.Search, knee.History(run))
+	if err != nil {
+		return nil
+	}
+	return new(run.InOwnUnit(found))
 }
 
 // whyEnded puts first what Argo would report only as a step that timed out.

@@ -45,7 +45,12 @@ func TestACompleteRunOrStudyGoesOnToAFinerPrecision(t *testing.T) {
 		rough := a.requireKnee(id, 200).Knee
 		requireError(t, a.submit(template, "same", "resume=w"), "is complete")
 		requireError(t, a.submit(template, "absurd", "resume=w", "precision=90%"), "precision: must be from")
-		must(t, a.submit(template, "finer", "resume=w", "precision=3%"))
+		must(t, a.submit(template, "stopped", "resume=w", "precision=3%", "time-limit=5m"))
+		must(t, do(t, a.Steps, "finish", a.request))
+		if run := saved(t, a.Steps, id); run.Status != record.Complete || run.Knee.RPS != rough.RPS || run.NoteOf(record.NoteCutShort) == "" {
+			t.Fatalf("%s: stopped on its way, the run is %s, with the knee %v", template, run.Status, run.Knee)
+		}
+		must(t, a.submit(template, "finer", "resume=w", "time-limit=", "precision=3%"))
 		must(t, a.finish())
 		if fine := a.requireKnee(id, 200).Knee; fine.Trials <= rough.Trials || (*fine.High-*fine.Low)/2/fine.RPS > 0.03 {
 			t.Errorf("%s: %v became %v", template, rough, fine)

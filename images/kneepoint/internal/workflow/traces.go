@@ -44,7 +44,7 @@ func traceQuery(run record.Result, t record.Trial, now time.Time) traces.Query {
 	flush := time.Duration(tracing.FlushSeconds * float64(time.Second))
 	unsettled := max(0, min(flush-now.Sub(t.End), t.End.Sub(t.Start)/2))
 	return traces.Query{
-		Service: tracing.Service, Run: run.Run, Pods: slices.Collect(maps.Keys(run.Pods)),
+		Service: tracing.Service, Run: run.Plan.Deployment.TraceTag(), Pods: slices.Collect(maps.Keys(run.Pods)),
 		From: t.Start, To: t.End.Add(-unsettled), Count: run.Plan.Monitoring.TracesPerTrial, SomeUntraced: run.Plan.Deployment.Own != nil,
 	}
 }

@@ -20,6 +20,7 @@ func TestTracesAreSampledOnlyWhereThereAreAny(t *testing.T) {
 	defer server.Close()
 	for assignment, traced := range map[string]bool{"app=builtin": true, "app=calibration": false, "trace-sampling=0": false, "otlp-endpoint=none": false} {
 		run := record.Result{Run: "r1", Plan: planOf(t, assignment, "jaeger-url="+server.URL)}
+		run.Plan.Assign(run.Run)
 		judged := record.Trial{Outcome: record.Outcome{Start: start, End: start.Add(30 * time.Second)}}
 		s := newSteps(t)
 		summary := s.sampleTraces(t.Context(), run, judged)

@@ -66,7 +66,7 @@ func withNodesToItself(do runStep[record.Result]) runStep[record.Result] {
 			if other.Run == lane.Run || other.Plan.Deployment.AlreadyRuns() || !lo.Some(record.NodeNames(other.Nodes.Measured), mine) {
 				continue
 			}
-			if err := s.park(ctx, other); err != nil {
+			if err := s.park(ctx, other, mine); err != nil {
 				return fmt.Errorf("stopping the pods of variant %s: %w", other.Study.Variant, err)
 			}
 		}
@@ -74,7 +74,7 @@ func withNodesToItself(do runStep[record.Result]) runStep[record.Result] {
 	}
 }
 
-func (s Steps) park(ctx context.Context, lane record.Result) error {
+func (s Steps) park(ctx context.Context, lane record.Result, nodes []string) error {
 	ctx, cancel := context.WithTimeout(ctx, spec.Seconds(lane.Plan.RolloutTimeoutS))
 	defer cancel()
 	namespace := lane.Plan.Deployment.Namespace
@@ -87,5 +87,5 @@ func (s Steps) park(ctx context.Context, lane record.Result) error {
 			return err
 		}
 	}
-	return s.Workloads.Park(ctx, namespace)
+	return s.Workloads.Park(ctx, namespace, nodes)
 }

@@ -19,7 +19,7 @@ const workflowNamespace = "kneepoint"
 func (g gauges) addDescription(run record.Result) {
 	g.set("kneepoint_run_system_info", "What the run ran on, and how far it got.",
 		prometheus.Labels{"system": run.Plan.System.Name, "hardware": hardwareOf(run), "status": string(run.Status)}, 1)
-	for _, node := range run.Nodes.Measured {
+	for _, node := range run.MeasuredInAllLanes() {
 		g.set("kneepoint_run_node_info", "A measured node.", prometheus.Labels{"node": node.Name}, 1)
 	}
 	if d := run.Diagnosis; d != nil {

@@ -23,7 +23,7 @@ func ParseFor(own *spec.Own, given map[string]string) (spec.Plan, Problems) {
 	p.Reset, p.WarmupS, p.ShareNodes = r.flag("reset"), r.seconds("warmup", 0), r.flag("share-nodes")
 	p.Reset = p.Reset && (own == nil || own.Reset != spec.ResetNone)
 	p.Data, p.MinKneeRPS = r.data(), r.rate("min-knee")
-	p.TimeLimitS = int(read(r, "time-limit", within(units.ParseDuration, time.Minute, spec.MaxTimeLimit)).Seconds())
+	p.TimeLimitS = int(read(r, "time-limit", within(parseLongDuration, time.Minute, spec.MaxTimeLimit)).Seconds())
 	if id := r.values["resume"]; id != "" {
 		if err := CheckRunID(id); err != nil {
 			r.report(fmt.Errorf("resume: %w", err))

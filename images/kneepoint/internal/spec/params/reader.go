@@ -72,6 +72,14 @@ func (r *reader) seconds(name string, least time.Duration) int {
 	})
 }
 
+// parseLongDuration suggests minutes and hours for a bare number.
+func parseLongDuration(text string) (time.Duration, error) {
+	if _, err := units.ParseNumber(text); err == nil {
+		return 0, fmt.Errorf("%.40q has no unit: write %[1]sm or %[1]sh", text)
+	}
+	return units.ParseDuration(text)
+}
+
 func (r *reader) selector(name string) string {
 	return read(r, name, func(text string) (string, error) {
 		if _, err := labels.Parse(text); err != nil {

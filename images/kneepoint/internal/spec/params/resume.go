@@ -72,5 +72,7 @@ func Resume(saved spec.Plan, submitted, all map[string]string) (spec.Plan, Probl
 	// The steps run in the workflow's image, whatever the plan says.
 	values["kneepoint-image"] = all["kneepoint-image"]
 	p, found := ParseFor(saved.Deployment.Own, values)
+	// The saved trials count too, so less time will do than for a new run.
+	found = slices.DeleteFunc(found, func(problem error) bool { return errors.Is(problem, spec.ErrTooLittleTime) })
 	return p, append(problems, found...)
 }
