@@ -58,10 +58,13 @@ type Thread struct {
 func (t Thread) IntervalS() float64 { return float64(t.Connections) / t.Rate }
 
 // DueBy is the number of requests due in the thread's first seconds; for Poisson arrivals, its mean.
-func (t Thread) DueBy(seconds float64) float64 {
+func (t Thread) DueBy(seconds float64) float64 { return t.DueAfterSleep(seconds, 0) }
+
+// DueAfterSleep is DueBy for a thread that slept at its start, and then opened every overdue connection at once.
+func (t Thread) DueAfterSleep(seconds, sleptS float64) float64 {
 	var due float64
 	for connection := range t.Connections {
-		intervals := (seconds - float64(connection)*t.Fork.ConnectGapS()) / t.IntervalS()
+		intervals := (seconds - max(sleptS, float64(connection)*t.Fork.ConnectGapS())) / t.IntervalS()
 		switch {
 		case intervals < 0:
 			return due
