@@ -34,6 +34,11 @@ func Hopeless(counts record.Counts, pacing record.Pacing, planned int64, sla spe
 	return counts.Missed()-doubt > sla.Allowed(planned) || counts.Failed > sla.AllowedLost(planned)
 }
 
+// ShortOfResources reports whether a pod's generator lacks the CPU or the connections for a failure to be the application's.
+func ShortOfResources(part record.Part) bool {
+	return len(podShortages(record.Outcome{Spec: part.Spec, Verdict: record.Fail}, part)) > 0
+}
+
 // TooFewConnections reports whether connections, each carrying one request at a
 // time, would hold back this rate even if the server stayed as quick as when idle.
 // One for each request that the SLA allows in flight is always enough.
