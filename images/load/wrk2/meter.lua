@@ -9,7 +9,10 @@ ffi.cdef([[
   int kneepoint_clock(struct kneepoint_time *, void *) asm("gettimeofday");
   int kneepoint_sleep(unsigned int) asm("usleep");
   struct kneepoint_counts {
-    double launched, started, stopped, first_sent, first_reply, sent, sent_by_cut, replies, replies_by_cut, wrong;
+    double launched, started, stopped, first_sent, first_reply, sent, sent_by_cut, replies, replies_by_cut, wrong, failed;
+    double tick_ends, tick, stream, seen_total, seen_replies;
+    void *histogram;
+    uint32_t *seen;
     double faults[1002];
     struct { double sent, served, failed, waited; } steps[300];
   };
@@ -79,7 +82,9 @@ local function histogram(latency, sla_us)
   return table.concat(steps, ",")
 end
 
-return function(setting)
+-- ticks is ticks.lua's, or nil if nobody reads its reports.
+return function(setting, ticks)
+  local loaded = now()
   local run, lead_in, sla = setting("RUN_S"), setting("LEAD_IN_S"), setting("SLA_S")
   local window, step_s = setting("WINDOW_S", 0), setting("STEP_S", 1)
   local steps = math.min(floor(window / step_s), MOST_STEPS)
@@ -99,13 +104,17 @@ return function(setting)
 
   local function begin(time)
     counts.started, counts.stopped = time, counts.launched + run
+    if ticks then ticks.begin(counts) else counts.tick_ends = math.huge end
   end
 
   -- wrk2 has fixed its stopping time by now, in whole seconds. Holding a thread back trims the
   -- window to the length asked for, and holding each a little longer keeps their bursts apart.
   function meter.init(stream)
     counts = ffi.cast("struct kneepoint_counts *", ffi.cast("uintptr_t", kneepoint_counts))
+    counts.stream = stream
     if not in_turn then return end
+    -- wrk2's clock started before the first thread's script was loaded, however long that took.
+    counts.launched = math.min(counts.launched, loaded)
     local start = counts.launched + setting("HOLD_S") + stream * setting("STAGGER_S")
     while start - now() > 0.0002 do ffi.C.kneepoint_sleep(math.max(0, math.min(start - now(), 0.5)) * 1e6) end
     begin(now())
@@ -121,6 +130,7 @@ return function(setting)
     if counts.first_sent == 0 then counts.first_sent = time end
     local left = counts.stopped - time
     if left <= 0 then return end
+    if time >= counts.tick_ends then ticks.turn(counts, time) end
     sent_at[counts.sent % MOST_AWAITED] = time
     counts.sent = counts.sent + 1
     if left > sla then counts.sent_by_cut = counts.sent_by_cut + 1 end
@@ -135,6 +145,7 @@ return function(setting)
     if fault then counts.wrong = counts.wrong + 1 end
     local left = counts.stopped - time
     if left <= 0 then return end
+    if time >= counts.tick_ends then ticks.turn(counts, time) end
     local step = floor((window - left) / step_s)
     if step >= 0 and step < steps then
       local row = counts.steps[step]
@@ -143,27 +154,30 @@ return function(setting)
     end
     counts.replies = counts.replies + 1
     if left > sla then counts.replies_by_cut = counts.replies_by_cut + 1 end
-    if fault and time >= counts.started + lead_in then
+    if fault and time >= (counts.histogram ~= nil and counts.stopped - window or counts.started + lead_in) then
+      counts.failed = counts.failed + 1
       fault = FAULTS[fault] or math.min(fault, 999)
       counts.faults[fault] = counts.faults[fault] + 1
     end
   end
 
   function meter.done(summary, latency)
-    local rows, shortest, longest = {}, math.huge, 0
+    local rows, shortest, longest, ended, blind = {}, math.huge, 0, now(), false
     for i, thread in ipairs(threads) do
       local fields = {}
       for j, name in ipairs(COUNTERS) do fields[j] = string.format('"%s":%.16g', name, thread[name]) end
       rows[i] = "{" .. table.concat(fields, ",") .. "}"
-      shortest, longest = math.min(shortest, thread.stopped - thread.started), math.max(longest, thread.stopped - thread.started)
+      local ran = math.min(thread.stopped, ended) - thread.started
+      shortest, longest = math.min(shortest, ran), math.max(longest, ran)
+      if ticks and not ticks.finish(thread) then blind = true end
     end
     local errors, all_wrong = summary.errors, sum(threads, function(thread) return thread.wrong end)
     -- For `kneepoint trial read`: wrk2's report doesn't know that threads were held back, and counts only statuses from 400 up.
     if shortest > 0 then io.write(string.format("Threads ran for %.3f to %.3f s\n", shortest, longest)) end
     if all_wrong > 0 then io.write(string.format("Replies with a wrong status or body: %.0f\n", all_wrong)) end
     -- A user's script may have left a line unfinished.
-    io.write(string.format('%skneepoint {"socket_errors":%.0f,"errors":{%s},"threads":[%s],"timeline":[%s],"histogram":[%s]}\n',
-      os.getenv("KNEEPOINT_SCRIPT") and "\n" or "", errors.connect + errors.read + errors.write, count_errors(threads),
+    io.write(string.format('%skneepoint {"blind":%s,"socket_errors":%.0f,"errors":{%s},"threads":[%s],"timeline":[%s],"histogram":[%s]}\n',
+      os.getenv("KNEEPOINT_SCRIPT") and "\n" or "", tostring(blind), errors.connect + errors.read + errors.write, count_errors(threads),
       table.concat(rows, ","), timeline(threads, steps), histogram(latency, sla * 1e6)))
   end
 

@@ -14,7 +14,7 @@ local function setting(name, default)
 end
 
 -- `kneepoint load` sets KNEEPOINT_RUN_S, and reads what the meter prints.
-local meter = setting("RUN_S") and dofile(folder .. "meter.lua")(setting)
+local meter = setting("RUN_S") and dofile(folder .. "meter.lua")(setting, setting("TICK_S") and dofile(folder .. "ticks.lua")(setting))
 local count_request, count_response, type = meter and meter.request, meter and meter.response, type
 local script_file, list_file = os.getenv("KNEEPOINT_SCRIPT"), os.getenv("KNEEPOINT_LIST")
 -- theirs holds the hooks of a user's script.

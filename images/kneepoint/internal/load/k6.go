@@ -122,7 +122,6 @@ func (k k6) offer(ctx context.Context, stage string, book *ledger, start time.Ti
 	var cpuKnown, over bool
 	var recordErr error
 	launched := make(chan struct{})
-	planned := int64(float64(k.request.Rate) * k.request.Duration.Seconds())
 	log := &output{limit: mostLogBytes, onRecord: func(record []byte) {
 		if over {
 			return
@@ -133,7 +132,7 @@ func (k k6) offer(ctx context.Context, stage string, book *ledger, start time.Ti
 			cpuAtStart, cpuKnown = cpuSoFar(cmd.Process.Pid)
 		}
 		recordErr = book.enter(record)
-		part.Aborted = abort && !book.complete() && book.hopeless(planned)
+		part.Aborted = abort && !book.complete() && book.hopeless(k.request.planned())
 		if over = recordErr != nil || book.complete() || part.Aborted; !over {
 			return
 		}

@@ -69,7 +69,7 @@ func (s *k6Script) warmUp(ctx context.Context) error {
 func (s *k6Script) measure(ctx context.Context, start starter, part *record.Part) error {
 	book := newScriptLedger(s.Load, s.rate, s.request.Duration)
 	if s.Abort {
-		book.planned = int64(float64(s.request.Rate) * s.request.Duration.Seconds())
+		book.planned = s.request.planned()
 	}
 	part.Generator.Threads, part.Generator.MostInFlight = book.vus, book.vus
 	return errors.Join(s.offer(ctx, book, start, part), book.fill(part))

@@ -119,7 +119,7 @@ requests:
 	})
 
 	printed, _ := underWrk(t, ownConfig(spec.WRK2, spec.RequestList, target), app)
-	if line := printed.timeline(1); len(printed.Errors) > 0 || line.Served[0] == 0 || *line.MeanMS[0] <= 0 {
+	if line := printed.timeline(1, 3); len(printed.Errors) > 0 || line.Served[0] == 0 || *line.MeanMS[0] <= 0 {
 		t.Errorf("wrk saw %v in %+v", printed.Errors, line)
 	}
 	o := runK6(t, ownConfig(spec.K6, spec.RequestList, target), Request{Trial: 1, App: app, Rate: 50, Duration: 3 * time.Second}, nil)

@@ -43,6 +43,9 @@ type Request struct {
 // PodRate is the share of the request's rate that its pod offers.
 func (r Request) PodRate(c spec.Load) int { return c.PodRate(r.Rate, r.Part) }
 
+// planned is the trial's requests, over all pods.
+func (r Request) planned() int64 { return int64(float64(r.Rate) * r.Duration.Seconds()) }
+
 // driver is one generator, set up for one pod's part of a trial.
 type driver interface {
 	warmUp(ctx context.Context) error
@@ -63,12 +66,14 @@ type job struct {
 	scripts string
 	// own is nil for a built-in workload.
 	own *ownLoad
+	// settled is set by settle, to how long the idle application took over a cheap request.
+	settled *time.Duration
 }
 
 // Run warms up, waits for the other pods and measures. Whatever goes wrong is in the part's Problems.
 func Run(ctx context.Context, config spec.Load, request Request) record.Part {
 	part := record.Part{Index: request.Part, Generator: record.Generator{Name: config.Generator}}
-	err := job{Load: config, request: request}.run(ctx, &part)
+	err := job{Load: config, request: request, settled: new(time.Duration)}.run(ctx, &part)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		part.Problems = append(part.Problems, fmt.Sprintf("the load pod was stopped before the trial ended (%v): it was evicted or deleted, or its deadline passed", context.Cause(ctx)))

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -14,7 +15,6 @@ type schedulerWatch struct {
 
 	mu   sync.Mutex
 	pids []int
-
 	// overdue adds up the part of each pause that was beyond the limit.
 	overdue, longest time.Duration
 	// runnable holds, by thread id, how long each thread has run or waited for a CPU. A thread
@@ -37,11 +37,13 @@ func watchScheduler(limit time.Duration) *schedulerWatch {
 			case <-time.After(nap):
 			}
 			pause := time.Since(slept) - nap
+			w.mu.Lock()
 			w.overdue, w.longest = w.overdue+max(0, pause-limit), max(w.longest, pause)
 			if time.Since(began) > w.sampled+time.Second {
 				w.sampled = time.Since(began)
 				w.sample()
 			}
+			w.mu.Unlock()
 		}
 	}()
 	return w
@@ -55,8 +57,6 @@ func (w *schedulerWatch) follow(pid int) {
 
 // sample has to be called while wrk2 runs, as the kernel forgets a thread when it ends.
 func (w *schedulerWatch) sample() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	for _, pid := range w.pids {
 		threads, _ := procfs.AllThreads(pid)
 		for _, thread := range threads {
@@ -72,8 +72,22 @@ func (w *schedulerWatch) stop() {
 	<-w.stopped
 }
 
-// runnableShare is for after stop. It is nil on a kernel that keeps no such times.
+func (w *schedulerWatch) pauses() (overdue, longest time.Duration) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.overdue, w.longest
+}
+
+func (w *schedulerWatch) followed() []int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.pids)
+}
+
+// runnableShare is nil on a kernel that keeps no such times.
 func (w *schedulerWatch) runnableShare(threads int) *float64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	var total time.Duration
 	for _, runnable := range w.runnable {
 		total += runnable

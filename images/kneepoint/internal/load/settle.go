@@ -44,5 +44,6 @@ func (j job) settle(ctx context.Context) (warning string, err error) {
 		}
 		previous = took
 	}
+	*j.settled = previous
 	return "", nil
 }

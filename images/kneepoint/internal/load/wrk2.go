@@ -14,9 +14,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/samber/lo"
-
-	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/load/wrk2"
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/record"
@@ -110,13 +107,13 @@ func findWrk2(ctx context.Context) (program string, fork wrk2.Fork, version stri
 
 // warmUp runs only what the lead-in, which wrk2 always has, does not cover.
 func (w wrk2Driver) warmUp(ctx context.Context) error {
-	runS := int(math.Ceil((w.request.Warmup - spec.WRK2LeadIn).Seconds()))
+	leadIn := seconds(w.processes[0].unmeasuredS())
+	runS := int(math.Round((w.request.Warmup - leadIn).Seconds()))
 	if runS <= 0 {
 		return nil
 	}
-	w.say("warming up at %d/s for %d s, before wrk2's own %s", w.rate, runS, spec.WRK2LeadIn)
-	runs, _ := w.runAll(ctx, "warm-up", runS, func(wrk2Process) float64 { return 0 })
-	for _, run := range runs {
+	w.say("warming up at %d/s for %d s, before wrk2's own %s", w.rate, runS, leadIn.Round(time.Second))
+	for _, run := range w.runAll(ctx, "warm-up", runS, nil, &schedulerWatch{}) {
 		if run.err != nil && !run.refused() {
 			return run.err
 		}
@@ -129,8 +126,17 @@ func (w wrk2Driver) measure(ctx context.Context, start starter, part *record.Par
 	if err != nil {
 		return err
 	}
-	meter := newCPUMeter()
-	runs, watch := w.runAll(ctx, "trial", w.runS, func(p wrk2Process) float64 { return float64(w.runS) - p.neededS(w.request.Duration) })
+	trial := w.newTrial(*w.settled)
+	running, ended := context.WithCancel(ctx)
+	var aborting sync.WaitGroup
+	if w.Abort {
+		aborting.Go(func() { trial.abortWhenHopeless(running, *part) })
+	}
+	runs := w.runAll(ctx, "trial", w.runS, trial, trial.watch)
+	ended()
+	aborting.Wait()
+	trial.watch.stop()
+
 	var cpu time.Duration
 	for _, run := range runs {
 		part.Log += run.log
@@ -140,38 +146,7 @@ func (w wrk2Driver) measure(ctx context.Context, start starter, part *record.Par
 		w.failEveryRequest(released, runs[i].stderr, part)
 		return nil
 	}
-	var total record.Part
-	var slowestIdleMS *float64
-	for i, run := range runs {
-		if run.err != nil {
-			return run.err
-		}
-		counted, err := w.processes[i].count(run.record, w.SLAOf(w.processes[i].group.RequestType), watch.longest, timelineStepS(w.request.Duration))
-		if err != nil {
-			return err
-		}
-		if lo.FromPtr(counted.IdleLatencyMS) > lo.FromPtr(slowestIdleMS) {
-			slowestIdleMS = counted.IdleLatencyMS
-		}
-		if err := knee.Absorb(&total, counted); err != nil {
-			return err
-		}
-	}
-	if len(total.Requests) > 1 {
-		// Each type has connections in proportion to its rate, so the slowest runs out of them first.
-		total.IdleLatencyMS = slowestIdleMS
-	}
-	meter.describe(&part.Generator, cpu, part.Generator.Threads)
-	part.Generator.RunnableShare = watch.runnableShare(part.Generator.Threads)
-	part.Generator.PausedShare = rounded(watch.overdue.Seconds() / float64(w.runS))
-	total.Delayed = int64(watch.overdue.Seconds() * float64(w.rate))
-	if total.Delayed > 0 {
-		total.Burst = int64(watch.longest.Seconds() * float64(w.rate))
-	}
-	// A request costs wrk2 some tens of microseconds. Far more goes on polling a connection that was closed.
-	total.Spinning = total.Spinning || *part.Generator.CPUCores > 0.001*float64(total.Replies)/w.request.Duration.Seconds()
-	part.Rate = 0 // Absorb adds the processes' rates, which come to the same.
-	return knee.Absorb(part, total)
+	return trial.fill(part, runs, cpu)
 }
 
 // failEveryRequest records an application that took no connection. wrk2 gives
@@ -194,16 +169,21 @@ type wrk2Run struct {
 
 func (r wrk2Run) refused() bool { return wrk2Refused.MatchString(r.stderr) }
 
-func (w wrk2Driver) runAll(ctx context.Context, stage string, runS int, holdS func(wrk2Process) float64) ([]wrk2Run, *schedulerWatch) {
-	watch := watchScheduler(knee.DelayLimit(w.SLA))
-	defer watch.stop()
+// runAll runs every process to its end. trial is nil for a warm-up.
+func (w wrk2Driver) runAll(ctx context.Context, stage string, runS int, trial *wrk2Trial, watch *schedulerWatch) []wrk2Run {
 	runs := make([]wrk2Run, len(w.processes))
 	var group sync.WaitGroup
 	for i, process := range w.processes {
 		settings := w.scriptSettings(fmt.Sprint(stage, i))
 		settings["KNEEPOINT_RUN_S"] = runS
+		var holdS float64
+		var ledger *wrk2Ledger
+		if trial != nil {
+			holdS, ledger = float64(runS)-w.request.Duration.Seconds()-process.unmeasuredS(), trial.ledgers[i]
+			settings["KNEEPOINT_TICK_S"], settings["KNEEPOINT_THREAD_RATE"] = wrk2.TickS, process.thread.Rate
+		}
 		if process.thread.Fork.StartsThreadsInTurn() {
-			settings["KNEEPOINT_HOLD_S"] = holdS(process)
+			settings["KNEEPOINT_HOLD_S"] = holdS
 			settings["KNEEPOINT_STAGGER_S"] = process.staggerS
 		}
 		settings["KNEEPOINT_LEAD_IN_S"] = process.leadInS()
@@ -212,13 +192,14 @@ func (w wrk2Driver) runAll(ctx context.Context, stage string, runS int, holdS fu
 		if process.group.weights != "" {
 			settings["KNEEPOINT_WEIGHTS"] = process.group.weights
 		}
-		group.Go(func() { runs[i] = w.runOne(ctx, process, runS, settings, watch) })
+		group.Go(func() { runs[i] = w.runOne(ctx, process, runS, settings, watch, ledger) })
 	}
 	group.Wait()
-	return runs, watch
+	return runs
 }
 
-func (w wrk2Driver) runOne(ctx context.Context, plan wrk2Process, runS int, settings map[string]any, watch *schedulerWatch) (run wrk2Run) {
+// runOne gives the threads' reports to the ledger, if there is one, and interrupts wrk2 when the ledger is cut short.
+func (w wrk2Driver) runOne(ctx context.Context, plan wrk2Process, runS int, settings map[string]any, watch *schedulerWatch, ledger *wrk2Ledger) (run wrk2Run) {
 	limit := time.Duration(runS)*time.Second + startUpLimit
 	running, kill := context.WithTimeout(ctx, limit)
 	defer kill()
@@ -233,11 +214,23 @@ func (w wrk2Driver) runOne(ctx context.Context, plan wrk2Process, runS int, sett
 	stderr := &output{limit: mostLogBytes / 16}
 	cmd.Stdout, cmd.Stderr = stdout, tripwire{stderr, func() { time.AfterFunc(200*time.Millisecond, kill) }}
 	defer process.Tie(cmd, syscall.SIGKILL)()
+	if ledger != nil {
+		drain, err := pipeReports(cmd, ledger.enter)
+		if err != nil {
+			run.err = fmt.Errorf("wrk2 cannot start: %w", err)
+			return run
+		}
+		defer drain()
+	}
 	if err := cmd.Start(); err != nil {
 		run.err = fmt.Errorf("wrk2 cannot start: %w", err)
 		return run
 	}
 	watch.follow(cmd.Process.Pid)
+	if ledger != nil {
+		// wrk2 stops within 2 s of an interrupt, and still prints its report.
+		defer context.AfterFunc(ledger.cut, func() { _ = cmd.Process.Signal(syscall.SIGINT) })()
+	}
 	exitErr := cmd.Wait()
 	var report, complaints string
 	report, run.stdout = stdout.finish()

@@ -112,18 +112,16 @@ func (p wrk2Process) leadInS() float64 {
 	return spec.WRK2LeadIn.Seconds() + float64(p.thread.Connections)*p.thread.Fork.ConnectGapS()
 }
 
-// neededS is the run that leaves the average thread this long after its lead-in.
-func (p wrk2Process) neededS(duration time.Duration) float64 {
-	return p.staggerS*float64(p.threads-1)/2 + p.leadInS() + duration.Seconds()
+// unmeasuredS runs from the first thread's start to the window's, by when the last thread has emptied its histogram.
+// All threads share one window. One that opened as each thread's lead-in ended would open just after a burst, and hold too few requests.
+func (p wrk2Process) unmeasuredS() float64 {
+	const slackS = 0.05
+	return p.staggerS*float64(p.threads-1) + p.leadInS() + slackS
 }
 
-// runS is neededS in the whole seconds that wrk2 takes.
+// runS is the whole seconds that wrk2 has to run for.
 func (p wrk2Process) runS(duration time.Duration) int {
-	if p.thread.Fork.StartsThreadsInTurn() {
-		return int(math.Ceil(p.neededS(duration)))
-	}
-	// With no way to trim the window, one a little short is nearer than one a second long.
-	return int(math.Ceil(p.neededS(duration) - min(0.5, 0.05*duration.Seconds())))
+	return int(math.Ceil(p.unmeasuredS() + duration.Seconds()))
 }
 
 func (p wrk2Process) args(runS int, script, target string) []string {

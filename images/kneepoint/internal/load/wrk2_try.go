@@ -20,7 +20,7 @@ func (w wrk2Driver) tryScript(ctx context.Context, _ *record.Part) error {
 	settings["KNEEPOINT_RUN_S"], settings["KNEEPOINT_LEAD_IN_S"], settings["KNEEPOINT_SLA_S"] = runS, 0, w.SLA.Latency().Seconds()
 	plan := wrk2Process{threads: 1, rate: rate, thread: wrk2.Thread{Fork: w.fork, Rate: rate, Connections: 1}}
 	w.processes = []wrk2Process{plan}
-	run := w.runOne(ctx, plan, runS, settings, &schedulerWatch{})
+	run := w.runOne(ctx, plan, runS, settings, &schedulerWatch{}, nil)
 	if run.refused() {
 		return unanswered{run.err}
 	}

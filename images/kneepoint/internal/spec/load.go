@@ -51,7 +51,7 @@ type Load struct {
 	// Distribution is wrk2's spacing of requests: fixed (the default), or exp with the dsb fork.
 	Distribution string `json:"distribution,omitempty"`
 	SLA          SLA    `json:"sla"`
-	// Abort ends a k6 trial once it cannot pass.
+	// Abort ends a trial once it cannot pass.
 	Abort bool `json:"abort,omitempty"`
 	Pods  int  `json:"pods"`
 	// GateTimeoutS is how long a pod waits for the others. Zero means 180.

@@ -3,9 +3,9 @@
 //
 // With evenly spaced requests and an SLA of a latency limit at a percentile, the knee is
 //
-//	capacity * (1 + (limit - 1/capacity) / (lead-in + percentile * (duration - limit)))
+//	capacity * (1 + (limit - 1/capacity) / (percentile * (duration - limit)))
 //
-// At 200/s, p99 within 200 ms and 20 s trials, that is 202.0/s for k6 and 201.3/s for wrk2.
+// At 200/s, p99 within 200 ms and 20 s trials, that is 202.0/s.
 package calibration
 
 import (
