@@ -34,7 +34,7 @@ func VariantsOf(template string, values map[string]string) ([]Variant, error) {
 	}
 	for i, variant := range variants {
 		if _, named := variant.Overrides.Values()["system-name"]; !named {
-			variants[i].Overrides = append(variant.Overrides, Argument{"system-name", strings.TrimSpace(values["system-name"] + " " + variant.Name)})
+			variants[i].Overrides = append(variants[i].Overrides, Argument{"system-name", strings.TrimSpace(values["system-name"] + " " + variant.Name)})
 		}
 	}
 	return variants, nil
