@@ -60,20 +60,36 @@ func TestInputMayHaveUnitsAndTrialsMayHaveMoreFields(t *testing.T) {
 	}
 }
 
+func TestLanesGiveSeveralRates(t *testing.T) {
+	const input = `{"start_rps":1000,"duration_s":300,"lanes":"3","precision":"10%","trials":[]}`
+	for format, want := range map[string]string{
+		"json": `{"done":false,"rate":1000,"rates":[1000,1414,2000],"duration_s":20,"phase":"probe"}` + "\n",
+		"text": "Next: 1000, 1414, 2000 requests/s for 20 s (probe)\n",
+	} {
+		if out, err := next(input, "-o", format); err != nil || out != want {
+			t.Errorf("got %q, %v; want %q", out, err, want)
+		}
+	}
+}
+
 func TestBadInputIsNamed(t *testing.T) {
 	const head = `{"start_rps":5000,"duration_s":300,`
 	for input, want := range map[string]string{
-		"":                                              "empty",
-		"[]":                                            "JSON object",
-		"{\n\"start_rps\":,}":                           "line 2",
-		`{"duration_s":300}`:                            "start_rps is missing",
-		`{"start_rps":0,"duration_s":300}`:              "start_rps is missing or zero",
-		`{"start_rps":"","duration_s":300}`:             "start_rps: the value is empty",
-		`{"start_rps":5,"duration_s":-1}`:               "negative",
-		head + `"max_rate":9}`:                          `unknown field "max_rate"`,
-		head + `"max_rps":0.5}`:                         "max_rps",
-		head + `"max_rps":5,"rate_step":9}`:             "max_rps: 5 is below",
-		head + `"max_trials":"x"}`:                      `max_trials: "x" is not a number`,
+		"":                                  "empty",
+		"[]":                                "JSON object",
+		"{\n\"start_rps\":,}":               "line 2",
+		`{"duration_s":300}`:                "start_rps is missing",
+		`{"start_rps":0,"duration_s":300}`:  "start_rps is missing or zero",
+		`{"start_rps":"","duration_s":300}`: "start_rps: the value is empty",
+		`{"start_rps":5,"duration_s":-1}`:   "negative",
+		head + `"max_rate":9}`:              `unknown field "max_rate"`,
+		head + `"max_rps":0.5}`:             "max_rps",
+		head + `"max_rps":5,"rate_step":9}`: "max_rps: 5 is below",
+		head + `"max_trials":"x"}`:          `max_trials: "x" is not a number`,
+		head + `"lanes":17}`:                "lanes: ",
+		head + `"precision":10}`:            "with its sign (10%)",
+		head + `"precision":0.001}`:         "precision: must be from 0.5% to 50%, not 0.1%",
+		head + `"trials":[{"rate":5,"duration_s":20,"verdict":"pass","lane":17}]}`: "trial 1: the lane must be from 1 to 16",
 		head + `"strategy":5}`:                          "strategy: must be a string",
 		head + `"strategy":"quick"}`:                    `strategy: unknown strategy "quick"`,
 		head + `"rates":[1.5]}`:                         "rates: must be a list of whole numbers",

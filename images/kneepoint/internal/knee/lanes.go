@@ -20,8 +20,8 @@ import (
 // achieves little on any lane.
 const (
 	// From doubtOdds a lane is worth a further round, and from slowOdds it is named.
-	doubtOdds = 2
-	slowOdds  = 30
+	doubtOdds = 0.7
+	slowOdds  = 20
 
 	laneCell = 0.01
 	// laneMargin is how many cells the grid runs past the highest pass and the lowest failure.

@@ -24,8 +24,11 @@ const (
 	// boundTrials is how many trials at the highest or lowest possible rate establish a bound.
 	boundTrials = 3
 
+	// fewRoundsScale widens the prior of a search with lanes or a precision, which has fewer rounds in which to correct its probes.
+	fewRoundsScale = 0.08
+
 	// maxLaneChecks bounds the rounds that are added to settle whether a lane is slow.
-	maxLaneChecks = 2
+	maxLaneChecks = 3
 )
 
 type adaptive struct {
@@ -107,7 +110,11 @@ func (a *adaptive) fit() *posterior {
 	if len(a.deciding) > 0 {
 		fallback = a.deciding[0].Rate
 	}
-	return fit(a.locator.prior(fallback), a.deciding)
+	belief := a.locator.prior(fallback)
+	if a.widest > 1 || a.config.Precision > 0 {
+		belief.scale = math.Hypot(belief.scale, fewRoundsScale)
+	}
+	return fit(belief, a.deciding)
 }
 
 func (a *adaptive) lanes() laneComparison { return compareLanes(a.locator.probes, a.deciding) }
@@ -189,8 +196,13 @@ func (a *adaptive) complete(belief *posterior) bool {
 	if extra+laneCount(a.config) <= a.config.DecidingTrials/noisyShare && belief.noise() > noisy {
 		return false
 	}
+	// A few rounds can leave the knee just outside the rates tried, where it would be only a bound.
+	if a.config.Lanes > 1 && a.decide(belief).Bound != record.Exact {
+		return false
+	}
 	passes := len(withVerdict(a.deciding, record.Pass))
-	return a.near(belief) >= a.config.DecidingTrials && passes > 0 && passes < len(a.deciding)
+	// Another round is not worth making up for half of one.
+	return a.near(belief)+laneCount(a.config)/2 >= a.config.DecidingTrials && passes > 0 && passes < len(a.deciding)
 }
 
 // near counts the deciding trials that were not misplaced.

@@ -13,7 +13,7 @@ const (
 	firstStride = 0.06
 
 	// A round's trials are spread evenly over the knee's quantiles from outerQuantile to 1 - outerQuantile.
-	outerQuantile = 0.15
+	outerQuantile = 0.07
 )
 
 // place returns a rate for each lane's next deciding trial, in rising order.

@@ -1,32 +1,82 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
 
+	"github.com/samber/lo"
+	"gonum.org/v1/gonum/floats"
+
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/knee/kneetest"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // figures are means over a scenario's searches. Errors and widths are shares of the true knee.
 type figures struct {
 	// bounds counts the searches that ended with a bound, which have no error or width.
 	searches, bounds         int
-	trials, loadS, fullLoadS float64
+	trials, deciding, rounds float64
+	k6, wrk2                 times
+	fullLoadS                float64
 	bias, rms, halfWidth     float64
 	// coverage counts a bound as a miss. leastCoverage is that of the worst curve.
 	coverage, leastCoverage float64
 	// safePasses is how often a fresh trial at the reported safe rate passes, or NaN if there is none.
 	safePasses float64
+	// named is how often the slow lanes, and no others, were named. falseAlarms is how often another was.
+	named, falseAlarms float64
+}
+
+type times struct{ loadS, clockS float64 }
+
+func (t *times) add(run kneetest.Time) {
+	t.loadS += float64(run.LoadS)
+	t.clockS += float64(run.ClockS)
+}
+
+func seeded(seed uint64, name string) *rand.Rand {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(name)) // A hash never fails to write.
+	return rand.New(rand.NewPCG(seed, hash.Sum64()))
+}
+
+// draw gives one search of the scenario its true knee, server and settings. share is the curve's kneetest.KneeShare.
+func (s scenario) draw(curve kneetest.Curve, share float64, rng *rand.Rand) (float64, kneetest.Server, spec.Search) {
+	truth := s.lowKnee + rng.Float64()*(s.highKnee-s.lowKnee)
+	server, config := s.server, s.config
+	server.Curve, server.Capacity, config.SLA.LatencyMS = curve, truth/share, 1000*curve.SLAS
+	if s.startRatio != 0 {
+		config.StartRPS = int(truth * s.startRatio)
+	}
+	server.Lanes = make([]float64, config.Lanes)
+	if s.laneSpread != 0 {
+		for i := range server.Lanes {
+			server.Lanes[i] = s.laneSpread * rng.NormFloat64()
+		}
+		floats.AddConst(-lo.Mean(server.Lanes), server.Lanes)
+	}
+	for _, i := range rng.Perm(config.Lanes)[:s.slowLanes] {
+		server.Lanes[i] = math.Log(1 - s.slowBy)
+	}
+	return truth, server, config
+}
+
+func (f *figures) addLanes(s scenario, server kneetest.Server, named []int) {
+	slow := lo.CountBy(named, func(lane int) bool { return s.slowLanes > 0 && server.Lanes[lane-1] < 0 })
+	if slow < len(named) {
+		f.falseAlarms++
+	} else if slow > 0 && slow == s.slowLanes {
+		f.named++
+	}
 }
 
 func measure(s scenario, searches int, seed uint64) (figures, error) {
-	name := fnv.New64a()
-	_, _ = name.Write([]byte(s.name)) // A hash never fails to write.
-	rng := rand.New(rand.NewPCG(seed, name.Sum64()))
-
+	rng := seeded(seed, s.name)
 	perCurve := max(1, searches/len(s.curves))
 	f := figures{searches: perCurve * len(s.curves), leastCoverage: 1}
 	var safeRates float64
@@ -34,18 +84,17 @@ func measure(s scenario, searches int, seed uint64) (figures, error) {
 		share := kneetest.KneeShare(curve, s.server.Noise, s.config.DurationS)
 		covered := 0.0
 		for range perCurve {
-			truth := s.lowKnee + rng.Float64()*(s.highKnee-s.lowKnee)
-			server, config := s.server, s.config
-			server.Curve, server.Capacity, config.SLA.LatencyMS = curve, truth/share, 1000*curve.SLAS
-			if s.startRatio != 0 {
-				config.StartRPS = int(truth * s.startRatio)
-			}
-			run, err := server.Search(config, rng)
+			truth, server, config := s.draw(curve, share, rng)
+			run, err := server.SearchUpTo(config, cmp.Or(s.stopAt, math.MaxInt), rng)
 			if err != nil {
 				return f, fmt.Errorf("%s: %w", s.name, err)
 			}
 			f.trials += float64(len(run.Trials))
-			f.loadS += float64(run.LoadS)
+			f.deciding += float64(run.Knee.Trials)
+			f.rounds += float64(run.Rounds)
+			f.k6.add(run.K6)
+			f.wrk2.add(run.Wrk2)
+			f.addLanes(s, server, knee.SlowLanes(config, run.Trials))
 			f.fullLoadS += float64(run.FullLoadS)
 			knee := run.Knee
 			if knee.Bound != record.Exact {
@@ -69,37 +118,12 @@ func measure(s scenario, searches int, seed uint64) (figures, error) {
 		f.coverage += covered
 		f.leastCoverage = min(f.leastCoverage, covered/float64(perCurve))
 	}
-	for _, sum := range []*float64{&f.trials, &f.loadS, &f.fullLoadS, &f.coverage} {
+	for _, sum := range []*float64{
+		&f.trials, &f.deciding, &f.rounds, &f.k6.loadS, &f.k6.clockS, &f.wrk2.loadS, &f.wrk2.clockS, &f.fullLoadS, &f.coverage, &f.named, &f.falseAlarms,
+	} {
 		*sum /= float64(f.searches)
 	}
 	exact := float64(f.searches - f.bounds)
 	f.bias, f.rms, f.halfWidth, f.safePasses = f.bias/exact, math.Sqrt(f.rms/exact), f.halfWidth/exact, f.safePasses/safeRates
 	return f, nil
-}
-
-// target holds the limits that depend on the noise.
-type target struct{ rms, halfWidth float64 }
-
-const (
-	maxLoadS         = 4050
-	maxBias          = 0.005
-	minCoverage      = 0.92
-	minCurveCoverage = 0.90
-)
-
-func (t target) misses(f figures) []string {
-	var misses []string
-	check := func(met bool, name string, got, limit float64) {
-		if !met {
-			misses = append(misses, fmt.Sprintf("%s is %.4g, and its limit is %.4g", name, got, limit))
-		}
-	}
-	check(f.bounds == 0, "the number of bounds", float64(f.bounds), 0)
-	check(f.loadS <= maxLoadS, "mean load", f.loadS, maxLoadS)
-	check(math.Abs(f.bias) <= maxBias, "bias", f.bias, maxBias)
-	check(f.rms <= t.rms, "RMS error", f.rms, t.rms)
-	check(f.halfWidth <= t.halfWidth, "half-width", f.halfWidth, t.halfWidth)
-	check(f.coverage >= minCoverage, "coverage", f.coverage, minCoverage)
-	check(f.leastCoverage >= minCurveCoverage, "coverage on the worst curve", f.leastCoverage, minCurveCoverage)
-	return misses
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"math"
 	"strings"
 	"testing"
+
+	"github.com/samber/lo"
+	"github.com/samber/lo/parallel"
 )
 
 var (
@@ -27,40 +29,39 @@ func BenchmarkSearches(b *testing.B) {
 
 func run(searches int, seed uint64, only string) error {
 	var misses []error
-	checked := 0
 	for _, section := range sections() {
-		if !strings.Contains(section.title, only) {
-			continue
+		if strings.Contains(section.title, only) {
+			misses = append(misses, section.run(searches/section.divisor, seed))
 		}
-		fmt.Printf("%s (%d searches a row)\n\n", section.title, searches/section.divisor)
-		fmt.Println("| Case | Trials | Load s | Without aborts s | Bias % | RMS error % | Half-width % | Coverage % | Worst curve % | Safe rate passes % | Bounds |")
-		fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
-		for _, s := range section.scenarios {
-			f, err := measure(s, searches/section.divisor, seed)
-			if err != nil {
-				return err
-			}
-			printRow(s.name, f)
-			if s.target != nil {
-				checked++
-				for _, miss := range s.target.misses(f) {
-					misses = append(misses, fmt.Errorf("missed a target: %s: %s", s.name, miss))
-				}
-			}
+	}
+	if strings.Contains(studiesTitle, only) {
+		misses = append(misses, runStudies(searches/studiesDivisor, seed))
+	}
+	err := errors.Join(misses...)
+	if err == nil {
+		fmt.Println("Every row meets its targets.")
+	}
+	return err
+}
+
+func (sec section) run(searches int, seed uint64) error {
+	misses := make([]error, len(sec.scenarios))
+	rows := parallel.Map(sec.scenarios, func(s scenario, i int) []string {
+		f, err := measure(s, searches, seed)
+		for _, target := range s.targets {
+			err = errors.Join(err, target(s, f))
 		}
-		fmt.Println()
-	}
-	if checked > 0 && len(misses) == 0 {
-		fmt.Printf("All %d rows with targets meet them.\n", checked)
-	}
+		misses[i] = err
+		return append([]string{s.name}, lo.Map(sec.columns, func(c column, _ int) string { return c.cell(s, f) })...)
+	})
+	printTable(fmt.Sprintf("%s (%d searches a row)", sec.title, searches), lo.Map(sec.columns, func(c column, _ int) string { return c.heading }), rows)
 	return errors.Join(misses...)
 }
 
-func printRow(name string, f figures) {
-	safe := ""
-	if !math.IsNaN(f.safePasses) {
-		safe = fmt.Sprintf("%.0f", 100*f.safePasses)
+func printTable(title string, headings []string, rows [][]string) {
+	fmt.Printf("%s\n\n| Case | %s |\n|---|%s\n", title, strings.Join(headings, " | "), strings.Repeat("--:|", len(headings)))
+	for _, row := range rows {
+		fmt.Printf("| %s |\n", strings.Join(row, " | "))
 	}
-	fmt.Printf("| %s | %.1f | %.0f | %.0f | %+.2f | %.2f | %.2f | %.1f | %.1f | %s | %d |\n",
-		name, f.trials, f.loadS, f.fullLoadS, 100*f.bias, 100*f.rms, 100*f.halfWidth, 100*f.coverage, 100*f.leastCoverage, safe, f.bounds)
+	fmt.Println()
 }

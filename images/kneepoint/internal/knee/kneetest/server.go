@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -13,6 +15,9 @@ import (
 
 const (
 	warmUpS = 30
+	// wrk2 sends unmeasured load before every trial, which counts towards a warm-up, and notices an abort later than k6.
+	wrk2LeadInS = 12
+	wrk2LaterS  = 2
 	// With carry-over, each request served takes this share of capacity: 0.5% per 10 million.
 	growthCost = 0.005 / 10e6
 	// maxCarriedS is how much backlog outlives a trial.
@@ -30,49 +35,115 @@ type Server struct {
 	Resets bool
 	// InvalidShare is the chance that a trial is invalid.
 	InvalidShare float64
+	// Lanes holds the log of each lane's share of Capacity. A lane that is left out has all of it.
+	Lanes []float64
 }
 
 // Run is a finished search.
 type Run struct {
-	Knee   record.Knee
-	Trials []knee.Observation
-	// LoadS and FullLoadS are the seconds of load with and without aborts, warm-ups included.
-	LoadS, FullLoadS int
+	Knee                record.Knee
+	Trials              []knee.Observation
+	Rounds, ProbeRounds int
+	// K6 and Wrk2 are the times of the same trials under each generator.
+	K6, Wrk2 Time
+	// FullLoadS is k6's load if no trial were aborted.
+	FullLoadS int
+}
+
+// Time includes warm-ups. LoadS is summed over the lanes, and ClockS counts only the longest trial of each round.
+type Time struct{ LoadS, ClockS int }
+
+func (t *Time) add(round []int) {
+	t.LoadS += lo.Sum(round)
+	t.ClockS += slices.Max(round)
 }
 
 // deployment is the state that a reset discards.
 type deployment struct{ luck, served, backlog float64 }
 
+// running is a search under way.
+type running struct {
+	Run
+	server Server
+	config spec.Search
+	lanes  []deployment
+	dirty  bool
+}
+
+func (s Server) start(config spec.Search, rng *rand.Rand) *running {
+	lanes := lo.Times(max(1, config.Lanes), func(int) deployment { return deployment{luck: s.Noise(rng)} })
+	return &running{server: s, config: config, lanes: lanes, dirty: true}
+}
+
 // Search drives knee.Next against the server until it is done.
 func (s Server) Search(config spec.Search, rng *rand.Rand) (Run, error) {
-	var run Run
-	state, dirty := deployment{luck: s.Noise(rng)}, true
-	for range spec.SearchLength(config).MostTrials + 1 {
-		step, err := knee.Next(config, run.Trials)
+	return s.SearchUpTo(config, math.MaxInt, rng)
+}
+
+// SearchUpTo is Search, but is cut short after that many rounds of deciding trials.
+func (s Server) SearchUpTo(config spec.Search, rounds int, rng *rand.Rand) (Run, error) {
+	r := s.start(config, rng)
+	for {
+		step, err := knee.Next(config, r.Trials)
 		if err != nil {
-			return run, err
+			return r.Run, err
 		}
 		if step.Done {
-			run.Knee = *step.Knee
-			return run, nil
+			r.Knee = *step.Knee
+			return r.Run, nil
 		}
-		if s.Resets && (dirty || step.Phase == record.Deciding) {
-			state = deployment{luck: s.Noise(rng), served: float64(warmUpS * step.Rate)}
-			run.LoadS += warmUpS
-			run.FullLoadS += warmUpS
+		if r.Rounds-r.ProbeRounds >= rounds {
+			r.Knee, err = knee.Estimate(config, r.Trials)
+			return r.Run, err
 		}
-		result, stopS := s.offer(step, &state, rng, config.Strategy == spec.Sweep)
-		run.Trials = append(run.Trials, result)
-		run.LoadS += stopS
-		run.FullLoadS += step.DurationS
-		dirty = result.Verdict != record.Pass
+		if err := r.round(step, 0, rng); err != nil {
+			return r.Run, err
+		}
 	}
-	return run, fmt.Errorf("the search went on past the %d trials that it promised", spec.SearchLength(config).MostTrials)
+}
+
+// round runs a step's trials. drift is the log of the share of its capacity that the server has by now.
+func (r *running) round(step knee.Step, drift float64, rng *rand.Rand) error {
+	rates, warmUp := step.Rates, 0
+	if len(rates) == 0 {
+		rates = []int{step.Rate}
+	}
+	if r.server.Resets && (r.dirty || step.Phase == record.Deciding) {
+		warmUp = warmUpS
+	}
+	r.dirty = false
+	var k6, wrk2 []int
+	for i, rate := range rates {
+		if warmUp > 0 {
+			r.lanes[i] = deployment{luck: r.server.Noise(rng), served: float64(warmUp * rate)}
+		}
+		lane := r.server
+		lane.Capacity *= math.Exp(drift + lo.NthOrEmpty(lane.Lanes, i))
+		step.Rate = rate
+		result, stopS := lane.offer(step, &r.lanes[i], rng, r.config.Strategy == spec.Sweep)
+		if r.config.Lanes > 1 {
+			result.Lane = i + 1
+		}
+		r.Trials, r.dirty = append(r.Trials, result), r.dirty || result.Verdict != record.Pass
+		k6 = append(k6, warmUp+stopS)
+		wrk2 = append(wrk2, max(warmUp, wrk2LeadInS)+min(stopS+wrk2LaterS, step.DurationS))
+		r.FullLoadS += warmUp + step.DurationS
+	}
+	r.K6.add(k6)
+	r.Wrk2.add(wrk2)
+	r.Rounds++
+	if step.Phase == record.Probe {
+		r.ProbeRounds++
+	}
+	if most := spec.SearchLength(r.config).MostTrials; len(r.Trials) > most {
+		return fmt.Errorf("the search went on past the %d trials that it promised", most)
+	}
+	return nil
 }
 
 // offer runs one trial. A sweep needs its p99, and so never aborts it.
 func (s Server) offer(step knee.Step, state *deployment, rng *rand.Rand, sweep bool) (result knee.Observation, stopS int) {
-	result = knee.Observation{Rate: step.Rate, DurationS: step.DurationS, Verdict: record.Invalid}
+	result = knee.Observation{Rate: step.Rate, DurationS: step.DurationS, Phase: step.Phase, Verdict: record.Invalid}
 	if rng.Float64() < s.InvalidShare {
 		return result, step.DurationS
 	}
