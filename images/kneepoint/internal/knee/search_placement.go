@@ -14,6 +14,8 @@ const (
 
 	// A round's trials are spread evenly over the knee's quantiles from outerQuantile to 1 - outerQuantile.
 	outerQuantile = 0.07
+	// With few lanes the outer quantile is fewLanesQuantile over their number squared, or no trial would be near the middle.
+	fewLanesQuantile = 0.9
 )
 
 // place returns a rate for each lane's next deciding trial, in rising order.
@@ -28,8 +30,9 @@ func (a *adaptive) place(belief *posterior) []int {
 		}
 		rates[0] = belief.mostTelling(choices)
 	} else {
+		outer := max(outerQuantile, fewLanesQuantile/float64(len(rates)*len(rates)))
 		for i := range rates {
-			rates[i] = a.rateAt(belief, 0.5+(1-2*outerQuantile)*(float64(i)/float64(len(rates)-1)-0.5))
+			rates[i] = a.rateAt(belief, 0.5+(1-2*outer)*(float64(i)/float64(len(rates)-1)-0.5))
 		}
 	}
 	a.stride(rates)

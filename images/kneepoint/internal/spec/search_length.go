@@ -8,12 +8,18 @@ import (
 // MaxExtraTrials bounds the deciding trials that make up for misplaced ones.
 const MaxExtraTrials = 12
 
-// usualProbes is what locating takes from a start within a factor of two or so of the knee.
-// With lanes it takes usualProbeRounds.
-const (
-	usualProbes      = 6
-	usualProbeRounds = 3
-)
+// usualProbeRounds is what locating takes from a start within a factor of two or so of the knee.
+func usualProbeRounds(lanes int) int {
+	switch {
+	case lanes == 1:
+		return 6
+	case lanes == 2:
+		return 4
+	case lanes <= 8:
+		return 3
+	}
+	return 2
+}
 
 // The half-width of the interval is about halfWidthOfOne times the deciding trials to the power of -halfWidthDecay.
 // Both were fitted to the simulation at 3% noise, and make bench-search checks them.
@@ -42,10 +48,7 @@ func SearchLength(config Search) Effort {
 	var probeRounds, mostProbes, full, rounds, mostFull int
 	switch c.Strategy {
 	case Adaptive:
-		probeRounds, mostProbes = usualProbes, c.MostProbes()
-		if lanes > 1 {
-			probeRounds = usualProbeRounds
-		}
+		probeRounds, mostProbes = usualProbeRounds(lanes), c.MostProbes()
 		full, mostFull = c.DecidingTrials, c.DecidingTrials+MaxExtraTrials
 		if c.Precision > 0 {
 			full, mostFull = trialsFor(c.Precision), MostDecidingTrials

@@ -149,9 +149,8 @@ func sections() []section {
 			[]scenario{usual("Four lanes, 2% apart, 3%", medium, lanes(4), spread, sound, must(errorWithin(0.015), falseAlarmsWithin(0.02)))},
 		)},
 		{"Odd curves, against the target for coverage", 4, speed, onOddCurves()},
-		{"Other lanes and precisions", 6, speed, slices.Concat(
+		{"Other lanes and precisions", 12, speed, slices.Concat(
 			atEachLevel("Precision 5%", precision(0.05)),
-			atEachLevel("Precision 2%", precision(0.02)),
 			atEachLevel("Four lanes, precision 10%", lanes(4), precision(0.1)),
 			atEachLevel("Four lanes, precision 5%", lanes(4), precision(0.05)),
 			[]scenario{
@@ -161,6 +160,7 @@ func sections() []section {
 				usual("Four lanes, 1 trial in 10 invalid, 3%", medium, lanes(4), func(s *scenario) { s.server.InvalidShare = 0.1 }),
 			},
 		)},
+		{"A fine precision", 24, speed, atEachLevel("Precision 2%", precision(0.02))},
 		{"Slow lanes, at 3% noise unless stated", 6, slowLanes, []scenario{
 			usual("Four like lanes", medium, lanes(4)),
 			usual("Four like lanes, 10% noise", kneetest.Normal(0.1), lanes(4)),

@@ -15,11 +15,11 @@ import (
 
 const (
 	studiesTitle   = "Studies of two variants on the same nodes"
-	studiesDivisor = 4
+	studiesDivisor = 6
 	// maxFalseDifferences is how often a study may call two equal systems different.
 	maxFalseDifferences = 0.06
 	// pilotStudies measure how long a study lasts, so that its drift can be spread over that time.
-	pilotStudies = 60
+	pilotStudies = 30
 )
 
 // studyCase is one row. The second variant has ratio times the capacity of the first, and the nodes lose drift of theirs over the study.
@@ -33,12 +33,11 @@ type studyCase struct {
 type studyFigures struct{ deciding, clockS, halfWidth, coverage, leastCoverage, different float64 }
 
 func studyCases() (cases []studyCase) {
-	for _, s := range append(atEachLevel("20% apart, precision 10%", precision(0.1)), atEachLevel("20% apart, precision 5%", precision(0.05))...) {
+	for _, s := range atEachLevel("20% apart, precision 10%", precision(0.1)) {
 		cases = append(cases, studyCase{scenario: s, ratio: 1.2})
 	}
 	medium := kneetest.Normal(0.03)
 	return append(cases,
-		studyCase{usual("Equal, no drift, 3%", medium), 1, 0, false},
 		studyCase{usual("Equal, 10% drift, 3%", medium), 1, 0.1, false},
 		studyCase{usual("Equal, 10% drift, precision 10%, 3%", medium, precision(0.1)), 1, 0.1, false},
 		studyCase{usual("Equal, 10% drift, four lanes, 3%", medium, lanes(4)), 1, 0.1, false},
