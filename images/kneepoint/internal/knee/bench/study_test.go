@@ -50,8 +50,8 @@ func runStudies(studies int, seed uint64) error {
 	misses := make([]error, len(cases))
 	rows := parallel.Map(cases, func(c studyCase, i int) []string {
 		rng := seeded(seed, c.name)
-		pilot, pilotErr := c.measure(pilotStudies, 0, rng)
-		f, err := c.measure(studies, math.Log(1-c.drift)/pilot.clockS, rng)
+		pilot, pilotErr := c.measure(pilotStudies, kneetest.Study{}, rng)
+		f, err := c.measure(studies, kneetest.Study{Drift: math.Log(1 - c.drift), DriftS: pilot.clockS}, rng)
 		misses[i] = errors.Join(pilotErr, err, c.misses(f))
 		return []string{
 			c.name, fmt.Sprintf("%.1f", f.deciding), fmt.Sprint(c.plannedDeciding()), fmt.Sprintf("%.0f", f.clockS), fmt.Sprintf("%.2f", 100*f.halfWidth),
@@ -78,7 +78,7 @@ func (c studyCase) misses(f studyFigures) error {
 	return check(c.name, "coverage on the worst curve", f.leastCoverage, minCoverage, 1)
 }
 
-func (c studyCase) measure(studies int, driftPerS float64, rng *rand.Rand) (studyFigures, error) {
+func (c studyCase) measure(studies int, study kneetest.Study, rng *rand.Rand) (studyFigures, error) {
 	run := kneetest.Study.Together
 	if c.inTurn {
 		run = kneetest.Study.InTurn
@@ -91,7 +91,8 @@ func (c studyCase) measure(studies int, driftPerS float64, rng *rand.Rand) (stud
 			_, base, config := c.draw(curve, share, rng)
 			other := base
 			other.Capacity *= c.ratio
-			runs, err := run(kneetest.Study{Servers: []kneetest.Server{base, other}, DriftPerS: driftPerS}, config, rng)
+			study.Servers = []kneetest.Server{base, other}
+			runs, err := run(study, config, rng)
 			if err != nil {
 				return f, fmt.Errorf("%s: %w", c.name, err)
 			}

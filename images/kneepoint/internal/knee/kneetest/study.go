@@ -12,8 +12,8 @@ import (
 // Study is several servers that take turns on the same nodes.
 type Study struct {
 	Servers []Server
-	// DriftPerS is how much the log of the nodes' capacity changes in each second of load.
-	DriftPerS float64
+	// Drift is how much the log of the nodes' capacity changes, evenly over the first DriftS seconds of load.
+	Drift, DriftS float64
 }
 
 // Together drives knee.NextInStudy until every search is done, and returns them.
@@ -25,7 +25,7 @@ func (s Study) Together(config spec.Search, rng *rand.Rand) ([]Run, error) {
 func (s Study) InTurn(config spec.Search, rng *rand.Rand) (runs []Run, err error) {
 	elapsedS := 0
 	for _, server := range s.Servers {
-		alone, err := Study{[]Server{server}, s.DriftPerS}.after(elapsedS, config, rng)
+		alone, err := Study{[]Server{server}, s.Drift, s.DriftS}.after(elapsedS, config, rng)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +46,7 @@ func (s Study) after(startS int, config spec.Search, rng *rand.Rand) ([]Run, err
 			if turn.Done {
 				searches[i].Knee = *turn.Knee
 			} else if err == nil && !turn.Waits {
-				err = searches[i].round(turn.Step, s.DriftPerS*float64(elapsedS), rng)
+				err = searches[i].round(turn.Step, s.Drift*min(1, float64(elapsedS)/max(1, s.DriftS)), rng)
 			}
 			if err != nil {
 				return nil, err
