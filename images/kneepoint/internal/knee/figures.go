@@ -35,7 +35,7 @@ func NearKnee(r record.Result) []record.Trial {
 	if r.Knee == nil || r.Knee.Bound == record.Below {
 		return nil
 	}
-	return record.Where(r.Trials, func(t record.Trial) bool {
+	return record.Where(TrialsOfKnee(r), func(t record.Trial) bool {
 		return t.Verdict != record.Invalid && t.Phase != record.Probe && distanceFromKnee(r, t) <= nearShare
 	})
 }

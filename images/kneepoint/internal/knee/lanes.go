@@ -57,6 +57,15 @@ func SlowLanes(config spec.Search, trials []Observation) []int {
 	return search.lanes().slow()
 }
 
+// TrialsOfKnee returns a run's trials without those of the slow lanes that its knee leaves out.
+func TrialsOfKnee(r record.Result) []record.Trial {
+	if r.Knee == nil || r.Knee.Method != spec.Adaptive || r.Knee.NoteOf(record.NoteSlowLane) == "" {
+		return r.Trials
+	}
+	slow := SlowLanes(r.Plan.Search, History(r))
+	return record.Where(r.Trials, func(t record.Trial) bool { return !slices.Contains(slow, t.Lane) })
+}
+
 // laneComparison holds the lanes that are likeliest to be slow, and the odds that they are.
 type laneComparison struct {
 	slowest []int

@@ -26,6 +26,9 @@ const (
 
 	// fewRoundsScale widens the prior of a search with lanes or a precision, which has fewer rounds in which to correct its probes.
 	fewRoundsScale = 0.08
+	// Few rounds tend to understate a high noise. Such a search, or one that is stopped early, leaves only this much of its
+	// belief outside each end of the interval, which in simulation brings its coverage back near Confidence.
+	fewRoundsTail = 0.017
 
 	// maxLaneChecks bounds the rounds that are added to settle whether a lane is slow.
 	maxLaneChecks = 3
@@ -266,7 +269,11 @@ func (a *adaptive) decide(belief *posterior) record.Knee {
 		return knee
 	}
 
-	low, high := belief.quantile((1-Confidence)/2), belief.quantile((1+Confidence)/2)
+	tail := (1 - Confidence) / 2
+	if a.widest > 1 || a.config.Precision > 0 || len(a.deciding) < a.config.DecidingTrials {
+		tail = fewRoundsTail
+	}
+	low, high := belief.quantile(tail), belief.quantile(1-tail)
 	safe := belief.ratePassing(safeChance)
 	knee := record.Knee{RPS: significant(median, 5), Bound: record.Exact, Confidence: new(Confidence)}
 	if highestPass < lowestFail {

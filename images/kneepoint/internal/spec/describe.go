@@ -27,7 +27,7 @@ func (s Study) Describe() string {
 	}
 	lines = append(lines, length)
 	if !slices.ContainsFunc(s, func(variant Variant) bool { return variant.Plan.Search.Strategy != Adaptive }) {
-		halfWidth, of := ExpectedHalfWidth(forecast.Deciding), "knee"
+		halfWidth, of := search.ExpectedHalfWidth(forecast.Deciding), "knee"
 		if len(s) > 1 {
 			halfWidth, of = halfWidth*math.Sqrt2, "ratio"
 		}

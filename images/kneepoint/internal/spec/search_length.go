@@ -22,10 +22,12 @@ func usualProbeRounds(lanes int) int {
 }
 
 // The half-width of the interval is about halfWidthOfOne times the deciding trials to the power of -halfWidthDecay.
-// Both were fitted to the simulation at 3% noise, and make bench-search checks them.
+// These were fitted to the simulation at 3% noise, and make bench-search checks them.
 const (
 	halfWidthOfOne = 0.215
 	halfWidthDecay = 0.68
+	widerIfStopped = 1.13
+	widerWithLanes = 1.33
 )
 
 // Effort is how long a search is. Load times are summed over the lanes, assume no aborts, and leave out warm-ups and resets.
@@ -51,7 +53,7 @@ func SearchLength(config Search) Effort {
 		probeRounds, mostProbes = usualProbeRounds(lanes), c.MostProbes()
 		full, mostFull = c.DecidingTrials, c.DecidingTrials+MaxExtraTrials
 		if c.Precision > 0 {
-			full, mostFull = trialsFor(c.Precision), MostDecidingTrials
+			full, mostFull = c.trialsForPrecision(), MostDecidingTrials
 		}
 		rounds = roundsFor(full, lanes)
 		full, mostFull = rounds*lanes, mostFull+MaxUnofferableRates*lanes
@@ -81,14 +83,21 @@ func SearchLength(config Search) Effort {
 func roundsFor(trials, lanes int) int { return (trials + lanes - 1) / lanes }
 
 // ExpectedHalfWidth is the usual half-width of an adaptive search's interval, as a share of the knee, at 3% noise.
-func ExpectedHalfWidth(decidingTrials int) float64 {
-	return halfWidthOfOne * math.Pow(float64(max(1, decidingTrials)), -halfWidthDecay)
+func (c Search) ExpectedHalfWidth(decidingTrials int) float64 {
+	halfWidth := halfWidthOfOne * math.Pow(float64(max(1, decidingTrials)), -halfWidthDecay)
+	switch {
+	case c.Lanes > 1:
+		return halfWidth * widerWithLanes
+	case c.Precision > 0 || decidingTrials < c.WithDefaults().DecidingTrials:
+		return halfWidth * widerIfStopped
+	}
+	return halfWidth
 }
 
-// trialsFor is how many deciding trials a precision usually takes.
-func trialsFor(precision float64) int {
+// trialsForPrecision is how many deciding trials the search's precision usually takes.
+func (c Search) trialsForPrecision() int {
 	trials := LeastDecidingTrials
-	for trials < MostDecidingTrials && ExpectedHalfWidth(trials) > precision {
+	for trials < MostDecidingTrials && c.ExpectedHalfWidth(trials) > c.Precision {
 		trials++
 	}
 	return trials

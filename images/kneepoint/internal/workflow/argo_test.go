@@ -46,6 +46,8 @@ type argo struct {
 	next    next
 	// rounds has a word for each turn of each round, such as a:set-up or lane-2:120.
 	rounds []string
+	// slowLane, if set, serves 30% less.
+	slowLane int
 	// before is called ahead of each turn.
 	before func(lane record.Result)
 }
@@ -134,7 +136,11 @@ func (a *argo) takeTurn(lane record.Result, work next) {
 	}
 	turn, latencies := lane.Round.Turns[0], knee.NewHistogram()
 	counts := record.Counts{Due: int64(turn.Rate * turn.DurationS)}
-	if turn.Rate > lane.Plan.Deployment.CalibrationCapacity {
+	capacity := lane.Plan.Deployment.CalibrationCapacity
+	if a.slowLane != 0 && lane.Lane == a.slowLane {
+		capacity = capacity * 7 / 10
+	}
+	if turn.Rate > capacity {
 		counts.Late = counts.Due
 	}
 	latencies.Record(time.Millisecond+time.Duration(min(counts.Late, 1))*time.Second, counts.Due)

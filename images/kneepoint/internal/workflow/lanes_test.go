@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -28,6 +29,19 @@ func TestLanesHaveADeploymentEachAndOneKnee(t *testing.T) {
 		t.Errorf("a lane's namespace is left, or the run's target is %s", run.Plan.Load.TargetURL)
 	}
 	requireError(t, a.submit("benchmark", "x", "lanes=3", "nodes=2"), "6 are asked for")
+}
+
+func TestASlowLaneIsNamedAndLeftOutOfTheFiguresAtTheKnee(t *testing.T) {
+	a := newArgo(t, "1", "2", "3", "4")
+	a.slowLane = 2
+	must(t, a.submit("benchmark", "w", "lanes=3", "calibration-capacity=200", "deciding-trials=9"))
+	must(t, a.finish())
+	run := a.requireKnee("w", 200)
+	requireContains(t, strings.Join(run.AllNotes(), " "), "lane 2 is clearly slower", "The slow lane 2 ran on 2.")
+	near := knee.NearKnee(run)
+	if err := knee.CheckSaved(run); err != nil || len(near) == 0 || lo.SomeBy(near, func(t record.Trial) bool { return t.Lane == 2 }) {
+		t.Errorf("the trials near the knee are %+v: %v", near, err)
+	}
 }
 
 func TestALostLaneCostsOnlyItsTrial(t *testing.T) {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"kneepoint/images/kneepoint/internal/spec"
 )
 
 type column struct {
@@ -55,6 +53,6 @@ var (
 		figure("Sound lane named %", "%.1f", func(f figures) float64 { return 100 * f.falseAlarms }),
 	}, timeColumns, kneeColumns)
 	planned = append([]column{{"Expected half-width %", func(s scenario, _ figures) string {
-		return fmt.Sprintf("%.2f", 100*spec.ExpectedHalfWidth(s.config.DecidingTrials))
+		return fmt.Sprintf("%.2f", 100*s.config.ExpectedHalfWidth(s.config.DecidingTrials))
 	}}}, kneeColumns...)
 )

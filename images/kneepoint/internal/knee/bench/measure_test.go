@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"math"
@@ -86,7 +87,8 @@ func measure(s scenario, searches int, seed uint64) (figures, error) {
 		for range perCurve {
 			truth, server, config := s.draw(curve, share, rng)
 			run, err := server.SearchUpTo(config, cmp.Or(s.stopAt, math.MaxInt), rng)
-			if err != nil {
+			// A series of invalid trials can end a search with no knee, which counts as a bound does.
+			if err != nil && !errors.Is(err, knee.ErrNoValidTrial) {
 				return f, fmt.Errorf("%s: %w", s.name, err)
 			}
 			f.trials += float64(len(run.Trials))

@@ -66,5 +66,5 @@ func asPlanned(s scenario, f figures) error {
 }
 
 func halfWidthAsPlanned(s scenario, f figures) error {
-	return check(s.name, "half-width over the expected", f.halfWidth/spec.ExpectedHalfWidth(s.config.DecidingTrials), 0.88, 1.12)
+	return check(s.name, "half-width over the expected", f.halfWidth/s.config.ExpectedHalfWidth(int(math.Round(f.deciding))), 0.88, 1.12)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -35,7 +36,7 @@ func hasTraces(t record.Trial) bool { return t.Traces != nil && t.Traces.Traces 
 
 // byRate returns the trials of one verdict: the lowest rate first, and of those the longest.
 func byRate(run record.Result, verdict record.Verdict) []record.Trial {
-	trials := record.Where(run.Trials, func(t record.Trial) bool { return t.Verdict == verdict })
+	trials := record.Where(knee.TrialsOfKnee(run), func(t record.Trial) bool { return t.Verdict == verdict })
 	slices.SortStableFunc(trials, func(a, b record.Trial) int {
 		return cmp.Or(a.Rate-b.Rate, cmp.Compare(b.End.Sub(b.Start), a.End.Sub(a.Start)))
 	})
