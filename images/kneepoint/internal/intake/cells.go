@@ -33,6 +33,7 @@ type trialRow struct {
 	rate                 int
 	verdict              record.Verdict
 	phase                record.Phase
+	lane                 int
 	aborted              bool
 	latencyMS, durationS *float64
 	judgedLatencyMS      *float64
@@ -61,6 +62,7 @@ func (s *trialSheet) readRow(c *sheet.Cells) trialRow {
 	r.verdict = sheet.Choice(c, verdictColumn, "pass, fail or invalid", verdicts)
 	r.aborted = c.Bool(abortedColumn)
 	r.phase = record.Phase(strings.ToLower(c.Text(phaseColumn)))
+	r.lane, _ = strconv.Atoi(c.Text(laneColumn)) // It is 0 without the column, which is kept only if it has numbers.
 	r.latencyMS = c.Figure(latencyColumn, c.Time(latencyColumn, time.Millisecond))
 	r.judgedLatencyMS = c.Figure(judgedColumn, c.Time(judgedColumn, time.Millisecond))
 	r.durationS = c.Figure(durationColumn, c.Time(durationColumn, time.Second))
@@ -136,6 +138,10 @@ func (s *trialSheet) adoptByCells() {
 	ownPhase := func(cell string) bool { return cell == string(record.Probe) || cell == string(record.Deciding) }
 	if phase, found := s.Columns[phaseColumn]; found && !only(phase, ownPhase) {
 		delete(s.Columns, phaseColumn)
+	}
+	// Only in a run's own table are the lanes known to be of one system.
+	if lane, found := s.Columns[laneColumn]; found && (!s.Columns.Has(phaseColumn) || !only(lane, isBareNumber)) {
+		delete(s.Columns, laneColumn)
 	}
 	// A duration with no unit is of use only to weigh counts, and the flag gives one.
 	if duration, found := s.Columns[durationColumn]; found && duration.Unit == 0 && only(duration, isBareNumber) {

@@ -21,6 +21,7 @@ const (
 	judgedColumn   sheet.Kind = "sla_percentile_ms"
 	verdictColumn  sheet.Kind = "verdict"
 	phaseColumn    sheet.Kind = "phase"
+	laneColumn     sheet.Kind = "lane"
 	durationColumn sheet.Kind = "duration_s"
 	achievedColumn sheet.Kind = "achieved_rps"
 	dueColumn      sheet.Kind = "due"
@@ -185,7 +186,7 @@ func (o Options) classify(c sheet.Column) (sheet.Kind, int) {
 		return role, namedRank
 	case o.setAside(c):
 		return "", 0
-	case slices.Contains([]sheet.Kind{verdictColumn, phaseColumn, dueColumn, lateColumn, abortedColumn}, sheet.Kind(c.Name)):
+	case slices.Contains([]sheet.Kind{verdictColumn, phaseColumn, laneColumn, dueColumn, lateColumn, abortedColumn}, sheet.Kind(c.Name)):
 		return sheet.Kind(c.Name), 1
 	case rateHeading.RequestCount.MatchString(c.Words):
 		return dueColumn, 2 + c.Index

@@ -91,6 +91,23 @@ func TestARunsFilesGiveItsKneeAgain(t *testing.T) {
 	}
 }
 
+func TestTheTableOfARunWithLanesGivesItsKneeAgain(t *testing.T) {
+	rng, run := rand.New(rand.NewPCG(1, 1)), record.Result{Lanes: make([]record.Lane, 3)}
+	search := spec.Search{StartRPS: 70, DurationS: 20, DecidingTrials: 6, Lanes: len(run.Lanes), SLA: runSLA}
+	step, err := knee.Next(search, nil)
+	for ; err == nil && !step.Done; step, err = knee.Next(search, knee.Observations(run.Trials)) {
+		for i, rate := range step.Rates {
+			step.Rate = rate
+			run.Trials = append(run.Trials, record.Trial{Lane: i + 1, Phase: step.Phase, Rate: rate, DurationS: step.DurationS, Outcome: measure(t, step, rng, true)})
+		}
+	}
+	table, csvErr := report.CSV(run)
+	got, analyzeErr := analyzeOne(string(table), intake.Options{})
+	if err = errors.Join(err, csvErr, analyzeErr); err != nil || got.Knee.String() != step.Knee.String() {
+		t.Errorf("got %s, %v; want %s", got.Knee, err, step.Knee)
+	}
+}
+
 func TestAResultIsJudgedAgainUnderAnotherSLA(t *testing.T) {
 	_, sweep, _ := finishedRun(t, spec.Sweep, false)
 	_, adaptive, _ := finishedRun(t, spec.Adaptive, false)

@@ -156,7 +156,7 @@ func (j rowJudge) config(rows []trialRow) spec.Search {
 func (j rowJudge) judge(r trialRow) (t knee.Observation, undecided bool, err error) {
 	t = knee.Observation{
 		Rate: r.rate, DurationS: wholeSeconds(r.durationS), Verdict: r.verdict, Phase: cmp.Or(r.phase, record.Deciding),
-		LatencyMS: r.latencyMS, AchievedRPS: r.achievedRPS,
+		Lane: r.lane, LatencyMS: r.latencyMS, AchievedRPS: r.achievedRPS,
 	}
 	// wrk2 prints a latency of zero when nothing was answered.
 	measured := lo.FromPtr(r.latencyMS) > 0
