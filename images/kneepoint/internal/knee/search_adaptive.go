@@ -192,7 +192,8 @@ func (a *adaptive) bounded() bool {
 
 // complete reports that a search with no precision has run its planned trials, and any that make up for misplaced ones.
 func (a *adaptive) complete(belief *posterior) bool {
-	extra := len(a.deciding) - a.config.DecidingTrials
+	planned := a.atWidest().PlannedTrials()
+	extra := len(a.deciding) - planned
 	if extra < 0 || extra >= spec.MaxExtraTrials {
 		return extra >= 0
 	}
@@ -205,7 +206,7 @@ func (a *adaptive) complete(belief *posterior) bool {
 	}
 	passes := len(withVerdict(a.deciding, record.Pass))
 	// Another round is not worth making up for half of one.
-	return a.near(belief)+laneCount(a.config)/2 >= a.config.DecidingTrials && passes > 0 && passes < len(a.deciding)
+	return a.near(belief)+laneCount(a.config)/2 >= planned && passes > 0 && passes < len(a.deciding)
 }
 
 // near counts the deciding trials that were not misplaced.
@@ -290,7 +291,7 @@ func (a *adaptive) decide(belief *posterior) record.Knee {
 	}
 	if a.config.Precision > 0 {
 		a.notePrecision(&knee)
-	} else if len(a.deciding) < a.config.DecidingTrials {
+	} else if len(a.deciding) < a.atWidest().PlannedTrials() {
 		knee.Notef(record.NoteSearch, "Only %d of the %d deciding trials gave a verdict.", len(a.deciding), a.config.DecidingTrials)
 	}
 	return knee

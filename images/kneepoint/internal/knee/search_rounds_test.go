@@ -68,6 +68,15 @@ func TestThreeLanesCalibrateInUnderHalfTheTime(t *testing.T) {
 	}
 }
 
+func TestDecidingTrialsAreRoundedToWholeRounds(t *testing.T) {
+	for lanes, want := range map[int]int{2: 16, 3: 15, 6: 18} {
+		found, _, _ := driveLanes(t, onLanes(lanes), capacities(4321))
+		if found.Trials != want || strings.Contains(strings.Join(found.Notes, " "), "Only") {
+			t.Errorf("%d lanes ran %d deciding trials, with the notes %v", lanes, found.Trials, found.Notes)
+		}
+	}
+}
+
 func TestEveryLaneGetsTheLowestAndTheHighestRate(t *testing.T) {
 	_, _, steps := driveLanes(t, onLanes(4), capacities(4321))
 	lowest, highest := map[int]bool{}, map[int]bool{}

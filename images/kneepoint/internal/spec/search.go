@@ -104,7 +104,7 @@ type Search struct {
 	// ProbeDurationS is the length of an adaptive search's probes, at most DurationS.
 	ProbeDurationS int `json:"probe_duration_s,omitempty"`
 	// DecidingTrials is how many valid full-length trials an adaptive search runs after its probes.
-	// With lanes, the last round is filled up.
+	// With lanes it is rounded to whole rounds.
 	DecidingTrials int `json:"deciding_trials,omitempty"`
 
 	// MaxTrials is how many valid trials a bracket search runs at most.

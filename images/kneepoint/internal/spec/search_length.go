@@ -51,7 +51,7 @@ func SearchLength(config Search) Effort {
 	switch c.Strategy {
 	case Adaptive:
 		probeRounds, mostProbes = usualProbeRounds(lanes), c.MostProbes()
-		full, mostFull = c.DecidingTrials, c.DecidingTrials+MaxExtraTrials
+		full, mostFull = c.PlannedTrials(), c.DecidingTrials+MaxExtraTrials
 		if c.Precision > 0 {
 			full, mostFull = c.trialsForPrecision(), MostDecidingTrials
 		}
@@ -78,6 +78,15 @@ func SearchLength(config Search) Effort {
 		MostTrials:          attempts * (mostProbes + mostFull),
 		MostLoadS:           attempts * (mostProbes*c.ProbeLength(c.RateStep) + mostFull*c.DurationS),
 	}
+}
+
+// PlannedTrials is DecidingTrials, less a last round that would be under half full. Such a round takes as long as any other.
+func (c Search) PlannedTrials() int {
+	trials, lanes := c.WithDefaults().DecidingTrials, max(1, c.Lanes)
+	if rest := trials % lanes; 2*rest < lanes && trials-rest >= LeastDecidingTrials {
+		return trials - rest
+	}
+	return trials
 }
 
 func roundsFor(trials, lanes int) int { return (trials + lanes - 1) / lanes }

@@ -128,7 +128,7 @@ func handOverResult(run record.Result) next {
 func (n *next) add(lane record.Result, artifacts bool, work next) error {
 	handover, setupErr := setupOf(lane, artifacts)
 	setup, encodeErr := json.Marshal(handover)
-	surveys, surveysErr := json.Marshal(record.Hostnames(surveyedNodes(lane.Nodes)))
+	surveys, surveysErr := json.Marshal(record.Hostnames(lo.Ternary(lane.Lane > 1, lane.Nodes.Measured, surveyedNodes(lane.Nodes))))
 	task, taskErr := json.Marshal(work)
 	n.Branches = append(n.Branches, branch{
 		Name: deploymentLabel(lane), Task: lo.Ternary(work.Deploy, "set-up", "next"), Setup: string(setup), Surveys: string(surveys), Next: string(task),

@@ -151,7 +151,8 @@ func checkEnoughInTime(run record.Result) error {
 
 // checkEnough keeps a run from closing with fewer trials than its knee needs. Such a run can be resumed.
 func checkEnough(runs []record.Result, run record.Result, step knee.Step) error {
-	planned, found := run.Plan.Search.WithDefaults().DecidingTrials, step.Knee
+	// Lanes round the number of trials to whole rounds, however many of them are left.
+	planned, found := run.Plan.Search.WithDefaults().DecidingTrials-len(run.Lanes)/2, step.Knee
 	if run.Plan.Search.Precision > 0 {
 		planned = spec.LeastDecidingTrials
 	}
