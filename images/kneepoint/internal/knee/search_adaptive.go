@@ -32,6 +32,8 @@ const (
 
 	// maxLaneChecks bounds the rounds that are added to settle whether a lane is slow.
 	maxLaneChecks = 3
+	// Those rounds offer at most this share of the knee, which lies between a like lane's and a slow one's.
+	laneCheckShare = 0.935
 )
 
 type adaptive struct {
@@ -161,8 +163,9 @@ func (a *adaptive) nextDeciding(pastPrecision bool) []int {
 	case !enough:
 		return like.place(belief)
 	case lanes.inDoubt() && a.config.Lanes > 1 && a.laneChecks < maxLaneChecks:
-		// Near the knee any lane fails half the time. At the others' safe rate, only a slow one does.
-		safe := a.without(lanes.slowest).fit().ratePassing(safeChance)
+		// Near the knee any lane fails half the time. Safely below the others' knee, only a slow one does.
+		others := a.without(lanes.slowest).fit()
+		safe := min(others.ratePassing(safeChance), others.quantile(0.5)*laneCheckShare)
 		return slices.Repeat([]int{min(a.offer.snap(safe, math.Floor), a.top())}, a.config.Lanes)
 	}
 	return nil
