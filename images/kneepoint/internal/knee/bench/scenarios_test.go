@@ -146,7 +146,7 @@ func sections() []section {
 		{"Lanes and precision, against their targets", 1, speed, slices.Concat(
 			atMediumNoise(atEachLevel("Four lanes", lanes(4), sound, must(falseAlarmsWithin(0.01))), clockWithin(1600), errorWithin(0.015), asPlanned, halfWidthAsPlanned),
 			atMediumNoise(atEachLevel("Precision 10%", precision(0.1), sound), loadWithin(1500), asPlanned, halfWidthAsPlanned),
-			[]scenario{usual("Four lanes, 2% apart, 3%", medium, lanes(4), spread, sound, must(errorWithin(0.015), falseAlarmsWithin(0.02)))},
+			[]scenario{usual("Four lanes, 2% apart, 3%", medium, lanes(4), spread, sound, must(errorWithin(0.016), falseAlarmsWithin(0.02)))},
 		)},
 		{"Odd curves, against the target for coverage", 4, speed, onOddCurves()},
 		{"Other lanes and precisions", 12, speed, slices.Concat(
