@@ -32,7 +32,7 @@ func All() []Step {
 		}))},
 		{"deploy", "Render, check and apply the application", ofRun(inTurn("deploy", withNodesToItself(method(Steps.Deploy))))},
 		{"prepare", "Have the application write its data", ofRun(inTurn("prepare", method(Steps.Prepare)))},
-		{"verify", "Have the application read its data back and take its snapshot, or read how the requests were answered", ofRun(inTurn("verify", method(Steps.Verify)))},
+		{"verify", "Have the application read its data back and take its snapshot, or read how the requests were answered", ofRun(inTurn("verify", tryTwice(method(Steps.Verify))))},
 		{"idle", "Read the power of the idle nodes", ofRun(inTurn("idle", method(Steps.Idle)))},
 		{"reset", "Replace the measured pods, and restore the snapshot", ofRun(inTurn("reset", tryTwice(withNodesToItself(method(Steps.Reset)))))},
 		{"record", "Judge and save a round's trials, and choose the next", ofRun(tryTwice(withPeers(func(ctx context.Context, s Steps, runs []record.Result) error {

@@ -104,4 +104,6 @@ func TestVerifySavesTheReplyAndLeavesTheLoadAsItIs(t *testing.T) {
 	}
 	application.failures["verify"] = errors.New("user 3 lacks a post")
 	requireError(t, doTo(t, s, "verify", "a"), "user 3 lacks a post")
+	// One connection to a new Service can fail by chance, so the step is tried once more.
+	application.require(t, "verify verify")
 }
