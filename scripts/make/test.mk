@@ -1,4 +1,4 @@
-.PHONY: test lint test-unit test-alerts test-integration test-arm64 test-e2e test-long test-faults bench-overhead bench-reset bench-lanes bench-sweep bench-nodes bench-scale-out bench-diagnosis bench-generators
+.PHONY: test lint test-unit test-alerts test-integration test-arm64 test-e2e test-long test-faults bench-overhead bench-reset bench-lanes bench-abort bench-sweep bench-nodes bench-scale-out bench-diagnosis bench-generators
 
 # lint runs vet, which would otherwise analyse every dependency again for each kind of build.
 GO_TEST := go test -vet=off
@@ -64,6 +64,9 @@ bench-reset: lab-up ## time the reset of a Reed98-sized data set
 bench-lanes: ## time the calibration server's search on three lanes and on one
 	$(MAKE) lab-up NODES=3
 	$(E2E) -run '^$$' -benchtime 1x -timeout 1h -bench Lanes
+
+bench-abort: lab-up ## time a wrk2 trial that can't pass [WRK2=/path]
+	$(E2E) -run '^$$' -benchtime 1x -timeout 1h -bench Abort
 
 bench-sweep: lab-up ## run a sweep of 135 short trials
 	$(E2E) -run '^$$' -benchtime 1x -timeout 3h -bench LongSweep

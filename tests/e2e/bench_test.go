@@ -56,6 +56,18 @@ func BenchmarkReset(b *testing.B) {
 	reportSeconds(b, "s-between", between)
 }
 
+// BenchmarkAbort times the load pod of a 120 s trial at twice the server's capacity, in a lab that was given wrk2.
+func BenchmarkAbort(b *testing.B) {
+	w := submit(b, "benchmark", "calibration", "generator=wrk2", "search=bracket", "bracket-trials=1", "start-rate=400", "duration=120s", "sla=2s")
+	verdicts := w.result().verdicts()
+	ran := decode[struct{ StartedAt, FinishedAt time.Time }](b, run(b, "kubectl", "get", "pods", "--selector=kneepoint.io/trial=1,kneepoint.io/run="+w.name,
+		"--output", `jsonpath={.items[0].status.containerStatuses[?(@.name=="main")].state.terminated}`))
+	took := ran.FinishedAt.Sub(ran.StartedAt)
+	if b.ReportMetric(took.Seconds(), "s"); verdicts != "400:fail" || took >= 40*time.Second {
+		b.Errorf("the trial is %s after %s, and should fail within 40 s", verdicts, took)
+	}
+}
+
 func BenchmarkScaleOut(b *testing.B) {
 	w := submit(b, "scale-out", "quick", "nodes=1,2,3", "start-rate=40", "users=40", "duration=10s", "bracket-trials=4")
 	w.await("Succeeded")
