@@ -45,6 +45,9 @@ func ClaimOf(runs ...record.Result) Claim {
 
 func (c Claim) is(other Claim) bool { return c.Run == other.Run && c.WorkflowUID == other.WorkflowUID }
 
+// Excludes reports whether either claim has pods on a node that the other measures.
+func (c Claim) Excludes(other Claim) bool { return c.disturbs(other) || other.disturbs(c) }
+
 // disturbs allows a shared load node, since a generator that lacks CPU makes its own trial invalid.
 func (c Claim) disturbs(other Claim) bool {
 	return slices.ContainsFunc(slices.Concat(c.Measured, c.Load), func(node string) bool { return slices.Contains(other.Measured, node) })
@@ -55,7 +58,7 @@ func (c Claim) ahead(queue []Claim) []Claim {
 	if place := slices.IndexFunc(queue, c.is); place >= 0 {
 		c, queue = queue[place], queue[:place]
 	}
-	return slices.DeleteFunc(slices.Clone(queue), func(earlier Claim) bool { return !earlier.disturbs(c) && !c.disturbs(earlier) })
+	return slices.DeleteFunc(slices.Clone(queue), func(earlier Claim) bool { return !c.Excludes(earlier) })
 }
 
 // Enqueue adds a claim unless it has a place already, and returns the earlier claims that it must wait for.

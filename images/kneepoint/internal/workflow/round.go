@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -105,7 +106,7 @@ func needsNewPods(lane record.Result) bool {
 // A run that is alone is set up on the way to its first trial.
 func setUpTurns(runs []record.Result, unfinished []bool) (turns map[int][]record.Turn) {
 	for i, run := range runs {
-		isBusy := lo.SomeBy(lo.Keys(turns), func(other int) bool { return disturbs(run, runs[other]) || disturbs(runs[other], run) })
+		isBusy := lo.SomeBy(lo.Keys(turns), func(other int) bool { return cluster.ClaimOf(run).Excludes(cluster.ClaimOf(runs[other])) })
 		for _, lane := range run.LiveLanes() {
 			if unfinished[i] && !isBusy && !run.RunsAlone() && lane.State == "" {
 				turns = lo.Assign(turns, map[int][]record.Turn{i: append(turns[i], record.Turn{Lane: lane.Lane, SetUp: true})})
@@ -113,11 +114,6 @@ func setUpTurns(runs []record.Result, unfinished []bool) (turns map[int][]record
 		}
 	}
 	return turns
-}
-
-// disturbs reports whether a run has pods on a node that another measures.
-func disturbs(run, other record.Result) bool {
-	return lo.Some(record.NodeNames(slices.Concat(run.MeasuredInAllLanes(), run.Nodes.Load)), record.NodeNames(other.MeasuredInAllLanes()))
 }
 
 // fitsTimeLimit reports whether the round's trials would all end in time for the closing steps.
