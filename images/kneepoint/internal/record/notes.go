@@ -41,6 +41,8 @@ const (
 	NoteSearch Code = "search"
 	// NoteSlowLane names a lane that is clearly slower than the others.
 	NoteSlowLane Code = "slow-lane"
+	// NoteProfile is why a run that asked for a flame graph has none.
+	NoteProfile Code = "profile"
 	// NoteTest is what a node benchmark's figure may not show.
 	NoteTest Code = "test"
 	// Uncoded is for text that a release saved without a code.

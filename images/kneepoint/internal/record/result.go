@@ -83,6 +83,8 @@ type Result struct {
 	Resets []Reset `json:"resets,omitempty"`
 	Data   *Data   `json:"data,omitempty"`
 	Trials []Trial `json:"trials"`
+	// Profile is absent without flame-graph=true.
+	Profile *Profile `json:"profile,omitempty"`
 }
 
 // Reset is one return to new pods and the seeded data.

@@ -57,4 +57,6 @@ const (
 	Probe Phase = "probe"
 	// Deciding is a full-length trial that the knee rests on. Every bracket and sweep trial is one.
 	Deciding Phase = "deciding"
+	// Profiled is the trial of a Profile, which is never among a run's Trials.
+	Profiled Phase = "profiled"
 )
