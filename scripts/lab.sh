@@ -31,6 +31,7 @@ Usage: scripts/lab.sh COMMAND
   pack NAME SOURCE[:/PATH]   pack a Go main package or a program as the image NAME, and load it
   wrk2 PROGRAM               pack and load a wrk2 program, and print the image's name
   run COMMAND...             run a command on the lab's network, with its DNS
+  outside NUMBER COMMAND...  run a command as machine 1 to 9 outside the cluster, which reaches only the nodes and the API
 END
   exit 2
 }
@@ -113,6 +114,23 @@ stop() {
 # set_link NODE up|down acts on the bridge's end. The node's end only loses its carrier, so the kernel keeps its routes.
 set_link() { in_lab ip link set dev "$1" "$2"; }
 
+# outside NUMBER COMMAND... becomes the command, in a network namespace that lasts as long as it does. Its one link is to
+# the bridge, and it has no route to pods or Services.
+outside() {
+  local link=outside$1
+  [[ $1 =~ ^[1-9]$ ]] || die "a machine outside the cluster is 1 to 9, not '$1'"
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  exec unshare --net bash -ec '
+    lab() { nsenter --net="/proc/$1/ns/net" ip "${@:2}"; }
+    lab "$1" link delete "$2" 2>/dev/null || true
+    ip link add eth0 address "02:00:00:00:01:0${2: -1}" type veth peer name "$2" netns "$1"
+    lab "$1" link set "$2" master br0 up
+    ip address add "$3/24" dev eth0
+    ip link set lo up
+    ip link set eth0 up
+    exec "${@:4}"' - "$(init_pid)" "$link" "$(node_ip $((100 + $1)))" "${@:2}"
+}
+
 check_application_node() {
   [[ $1 =~ ^node[1-$NODES]$ ]] || die "there is no application node '$1': the lab has $(application_nodes | xargs)"
 }
@@ -185,5 +203,6 @@ load:[1-9]*)
 pack:2) lock; attach; supply_source "$1" "$2" ;;
 wrk2:1) lock; attach; supply_wrk2 "$1" ;;
 run:[1-9]*) attach; in_lab "$@" ;;
+outside:[2-9] | outside:[1-9][0-9]*) attach; outside "$@" ;;
 *) usage ;;
 esac

@@ -73,14 +73,23 @@ spec:
           - name: try
             template: load
             depends: prepare
-            when: "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.try')}}"
+            when: >-
+              {{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.try') and
+              !jsonpath(inputs.parameters.setup, '$.outside')}}
             arguments:
               parameters:
                 - *setup-given
                 - {name: part, value: "0"}
                 - name: next
                   value: '{"trial":"0","stream":"0","rate":"1","duration":"1s","warmup":"0s","deadline":"600s","memory":"256Mi"}'
-          - {name: verify, template: verify, depends: "!try.Omitted", when: *has-data, arguments: *same-run}
+          - name: try-outside
+            template: await-clients
+            depends: "!try.Omitted"
+            when: >-
+              {{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.try') and
+              jsonpath(inputs.parameters.setup, '$.outside')}}
+            arguments: {parameters: [*setup-given, {name: deadline, value: 7h}, {name: try, value: "true"}]}
+          - {name: verify, template: verify, depends: "!try-outside.Omitted", when: *has-data, arguments: *same-run}
           - name: idle
             template: idle
             depends: verify
@@ -119,16 +128,27 @@ spec:
         target: "{{=inputs.parameters.next startsWith '{' ? jsonpath(inputs.parameters.next, '$.target') : 'next'}}"
         tasks:
           - {name: reset, template: reset, arguments: *same-run}
+          - name: profile
+            template: profile
+            depends: >-
+              {{=inputs.parameters.next contains '"reset":true' ? 'reset' : ''}}
+            arguments: *same-run
           - name: load
             template: load
-            depends: &any-reset >-
-              {{=inputs.parameters.next contains '"reset":true' ? 'reset' : ''}}
+            depends: &ready >-
+              {{=inputs.parameters.next contains '"profile":true' ? 'profile' :
+              (inputs.parameters.next contains '"reset":true' ? 'reset' : '')}}
             arguments: {parameters: [*setup-given, *next-given, {name: part, value: "0"}]}
           - name: load-pod
             template: load-part
-            depends: *any-reset
+            depends: *ready
             withParam: "{{=jsonpath(inputs.parameters.setup, '$.parts')}}"
             arguments: {parameters: [*setup-given, *next-given, {name: part, value: "{{item}}"}]}
+          - name: await-clients
+            template: await-clients
+            depends: *ready
+            arguments:
+              parameters: [*setup-given, {name: deadline, value: "{{=jsonpath(inputs.parameters.next, '$.deadline')}}"}]
           - name: branch
             template: branch
             withParam: "{{=jsonpath(inputs.parameters.next, '$.indexes')}}"
@@ -138,7 +158,8 @@ spec:
             template: record
             depends: >-
               {{=inputs.parameters.next contains '"branches":' ? '!branch.Omitted' :
-              (inputs.parameters.setup contains '"parts":"[0]"' ? '!load.Omitted' : '!load-pod.Omitted')}}
+              (inputs.parameters.setup contains '"outside":true' ? '!await-clients.Omitted' :
+              (inputs.parameters.setup contains '"parts":"[0]"' ? '!load.Omitted' : '!load-pod.Omitted'))}}
             arguments: {parameters: [*setup-given, {name: round, value: "{{=jsonpath(inputs.parameters.next, '$.round')}}"}]}
             hooks:
               verdict:
@@ -326,6 +347,19 @@ spec:
       timeout: *rollout-deadline
       <<: *placed
       container: {args: [step, reset, *run, *uid, *lane], <<: *kneepoint}
+
+    - name: profile
+      inputs: *setup
+      timeout: 10m
+      <<: *placed
+      container: {args: [step, profile, *run, *uid, *lane], <<: *kneepoint}
+
+    - name: await-clients
+      inputs:
+        parameters: [{name: setup}, {name: deadline}, {name: try, default: "false"}]
+      timeout: "{{inputs.parameters.deadline}}"
+      <<: *placed
+      container: {args: [step, await-clients, *run, *uid, *lane, "--try={{inputs.parameters.try}}"], <<: *kneepoint}
 
     - name: load
       inputs: *one-part

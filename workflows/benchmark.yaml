@@ -46,7 +46,7 @@ spec:
         description: Latency limit, such as 2s or 100ms.
       - name: nodes
         value: "1"
-        description: Number of measured nodes. The cluster needs one more, for the load.
+        description: Number of measured nodes. The cluster needs one more for the load, unless that comes from outside.
       - name: node-selector
         value: ""
         description: Label selector for the nodes that may be measured, such as kubernetes.io/arch=arm64.
@@ -152,9 +152,18 @@ spec:
           it. May be 0s.
 
       # The load
+      - name: load-from
+        value: cluster
+        enum: [cluster, outside]
+        description: >-
+          outside opens the front end on a port of every node, for a machine that runs `kneepoint client`. Every node can
+          then be measured.
       - name: load-pods
         value: "1"
-        description: Pods that share the load.
+        description: Pods, or clients outside the cluster, that share the load.
+      - name: client-timeout
+        value: 10m
+        description: How long a trial waits for its clients outside the cluster. The run then ends, and can be resumed.
       - name: threads
         value: ""
         description: >-
@@ -236,6 +245,11 @@ spec:
       - name: traces-per-trial
         value: "300"
         description: Most traces that are analysed for each trial.
+      - name: flame-graph
+        value: "false"
+        enum: ["true", "false"]
+        description: >-
+          Profile the measured nodes with perf, in one more trial at the safe rate. It needs the profiler, an optional install.
       - name: calibration-capacity
         value: "1000"
         description: Requests a second that app=calibration serves.

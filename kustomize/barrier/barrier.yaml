@@ -35,6 +35,8 @@ spec:
           image: kneepoint.local/kneepoint:0.1.0
           imagePullPolicy: IfNotPresent
           command: [kneepoint, barrier]
+          env:
+            - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
           ports:
             - {name: http, containerPort: 8080}
           resources:

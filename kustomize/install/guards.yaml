@@ -81,3 +81,30 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: kneepoint-load
 spec: {policyName: kneepoint-load, validationActions: [Deny]}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: kneepoint-client
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}
+      - {apiGroups: [coordination.k8s.io], apiVersions: [v1], resources: [leases], operations: [UPDATE]}
+  matchConditions:
+    - {name: a-client, expression: "request.userInfo.username == 'system:serviceaccount:kneepoint:kneepoint-client'"}
+  validations:
+    - message: a client may save only a part of a trial
+      expression: request.operation == 'UPDATE' || object.metadata.name.matches('^trial-[0-9]+-part-[0-9]+$')
+    # An order tells other clients what to send, and where.
+    - message: a client may only take or renew a trial that is on offer
+      expression: >-
+        request.operation == 'CREATE' || (has(oldObject.metadata.labels) && 'kneepoint.io/offer' in oldObject.metadata.labels &&
+        object.metadata.labels == oldObject.metadata.labels && object.metadata.annotations == oldObject.metadata.annotations &&
+        !has(object.metadata.finalizers))
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: kneepoint-client
+spec: {policyName: kneepoint-client, validationActions: [Deny]}

@@ -10,5 +10,6 @@ configurations:
 resources:
   - step-rbac.yaml
   - load-rbac.yaml
+  - client-rbac.yaml
   - guards.yaml
   - ../../workflows

@@ -19,6 +19,8 @@ rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, create, update]}
   # The Secrets that parameters and the artifact repository name.
   - {apiGroups: [""], resources: [secrets], verbs: [get]}
+  # Trials on offer to clients outside the cluster.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, create, delete]}
   # What would refuse a load pod.
   - {apiGroups: [""], resources: [limitranges, resourcequotas], verbs: [list]}
 ---
@@ -30,7 +32,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kneepoint-step}
 subjects:
   - {kind: ServiceAccount, name: kneepoint-step}
 ---
-# Cluster-wide, a step can choose nodes, make a run's namespace, and bind the two roles that are meant for it.
+# Cluster-wide, a step can choose nodes, make a run's namespace, and bind the roles that are meant for it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -46,7 +48,7 @@ rules:
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [create]}
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    resourceNames: [kneepoint-step, kneepoint-load]
+    resourceNames: [kneepoint-step, kneepoint-load, kneepoint-client]
     verbs: [bind]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -70,6 +72,11 @@ rules:
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, create, patch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, create, patch, deletecollection]}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [create, patch]}
+  # A namespace that is kept is closed to clients outside the cluster.
+  - apiGroups: ["", networking.k8s.io]
+    resources: [services, networkpolicies]
+    resourceNames: [kneepoint-outside, kneepoint-outside-barrier]
+    verbs: [delete]
   # Only an event says why a StatefulSet's pod was refused.
   - {apiGroups: [""], resources: [events], verbs: [list]}
   # Each node benchmark's servers make way for the next's.

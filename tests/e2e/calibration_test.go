@@ -25,11 +25,16 @@ func TestThreeLanesFindTheTrueKnee(t *testing.T) {
 	}
 }
 
-// It runs alone, as it takes the artifact repository's Secret away.
+// It runs alone, as it takes the artifact repository's Secret away. An outside client and a flame graph ride along, to save a run.
 func TestARunWithoutTheArtifactSecretReachesItsGateAndIsDeletedWhole(t *testing.T) {
 	removeArtifactSecret(t)
-	w := submit(t, "benchmark", "calibration", "search=sweep", "rates=50,400", "duration=5s", "sla=1s", "min-knee=1k")
+	w := submit(t, "benchmark", "calibration", "search=sweep", "rates=50,400", "duration=5s", "sla=1s", "min-knee=1k",
+		"load-from=outside", "flame-graph=true")
+	startClient(t, 1, w.name)
 	w.await("Failed")
+	if functions, namesKernel := ownTime(t, w.name, "calibration"); !namesKernel {
+		t.Errorf("the server's profile names no function of the kernel: %v", functions)
+	}
 	const regression = "exit code 3"
 	if messages := w.field(".status.nodes.*.message"); !strings.Contains(messages, regression) || w.output("knee-rps") != "50" {
 		t.Errorf("the knee is %q, and the steps say %s", w.output("knee-rps"), messages)

@@ -13,12 +13,14 @@ import (
 // Each request is a dry run, which the API server authorises and admits as it would a real one.
 func TestOurAccountsCantTouchWhatIsNotARuns(t *testing.T) {
 	const step, load = "--as=system:serviceaccount:kneepoint:kneepoint-step", "--as=system:serviceaccount:kneepoint:kneepoint-load"
+	const client = "--as=system:serviceaccount:kneepoint:kneepoint-client"
 	theirs, ours := fmt.Sprint("kp-theirs-", time.Now().Unix()), fmt.Sprint("kp-ours-", time.Now().Unix())
 	t.Cleanup(func() { _, _ = try("kubectl", "delete", "namespace", theirs, ours, "--wait=false") })
 	run(t, "kubectl", "create", "namespace", theirs)
 	run(t, "kubectl", "create", "namespace", ours)
 	run(t, "kubectl", "label", "namespace", ours, "kneepoint.io/workflow-uid=uid", "kneepoint.io/workflow=mine")
 	run(t, "kubectl", "create", "rolebinding", "load", "--namespace", ours, "--clusterrole=kneepoint-load", "--serviceaccount=kneepoint:kneepoint-load")
+	run(t, "kubectl", "create", "rolebinding", "client", "--namespace", ours, "--clusterrole=kneepoint-client", "--serviceaccount=kneepoint:kneepoint-client")
 	workflow := submit(t, "benchmark", "sla=none").name
 
 	for request, refusal := range map[string]string{
@@ -32,6 +34,10 @@ func TestOurAccountsCantTouchWhatIsNotARuns(t *testing.T) {
 		load + " create configmap other --namespace=" + ours:                                   "only a part of a trial",
 		load + " create configmap trial-1-part-0 --namespace=" + ours:                          "ValidatingAdmissionPolicy 'kneepoint-load'",
 		load + " create configmap kneepoint-run.trial-1 --namespace=kneepoint":                 "forbidden",
+		client + " create configmap trial-1-part-0 --namespace=" + ours:                        "",
+		client + " create configmap other --namespace=" + ours:                                 "only a part of a trial",
+		client + " create configmap trial-1-part-0 --namespace=" + theirs:                      "forbidden",
+		client + " annotate configmap kneepoint.settings other=x":                              "forbidden",
 	} {
 		eventually(t, 20*time.Second, func() error {
 			_, err := try("kubectl", append(strings.Fields(request), "--dry-run=server")...)

@@ -22,6 +22,7 @@ type savedRun struct {
 	Status, Interruption string
 	Plan                 struct{ System struct{ Name string } }
 	Started              time.Time
+	Nodes                struct{ Measured []struct{ Name string } }
 	Knee                 *knee
 	Queries              map[string]string
 	Notes                []string
@@ -69,6 +70,11 @@ type savedTrial struct {
 	Usage                                  struct {
 		CPUMSPerRequest float64  `json:"cpu_ms_per_request"`
 		NotMeasured     []string `json:"not_measured"`
+	}
+	Clients []struct {
+		Address     string
+		RoundTripMS float64 `json:"round_trip_ms"`
+		ClockSkewMS float64 `json:"clock_skew_ms"`
 	}
 	Power  struct{ Watts float64 }
 	Traces struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,12 @@ func barrierCommand() *cobra.Command {
 		Use:   "barrier",
 		Short: "Serve the start barrier, at which a trial's load pods wait for each other",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return serve(cmd.Context(), ":8080", barrier.NewHandler()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			routes := http.NewServeMux()
+			routes.Handle("/", barrier.NewHandler())
+			routes.Handle(barrier.ClockPath, barrier.NewClock(os.Getenv("POD_NAMESPACE"), time.Now))
+			return serve(cmd.Context(), ":8080", routes)
+		},
 	}
 }
 

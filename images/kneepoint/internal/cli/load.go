@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/cluster"
-	"kneepoint/images/kneepoint/internal/knee"
 	"kneepoint/images/kneepoint/internal/load"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
@@ -82,18 +81,7 @@ func (f loadFlags) measure(ctx context.Context, log io.Writer) record.Part {
 		request.Progress = log
 		part = load.Run(ctx, config, request)
 	}
-	if len(part.Problems) > 0 {
-		_, _ = fmt.Fprintf(log, "%strial %d, pod %d: invalid: %s\n", part.Log, f.trial, f.part, strings.Join(part.Problems, "; "))
-		return part
-	}
-	if f.trial == 0 && config.IsOwn() {
-		_, _ = fmt.Fprintln(log, "With no load, the application answers the requests rightly")
-		return part
-	}
-	alone := part
-	alone.Index = 0
-	outcome := knee.Judge(record.TrialSpec{Rate: part.Rate, DurationS: request.Duration.Seconds(), Pods: 1, SLA: config.SLA}, []record.Part{alone})
-	_, _ = fmt.Fprintf(log, "trial %d, pod %d on its own: %s\n", f.trial, f.part, outcome.Summary())
+	_, _ = fmt.Fprintln(log, load.Describe(config, request, part))
 	return part
 }
 

@@ -39,7 +39,7 @@ func NewCommand(version string) *cobra.Command {
 	}
 	addGroup(command, "results", "For people:",
 		runsCommand(), reportCommand(), compareCommand(), analyzeCommand(), publishCommand(), trialCommand(), searchCommand(),
-		appCommand(), planCommand(), renderCommand(), manifestsCommand(), cleanupCommand())
+		appCommand(), clientCommand(), planCommand(), renderCommand(), manifestsCommand(), cleanupCommand())
 	addGroup(command, "pods", "For the workflow's pods:",
 		stepCommand(), loadCommand(savePart), nodeTestCommand(), barrierCommand(), calibrationCommand(), cpuExporterCommand(),
 		launchCommand())

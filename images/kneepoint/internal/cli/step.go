@@ -29,6 +29,7 @@ func stepCommand() *cobra.Command {
 	flags.StringVar(&request.Run, "run", "", "id of the run (every other step)")
 	flags.IntVar(&request.Lane, "lane", 0, "lane of a run that has several (the steps of one deployment)")
 	flags.IntVar(&request.Round, "round", 0, "number of the round (record)")
+	flags.BoolVar(&request.Try, "try", false, "only have your own requests tried (await-clients)")
 	flags.StringVar(&outputs, "outputs", "/tmp/outputs", "folder for output parameters")
 
 	for _, step := range workflow.All() {

@@ -42,12 +42,7 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name, run, workflow, work
 		return err
 	}
 	for _, account := range runAccounts {
-		binding := &rbacv1.RoleBinding{
-			ObjectMeta: metav1.ObjectMeta{Name: account},
-			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: account},
-			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account, Namespace: c.Home}},
-		}
-		if _, err := c.Client.RbacV1().RoleBindings(name).Create(ctx, binding, metav1.CreateOptions{}); ignoreExisting(err) != nil {
+		if err := c.bindAccount(ctx, name, account); err != nil {
 			return err
 		}
 	}
@@ -56,6 +51,15 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name, run, workflow, work
 		_, err := c.Client.CoreV1().Pods(name).List(ctx, metav1.ListOptions{Limit: 1})
 		return err
 	})
+}
+
+func (c *Cluster) bindAccount(ctx context.Context, namespace, account string) error {
+	_, err := c.Client.RbacV1().RoleBindings(namespace).Create(ctx, &rbacv1.RoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: account},
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: account},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account, Namespace: c.Home}},
+	}, metav1.CreateOptions{})
+	return ignoreExisting(err)
 }
 
 // CopySecret copies a Secret from the home namespace, as a pod can't use another namespace's pull secret.

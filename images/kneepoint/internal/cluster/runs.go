@@ -110,6 +110,7 @@ func (s Runs) Load(ctx context.Context, id string) (record.Saved, error) {
 	switch run := saved.(type) {
 	case record.Result:
 		run.Trials, err = s.trials(ctx, id)
+		err = errors.Join(err, s.addNodeProfiles(ctx, &run))
 		return run.InLane(s.lane), err
 	case nodebench.Result:
 		run.Scores, err = s.Scores(ctx, id)
@@ -187,13 +188,15 @@ func (s Runs) read(ctx context.Context, id string) (*corev1.ConfigMap, record.Sa
 	return stored, run, err
 }
 
-// encodeRun leaves out the trials and the scores, which have ConfigMaps of their own.
+// encodeRun leaves out the trials, the nodes' profiles and the scores, which have ConfigMaps of their own.
 //
 // While the run is going, further keys reach its pods as environment variables, since those may not read ConfigMaps.
 // A pod that `argo retry` repeats finds none once the run is closed or another workflow's, and sends no load.
 func encodeRun(saved record.Saved, stored *corev1.ConfigMap) (err error) {
 	run := saved.Common()
-	run.Trials = []record.Trial{}
+	if run.Trials = []record.Trial{}; run.Profile != nil {
+		run.Profile = &record.Profile{Trial: run.Profile.Trial, NotMeasured: run.Profile.NotMeasured}
+	}
 	keys := map[string]any{}
 	for _, lane := range run.EachLane() {
 		keys[LoadKey(lane)] = lane.Plan.Load

@@ -33,6 +33,9 @@ func (s Runs) save(ctx context.Context, name string, set labels.Set, content any
 	return nil
 }
 
+// damagedContent tells a ConfigMap that can't be read from one that can't be had just now.
+type damagedContent struct{ error }
+
 func load[T any](ctx context.Context, s Runs, set labels.Set) ([]T, error) {
 	records, err := s.configMaps().List(ctx, metav1.ListOptions{LabelSelector: set.String()})
 	if err != nil {
@@ -41,7 +44,7 @@ func load[T any](ctx context.Context, s Runs, set labels.Set) ([]T, error) {
 	contents := make([]T, len(records.Items))
 	for i, stored := range records.Items {
 		if err := gzipjson.Unpack(stored.BinaryData[contentKey], math.MaxInt64, &contents[i]); err != nil {
-			return nil, fmt.Errorf("ConfigMap %s is damaged: %w", stored.Name, err)
+			return nil, damagedContent{fmt.Errorf("ConfigMap %s is damaged: %w", stored.Name, err)}
 		}
 	}
 	return contents, nil

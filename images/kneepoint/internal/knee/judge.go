@@ -63,6 +63,9 @@ func merge(o *record.Outcome, parts []record.Part) (problems []string) {
 			achieved += float64(part.Replies) / window.Seconds()
 			measured++
 		}
+		if part.Client != nil {
+			o.Clients = append(o.Clients, *part.Client)
+		}
 		if i == 0 || cpuUse(part.Generator) > cpuUse(o.Generator) {
 			o.Generator = part.Generator
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -37,7 +36,7 @@ type k6 struct {
 }
 
 func newK6(ctx context.Context, j job, part *record.Part) (driver, error) {
-	program, err := exec.LookPath("k6")
+	program, err := FindGenerator(spec.K6)
 	if err != nil {
 		return nil, fmt.Errorf("the load pod's image has no k6: %w", err)
 	}

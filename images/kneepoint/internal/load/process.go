@@ -9,10 +9,21 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"kneepoint/images/kneepoint/internal/spec"
 )
 
 // startUpLimit is how long a generator may take to start and to end, beyond its run.
 const startUpLimit = 45 * time.Second
+
+// FindGenerator looks for a generator's program on the PATH. wrk2 builds as wrk.
+func FindGenerator(name string) (string, error) {
+	program, err := exec.LookPath(name)
+	if err != nil && name == spec.WRK2 {
+		return exec.LookPath("wrk")
+	}
+	return program, err
+}
 
 // command prepares a generator, which is killed when ctx ends. It goes straight
 // to the application, whatever proxy or k6 options the image's environment names.

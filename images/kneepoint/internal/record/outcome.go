@@ -81,6 +81,8 @@ type Outcome struct {
 
 	// Generator describes the busiest pod's.
 	Generator Generator `json:"generator"`
+	// Clients sent the load, with load-from=outside.
+	Clients []Client `json:"clients,omitempty"`
 }
 
 // Summary is the outcome in one line.

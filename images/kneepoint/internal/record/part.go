@@ -65,6 +65,8 @@ type Part struct {
 	// Index runs from 0 to one less than the number of pods.
 	Index     int       `json:"index"`
 	Generator Generator `json:"generator"`
+	// Client is set if the part was sent from outside the cluster.
+	Client *Client `json:"client,omitempty"`
 	// Spec is what was asked of the whole trial, so that a part in a file can be judged.
 	Spec TrialSpec `json:"spec,omitzero"`
 	// Rate is this pod's share of the trial's rate.

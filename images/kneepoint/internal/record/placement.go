@@ -2,7 +2,8 @@ package record
 
 import "slices"
 
-// Placement is the nodes of a run. Measured and Load overlap only if that was asked for.
+// Placement is the nodes of a run. Measured and Load overlap only if that was asked for, or if the load comes from
+// outside the cluster. Load then has only the workflow's steps and the unmeasured pods.
 type Placement struct {
 	Measured []Node `json:"measured"`
 	Load     []Node `json:"load"`

@@ -15,7 +15,7 @@ type Deployment struct {
 	RunID     string `json:"run_id,omitempty"`
 	// WorkflowNamespace is the only other namespace whose pods may call the application. Empty means kneepoint.
 	WorkflowNamespace string `json:"-"`
-	// Barrier adds the start barrier, which several load pods need.
+	// Barrier adds the start barrier, which several load pods need, and any client outside the cluster.
 	Barrier bool `json:"-"`
 
 	App                 string `json:"app"`

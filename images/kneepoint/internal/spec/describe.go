@@ -86,12 +86,19 @@ func (p Plan) describe() []string {
 	if requests := p.Load.DescribeRequests(); requests != "" {
 		workload += " (" + requests + ")"
 	}
+	senders := "pod(s)"
+	if p.Outside {
+		senders = "client(s) outside the cluster"
+	}
 	lines := []string{
 		"Application  " + application,
-		fmt.Sprintf("Load         %s, from %d %s pod(s)", workload, p.Load.Pods, p.Load.Generator),
+		fmt.Sprintf("Load         %s, from %d %s %s", workload, p.Load.Pods, p.Load.Generator, senders),
 		fmt.Sprintf("SLA          %s", p.Load.SLA),
 		fmt.Sprintf("Search       %s, with trials of %s; %s", p.Search.Strategy, Seconds(p.Search.DurationS), between),
 		"Rates        " + p.describeRates(),
+	}
+	if p.FlameGraph {
+		lines = append(lines, "Flame graph  of one more trial, at the safe rate")
 	}
 	if price := p.System.PricePerHour; price > 0 {
 		lines = append(lines, fmt.Sprintf("Price        $%g an hour for each node", price))

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/samber/lo"
 )
 
 // Rough costs beyond the load, for estimates of a run's length.
@@ -42,6 +44,13 @@ func (s Study) Forecast() Forecast {
 	for limit := Seconds(s[0].Plan.TimeLimitS); limit > 0 && forecast.Length > limit && rounds > 0; {
 		rounds--
 		forecast = s.forecastUpTo(rounds)
+	}
+	// A flame graph never shortens a search, and so gets only the time that is left.
+	profiles := s.inTurns(lo.Map(s, func(variant Variant, i int) time.Duration {
+		return lo.Ternary(variant.Plan.FlameGraph, s.fullTurn(i), 0)
+	}))
+	if limit := Seconds(s[0].Plan.TimeLimitS); limit == 0 || forecast.Length+profiles <= limit {
+		forecast.Length += profiles
 	}
 	return forecast
 }
@@ -83,28 +92,34 @@ func (s Study) forecastUpTo(rounds int) Forecast {
 		forecast.Trials += effort.ExpectedProbes + deciding
 		forecast.Deciding, forecast.Cut = min(forecast.Deciding, deciding), forecast.Cut || deciding < planned
 
-		var reset time.Duration
-		if p.Reset || s.IsParked(i) {
-			reset = UsualResetTime
-		}
 		probe := p.TurnTime(Seconds(p.Search.ProbeDurationS), 0, 0)
 		if s.IsParked(i) {
-			probe = p.TurnTime(Seconds(p.Search.ProbeDurationS), Seconds(p.WarmupS), reset)
+			probe = p.TurnTime(Seconds(p.Search.ProbeDurationS), Seconds(p.WarmupS), UsualResetTime)
 		}
-		full := p.TurnTime(Seconds(p.Search.DurationS), Seconds(p.WarmupS), reset)
 		lengths[i] = setUpTime + time.Duration(effort.ExpectedProbeRounds)*probe +
-			time.Duration(min(rounds, effort.ExpectedRounds-effort.ExpectedProbeRounds))*full
+			time.Duration(min(rounds, effort.ExpectedRounds-effort.ExpectedProbeRounds))*s.fullTurn(i)
 	}
+	forecast.Length = s.inTurns(lengths) + ClosingTime
+	return forecast
+}
+
+func (s Study) fullTurn(variant int) time.Duration {
+	p := s[variant].Plan
+	return p.TurnTime(Seconds(p.Search.DurationS), Seconds(p.WarmupS), lo.Ternary(p.Reset || s.IsParked(variant), UsualResetTime, 0))
+}
+
+// inTurns is how long the variants take over work of these lengths, as those that share nodes wait for each other.
+func (s Study) inTurns(lengths []time.Duration) (longest time.Duration) {
 	for i, variant := range s {
-		inTurn := ClosingTime
+		var inTurn time.Duration
 		for j, other := range s {
 			if i == j || variant.Plan.Shares(other.Plan) {
 				inTurn += lengths[j]
 			}
 		}
-		forecast.Length = max(forecast.Length, inTurn)
+		longest = max(longest, inTurn)
 	}
-	return forecast
+	return longest
 }
 
 func inMinutes(length time.Duration) string {

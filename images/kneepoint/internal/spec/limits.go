@@ -8,7 +8,9 @@ const (
 	// MaxTrials keeps a workflow's status inside what Argo can store.
 	MaxTrials   = 500
 	MaxLoadPods = 64
-	MaxTime     = 6 * time.Hour
+	// MaxProfiledNodes keeps a result with their profiles inside the limit on a file's size.
+	MaxProfiledNodes = 32
+	MaxTime          = 6 * time.Hour
 	// MaxTimeLimit is a week.
 	MaxTimeLimit = 168 * time.Hour
 	// MaxReplicas bounds node, replica and worker counts, to catch a typing slip before it reaches the scheduler.

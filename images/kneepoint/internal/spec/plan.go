@@ -21,6 +21,12 @@ type Plan struct {
 	// TimeLimitS is how long the run may keep its nodes, or 0 for as long as it needs.
 	TimeLimitS int `json:"time_limit_s,omitempty"`
 
+	// FlameGraph adds a profiled trial after the search.
+	FlameGraph bool `json:"flame_graph,omitempty"`
+	// Outside has clients outside the cluster send the load, for which each trial waits up to ClientTimeoutS.
+	Outside        bool `json:"outside,omitempty"`
+	ClientTimeoutS int  `json:"client_timeout_s,omitempty"`
+
 	Reset           bool `json:"reset"`
 	WarmupS         int  `json:"warmup_s"`
 	Keep            bool `json:"keep"`
@@ -83,6 +89,15 @@ type System struct {
 	UnitsPerServer float64 `json:"units_per_server,omitempty"`
 }
 
+// Barrier is the start barrier, in a run's namespace.
+var Barrier = Service{Service: "barrier", Port: 8080}
+
+// The Services and NetworkPolicies that open a run's target and barrier to clients outside the cluster.
+const (
+	OutsideTarget  = "kneepoint-outside"
+	OutsideBarrier = "kneepoint-outside-barrier"
+)
+
 // NamespaceOf names a run's namespace.
 func NamespaceOf(run string) string { return "kp-" + run }
 
@@ -100,6 +115,6 @@ func (p *Plan) AssignLane(lane int) {
 	}
 	if target := p.Deployment.Application().Target; target.Port != 0 {
 		p.Load.TargetURL = target.URL(p.Deployment.Namespace)
-		p.Load.GateURL = Service{Service: "barrier", Port: 8080}.URL(p.Deployment.Namespace) + "/gate/"
+		p.Load.GateURL = Barrier.URL(p.Deployment.Namespace) + "/gate/"
 	}
 }

@@ -25,7 +25,13 @@ func (s Steps) advance(ctx context.Context, runs []record.Result, number int) (n
 		if round[i].failure == nil {
 			continue
 		}
-		if err := s.giveUp(ctx, runs, i, round[i].failure); err != nil {
+		var err error
+		if slices.ContainsFunc(round[i].turns, isProfiled) {
+			err = s.giveUpProfile(ctx, &runs[i], round[i].turns[0].Lane, round[i].failure)
+		} else {
+			err = s.giveUp(ctx, runs, i, round[i].failure)
+		}
+		if err != nil {
 			return next{}, err
 		}
 		// Its turn may now be another variant's.
@@ -35,6 +41,9 @@ func (s Steps) advance(ctx context.Context, runs []record.Result, number int) (n
 		change := func(saved *record.Result) {
 			saved.Round = record.Round{Number: number, Turns: round[i].turns}
 			saved.DropNotes(record.NoteSearch)
+			if round[i].noProfile != nil {
+				saved.AddNotes(noProfileNote(round[i].noProfile))
+			}
 			if saved.Note(record.NoteSearch, round[i].notes...); round[i].outOfTime {
 				saved.Notef(record.NoteTimeLimit, "The time limit of %s ended the search after %d deciding trials. Resuming it adds more.",
 					spec.Seconds(run.Plan.TimeLimitS), validTrials(run, record.Deciding))

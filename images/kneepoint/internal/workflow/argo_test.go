@@ -134,6 +134,9 @@ func (a *argo) takeTurn(lane record.Result, work next) {
 	if work.Trial == "" || (work.Reset && do(a.t, a.Steps, "reset", request) != nil) {
 		return
 	}
+	if work.Profile && do(a.t, a.Steps, "profile", request) != nil {
+		return
+	}
 	turn, latencies := lane.Round.Turns[0], knee.NewHistogram()
 	counts := record.Counts{Due: int64(turn.Rate * turn.DurationS)}
 	capacity := lane.Plan.Deployment.CalibrationCapacity

@@ -14,6 +14,7 @@ type Request struct {
 	Workflow, WorkflowUID, Run     string
 	Template, Hostname, Node, Test string
 	Lane, Round                    int
+	Try                            bool
 }
 
 // Step is one subcommand of `kneepoint step`.
@@ -35,6 +36,8 @@ func All() []Step {
 		{"verify", "Have the application read its data back and take its snapshot, or read how the requests were answered", ofRun(inTurn("verify", tryTwice(method(Steps.Verify))))},
 		{"idle", "Read the power of the idle nodes", ofRun(inTurn("idle", method(Steps.Idle)))},
 		{"reset", "Replace the measured pods, and restore the snapshot", ofRun(inTurn("reset", tryTwice(withNodesToItself(method(Steps.Reset)))))},
+		{"profile", "Start perf on the measured nodes, for a flame graph", ofRun(inTurn("profile", method(Steps.Profile)))},
+		{"await-clients", "Offer a trial to the clients outside the cluster, and wait for their parts", ofRun(inTurn("await-clients", method(Steps.AwaitClients)))},
 		{"record", "Judge and save a round's trials, and choose the next", ofRun(tryTwice(withPeers(func(ctx context.Context, s Steps, runs []record.Result) error {
 			return s.Record(ctx, runs, s.request.Round)
 		})))},

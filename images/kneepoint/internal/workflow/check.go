@@ -42,7 +42,8 @@ func (s Steps) Check(ctx context.Context, r Request) error {
 	s.say("%s", studyOf(variants).Describe())
 	for _, variant := range variants {
 		run := variant.run
-		s.say("Run          %s\nMeasured     %s\nLoad from    %s", run.Run, listNodes(run.MeasuredInAllLanes()), listNodes(run.Nodes.Load))
+		from := lo.Ternary(run.Plan.Outside, "outside the cluster, where each client runs: "+clientCommand(run), listNodes(run.Nodes.Load))
+		s.say("Run          %s\nMeasured     %s\nLoad from    %s", run.Run, listNodes(run.MeasuredInAllLanes()), from)
 		if err := s.announce(ctx, variant.workflow, run); err != nil {
 			return err
 		}

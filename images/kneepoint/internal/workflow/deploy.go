@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -49,6 +48,11 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 	if err := s.Workloads.Apply(ctx, options.Namespace, rendered.Objects); err != nil {
 		return err
 	}
+	if run.Plan.Outside {
+		if err := s.openToClients(ctx, run, rendered.Objects); err != nil {
+			return fmt.Errorf("load-from: %w", err)
+		}
+	}
 	s.say("Applied %d objects to namespace %s; waiting for the pods", len(rendered.Objects), options.Namespace)
 	if err := s.awaitApplication(ctx, run); err != nil {
 		ctx := context.WithoutCancel(ctx)
@@ -61,7 +65,7 @@ func (s Steps) Deploy(ctx context.Context, run record.Result) error {
 
 // fitted adds what a saved deployment leaves out.
 func (s Steps) fitted(p spec.Plan) spec.Deployment {
-	p.Deployment.WorkflowNamespace, p.Deployment.Barrier = s.Home, p.Load.Pods > 1
+	p.Deployment.WorkflowNamespace, p.Deployment.Barrier = s.Home, p.Load.Pods > 1 || p.Outside
 	return p.Deployment
 }
 
@@ -123,8 +127,5 @@ func (s Steps) awaitApplication(ctx context.Context, run record.Result) error {
 
 // blameNodes puts the trouble of any measured node before a failure that it would explain.
 func (s Steps) blameNodes(ctx context.Context, run record.Result, failure error) error {
-	if troubles, _ := s.Nodes.NodeTroubles(ctx, record.NodeNames(run.Nodes.Measured), time.Time{}); len(troubles) > 0 {
-		return fmt.Errorf("%s\n%w", strings.Join(troubles, "\n"), failure)
-	}
-	return failure
+	return errors.Join(s.checkNodesAreUp(ctx, run), failure)
 }

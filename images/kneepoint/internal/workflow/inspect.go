@@ -22,6 +22,7 @@ func (s Steps) inspect(ctx context.Context, workflow cluster.Workflow, run *reco
 	go func(m spec.Monitoring) { monitoring <- s.checkMonitoring(ctx, m) }(p.Monitoring)
 
 	problems := slices.Concat(s.chooseNodes(ctx, run, reserved...), s.checkPullSecret(ctx, *p), checkArtifacts(workflow, run), s.checkLoadPods(ctx, *p),
+		s.checkExposed(ctx, *p), s.checkProfiler(ctx, *p),
 		deploy.CheckAddressFamily(p.Deployment, os.Getenv("KUBERNETES_SERVICE_HOST")), deploy.CheckWorkloads(p.Deployment))
 	if p.Deployment.Application().HasData() {
 		run.Data = &record.Data{}
@@ -67,6 +68,9 @@ func checkArtifacts(workflow cluster.Workflow, run *record.Result) []error {
 }
 
 func (s Steps) checkLoadPods(ctx context.Context, p spec.Plan) (problems []error) {
+	if p.Outside {
+		return nil
+	}
 	highest, _ := p.HighestKnownRate()
 	refusals, err := s.Causes.LimitsAgainst(ctx, p.Load.Pods*max(p.Search.Lanes, 1), loadRequests(p, highest))
 	if err != nil {

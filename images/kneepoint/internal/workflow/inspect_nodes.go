@@ -29,7 +29,7 @@ func (s Steps) chooseNodes(ctx context.Context, run *record.Result, reserved ...
 	}
 	chosen, notes, err := placement.Choose(nodes, placement.Request{
 		Count: max(p.Deployment.Nodes, 1) * max(p.Search.Lanes, 1), Reserved: reserved, Measured: measured, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
-		LoadArchitecture: loadArchitecture(*p), Share: p.ShareNodes, Monitoring: s.monitoringPods(ctx, run),
+		LoadArchitecture: loadArchitecture(*p), Share: p.ShareNodes, Outside: p.Outside, Monitoring: s.monitoringPods(ctx, run),
 	})
 	if lanes := p.Search.Lanes; err != nil && lanes > 1 {
 		return []error{fmt.Errorf("%w; that is for %d lanes of %d node(s) each", err, lanes, p.Deployment.Nodes)}
@@ -68,7 +68,7 @@ func monitoringNamespace(m spec.Monitoring) string {
 
 // loadArchitecture is empty unless the generator's image is known to run on only one.
 func loadArchitecture(p spec.Plan) string {
-	if p.Load.Generator == spec.WRK2 && strings.Contains(p.LoadImage, "deathstarbench/wrk2-client") {
+	if !p.Outside && p.Load.Generator == spec.WRK2 && strings.Contains(p.LoadImage, "deathstarbench/wrk2-client") {
 		return "amd64"
 	}
 	return ""

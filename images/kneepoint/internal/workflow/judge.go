@@ -21,7 +21,7 @@ import (
 func (s Steps) judge(ctx context.Context, whole record.Result, asked record.Turn) (record.Trial, []record.Part, error) {
 	run := whole.InLane(asked.Lane)
 	p := run.Plan
-	if !run.RunsAlone() {
+	if !run.RunsAlone() || run.Failure != "" || isProfiled(asked) {
 		if obstacle := s.whyNoLoad(ctx, run, asked); obstacle != nil {
 			unrun := trialOf(asked, knee.Judge(specOf(p, asked), nil))
 			unrun.Disruptions = []string{obstacle.Error()}
@@ -70,7 +70,7 @@ func trialOf(asked record.Turn, outcome record.Outcome) record.Trial {
 	}
 }
 
-// whyNoLoad says what kept one of several deployments from its trial, if anything did.
+// whyNoLoad says what kept a deployment from its trial, if anything did.
 func (s Steps) whyNoLoad(ctx context.Context, lane record.Result, asked record.Turn) error {
 	switch {
 	case lane.Failure != "":

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +25,7 @@ const (
 	toRecord     = "next"
 	toLoad       = "load"
 	toLoadPods   = "load-pod"
+	toClients    = "await-clients"
 	toSetUp      = "idle"
 	toResult     = "annotate"
 	toComparison = "compare"
@@ -50,6 +52,8 @@ type next struct {
 	Duration string `json:"duration,omitempty"`
 	Warmup   string `json:"warmup,omitempty"`
 	Reset    bool   `json:"reset"`
+	// Profile has perf started before the load.
+	Profile  bool   `json:"profile,omitempty"`
 	Deadline string `json:"deadline,omitempty"`
 	// Memory is what each load pod asks for.
 	Memory string `json:"memory,omitempty"`
@@ -69,12 +73,16 @@ type branch struct {
 
 // handOverRound describes the turns that are saved with the runs.
 func handOverRound(runs []record.Result, number int) (round next, err error) {
-	if run := runs[0]; run.RunsAlone() {
+	// A profiled trial is always a branch, which the workflow can go on without.
+	if run := runs[0]; run.RunsAlone() && !isProfileRound(runs) {
 		round = handOverTurn(run.Plan, run.Round.Turns[0])
 		round.Target, round.Round, round.Deploy = toRecord, strconv.Itoa(number), len(run.Pods) == 0
 		return round, nil
 	}
 	round = next{Name: fmt.Sprint("round-", number), Target: toRecord, Round: strconv.Itoa(number)}
+	if isProfileRound(runs) {
+		round.Name = "flame-graph"
+	}
 	for _, run := range runs {
 		for _, turn := range run.Round.Turns {
 			err = errors.Join(err, round.add(run.InLane(turn.Lane), false, handOverTurn(run.Plan, turn)))
@@ -90,14 +98,15 @@ func handOverTurn(p spec.Plan, turn record.Turn) next {
 	duration, warmup := spec.Seconds(turn.DurationS), spec.Seconds(turn.WarmupS)
 	return next{
 		Name:     fmt.Sprintf("trial-%d.%s.%d-rps", turn.Trial, turn.Phase, turn.Rate),
-		Target:   lo.Ternary(p.Load.Pods == 1, toLoad, toLoadPods),
+		Target:   lo.If(p.Outside, toClients).ElseIf(p.Load.Pods == 1, toLoad).Else(toLoadPods),
 		Trial:    strconv.Itoa(turn.Trial),
 		Stream:   strconv.Itoa(turn.Stream),
 		Rate:     strconv.Itoa(turn.Rate),
 		Duration: inSeconds(duration),
 		Warmup:   inSeconds(warmup),
 		Reset:    turn.Reset,
-		Deadline: inSeconds(p.Load.LoadTime(duration, warmup) + deadlineMargin),
+		Deadline: inSeconds(loadDeadline(p, turn)),
+		Profile:  isProfiled(turn),
 		Memory:   new(loadRequests(p, turn.Rate)[corev1.ResourceMemory]).String(),
 	}
 }
@@ -131,7 +140,7 @@ func (n *next) add(lane record.Result, artifacts bool, work next) error {
 	surveys, surveysErr := json.Marshal(record.Hostnames(lo.Ternary(lane.Lane > 1, lane.Nodes.Measured, surveyedNodes(lane.Nodes))))
 	task, taskErr := json.Marshal(work)
 	n.Branches = append(n.Branches, branch{
-		Name: deploymentLabel(lane), Task: lo.Ternary(work.Deploy, "set-up", "next"), Setup: string(setup), Surveys: string(surveys), Next: string(task),
+		Name: cmp.Or(deploymentLabel(lane), "measured-nodes"), Task: lo.Ternary(work.Deploy, "set-up", "next"), Setup: string(setup), Surveys: string(surveys), Next: string(task),
 	})
 	indexes, indexErr := json.Marshal(lo.Range(len(n.Branches)))
 	n.Indexes = string(indexes)
@@ -161,7 +170,7 @@ func verdictsLabel(trials []record.Trial) string {
 			return fmt.Sprintf("%d-%s", len(alike), word(alike[0]))
 		}), ".")
 	}
-	return cmp.Or(label, "set-up-ended")
+	return cmp.Or(label, "no-trial")
 }
 
 func kneeLabel(knee record.Knee) string {
@@ -176,4 +185,9 @@ func loadRequests(p spec.Plan, rate int) corev1.ResourceList {
 	const mebibyte = 1 << 20
 	memory := (load.MemoryBytes(p.Load, rate) + mebibyte - 1) / mebibyte * mebibyte
 	return corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("400m"), corev1.ResourceMemory: *resource.NewQuantity(memory, resource.BinarySI)}
+}
+
+// loadDeadline is the longest that a trial's load may take, with the wait for any clients.
+func loadDeadline(p spec.Plan, turn record.Turn) time.Duration {
+	return p.Load.LoadTime(spec.Seconds(turn.DurationS), spec.Seconds(turn.WarmupS)) + spec.Seconds(p.ClientTimeoutS) + deadlineMargin
 }

@@ -10,6 +10,7 @@ import (
 
 	"kneepoint/images/kneepoint/hook"
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
@@ -45,7 +46,7 @@ type Inputs interface {
 	Files(ctx context.Context, name string) (map[string][]byte, error)
 }
 
-// Services reads a Service that already runs.
+// Services reads a Service that already runs, or one that the run has exposed.
 type Services interface {
 	Service(ctx context.Context, target spec.Service) (*corev1.Service, error)
 	PodsBehind(ctx context.Context, target spec.Service) ([]corev1.Pod, error)
@@ -83,6 +84,23 @@ type Workloads interface {
 type Pods interface {
 	Pods(ctx context.Context, namespace, selector string) ([]corev1.Pod, error)
 	DeletePod(ctx context.Context, pod corev1.Pod) error
+}
+
+// Clients reaches the load clients outside the cluster.
+type Clients interface {
+	AdmitClients(ctx context.Context, namespace string, packed []byte) error
+	CloseToClients(ctx context.Context, namespace string) error
+	MakeOffer(ctx context.Context, order cluster.Order, workflowUID string) error
+	Offers(ctx context.Context) ([]cluster.Offer, error)
+	WithdrawOffers(ctx context.Context, namespace string) error
+}
+
+// Profilers runs perf on nodes.
+type Profilers interface {
+	CheckProfiler(ctx context.Context) error
+	StartProfilers(ctx context.Context, order cluster.ProfileOrder) (notMeasured []string)
+	CollectProfiles(ctx context.Context, run string, nodes []string, start, end time.Time, workloads map[string]string) ([]record.NodeProfile, []string)
+	StopProfilers(ctx context.Context, workflowUID string) error
 }
 
 // Hooks calls one of the application's hooks, as hook.Call does.

@@ -95,12 +95,14 @@ func (s Steps) verifyOwn(ctx context.Context, run record.Result) error {
 	switch {
 	case err != nil:
 		return err
+	case len(parts) == 0 && run.Failure != "":
+		return errors.New(run.Failure)
 	case len(parts) == 0:
 		run.Plan.Load.Pods = 1
 		return fmt.Errorf("the pod that tries the requests left no result: %s", strings.Join(s.loadPodTroubles(ctx, run, 0), "; "))
 	case len(parts[0].Problems) > 0:
 		failure := errors.New("no load was sent, as " + strings.Join(parts[0].Problems, "; "))
-		if names := s.Causes.PoliciesAgainst(ctx, s.Home, p.Load.TargetURL); len(names) > 0 {
+		if names := s.Causes.PoliciesAgainst(ctx, s.Home, p.Load.TargetURL); len(names) > 0 && !p.Outside {
 			return fmt.Errorf("%w; the NetworkPolicy %s keeps the namespace %s from it", failure, strings.Join(names, " and "), s.Home)
 		}
 		return failure

@@ -19,14 +19,21 @@ func (s Steps) Record(ctx context.Context, runs []record.Result, round int) erro
 	if err := checkRound(runs, round); err != nil {
 		return err
 	}
-	trials, err := s.saveRound(ctx, runs, round)
+	var trials []record.Trial
+	var err error
+	searchesGoOn := !isProfileRound(runs)
+	if searchesGoOn {
+		trials, err = s.saveRound(ctx, runs, round)
+	} else {
+		trials, err = s.recordProfiles(ctx, runs, round)
+	}
 	if err != nil {
 		return err
 	}
 	// Whatever comes next, the trials are shown.
 	defer s.publishAll(ctx, runs)
 	for i := range runs {
-		if runs[i].Status != record.Running {
+		if runs[i].Status != record.Running || !searchesGoOn {
 			continue
 		}
 		trouble, err := s.dropLostLanes(ctx, &runs[i], round)

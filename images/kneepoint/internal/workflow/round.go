@@ -15,8 +15,11 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-// probeStreams keeps the probes' streams of requests apart from those of the deciding trials.
-const probeStreams = 1000
+// These keep the probes' streams of requests, and the profiled trial's, apart from those of the deciding trials.
+const (
+	probeStreams  = 1000
+	profileStream = 2000
+)
 
 // due is what one run is to do in the next round. With no turns it has ended, or waits for other variants.
 type due struct {
@@ -27,6 +30,8 @@ type due struct {
 	outOfTime bool
 	// notes say how a study's search ended.
 	notes []string
+	// noProfile is why the run can't have the flame graph that it wants.
+	noProfile error
 }
 
 // nextRound follows from a workflow's saved runs and the time alone. It has an entry for each run.
@@ -62,6 +67,9 @@ func nextRound(runs []record.Result, now time.Time) []due {
 		for i := range round {
 			round[i].turns = setUps[i]
 		}
+	}
+	if !lo.SomeBy(round, func(coming due) bool { return len(coming.turns) > 0 }) {
+		addProfileTurns(runs, round, now)
 	}
 	return round
 }

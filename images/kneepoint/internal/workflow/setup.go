@@ -39,6 +39,7 @@ type setup struct {
 	RolloutDeadline string `json:"rollout_deadline"`
 	// Try is set for a user's application. Folder is its ConfigMap, and Secrets the load pods' variables.
 	Try     bool   `json:"try"`
+	Outside bool   `json:"outside"`
 	Folder  string `json:"folder"`
 	Secrets string `json:"secrets"`
 	// Suffix ends the names of the workflow's outputs for one variant of a study.
@@ -64,6 +65,7 @@ func setupOf(run record.Result, artifacts bool) (setup, error) {
 		Namespace:       p.Deployment.Namespace,
 		Prepare:         isPrepared(p),
 		Try:             p.Deployment.Own != nil,
+		Outside:         p.Outside,
 		Folder:          cluster.FolderName(p.Deployment),
 		Secrets:         string(secrets),
 		Idle:            readsIdlePower(run),

@@ -26,6 +26,8 @@ type Steps struct {
 	Workloads  Workloads
 	Pods       Pods
 	Services   Services
+	Clients    Clients
+	Profilers  Profilers
 	// Hooks is nil outside the cluster, from where the application can't be reached.
 	Hooks Hooks
 	// Runs are saved in Home, the workflows' namespace.
@@ -45,6 +47,7 @@ type Steps struct {
 func New(c *cluster.Cluster, log io.Writer) Steps {
 	return Steps{
 		Workflows: c, Causes: c, Titles: c, Inputs: c, Nodes: c, Namespaces: c, Workloads: c, Pods: c, Services: c,
+		Clients: c, Profilers: c,
 		Runs: cluster.NewRuns(c.Client, c.Home), Home: c.Home, Log: log,
 	}
 }

@@ -34,6 +34,10 @@ func (s Steps) tearDown(ctx context.Context, keptToo bool, started ...record.Sav
 			s.rescue(ctx, run.Run)
 			failure = errors.Join(failure, s.markIncomplete(ctx, run, s.whyEnded(ctx, run)))
 		}
+		if run.Plan.FlameGraph || isStandIn(run) {
+			s.stopProfilers(ctx, run)
+		}
+		failure = errors.Join(failure, s.closeToClients(ctx, run))
 		kept, err := s.isKept(ctx, run)
 		if failure = errors.Join(failure, err); keptToo || !kept {
 			namespaces = append(namespaces, namespacesOf(run)...)
@@ -148,7 +152,7 @@ func (s Steps) rescueTrials(ctx context.Context, run record.Result) error {
 	}
 	saved := len(run.Trials)
 	for _, turn := range run.Round.Turns {
-		if turn.Trial <= len(run.Trials) {
+		if turn.Trial <= len(run.Trials) || isProfiled(turn) {
 			continue
 		}
 		// Most often the trial never ended, and the namespace may have gone.

@@ -11,7 +11,7 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-// inTurn is for a step that sets a deployment up or resets it. Where there are several deployments the workflow goes on
+// inTurn is for a step of one deployment's turn. In a branch, and after any trial's load, the workflow goes on
 // past such a step's failure, so the step saves how it went, for record to act on.
 func inTurn(name string, do runStep[record.Result]) runStep[record.Result] {
 	return func(ctx context.Context, s Steps, lane record.Result) error {
@@ -21,7 +21,7 @@ func inTurn(name string, do runStep[record.Result]) runStep[record.Result] {
 		failure := s.whileNodesAreUp(ctx, lane, func(ctx context.Context) error { return whileOpen(do)(ctx, s, lane) })
 		var standing record.Standing
 		switch {
-		case lane.RunsAlone() || ctx.Err() != nil:
+		case ctx.Err() != nil:
 			return failure
 		case failure != nil:
 			standing = record.Standing{State: lane.State, Failure: fmt.Sprintf("the step %s failed: %v", name, failure)}

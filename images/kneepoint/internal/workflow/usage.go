@@ -65,11 +65,7 @@ func (s Steps) measurePods(ctx context.Context, d spec.Deployment, prometheus ob
 	}
 	for _, pod := range pods {
 		if pod.Spec.NodeName != "" && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
-			described := usagePod(pod)
-			if d.AlreadyRuns() {
-				described.Service = d.Own.Target.Service
-			}
-			target.Pods = append(target.Pods, described)
+			target.Pods = append(target.Pods, usagePod(d, pod))
 		}
 	}
 	return observe.MeasureUsage(ctx, prometheus, target, during, ptr.Deref(repliesPerS, 0))
@@ -100,12 +96,8 @@ func (s Steps) observed(ctx context.Context, run record.Result) (observe.Prometh
 	for _, measured := range run.Nodes.Measured {
 		machine := observe.Machine{Host: observe.Host{Name: measured.Name}, CPUs: float64(measured.CPUs), IsCgroup: run.Nodes.Lab}
 		if i := slices.IndexFunc(nodes, func(node corev1.Node) bool { return node.Name == measured.Name }); i >= 0 {
-			for _, address := range nodes[i].Status.Addresses {
-				// Nodes behind one gateway can share an external address.
-				if address.Type == corev1.NodeInternalIP {
-					machine.Addresses = append(machine.Addresses, address.Address)
-				}
-			}
+			// Nodes behind one gateway can share an external address.
+			machine.Addresses = addressesOf(nodes, measured.Name, corev1.NodeInternalIP)
 			machine.PodCPUCap, _ = strconv.ParseFloat(nodes[i].Labels[labCPUsLabel], 64)
 		}
 		target.Machines = append(target.Machines, machine)
@@ -114,9 +106,11 @@ func (s Steps) observed(ctx context.Context, run record.Result) (observe.Prometh
 	return prometheus, target, err
 }
 
-func usagePod(pod corev1.Pod) observe.Pod {
+func usagePod(d spec.Deployment, pod corev1.Pod) observe.Pod {
 	described := observe.Pod{Name: pod.Name, UID: string(pod.UID), Service: pod.Name, Node: pod.Spec.NodeName}
-	if owner := metav1.GetControllerOf(&pod); owner != nil {
+	if d.AlreadyRuns() {
+		described.Service = d.Own.Target.Service
+	} else if owner := metav1.GetControllerOf(&pod); owner != nil {
 		// A Deployment's ReplicaSet has its name, and the hash.
 		described.Service = strings.TrimSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey])
 	}

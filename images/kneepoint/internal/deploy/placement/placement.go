@@ -44,6 +44,8 @@ type Request struct {
 	LoadArchitecture string
 	// Share lets the load run on a measured node where there is no other.
 	Share bool
+	// Outside means that the load needs no node. The steps take a spare one, or else share the measured ones.
+	Outside bool
 	// Reserved are the host names that other variants of a study measure. The load goes there only if it has no other node.
 	Reserved []string
 	// Monitoring names, by node, the pods of Jaeger and Prometheus, whose work grows with the load.
@@ -77,12 +79,14 @@ func Choose(nodes []corev1.Node, request Request) (chosen record.Placement, note
 	switch {
 	case len(spare) > 0:
 		load = spare
+	case request.Outside:
+		notes = append(notes, record.Notef(record.NoteNodes, "No node is spare for the workflow's steps, so the measured nodes also run their idle pods during a trial."))
 	case request.Share:
 		notes = append(notes, record.Notef(record.NoteNodes, "The cluster is too small: the load ran on a measured node, which lowers the knee "+
 			"and adds to the watts. Measuring %d nodes needs %d.", request.Count, request.Count+1))
 	default:
 		return chosen, nil, fmt.Errorf("nodes: measuring %d leaves no node for the load%s. Add a load node or measure fewer; "+
-			"share-nodes=true runs the load on a measured node, which lowers the knee", request.Count, found.unusable)
+			"load-from=outside sends it from another machine, and share-nodes=true runs the load on a measured node, which lowers the knee", request.Count, found.unusable)
 	}
 	if zones := zonesOf(slices.Concat(measured, load)); len(zones) > 1 {
 		notes = append(notes, record.Notef(record.NoteNodes, "The run's nodes lie in several zones (%s), which adds to each request's latency. "+

@@ -46,10 +46,13 @@ func Wait(ctx context.Context, address string, ticket Ticket, patience time.Dura
 }
 
 func ask(ctx context.Context, address string, ticket Ticket, patience time.Duration) (reply answer, err error) {
-	response, err := resty.NewWithClient(&http.Client{Transport: http.DefaultTransport}).SetResponseBodyLimit(1 << 14).R().SetContext(ctx).
+	response, err := newClient().R().SetContext(ctx).
 		SetBody(arrival{ticket, patience}).Post(strings.TrimRight(address, "/") + "/")
 	if err == nil && (response.StatusCode() != http.StatusOK || json.Unmarshal(response.Body(), &reply) != nil) {
 		err = fmt.Errorf("%w: %s: %s", errRefused, response.Status(), response)
 	}
 	return reply, err
 }
+
+// newClient goes straight to the barrier, as the load does, whatever proxy the machine has.
+func newClient() *resty.Client { return resty.New().RemoveProxy().SetResponseBodyLimit(1 << 14) }

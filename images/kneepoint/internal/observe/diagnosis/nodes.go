@@ -80,7 +80,7 @@ func nodeSentence(name string, shown []finding) string {
 		sentence += ", and shared by the application, the load generator and Kubernetes"
 	case name == busiestNode:
 		sentence += ", though which node that is differs between trials"
-	case slices.ContainsFunc(f.run.Nodes.Load, func(n record.Node) bool { return n.Name == name }):
+	case !f.run.Plan.Outside && slices.ContainsFunc(f.run.Nodes.Load, func(n record.Node) bool { return n.Name == name }):
 		sentence += ", and shared with the load generator"
 	case inEach(func(_ finding, n record.NodeUsage) bool {
 		return n.AppCores != nil && n.CPUCores != nil && *n.AppCores < *n.CPUCores/2

@@ -47,6 +47,7 @@ settings:
   - rule
   - reset
   - warmup
+  - load-from
   - load-pods
   - threads
   - connections

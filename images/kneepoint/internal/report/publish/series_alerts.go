@@ -51,7 +51,7 @@ func (g gauges) addAlertInputs(run record.Result) {
 // stuckAfter is longer than a healthy run takes to record its next trial.
 func stuckAfter(run record.Result) time.Duration {
 	p := run.Plan
-	limit := p.Load.LoadTime(spec.Seconds(p.Search.DurationS), spec.Seconds(p.WarmupS)) + spec.Seconds(p.RolloutTimeoutS) + stepSlack
+	limit := p.Load.LoadTime(spec.Seconds(p.Search.DurationS), spec.Seconds(p.WarmupS)) + spec.Seconds(p.RolloutTimeoutS+p.ClientTimeoutS) + stepSlack
 	if len(run.Trials) > 0 {
 		return limit
 	}

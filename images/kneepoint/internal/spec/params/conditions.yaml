@@ -5,3 +5,5 @@
 - {when: search, is: [adaptive, bracket], uses: [start-rate, abort]}
 - {when: generator, is: [wrk2], uses: [connections, wrk2-image]}
 - {when: generator, is: [k6], uses: [k6-image]}
+- {when: load-from, is: [outside], uses: [client-timeout]}
+- {when: load-from, is: [cluster], uses: [share-nodes, wrk2-image, k6-image]}

@@ -22,6 +22,10 @@ func ParseFor(own *spec.Own, given map[string]string) (spec.Plan, Problems) {
 	p := r.common()
 	p.Reset, p.WarmupS, p.ShareNodes = r.flag("reset"), r.seconds("warmup", 0), r.flag("share-nodes")
 	p.Reset = p.Reset && (own == nil || own.Reset != spec.ResetNone)
+	p.FlameGraph, p.Outside = r.flag("flame-graph"), r.values["load-from"] == "outside"
+	if timeout := r.seconds("client-timeout", time.Second); p.Outside {
+		p.ClientTimeoutS = timeout
+	}
 	p.Data, p.MinKneeRPS = r.data(), r.rate("min-knee")
 	p.TimeLimitS = int(read(r, "time-limit", within(parseLongDuration, time.Minute, spec.MaxTimeLimit)).Seconds())
 	if id := r.values["resume"]; id != "" {
