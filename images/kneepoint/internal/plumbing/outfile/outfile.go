@@ -4,6 +4,7 @@ package outfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/plumbing/process"
 	"kneepoint/images/kneepoint/internal/plumbing/textfile"
@@ -26,6 +28,10 @@ type File struct {
 	// MayReplace says why the text that is already at Path must be kept, or returns nil for an earlier copy.
 	// Without it, only Content itself, or the start of it, is replaced.
 	MayReplace func(earlier string) error
+	// Binary files are compared byte for byte, and not as text.
+	Binary bool
+	// Obsolete files are removed, once the others have been written. MayReplace must allow that.
+	Obsolete bool
 }
 
 // Write checks every file before it writes any, and has the new ones on disk before it replaces the old.
@@ -39,8 +45,14 @@ func Write(files ...File) error {
 		return fmt.Errorf("%w\nNothing was written: choose another --out, or move away what is there", err)
 	}
 	defer process.HoldSignals()()
-	for batch := range slices.Chunk(files, mostOpen) {
+	obsolete, current := lo.FilterReject(files, func(file File, _ int) bool { return file.Obsolete })
+	for batch := range slices.Chunk(current, mostOpen) {
 		if err := replace(batch); err != nil {
+			return err
+		}
+	}
+	for _, file := range obsolete {
+		if err := os.Remove(file.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -71,9 +83,24 @@ func (f File) Check() error {
 	return nil
 }
 
+// contents returns what is at the path and what is to be written, in a form in which they can be compared.
+func (f File) contents() (earlier, content string, err error) {
+	if !f.Binary {
+		content, _ = textfile.Decode(f.Content)
+		earlier, err = textfile.Read(f.Path)
+		return earlier, content, err
+	}
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return "", "", err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, textfile.MaxBytes))
+	return string(data), string(f.Content), err
+}
+
 func (f File) checkEarlier() error {
-	earlier, err := textfile.Read(f.Path)
-	content, _ := textfile.Decode(f.Content)
+	earlier, content, err := f.contents()
 	switch {
 	case err != nil:
 		return err
