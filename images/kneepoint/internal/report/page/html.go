@@ -21,6 +21,7 @@ func (p Page) HTML() ([]byte, error) {
 		"styles": func() template.CSS { return template.CSS(styles) },
 		"kind":   Block.template,
 		"figure": chart.figure,
+		"rows":   Flame.rows,
 		"facts":  Facts.known,
 		"links":  Links.safe,
 	}).Parse(layout)

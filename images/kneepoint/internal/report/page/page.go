@@ -29,7 +29,7 @@ type Section struct {
 	Folded bool
 }
 
-// Block is one of the types below, a Plot or Bars. Empty blocks are left out. Two charts in a row sit side by side
+// Block is one of the types below, a Plot, Bars or a Flame. Empty blocks are left out. Two charts in a row sit side by side
 // unless they are Wide. Markdown has no charts.
 type Block interface {
 	// template names the block's HTML template, or is empty if there is nothing to show.

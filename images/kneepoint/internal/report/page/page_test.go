@@ -40,6 +40,7 @@ func TestEveryBlockEscapesItsText(t *testing.T) {
 		page.Stats{{Label: x, Value: x, Detail: x}}, page.Callout{Title: x, Text: x, Items: []string{x}}, page.Facts{{Name: x, Value: x}},
 		page.Links{{Name: x, URL: "https://example.com/" + x}}, table,
 		page.Bars{Title: x, Unit: x, Caption: x, Legend: []page.Key{{Name: x}}, Groups: []page.Group{{Label: x, Bars: []page.Bar{{Value: new(1.0), Text: x}}}}},
+		page.Flame{Title: x, Caption: x, MostBoxes: 1, Legend: []page.Key{{Name: x}}, Root: page.Frame{Name: x, Detail: x, Value: 1}},
 		page.Plot{Title: x, X: page.Axis{Label: x, Ticks: []page.Tick{{Value: 1, Label: x}}}, Y: page.Axis{Label: x},
 			Series: []page.Series{{Name: x, Points: []page.Point{{X: 1, Y: 1}}}}},
 	} {
