@@ -1,0 +1,106 @@
+package cpuprofile
+
+import (
+	"fmt"
+	"slices"
+
+	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/page"
+)
+
+const (
+	// deepest bounds a flame graph's height.
+	deepest = 64
+	// mostBranches bounds the memory that a run's trees take.
+	mostBranches = 1_000_000
+)
+
+// Tree is the stacks that begin alike, with their time.
+type Tree struct {
+	Time
+	callees map[frame]*Tree
+}
+
+// forest counts the branches of a run's trees.
+type forest struct{ branches int }
+
+func (f *forest) full() bool { return f.branches >= mostBranches }
+
+func (f *forest) add(tree *Tree, s sample, stack []frame, spent Time) {
+	tree.Time = tree.plus(spent)
+	stack = withoutMiddle(stack)
+	if s.mode != record.IdleMode {
+		stack = slices.Insert(stack, 0, frame{name: s.owner.Workload + s.owner.Process})
+	}
+	for _, next := range stack {
+		if tree.callees[next] == nil {
+			if f.full() {
+				return
+			}
+			if tree.callees == nil {
+				tree.callees = map[frame]*Tree{}
+			}
+			tree.callees[next] = new(Tree)
+			f.branches++
+		}
+		tree = tree.callees[next]
+		tree.Time = tree.plus(spent)
+	}
+}
+
+// withoutMiddle shortens a deep stack, and keeps the function that was running. It drops whole steps of frames, so that
+// stacks of about the same depth still merge above the gap.
+func withoutMiddle(stack []frame) []frame {
+	const kept, step = 8, 16
+	if len(stack) <= deepest {
+		return stack
+	}
+	dropped := ((len(stack)-deepest)/step + 1) * step
+	return slices.Concat(stack[:kept], []frame{{name: fmt.Sprintf("… %d frames …", dropped)}}, stack[kept+dropped:])
+}
+
+// Branch returns a workload's stacks from Profile.Workloads.
+func (t *Tree) Branch(workload string) *Tree { return t.callee(frame{name: workload}) }
+
+// callee is empty if the tree has no such frame.
+func (t *Tree) callee(f frame) *Tree {
+	if callee := t.callees[f]; callee != nil {
+		return callee
+	}
+	return new(Tree)
+}
+
+// paint gives the tone and the detail of a frame's box. Beside is the same stacks in another profile.
+type paint func(f frame, own, beside Time) (page.Tone, string)
+
+// drawn returns the frames that are wide enough to show.
+func (t *Tree) drawn(f frame, beside *Tree, narrowest float64, colour paint) page.Frame {
+	box := page.Frame{Name: f.name, Value: t.Cores}
+	box.Tone, box.Detail = colour(f, t.Time, beside.Time)
+	for next, callee := range t.callees {
+		if callee.Cores >= narrowest {
+			box.Callees = append(box.Callees, callee.drawn(next, beside.callee(next), narrowest, colour))
+		}
+	}
+	return box
+}
+
+var modeTones = map[record.CPUMode]page.Tone{
+	"": page.Muted, record.UserMode: page.UserCode, record.KernelMode: page.KernelCode, record.SoftIRQMode: page.SoftIRQCode,
+	record.IdleMode: page.KernelCode,
+}
+
+// Flame draws one of the profile's trees on a root of the given name, coloured by mode.
+func (p *Profile) Flame(root string, tree *Tree, mostBoxes int) page.Flame {
+	return page.Flame{
+		MostBoxes: mostBoxes,
+		Legend:    []page.Key{{Name: "User", Tone: page.UserCode}, {Name: "Kernel", Tone: page.KernelCode}, {Name: "Softirq", Tone: page.SoftIRQCode}},
+		Root: tree.drawn(frame{name: root}, new(Tree), page.NarrowestFrame*tree.Cores, func(f frame, own, _ Time) (page.Tone, string) {
+			detail := fmt.Sprintf("%.1f%%, %.0f samples", 100*own.Cores/tree.Cores, own.Samples)
+			if each := p.PerRequest(own); each != nil && tree != p.Idle {
+				detail += fmt.Sprintf(", %s ms per %s", page.Number(*each), p.Unit)
+			}
+			return modeTones[f.mode], detail
+		}),
+	}
+}
