@@ -47,6 +47,8 @@ type Comparison struct {
 	Notes  []string   `json:"notes,omitempty"`
 	// Findings are the answer, in sentences.
 	Findings []string `json:"findings,omitempty"`
+	// ProfileNotes say which systems' profiles are missing or blurred.
+	ProfileNotes []string `json:"profile_notes,omitempty"`
 }
 
 // Compare sets the systems against the baseline. See Comparison.Err for what the result itself amounts to.
@@ -78,7 +80,7 @@ func Compare(systems []System, options Options) (Comparison, error) {
 		}
 	}
 	c.findScaling()
-	c.Findings = c.findings(base)
+	c.Findings = append(c.findings(base), c.compareProfiles(base)...)
 	if options.AllowedLoss != nil {
 		c.applyGate(base, *options.AllowedLoss)
 	}

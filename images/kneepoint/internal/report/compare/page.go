@@ -28,6 +28,7 @@ func (c Comparison) Page() page.Page {
 			{Title: "Throughput", Blocks: []page.Block{c.throughputTable(), c.kneeBars(), c.ratioBars()}},
 			{Title: "Bottlenecks", Blocks: []page.Block{c.bottlenecks()}},
 			{Title: "Latency", Blocks: []page.Block{c.latencyTable(), c.latencyPlot(), c.spreadTable()}},
+			{Title: "What grew, in CPU time", Blocks: c.profileBlocks(), Folded: true},
 			{Title: "Power", Blocks: []page.Block{c.powerTable()}},
 			{Title: "Price-performance", Blocks: []page.Block{c.priceTable()}},
 			{Title: "Racks", Blocks: []page.Block{c.rackTable(), c.rackBars(), c.targetTable()}},

@@ -13,6 +13,7 @@ import (
 	"kneepoint/images/kneepoint/internal/observe/diagnosis"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
 	"kneepoint/images/kneepoint/internal/record"
+	"kneepoint/images/kneepoint/internal/report/cpuprofile"
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
@@ -38,6 +39,8 @@ type System struct {
 	Rack              Rack       `json:"rack"`
 	Target            *Target    `json:"target,omitempty"`
 	Notes             []string   `json:"notes,omitempty"`
+	// CPUVsBaseline is absent unless the system and the baseline have profiles that can be compared.
+	CPUVsBaseline *cpuprofile.Difference `json:"cpu_vs_baseline,omitempty"`
 
 	// saved is nil for a row.
 	saved *record.Result
