@@ -39,5 +39,16 @@
       if (boxes.slice(0, i).some(overlaps)) problems.push(`${name} overlaps another label`);
     });
   }
-  return { charts: all("figure").length, problems, text: document.body.innerText };
+
+  for (const flame of all(".flame")) {
+    flame.open = true;
+    const title = flame.querySelector("summary").textContent;
+    const rows = all(".stacks > div", flame).map((row) => all("span", row).map((box) => box.getBoundingClientRect()));
+    if (rows.length < 2 || rows.at(-1)[0].width < flame.clientWidth - 1) problems.push(`${title}: it is blank`);
+    rows.slice(0, -1).forEach((row, i) => {
+      const stands = (box) => rows[i + 1].some((below) => below.top >= box.bottom && below.left <= box.left + 1 && below.right >= box.right - 1);
+      if (!row.every(stands)) problems.push(`${title}: a box in row ${i + 1} stands on no caller`);
+    });
+  }
+  return { charts: all("figure, .flame").length, problems, text: document.body.innerText };
 })();

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"kneepoint/tests/harness/stacks"
 )
 
 const savedResults = "../../images/kneepoint/internal/record/testdata/"
@@ -50,11 +52,15 @@ func TestLongNamesAndMarkupStayText(t *testing.T) {
 			"services": []object{{"name": name, "pods": 1, "cpu_cores": 0.4}, {"name": "idle", "pods": 1, "cpu_cores": 0}},
 		}
 	}
+	node := run["nodes"].(object)["measured"].([]any)[0].(object)["name"].(string)
+	run["profile"] = object{"trial": run["trials"].([]any)[0], "nodes": []object{stacks.Node[object](t, node, 10, map[string]int{
+		name + "|user|main;" + name: 300, "cart|softirq|main;send;k:do_softirq": 20, "cart|user|main;burn": 40, "process " + name + "|kernel|k:read": 9,
+	})}}
 	path := filepath.Join(t.TempDir(), "result.json")
 	if saved, err = json.Marshal(run); err != nil || os.WriteFile(path, saved, 0o644) != nil {
 		t.Fatal("the result can't be saved: ", err)
 	}
-	if text := checkPage(t, reportOf(t, path), 7); !strings.Contains(text, name) {
+	if text := checkPage(t, reportOf(t, path), 11); !strings.Contains(text, name) {
 		t.Errorf("the name isn't shown as it was given:\n%s", text)
 	}
 }

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/plumbing/outfile"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report"
+	"kneepoint/images/kneepoint/internal/report/cpuprofile"
 )
 
 var reportFormats = map[string]func(record.Saved) ([]byte, error){
@@ -27,7 +29,7 @@ func reportCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE:  func(cmd *cobra.Command, args []string) error { return writeReport(cmd, args[0], folder, output) },
 	}
-	cmd.Flags().StringVar(&folder, "out", "", "write report.html, report.md, trials.csv and result.json to this folder")
+	cmd.Flags().StringVar(&folder, "out", "", "write report.html, report.md, trials.csv, result.json and any profiles to this folder")
 	cmd.Flags().StringVarP(&output, "output", "o", "markdown", "format to print: markdown, html or csv")
 	cmd.MarkFlagsMutuallyExclusive("out", "output")
 	return cmd
@@ -41,6 +43,9 @@ func writeReport(cmd *cobra.Command, path, folder, output string) error {
 	run, err := results.Open(path, cmd.InOrStdin())
 	if err != nil {
 		return err
+	}
+	for _, sentence := range lo.FromPtr(cpuprofile.Of(run.Common())).Unread {
+		cmd.PrintErrln("Warning:", sentence)
 	}
 
 	if folder == "" {

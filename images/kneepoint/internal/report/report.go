@@ -70,6 +70,7 @@ func kneePage(run record.Result) page.Page {
 			{Title: "CPU and other resources", Folded: true, Blocks: resources(run)},
 			{Title: "Power", Folded: true, Blocks: powerUse(run)},
 			{Title: "Where the time goes", Folded: true, Blocks: criticalPath(run)},
+			{Title: "Flame graphs", Folded: true, Blocks: flameGraphs(run)},
 			{Title: "Trials", Folded: true, Blocks: trialTable(run)},
 			{Title: "What was measured", Folded: true, Blocks: setup(run)},
 			{Title: "Reproduce it", Folded: true, Blocks: reproduce(run, "benchmark", params.Parameters())},

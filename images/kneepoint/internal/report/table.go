@@ -40,6 +40,9 @@ func trialsText(r record.Result) string {
 	if bottleneck := diagnosis.Of(r); bottleneck != nil {
 		text += "Diagnosis: " + escape.Line(bottleneck.Sentence) + "\n"
 	}
+	if sentence := profileSentence(r); sentence != "" {
+		text += "Profile: " + escape.Line(sentence) + "\n"
+	}
 	return text
 }
 

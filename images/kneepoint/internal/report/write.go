@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"sync"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
@@ -16,13 +17,17 @@ import (
 // signature finds the run's name in the footer with which every release ends a report, as Markdown or as HTML.
 var signature = regexp.MustCompile(`(?m)(?:^|>)Run (\S+), measured by Kneepoint .*\n(?:</\w+>\n)*\z`)
 
-// Files returns result.json, trials.csv, report.html and report.md for a folder. The run need not be complete.
+// Files returns result.json, trials.csv, report.html report.md and any profiles for a folder. The run need not be complete.
 func Files(folder string, run record.Saved) ([]outfile.File, error) {
 	asJSON, jsonErr := record.JSON(run)
 	asCSV, csvErr := CSV(run)
 	asHTML, htmlErr := HTML(run)
 	asMarkdown, markdownErr := Markdown(run)
 	resultPath := filepath.Join(folder, "result.json")
+	beside := sync.OnceValues(func() (record.Saved, error) {
+		text, _ := textfile.Read(resultPath)
+		return results.ParseAny([]byte(text))
+	})
 
 	ownReport := func(earlier string) error {
 		const longestEnding = 4096
@@ -39,16 +44,19 @@ func Files(folder string, run record.Saved) ([]outfile.File, error) {
 			return nil
 		}
 		// Scores gain ratios and remarks as a run goes on, so the table may match only the result that was saved with it.
-		text, _ := textfile.Read(resultPath)
-		if beside, err := results.ParseAny([]byte(text)); err == nil && holdsCSV(beside, earlier) {
+		if saved, err := beside(); err == nil && holdsCSV(saved, earlier) {
 			return nil
 		}
 		return errors.New("it is not this run's table, or it has been edited")
 	}
-	return []outfile.File{
+	var earlierProfile *record.Profile
+	if saved, err := beside(); err == nil {
+		earlierProfile = saved.Common().Profile
+	}
+	return append([]outfile.File{
 		{Path: resultPath, Content: asJSON, MayReplace: func(text string) error { return results.MayReplaceJSON(run, text) }},
 		{Path: filepath.Join(folder, layoutOf(run).csvName), Content: asCSV, MayReplace: ownTable},
 		{Path: filepath.Join(folder, "report.html"), Content: asHTML, MayReplace: ownReport},
 		{Path: filepath.Join(folder, "report.md"), Content: asMarkdown, MayReplace: ownReport},
-	}, errors.Join(jsonErr, csvErr, htmlErr, markdownErr)
+	}, profileFiles(folder, run.Common(), earlierProfile)...), errors.Join(jsonErr, csvErr, htmlErr, markdownErr)
 }
