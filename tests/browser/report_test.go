@@ -60,7 +60,7 @@ func TestLongNamesAndMarkupStayText(t *testing.T) {
 	if saved, err = json.Marshal(run); err != nil || os.WriteFile(path, saved, 0o644) != nil {
 		t.Fatal("the result can't be saved: ", err)
 	}
-	if text := checkPage(t, reportOf(t, path), 11); !strings.Contains(text, name) {
+	if text := checkPage(t, reportOf(t, path), 12); !strings.Contains(text, name) {
 		t.Errorf("the name isn't shown as it was given:\n%s", text)
 	}
 }

@@ -149,6 +149,7 @@ func flames(p *cpuprofile.Profile, workloads []cpuprofile.Workload) []page.Block
 		folded(title, w.Name, p.Workloads.Branch(w.Name), min(boxesInOneFlame, boxesInAllWorkloads/len(workloads)))
 	}
 	folded(fmt.Sprintf("The rest of the nodes' work, by process: %s of busy time", page.Percent(p.Rest.Cores/busy)), "other processes", p.Rest, boxesInOneFlame)
+	folded(fmt.Sprintf("Softirqs, merged from all the graphs above: %s of busy time", page.Percent(p.SoftIRQs.Cores/busy)), "softirqs", p.SoftIRQs, boxesInOneFlame)
 	folded("Idle CPUs, where they were sampled", "idle", p.Idle, boxesInOneFlame)
 	return blocks
 }

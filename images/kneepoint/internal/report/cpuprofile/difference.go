@@ -68,6 +68,7 @@ func Compare(base, other *Profile) (*Difference, error) {
 	d := &Difference{Unit: base.Unit, BaselineRate: base.Trial.Rate, Rate: other.Trial.Rate, base: base, other: other}
 	d.Total = d.changes(func(Function) Function { return Function{} })[0]
 	d.Modes = d.changes(func(f Function) Function { return Function{Mode: f.Mode} })
+	slices.SortFunc(d.Modes, func(a, b Change) int { return slices.Index(BusyModes, a.Mode) - slices.Index(BusyModes, b.Mode) })
 	for _, c := range d.changes(func(f Function) Function { return Function{Owner: Owner{Workload: f.Workload}} }) {
 		if c.Workload == "" {
 			d.Rest = c

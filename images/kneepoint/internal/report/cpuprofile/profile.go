@@ -74,6 +74,8 @@ type Profile struct {
 	Functions Functions
 	// Workloads has a branch for each workload, and Rest one for each other process.
 	Workloads, Rest, Idle *Tree
+	// SoftIRQs has the softirqs of both again, merged, without the stacks that they interrupted.
+	SoftIRQs *Tree
 	// Gaps say, in sentences, what is missing or blurred.
 	Gaps []string
 	// Unread are the gaps that are about a pprof file which can't be read.
@@ -92,7 +94,7 @@ func Of(run record.Result) *Profile {
 	}
 	p := &Profile{
 		Trial: saved.Trial, Unit: run.Plan.Load.Unit(), measured: run.InLane(saved.Trial.Lane).Nodes.Measured,
-		Workloads: new(Tree), Rest: new(Tree), Idle: new(Tree),
+		Workloads: new(Tree), Rest: new(Tree), Idle: new(Tree), SoftIRQs: new(Tree),
 	}
 	own := map[Function]Time{}
 	var files decoder
@@ -107,7 +109,7 @@ func Of(run record.Result) *Profile {
 		for _, s := range samples {
 			cores, count, stack := s.seconds/node.Seconds, float64(s.count), s.stack()
 			spent := Time{cores, count, cores * cores / count}
-			trees.add(p.treeFor(s), s, stack, spent)
+			p.plant(&trees, s, stack, spent)
 			if s.mode != record.IdleMode {
 				function := Function{s.owner, stack[len(stack)-1].name, s.mode}
 				own[function] = own[function].plus(spent)
@@ -128,16 +130,6 @@ func Of(run record.Result) *Profile {
 
 func byName(a, b Function) int {
 	return cmp.Or(cmp.Compare(a.Workload, b.Workload), cmp.Compare(a.Process, b.Process), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Mode, b.Mode))
-}
-
-func (p *Profile) treeFor(s sample) *Tree {
-	switch {
-	case s.mode == record.IdleMode:
-		return p.Idle
-	case s.owner.Workload == "":
-		return p.Rest
-	}
-	return p.Workloads
 }
 
 // whyUndivided is empty if the sampled time is that of the trial's requests.

@@ -111,6 +111,9 @@ func TestFramesAreColouredByModeAndDeepStacksKeepTheirTop(t *testing.T) {
 	if got := fmt.Sprint(tower(p.Flame("", p.Workloads.Branch("cart"), 100).Root)); got != want {
 		t.Error(got)
 	}
+	if got := fmt.Sprint(tower(p.Flame("", p.SoftIRQs, 100).Root)); got != "[do_softirq:softirq tcp_v4_rcv:softirq]" {
+		t.Error(got)
+	}
 	if got := tower(p.Flame("", p.Workloads.Branch("deep"), 100).Root); len(got) > deepest || got[len(got)-1] != "burn:user" {
 		t.Error(got)
 	}

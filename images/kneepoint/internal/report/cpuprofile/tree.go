@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
@@ -26,13 +28,24 @@ type forest struct{ branches int }
 
 func (f *forest) full() bool { return f.branches >= mostBranches }
 
-func (f *forest) add(tree *Tree, s sample, stack []frame, spent Time) {
-	tree.Time = tree.plus(spent)
-	stack = withoutMiddle(stack)
-	if s.mode != record.IdleMode {
-		stack = slices.Insert(stack, 0, frame{name: s.owner.Workload + s.owner.Process})
+// plant adds a sample to the trees that show it.
+func (p *Profile) plant(trees *forest, s sample, stack []frame, spent Time) {
+	switch {
+	case s.mode == record.IdleMode:
+		trees.add(p.Idle, stack, spent)
+	case s.owner.Workload == "":
+		trees.add(p.Rest, slices.Concat([]frame{{name: s.owner.Process}}, stack), spent)
+	default:
+		trees.add(p.Workloads, slices.Concat([]frame{{name: s.owner.Workload}}, stack), spent)
 	}
-	for _, next := range stack {
+	if s.mode == record.SoftIRQMode {
+		trees.add(p.SoftIRQs, lo.DropWhile(stack, func(f frame) bool { return f.mode != record.SoftIRQMode }), spent)
+	}
+}
+
+func (f *forest) add(tree *Tree, stack []frame, spent Time) {
+	tree.Time = tree.plus(spent)
+	for _, next := range withoutMiddle(stack) {
 		if tree.callees[next] == nil {
 			if f.full() {
 				return

@@ -44,6 +44,9 @@ type box struct {
 	Level       int
 }
 
+// Labelled reports whether the box has room for a few letters on a desktop.
+func (b box) Labelled() bool { return b.Width >= 3 }
+
 func (f Flame) markdown() string { return "" }
 
 func (f Flame) template() string { return when(f.Root.Value > 0 && f.MostBoxes > 0, "flame") }
