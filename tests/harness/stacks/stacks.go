@@ -34,7 +34,7 @@ func Node[T any](t testing.TB, name string, seconds float64, counts map[string]i
 		}
 		return locations[frame]
 	}
-	modes := map[string]float64{"idle": cpus * seconds}
+	modes := map[string]float64{"user": 0, "kernel": 0, "softirq": 0, "idle": cpus * seconds}
 	for stack, count := range counts {
 		parts := strings.SplitN(stack, "|", 3)
 		owner, mode, frames := parts[0], parts[1], strings.Split(parts[2], ";")

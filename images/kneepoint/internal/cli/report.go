@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/intake/results"
@@ -44,7 +43,8 @@ func writeReport(cmd *cobra.Command, path, folder, output string) error {
 	if err != nil {
 		return err
 	}
-	for _, sentence := range lo.FromPtr(cpuprofile.Of(run.Common())).Unread {
+	_, unread := cpuprofile.Readable(run.Common().Profile)
+	for _, sentence := range unread {
 		cmd.PrintErrln("Warning:", sentence)
 	}
 

@@ -59,9 +59,12 @@ func profileSentence(run record.Result) string {
 		return "there are no stacks. " + lo.FirstOrEmpty(p.Gaps)
 	}
 	all, top := p.Functions, p.Functions[0]
-	text := fmt.Sprintf("at %s (%s), busy time was %s user, %s kernel and %s softirq; the top function is %s in %s, with %s.",
-		p.Rate(), p.Trial.Verdict, page.Percent(all.Share(record.UserMode)), page.Percent(all.Share(record.KernelMode)),
-		page.Percent(all.Share(record.SoftIRQMode)), top.Name, top.Owner, page.Percent(top.Cores/all.Total().Cores))
+	shares := lo.FilterMap(cpuprofile.BusyModes, func(mode record.CPUMode, _ int) (string, bool) {
+		share := p.Share(all, mode)
+		return page.MaybePercent(share) + " " + string(mode), share != nil
+	})
+	text := fmt.Sprintf("at %s (%s), busy time was %s; the top function is %s in %s, with %s.",
+		p.Rate(), p.Trial.Verdict, cpuprofile.Series(shares), top.Name, top.Owner, page.Percent(top.Cores/all.Total().Cores))
 	if len(p.Gaps) > 0 {
 		text += " " + lo.FirstOr(p.Unread, "The report says what the profile lacks.")
 	}
@@ -74,19 +77,17 @@ func modeTable(nodes []record.NodeProfile) page.Table {
 		Columns: page.Columns(1, "Node", "User", "Kernel", "Softirq", "Idle", "Elsewhere", "CPUs", "Seconds sampled"),
 		Caption: "Softirq is the kernel's deferred work, mostly for the network.",
 	}
-	shared := slices.ContainsFunc(nodes, func(node record.NodeProfile) bool { return node.CPUSeconds[record.ElsewhereMode] > 0 })
 	add := func(name string, shares map[record.CPUMode]float64, cpus, seconds string) {
 		cells := []string{name}
 		for _, mode := range slices.Concat(cpuprofile.BusyModes, []record.CPUMode{record.IdleMode, record.ElsewhereMode}) {
-			known := shares != nil && (shared || mode != record.ElsewhereMode)
-			cells = append(cells, lo.Ternary(known, page.Percent(shares[mode]), page.Absent))
+			cells = append(cells, lo.Ternary(lo.HasKey(shares, mode), page.Percent(shares[mode]), page.Absent))
 		}
 		table.Add(append(cells, cpus, seconds)...)
 	}
 	for _, node := range lo.Slice(nodes, 0, mostProfiledNodes) {
 		add(node.Name, cpuprofile.Shares(node), page.Number(node.CPUs), page.Number(node.Seconds))
 	}
-	if shared {
+	if slices.ContainsFunc(nodes, cpuprofile.SharesMachine) {
 		// Such nodes have the same CPUs, so their sum would count each several times.
 		table.Caption += " Elsewhere is the other work of a machine that the node shares."
 	} else if len(nodes) > 1 {
@@ -121,7 +122,7 @@ func workloadTable(p *cpuprofile.Profile, workloads []cpuprofile.Workload) page.
 		top := w.Functions[0]
 		cells := []string{w.Name, top.Name, page.Percent(top.Cores / w.Cores), page.Percent(w.Cores / busy), page.Maybe(p.PerRequest(w.Time))}
 		for _, mode := range cpuprofile.BusyModes {
-			cells = append(cells, page.Percent(w.Functions.Share(mode)))
+			cells = append(cells, page.MaybePercent(p.Share(w.Functions, mode)))
 		}
 		table.Add(append(cells, page.Number(w.Samples))...)
 	}

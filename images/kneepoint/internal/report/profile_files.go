@@ -20,7 +20,8 @@ import (
 // profileFiles returns a pprof file for each node whose stacks can be read. They take the place of the earlier profile's,
 // which is that of the result.json in the folder. None of those is left behind, as pprof would merge it with the new ones.
 func profileFiles(folder string, run record.Result, earlier *record.Profile) (files []outfile.File) {
-	current, before := byFileName(lo.FromPtr(cpuprofile.Of(run)).Nodes), byFileName(lo.FromPtr(earlier).Nodes)
+	readable, _ := cpuprofile.Readable(run.Profile)
+	current, before := byFileName(readable), byFileName(lo.FromPtr(earlier).Nodes)
 	saved := byFileName(lo.FromPtr(run.Profile).Nodes)
 	for _, name := range slices.Sorted(maps.Keys(lo.Assign(before, current))) {
 		content, kept := current[name]

@@ -4,6 +4,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -42,8 +43,10 @@ func of[Run, Shown any](run Run, show func(Run) Shown) func() Shown {
 func HTML(run record.Saved) ([]byte, error) { return layoutOf(run).page().HTML() }
 
 // Markdown returns report.md, without its longest details if it wouldn't fit a comment.
-func Markdown(run record.Saved) ([]byte, error) {
-	report := layoutOf(run).page()
+func Markdown(run record.Saved) ([]byte, error) { return asComment(layoutOf(run).page()), nil }
+
+func asComment(report page.Page) []byte {
+	report.Sections = slices.Clone(report.Sections)
 	length := func(s page.Section) int { return len(page.Page{Lead: s.Blocks}.Markdown()) }
 	for range report.Sections {
 		if len(report.Markdown()) <= longestComment {
@@ -52,7 +55,7 @@ func Markdown(run record.Saved) ([]byte, error) {
 		_, longest := lo.MaxIndexBy(report.Sections, func(a, b page.Section) bool { return length(a) > length(b) })
 		report.Sections[longest].Blocks = []page.Block{page.Note("Too long for a comment: see report.html.")}
 	}
-	return report.Markdown(), nil
+	return report.Markdown()
 }
 
 func kneePage(run record.Result) page.Page {

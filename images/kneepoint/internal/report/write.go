@@ -21,8 +21,8 @@ var signature = regexp.MustCompile(`(?m)(?:^|>)Run (\S+), measured by Kneepoint 
 func Files(folder string, run record.Saved) ([]outfile.File, error) {
 	asJSON, jsonErr := record.JSON(run)
 	asCSV, csvErr := CSV(run)
-	asHTML, htmlErr := HTML(run)
-	asMarkdown, markdownErr := Markdown(run)
+	laidOut := layoutOf(run).page()
+	asHTML, htmlErr := laidOut.HTML()
 	resultPath := filepath.Join(folder, "result.json")
 	beside := sync.OnceValues(func() (record.Saved, error) {
 		text, _ := textfile.Read(resultPath)
@@ -57,6 +57,6 @@ func Files(folder string, run record.Saved) ([]outfile.File, error) {
 		{Path: resultPath, Content: asJSON, MayReplace: func(text string) error { return results.MayReplaceJSON(run, text) }},
 		{Path: filepath.Join(folder, layoutOf(run).csvName), Content: asCSV, MayReplace: ownTable},
 		{Path: filepath.Join(folder, "report.html"), Content: asHTML, MayReplace: ownReport},
-		{Path: filepath.Join(folder, "report.md"), Content: asMarkdown, MayReplace: ownReport},
-	}, profileFiles(folder, run.Common(), earlierProfile)...), errors.Join(jsonErr, csvErr, htmlErr, markdownErr)
+		{Path: filepath.Join(folder, "report.md"), Content: asComment(laidOut), MayReplace: ownReport},
+	}, profileFiles(folder, run.Common(), earlierProfile)...), errors.Join(jsonErr, csvErr, htmlErr)
 }

@@ -62,6 +62,8 @@ func Compare(base, other *Profile) (*Difference, error) {
 		return nil, fmt.Errorf("both profiles need the CPU time for each %s", base.Unit)
 	case len(base.Functions) == 0 || len(other.Functions) == 0:
 		return nil, errors.New("both profiles need samples of work")
+	case measures(base.Nodes, record.SoftIRQMode) != measures(other.Nodes, record.SoftIRQMode):
+		return nil, errors.New("only one could tell softirqs from idle time")
 	case base.Unit != other.Unit:
 		return nil, fmt.Errorf("one counts %ss, and the other %ss", base.Unit, other.Unit)
 	}

@@ -20,19 +20,23 @@ import (
 
 // Limits on one node's pprof file. Its size alone would not do, as an entry of two bytes takes hundreds once decoded.
 const (
-	mostBytes   = 8 << 20
+	mostBytes   = 16 << 20
 	mostEntries = 500_000
-	mostFrames  = 4_000_000
+	mostFrames  = 12_000_000
 )
 
 // Limits on all of a run's pprof files together.
 const (
-	mostBytesInRun  = 128 << 20
-	mostFramesInRun = 64_000_000
+	mostBytesInRun  = 256 << 20
+	mostFramesInRun = 128_000_000
 )
 
-// unknown stands for a frame or a process that has no name at all.
-const unknown = "[unknown]"
+const (
+	// unknown stands for a frame or a process that has no name at all.
+	unknown = "[unknown]"
+	// rareStacks is the frame under which the profiler folds what a file has no room for.
+	rareStacks = "[rare stacks]"
+)
 
 // frame is one function in a stack.
 type frame struct {
@@ -44,10 +48,32 @@ type frame struct {
 type sample struct {
 	owner Owner
 	mode  record.CPUMode
-	// places are the stack's addresses, the innermost first. Each has several frames if functions were inlined there.
-	places  [][]frame
-	count   int64
-	seconds float64
+	// locations has the innermost first. Each has several frames if functions were inlined there.
+	locations []*profile.Location
+	frames    map[*profile.Location][]frame
+	count     int64
+	seconds   float64
+}
+
+// Readable returns the nodes whose pprof files can be read, and says in sentences what is wrong with the others.
+func Readable(saved *record.Profile) (nodes []record.NodeProfile, unread []string) {
+	return read(saved, func(record.NodeProfile, sample) {})
+}
+
+func read(saved *record.Profile, visit func(record.NodeProfile, sample)) (nodes []record.NodeProfile, unread []string) {
+	var files decoder
+	for _, node := range lo.FromPtr(saved).Nodes {
+		samples, err := files.samples(node)
+		if err != nil {
+			unread = append(unread, fmt.Sprintf("The profile of %s is left out, as %v.", shortened(node.Name), err))
+			continue
+		}
+		nodes = append(nodes, node)
+		for _, s := range samples {
+			visit(node, s)
+		}
+	}
+	return nodes, firstFew(unread)
 }
 
 // decoder reads a run's pprof files, and counts them against its limits.
@@ -75,13 +101,13 @@ func (d *decoder) samples(node record.NodeProfile) ([]sample, error) {
 		label := func(name string) string { return shortened(lo.FirstOrEmpty(seen.Label[name])) }
 		s := sample{
 			owner: Owner{Workload: label(record.WorkloadLabel)}, mode: record.CPUMode(label(record.ModeLabel)),
-			count: seen.Value[0], seconds: float64(seen.Value[1]) / 1e9,
+			count: seen.Value[0], seconds: float64(seen.Value[1]) / 1e9, locations: seen.Location, frames: places,
 		}
 		if s.owner.Workload == "" {
 			s.owner.Process = lo.CoalesceOrEmpty(label(record.ProcessLabel), unknown)
 		}
 		for _, location := range seen.Location {
-			s.places, frames = append(s.places, places[location]), frames+len(places[location])
+			frames += len(places[location])
 		}
 		if s.count <= 0 || s.seconds <= 0 || (s.mode != record.IdleMode && !slices.Contains(BusyModes, s.mode)) {
 			return nil, errors.New("it is damaged: a sample lacks its count, its time or its mode")
@@ -129,6 +155,8 @@ func framesByLocation(file *profile.Profile) map[*profile.Location][]frame {
 		mode := record.UserMode
 		if location.Mapping != nil && location.Mapping.File == record.KernelMapping {
 			mode = record.KernelMode
+		} else if location.Mapping != nil && location.Mapping.File == rareStacks {
+			mode = ""
 		}
 		lines := lo.CoalesceSliceOrEmpty(location.Line, []profile.Line{{}})
 		return location, lo.Map(lines, func(line profile.Line, _ int) frame {
@@ -139,7 +167,10 @@ func framesByLocation(file *profile.Profile) map[*profile.Location][]frame {
 
 // stack returns the frames from the outermost in. The kernel's frames from where a softirq began are marked as its own.
 func (s sample) stack() []frame {
-	stack := slices.Concat(s.places...)
+	stack := make([]frame, 0, len(s.locations))
+	for _, location := range s.locations {
+		stack = append(stack, s.frames[location]...)
+	}
 	if len(stack) == 0 {
 		return []frame{{unknown, s.mode}}
 	}

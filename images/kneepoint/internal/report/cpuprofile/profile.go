@@ -97,25 +97,16 @@ func Of(run record.Result) *Profile {
 		Workloads: new(Tree), Rest: new(Tree), Idle: new(Tree), SoftIRQs: new(Tree),
 	}
 	own := map[Function]Time{}
-	var files decoder
-	var trees forest
-	for _, node := range saved.Nodes {
-		samples, err := files.samples(node)
-		if err != nil {
-			p.Unread = append(p.Unread, fmt.Sprintf("The profile of %s is left out, as %v.", shortened(node.Name), err))
-			continue
+	trees := forest{}
+	p.Nodes, p.Unread = read(saved, func(node record.NodeProfile, s sample) {
+		cores, count, stack := s.seconds/node.Seconds, float64(s.count), s.stack()
+		spent := Time{cores, count, cores * cores / count}
+		p.plant(trees, s, stack, spent)
+		if s.mode != record.IdleMode {
+			function := Function{s.owner, stack[len(stack)-1].name, s.mode}
+			own[function] = own[function].plus(spent)
 		}
-		p.Nodes = append(p.Nodes, node)
-		for _, s := range samples {
-			cores, count, stack := s.seconds/node.Seconds, float64(s.count), s.stack()
-			spent := Time{cores, count, cores * cores / count}
-			p.plant(&trees, s, stack, spent)
-			if s.mode != record.IdleMode {
-				function := Function{s.owner, stack[len(stack)-1].name, s.mode}
-				own[function] = own[function].plus(spent)
-			}
-		}
-	}
+	})
 	p.Functions = lo.MapToSlice(own, func(f Function, t Time) Spent { return Spent{f, t} })
 	slices.SortFunc(p.Functions, func(a, b Spent) int { return cmp.Or(cmp.Compare(b.Cores, a.Cores), byName(a.Function, b.Function)) })
 
@@ -123,7 +114,6 @@ func Of(run record.Result) *Profile {
 	if undivided == "" {
 		p.rps = *p.Trial.AchievedRPS
 	}
-	p.Unread = firstFew(p.Unread)
 	p.Gaps = p.gaps(run, undivided, trees.full())
 	return p
 }
@@ -175,14 +165,22 @@ func (fs Functions) Total() Time {
 	return lo.Reduce(fs, func(sum Time, f Spent, _ int) Time { return sum.plus(f.Time) }, Time{})
 }
 
-// Share is the part of the functions' time that was in a mode.
-func (fs Functions) Share(mode record.CPUMode) float64 {
-	return lo.Filter(fs, func(f Spent, _ int) bool { return f.Mode == mode }).Total().Cores / fs.Total().Cores
+// Share is the part of the functions' time that was in a mode, or nil if the mode wasn't measured.
+func (p *Profile) Share(fs Functions, mode record.CPUMode) *float64 {
+	if !measures(p.Nodes, mode) {
+		return nil
+	}
+	return new(lo.Filter(fs, func(f Spent, _ int) bool { return f.Mode == mode }).Total().Cores / fs.Total().Cores)
+}
+
+// measures is false for softirqs where a kernel hides its symbols, since only a stack tells them from other time.
+func measures(nodes []record.NodeProfile, mode record.CPUMode) bool {
+	return lo.EveryBy(nodes, func(node record.NodeProfile) bool { return lo.HasKey(node.CPUSeconds, mode) })
 }
 
 // Unnamed is the part of the functions' time that was in code with no symbol.
 func (fs Functions) Unnamed() float64 {
-	return lo.Filter(fs, func(f Spent, _ int) bool { return f.unnamed() }).Total().Cores / fs.Total().Cores
+	return lo.Filter(fs, func(f Spent, _ int) bool { return f.unnamed() && f.Name != rareStacks }).Total().Cores / fs.Total().Cores
 }
 
 // Workload is one measured workload's part of a profile.
@@ -201,7 +199,7 @@ func (p *Profile) ByWorkload() []Workload {
 	return workloads
 }
 
-// Shares divides the nodes' CPU time among the modes. It is nil if any node's modes don't add up to its time.
+// Shares divides the nodes' CPU time among the modes that they all measured. It is nil if any node's modes don't add up to its time.
 func Shares(nodes ...record.NodeProfile) map[record.CPUMode]float64 {
 	shares, cpus := map[record.CPUMode]float64{}, lo.SumBy(nodes, func(node record.NodeProfile) float64 { return float64(node.CPUs) })
 	for _, node := range nodes {
@@ -213,8 +211,11 @@ func Shares(nodes ...record.NodeProfile) map[record.CPUMode]float64 {
 			shares[mode] += seconds / node.Seconds / cpus
 		}
 	}
-	return shares
+	return lo.PickBy(shares, func(mode record.CPUMode, _ float64) bool { return measures(nodes, mode) })
 }
 
 // Rate describes the trial's load: "194 requests/s".
 func (p *Profile) Rate() string { return fmt.Sprintf("%s %ss/s", page.Number(p.Trial.Rate), p.Unit) }
+
+// SharesMachine reports whether a node's CPUs also did work that isn't the node's.
+func SharesMachine(node record.NodeProfile) bool { return node.CPUSeconds[record.ElsewhereMode] > 0 }

@@ -41,7 +41,7 @@ func TestNodesSampledForDifferentTimesAddUp(t *testing.T) {
 		node(t, "b", 25, counts{"cart|user|other;sum": 500, "process kubelet|kernel|k:read": 125})))
 	top := p.Functions[0]
 	if top.Name != "sum" || !near(*p.PerRequest(top.Time), 3) || !near(*p.PerRequest(p.Functions.Total()), 5) ||
-		!near(*p.PerRequest(p.Rest.Time), 0.5) || !near(p.Functions.Share(record.KernelMode), 0.1) || len(p.Gaps) > 0 {
+		!near(*p.PerRequest(p.Rest.Time), 0.5) || !near(*p.Share(p.Functions, record.KernelMode), 0.1) || len(p.Gaps) > 0 {
 		t.Errorf("%+v, with the gaps %q", p.Functions, p.Gaps)
 	}
 	if shares := Shares(p.Nodes...); !near(shares[record.UserMode], 0.45/8) || !near(shares[record.IdleMode], 1-0.5/8) {
@@ -196,6 +196,18 @@ func TestIterationsAreNotSetAgainstRequests(t *testing.T) {
 	iterations := requests
 	iterations.Plan.Load.Workload = spec.K6Script
 	if _, err := Compare(Of(requests), Of(iterations)); !strings.Contains(fmt.Sprint(err), "the other iterations") {
+		t.Error(err)
+	}
+}
+
+func TestSoftIRQsThatCouldNotBeToldApartAreAbsent(t *testing.T) {
+	seen, hidden := node(t, "a", 100, counts{"cart|user|f": 10}), node(t, "b", 100, counts{"cart|user|f": 10})
+	delete(hidden.CPUSeconds, record.SoftIRQMode)
+	p := Of(profiled(100, seen, hidden))
+	if p.Share(p.Functions, record.SoftIRQMode) != nil || lo.HasKey(Shares(seen, hidden), record.SoftIRQMode) || !lo.HasKey(Shares(seen), record.SoftIRQMode) {
+		t.Error("want a share only for the node that measured it")
+	}
+	if _, err := Compare(Of(profiled(100, seen)), p); !strings.Contains(fmt.Sprint(err), "softirqs") {
 		t.Error(err)
 	}
 }

@@ -20,16 +20,22 @@ const (
 // Tree is the stacks that begin alike, with their time.
 type Tree struct {
 	Time
-	callees map[frame]*Tree
+	frame   frame
+	callees []*Tree
 }
 
-// forest counts the branches of a run's trees.
-type forest struct{ branches int }
+// forest finds the branches of a run's trees while they grow. A map in each branch would take several times the memory.
+type forest map[call]*Tree
 
-func (f *forest) full() bool { return f.branches >= mostBranches }
+type call struct {
+	from *Tree
+	to   frame
+}
+
+func (f forest) full() bool { return len(f) >= mostBranches }
 
 // plant adds a sample to the trees that show it.
-func (p *Profile) plant(trees *forest, s sample, stack []frame, spent Time) {
+func (p *Profile) plant(trees forest, s sample, stack []frame, spent Time) {
 	switch {
 	case s.mode == record.IdleMode:
 		trees.add(p.Idle, stack, spent)
@@ -43,20 +49,18 @@ func (p *Profile) plant(trees *forest, s sample, stack []frame, spent Time) {
 	}
 }
 
-func (f *forest) add(tree *Tree, stack []frame, spent Time) {
+func (f forest) add(tree *Tree, stack []frame, spent Time) {
 	tree.Time = tree.plus(spent)
 	for _, next := range withoutMiddle(stack) {
-		if tree.callees[next] == nil {
+		callee := f[call{tree, next}]
+		if callee == nil {
 			if f.full() {
 				return
 			}
-			if tree.callees == nil {
-				tree.callees = map[frame]*Tree{}
-			}
-			tree.callees[next] = new(Tree)
-			f.branches++
+			callee = &Tree{frame: next}
+			f[call{tree, next}], tree.callees = callee, append(tree.callees, callee)
 		}
-		tree = tree.callees[next]
+		tree = callee
 		tree.Time = tree.plus(spent)
 	}
 }
@@ -77,10 +81,7 @@ func (t *Tree) Branch(workload string) *Tree { return t.callee(frame{name: workl
 
 // callee is empty if the tree has no such frame.
 func (t *Tree) callee(f frame) *Tree {
-	if callee := t.callees[f]; callee != nil {
-		return callee
-	}
-	return new(Tree)
+	return lo.FindOrElse(t.callees, new(Tree), func(callee *Tree) bool { return callee.frame == f })
 }
 
 // paint gives the tone and the detail of a frame's box. Beside is the same stacks in another profile.
@@ -90,9 +91,9 @@ type paint func(f frame, own, beside Time) (page.Tone, string)
 func (t *Tree) drawn(f frame, beside *Tree, narrowest float64, colour paint) page.Frame {
 	box := page.Frame{Name: f.name, Value: t.Cores}
 	box.Tone, box.Detail = colour(f, t.Time, beside.Time)
-	for next, callee := range t.callees {
+	for _, callee := range t.callees {
 		if callee.Cores >= narrowest {
-			box.Callees = append(box.Callees, callee.drawn(next, beside.callee(next), narrowest, colour))
+			box.Callees = append(box.Callees, callee.drawn(callee.frame, beside.callee(callee.frame), narrowest, colour))
 		}
 	}
 	return box
