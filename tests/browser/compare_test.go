@@ -32,3 +32,12 @@ func TestAComparisonOfRunsAndRowsIsDrawn(t *testing.T) {
 		}
 	}
 }
+
+func TestAComparisonOfProfilesIsDrawn(t *testing.T) {
+	plain := save(t, profiled(t, "v1-adaptive-wrk2.json", map[string]int{"cart|user|main": 50}))
+	slow := save(t, profiled(t, "v1-adaptive-wrk2.json", map[string]int{"cart|user|main": 50, "cart|user|main;burn": 500}))
+	text := checkPage(t, comparisonOf(t, plain, slow), 4)
+	if !strings.Contains(text, "What grew most is burn in cart") || !strings.Contains(text, "coloured by its change") {
+		t.Errorf("the page doesn't show what grew:\n%s", text)
+	}
+}

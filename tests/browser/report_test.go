@@ -19,6 +19,33 @@ func reportOf(t *testing.T, result string) string {
 	return strings.TrimSpace(kneepoint(t, "report", result, "--out", t.TempDir()))
 }
 
+type object = map[string]any
+
+// profiled returns a saved result, with a made-up profile of a trial like its first.
+func profiled(t *testing.T, file string, counts map[string]int) (run object) {
+	t.Helper()
+	saved, err := os.ReadFile(savedResults + file)
+	if err != nil || json.Unmarshal(saved, &run) != nil {
+		t.Fatal("the saved result is unreadable: ", err)
+	}
+	trial := run["trials"].([]any)[0].(object)
+	var nodes []object
+	for _, node := range run["nodes"].(object)["measured"].([]any) {
+		nodes = append(nodes, stacks.Node[object](t, node.(object)["name"].(string), trial["duration_s"].(float64), counts))
+	}
+	run["profile"] = object{"trial": trial, "nodes": nodes}
+	return run
+}
+
+func save(t *testing.T, run object) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "result.json")
+	if saved, err := json.Marshal(run); err != nil || os.WriteFile(path, saved, 0o644) != nil {
+		t.Fatal("the result can't be saved: ", err)
+	}
+	return path
+}
+
 func TestReportsOfRealRunsAreDrawn(t *testing.T) {
 	results, _ := filepath.Glob(savedResults + "v*.json")
 	if len(results) == 0 {
@@ -35,12 +62,9 @@ func TestReportsOfRealRunsAreDrawn(t *testing.T) {
 
 func TestLongNamesAndMarkupStayText(t *testing.T) {
 	name := `<script>console.log(1)</script></svg><img src=x> R&D's "best" ` + strings.Repeat("W", 90)
-	saved, err := os.ReadFile(savedResults + "v1-bracket-k6.json")
-	var run map[string]any
-	if err != nil || json.Unmarshal(saved, &run) != nil {
-		t.Fatal("the saved result is unreadable: ", err)
-	}
-	type object = map[string]any
+	run := profiled(t, "v1-bracket-k6.json", map[string]int{
+		name + "|user|main;" + name: 300, "cart|softirq|main;send;k:do_softirq": 20, "cart|user|main;burn": 40, "process " + name + "|kernel|k:read": 9,
+	})
 	run["run"], run["notes"] = name, []string{name}
 	run["power"] = object{"source": name, "scope": name}
 	run["plan"].(object)["parameters"].(object)["system-name"] = name
@@ -52,15 +76,7 @@ func TestLongNamesAndMarkupStayText(t *testing.T) {
 			"services": []object{{"name": name, "pods": 1, "cpu_cores": 0.4}, {"name": "idle", "pods": 1, "cpu_cores": 0}},
 		}
 	}
-	node := run["nodes"].(object)["measured"].([]any)[0].(object)["name"].(string)
-	run["profile"] = object{"trial": run["trials"].([]any)[0], "nodes": []object{stacks.Node[object](t, node, 10, map[string]int{
-		name + "|user|main;" + name: 300, "cart|softirq|main;send;k:do_softirq": 20, "cart|user|main;burn": 40, "process " + name + "|kernel|k:read": 9,
-	})}}
-	path := filepath.Join(t.TempDir(), "result.json")
-	if saved, err = json.Marshal(run); err != nil || os.WriteFile(path, saved, 0o644) != nil {
-		t.Fatal("the result can't be saved: ", err)
-	}
-	if text := checkPage(t, reportOf(t, path), 12); !strings.Contains(text, name) {
+	if text := checkPage(t, reportOf(t, save(t, run)), 12); !strings.Contains(text, name) {
 		t.Errorf("the name isn't shown as it was given:\n%s", text)
 	}
 }

@@ -64,7 +64,7 @@ func profileSentence(run record.Result) string {
 		return page.MaybePercent(share) + " " + string(mode), share != nil
 	})
 	text := fmt.Sprintf("at %s (%s), busy time was %s; the top function is %s in %s, with %s.",
-		p.Rate(), p.Trial.Verdict, cpuprofile.Series(shares), top.Name, top.Owner, page.Percent(top.Cores/all.Total().Cores))
+		p.Rate(), p.Trial.Verdict, cpuprofile.Series(shares), top.Name, top.OwnerName(), page.Percent(top.Cores/all.Total().Cores))
 	if len(p.Gaps) > 0 {
 		text += " " + lo.FirstOr(p.Unread, "The report says what the profile lacks.")
 	}
@@ -101,12 +101,12 @@ func functionTable(p *cpuprofile.Profile) page.Table {
 	table := page.Table{
 		Title:   "Top functions",
 		Columns: page.Columns(3, "Function", "Workload", "Mode", "Of busy time", "CPU ms per "+p.Unit, "Samples"),
-		Caption: "A function's own time leaves out the functions that it calls. Busy time is all but idle time. " +
-			"A softirq counts toward whichever process it interrupted.",
+		Caption: "A function's own time leaves out the functions that it calls, and is counted apart in each mode. " +
+			"Busy time is user, kernel and softirq time. A softirq counts toward whichever process it interrupted.",
 	}
 	busy := p.Functions.Total().Cores
 	for _, f := range lo.Slice(p.Functions, 0, mostFunctions) {
-		table.Add(f.Name, f.Owner.String(), string(f.Mode), page.Percent(f.Cores/busy), page.Maybe(p.PerRequest(f.Time)), page.Number(f.Samples))
+		table.Add(f.Name, f.OwnerName(), string(f.Mode), page.Percent(f.Cores/busy), page.Maybe(p.PerRequest(f.Time)), page.Number(f.Samples))
 	}
 	return table.WithoutAbsentColumns()
 }

@@ -65,7 +65,7 @@ func profileFinding(name, baseline string, d *cpuprofile.Difference) string {
 	text += lo.Ternary(d.Total.Clear(), ".", ": the difference is within sampling error.")
 	most := func(verb string, changes []cpuprofile.Change) {
 		if len(changes) > 0 {
-			text += fmt.Sprintf(" What %s most is %s in %s, by %s ms.", verb, changes[0].Name, changes[0].Owner, page.Number(math.Abs(changes[0].Growth())))
+			text += fmt.Sprintf(" What %s most is %s in %s, by %s ms.", verb, changes[0].Name, changes[0].OwnerName(), page.Number(math.Abs(changes[0].Growth())))
 		}
 	}
 	most("grew", d.Grew)
@@ -104,7 +104,7 @@ func (c Comparison) profileBlocks() []page.Block {
 		functions := func(title string, changes []cpuprofile.Change) page.Table {
 			table := page.Table{Title: title, Columns: page.Columns(3, append([]string{"Function", "Workload", "Mode"}, columns...)...)}
 			for _, change := range changes {
-				addChange(&table, change, change.Name, change.Owner.String(), string(change.Mode))
+				addChange(&table, change, change.Name, change.OwnerName(), string(change.Mode))
 			}
 			return table
 		}
@@ -113,6 +113,9 @@ func (c Comparison) profileBlocks() []page.Block {
 		flame.Caption = "A box's change includes the functions that it calls. Stacks that only " + c.Baseline + " has are not drawn."
 		blocks = append(blocks, parts, functions("Functions that grew most in "+s.Name, d.Grew), functions("Functions that shrank most in "+s.Name, d.Shrank),
 			functions("Functions with no counterpart, which may only be named differently", d.Unmatched), flame)
+		if !d.NamedAlike() {
+			blocks = append(blocks, page.Note("There is no flame graph of the change, as the systems' symbols, kernels or architectures differ."))
+		}
 	}
 	return blocks
 }

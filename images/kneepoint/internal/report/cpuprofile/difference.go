@@ -181,10 +181,15 @@ func (d *Difference) nodesDiffer(fact func(record.Node, int) string) bool {
 	return !lo.ElementsMatch(lo.UniqMap(d.base.measured, fact), lo.UniqMap(d.other.measured, fact))
 }
 
-// Flame draws the workloads' stacks, coloured by their change. It is empty if a stack that seems new may only be named differently.
+// NamedAlike is false if a stack that seems new may only be named differently.
+func (d *Difference) NamedAlike() bool {
+	return len(d.Unmatched) == 0 && !d.nodesDiffer(architecture) && !d.nodesDiffer(kernel)
+}
+
+// Flame draws the workloads' stacks, coloured by their change. It is empty unless they are NamedAlike.
 func (d *Difference) Flame() page.Flame {
 	const mostBoxes = 500
-	if len(d.Unmatched) > 0 || d.nodesDiffer(architecture) || d.nodesDiffer(kernel) {
+	if !d.NamedAlike() {
 		return page.Flame{}
 	}
 	measure, tree := d.measure(mostBoxes), d.other.Workloads

@@ -26,7 +26,8 @@ type Owner struct {
 	Process  string `json:"process,omitempty"`
 }
 
-func (o Owner) String() string {
+// OwnerName tells a process from a workload of the same name.
+func (o Owner) OwnerName() string {
 	if o.Process != "" {
 		return "process " + o.Process
 	}

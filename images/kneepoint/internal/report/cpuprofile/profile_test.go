@@ -211,3 +211,13 @@ func TestSoftIRQsThatCouldNotBeToldApartAreAbsent(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestOwnTimeGoesToTheRunningFunctionAtAnyDepth(t *testing.T) {
+	seen := counts{}
+	for depth := range 130 {
+		seen["cart|softirq|"+strings.Repeat("caller;", depth)+"k:running"] = 1
+	}
+	if got := Of(profiled(100, node(t, "a", 100, seen))).Functions; len(got) != 1 || got[0].Name != "running" || got[0].Samples != 130 {
+		t.Errorf("%+v", got)
+	}
+}

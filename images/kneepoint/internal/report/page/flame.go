@@ -17,7 +17,7 @@ type Flame struct {
 	Folded bool
 }
 
-// Frame's value includes its callees'.
+// Frame is a function in a stack. Its value includes its callees'.
 type Frame struct {
 	Name string
 	// Detail is shown when the pointer rests on the box.
