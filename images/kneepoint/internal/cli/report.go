@@ -12,6 +12,7 @@ import (
 	"kneepoint/images/kneepoint/internal/plumbing/outfile"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report"
+	"kneepoint/images/kneepoint/internal/report/cpuprofile"
 )
 
 var reportFormats = map[string]func(record.Saved) ([]byte, error){
@@ -27,7 +28,7 @@ func reportCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE:  func(cmd *cobra.Command, args []string) error { return writeReport(cmd, args[0], folder, output) },
 	}
-	cmd.Flags().StringVar(&folder, "out", "", "write report.html, report.md, trials.csv and result.json to this folder")
+	cmd.Flags().StringVar(&folder, "out", "", "write report.html, report.md, trials.csv, result.json and any profiles to this folder")
 	cmd.Flags().StringVarP(&output, "output", "o", "markdown", "format to print: markdown, html or csv")
 	cmd.MarkFlagsMutuallyExclusive("out", "output")
 	return cmd
@@ -41,6 +42,10 @@ func writeReport(cmd *cobra.Command, path, folder, output string) error {
 	run, err := results.Open(path, cmd.InOrStdin())
 	if err != nil {
 		return err
+	}
+	_, unread := cpuprofile.Readable(run.Common().Profile)
+	for _, sentence := range unread {
+		cmd.PrintErrln("Warning:", sentence)
 	}
 
 	if folder == "" {
