@@ -44,9 +44,9 @@ test-e2e: ## the real workflows in a new lab, which is then stopped and checked 
 	$(E2E) -parallel 3 -timeout 45m -skip '^Test(Fault|Long)' || { $(MAKE) lab-down; exit 1; }
 	$(MAKE) lab-check
 
-test-long: ## sharded, clustered and replicated stores, and node benchmarks, in the lab (not in CI)
+test-long: ## store topologies, node benchmarks, an outside client and flame graphs, in the lab (not in CI)
 	$(MAKE) lab-up $(TEST_LAB)
-	$(E2E) -timeout 45m -run '^TestLong'
+	$(E2E) -timeout 75m -run '^TestLong'
 
 test-faults: ## break pods, nodes, monitoring and Argo in the middle of runs, in the lab
 	$(MAKE) lab-up $(TEST_LAB)

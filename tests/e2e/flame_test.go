@@ -76,11 +76,11 @@ func TestLongAPlantedFunctionTopsItsServicesFlameGraphAndTheComparison(t *testin
 	}
 	grown := decode[struct {
 		Systems []struct {
-			Profile struct {
-				Functions []struct{ Workload, Function string }
-			}
+			CPU struct {
+				Grew []struct{ Workload, Function string }
+			} `json:"cpu_vs_baseline"`
 		}
-	}](t, run(t, kneepoint, "runs", "get", w.name, "--output", "json")).Systems[1].Profile.Functions
+	}](t, run(t, kneepoint, "runs", "get", w.name, "--output", "json")).Systems[1].CPU.Grew
 	if len(grown) == 0 || grown[0].Workload != "text-service" || grown[0].Function != top {
 		t.Errorf("the comparison says that these grew: %v", grown)
 	}

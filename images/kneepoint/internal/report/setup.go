@@ -33,7 +33,11 @@ func setup(run record.Result) []page.Block {
 		blocks = append(blocks, page.Links{{Name: "This run in Grafana", URL: publish.RunLink(run)}})
 	}
 	blocks = append(blocks, machines(run, "Measured node", run.MeasuredInAllLanes())...)
-	blocks = append(blocks, machines(run, "Load node", run.Nodes.Load)...)
+	if run.Plan.Outside {
+		blocks = append(blocks, clients(run))
+	} else {
+		blocks = append(blocks, machines(run, "Load node", run.Nodes.Load)...)
+	}
 	return append(blocks, imageList(run)...)
 }
 
@@ -66,7 +70,8 @@ func loadFacts(run record.Result) string {
 			program += " (" + fork + ")"
 		}
 	}
-	return fmt.Sprintf("%s workload, %s arrivals, from %s of %s", config.Workload, config.Distribution, page.Count(config.Pods, "pod"), program)
+	return fmt.Sprintf("%s workload, %s arrivals, from %s of %s", config.Workload, config.Distribution,
+		page.Count(config.Pods, lo.Ternary(run.Plan.Outside, "outside client", "pod")), program)
 }
 
 func slaInFull(sla spec.SLA) string {

@@ -84,7 +84,7 @@ func (c *Comparison) findContrasts() {
 			return describeNodes(r, r.Nodes.Measured, fact.reader())
 		})
 	}
-	add(Contrast{What: "load nodes", Kind: KindHardware}, func(r record.Result) []string { return describeNodes(r, r.Nodes.Load, node.shape) })
+	add(Contrast{What: "load nodes", Kind: KindHardware}, describeSenders)
 	add(Contrast{What: "generator's version", Kind: KindSetting}, describeGenerators(func(g record.Generator) string { return g.Version }))
 	add(Contrast{What: "tracing", Kind: KindSetting}, func(r record.Result) []string {
 		if r.Plan.Deployment.App == "" {
@@ -178,6 +178,19 @@ func describeData(run record.Result) string {
 	}
 	graph := run.Data.Graph
 	return escape.Line(fmt.Sprintf("%d users with %d posts each in graph %.*s", graph.Users, run.Plan.Data.PostsPerUser, digestLength, graph.Digest))
+}
+
+// describeSenders gives the machines that sent the load, which need not be nodes.
+func describeSenders(run record.Result) (values []string) {
+	if !run.Plan.Outside {
+		return describeNodes(run, run.Nodes.Load, node.shape)
+	}
+	for _, t := range run.Trials {
+		for _, client := range t.Clients {
+			values = append(values, escape.Line(fmt.Sprintf("outside the cluster, %s, %d CPUs", client.Architecture, client.CPUs)))
+		}
+	}
+	return values
 }
 
 // describeGenerators gives a fact about the generator of each valid trial of a run.
