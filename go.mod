@@ -24,6 +24,7 @@ require (
 	github.com/google/go-containerregistry v0.22.1
 	github.com/google/jsonschema-go v0.4.4
 	github.com/google/renameio/v2 v2.0.2
+	github.com/ianlancetaylor/demangle v0.0.0-20240312041847-bd984b5ce465
 	github.com/jackc/puddle/v2 v2.2.4
 	github.com/open-policy-agent/opa v1.21.4
 	github.com/prometheus/client_golang v1.25.0

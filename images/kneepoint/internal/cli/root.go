@@ -42,7 +42,7 @@ func NewCommand(version string) *cobra.Command {
 		appCommand(), planCommand(), renderCommand(), manifestsCommand(), cleanupCommand())
 	addGroup(command, "pods", "For the workflow's pods:",
 		stepCommand(), loadCommand(savePart), nodeTestCommand(), barrierCommand(), calibrationCommand(), cpuExporterCommand(),
-		launchCommand())
+		launchCommand(), profilerCommand())
 	for _, pod := range command.Commands() {
 		if pod.GroupID == "pods" {
 			// These stop their programs and save what they have when their context is cancelled, and then end by themselves.
