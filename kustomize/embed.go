@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds every kustomize tree of the project.
 //
-//go:embed socialnetwork calibration own barrier install monitoring
+//go:embed socialnetwork calibration own barrier install monitoring profiler
 var Files embed.FS

@@ -10,6 +10,9 @@ may_run_as_root if {
 # Only root may read RAPL's energy counters.
 may_run_as_root if subject == "DaemonSet/power-exporter"
 
+# Only root may sample every CPU, and read other containers' programs.
+may_run_as_root if subject == "PodTemplate/profiler"
+
 # These steps are never submitted, only called, and Argo gives them the security context of the calling workflow.
 inherits_security_context if subject == "WorkflowTemplate/benchmark-steps"
 
@@ -18,4 +21,5 @@ unversioned_images := {"/yg397/openresty-thrift:xenial", "/yg397/media-frontend:
 
 # Objects, as Kind/name, that may reach the host. Nothing that a benchmark run deploys needs to.
 # The power exporter reads the sensors in the host's /sys, and the CPU exporter the pods' cgroups there.
-host_access_allowed := {"DaemonSet/power-exporter", "DaemonSet/cpu-exporter"}
+# The profiler, which is an optional install, samples the host's processes.
+host_access_allowed := {"DaemonSet/power-exporter", "DaemonSet/cpu-exporter", "PodTemplate/profiler"}

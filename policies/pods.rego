@@ -11,6 +11,8 @@ pod_template := input.spec.template if input.kind in {"Job", "ReplicaSet"}
 
 pod_template := input.spec.jobTemplate.spec.template if input.kind == "CronJob"
 
+pod_template := input.template if input.kind == "PodTemplate"
+
 pod_template := input if input.kind == "Pod"
 
 measured if pod_template.metadata.labels["kneepoint.io/measured"] == "true"

@@ -43,7 +43,7 @@ offline() {
   conftest fmt --check "$root/policies"
   conftest verify --policy "$root/policies"
   # install holds the templates of workflows/, with their namespace.
-  for tree in "$root"/kustomize/{install,monitoring/{addon,network-policies},calibration,socialnetwork/overlays/*}; do
+  for tree in "$root"/kustomize/{install,profiler,monitoring/{addon,network-policies},calibration,socialnetwork/overlays/*}; do
     kustomize build "$tree" >"$out/plain-${tree##*/}.yaml"
   done
   render calibration --app calibration

@@ -50,20 +50,32 @@ archive_cli() {
   archive --gzip --file "$release/$folder.tar.gz" --directory "$work" "$folder"
 }
 
-render_install() {
+# render FOLDER [LINE] renders a kustomization with the registry's images, and with one more line if that is given.
+render() {
   local name
   {
-    echo "resources: [../../kustomize]"
+    echo "resources: [../../$1]"
+    echo "${2:-}"
     echo "images:"
     for name in "${names[@]}"; do echo "  - {name: kneepoint.local/$name, newName: '${registry%/}/$name'}"; done
   } >"$work/kustomization.yaml"
-  echo "# Kneepoint $version, for a cluster with Argo Workflows and kube-prometheus:"
-  echo "#   kubectl apply --server-side -f namespace.yaml -f install.yaml"
-  echo "# The saved results are in that namespace, so deleting this file's objects leaves them."
   kubectl kustomize "$work"
 }
 
+render_install() {
+  echo "# Kneepoint $version, for a cluster with Argo Workflows and kube-prometheus:"
+  echo "#   kubectl apply --server-side -f namespace.yaml -f install.yaml"
+  echo "# The saved results are in that namespace, so deleting this file's objects leaves them."
+  render kustomize
+}
+
+render_profiler() {
+  echo "# Optional: lets Kneepoint $version start a privileged pod on each measured node, for flame-graph=true."
+  render kustomize/profiler 'sortOptions: {order: fifo}'
+}
+
 render_install >"$release/install.yaml"
+render_profiler >"$release/profiler.yaml"
 cp kustomize/install/namespace.yaml "$release"
 awk 'FNR == 1 { print "---" } { print }' kustomize/monitoring/network-policies/{prometheus-k8s,grafana}.yaml >"$release/network-policies.yaml"
 archive_images

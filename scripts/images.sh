@@ -35,13 +35,13 @@ for name in kneepoint socialnetwork; do
 done
 
 if ! has apt-get; then
-  say "built no toolbox image, which only the node benchmarks need: it is made of Debian's packages, and apt is missing"
+  say "built no toolbox image, which only the node benchmarks and the profiler need: it is made of Debian's packages, and apt is missing"
   exit
 fi
 for arch in $arches; do
   scripts/tools.sh toolbox "$arch" ||
     die "the toolbox needs this host's apt sources to have $arch packages, as Debian's do" \
-      "the other images are done, and only the node benchmarks need this one; ARCHES= leaves an architecture out"
+      "the other images are done, and only the node benchmarks and the profiler need this one; ARCHES= leaves an architecture out"
 done
 mapfile -t programs < <(toolbox_programs '{arch}')
 publish toolbox -debian "$(toolbox_root '{arch}')" "${programs[@]}"

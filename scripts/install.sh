@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the templates, their rights and the monitors on the cluster of the current kubeconfig.
 # Usage: install.sh [NAME=VALUE...], which become this cluster's settings, and its defaults for other parameters.
-# docs/install.md explains REGISTRY, PROMETHEUS and MOUNT_DASHBOARDS.
+# docs/install.md explains REGISTRY, PROMETHEUS, MOUNT_DASHBOARDS and PROFILER.
 # An add-on that an earlier install put in another namespace stays there until uninstall.sh removes it.
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
@@ -9,6 +9,7 @@ source "$(dirname "$0")/lib/common.sh"
 
 mount_dashboards=${MOUNT_DASHBOARDS:-false}
 [[ $mount_dashboards =~ ^(true|false)$ ]] || die "MOUNT_DASHBOARDS is '$mount_dashboards': give true or false"
+[[ ${PROFILER:-} =~ ^(true|false|)$ ]] || die "PROFILER is '$PROFILER': give true or false"
 has kubectl || die "kubectl is missing: put it on PATH, or run 'make tools-dev'"
 resources=$(kubectl api-resources --output name) || [[ -n $resources ]] || die "kubectl can't reach a cluster: check KUBECONFIG"
 grep -qx workflowtemplates.argoproj.io <<<"$resources" || die "this cluster has no Argo Workflows: install it first"
@@ -26,9 +27,18 @@ elif [[ -z $(kubectl get nodes --selector kneepoint.io/lab --output name) ]]; th
     "if you loaded the images into the nodes yourself, give REGISTRY=kneepoint.local"
 fi
 
+# A profiler that is already installed is upgraded with the rest, as the steps and its pods must be of one version.
+had_profiler=$(kubectl get namespace kneepoint-profiler --ignore-not-found --output name)
+profiler=${PROFILER:-${had_profiler:+true}}
+if [[ $profiler == false && -n $had_profiler ]]; then
+  # The namespace goes first, so that the right to create pods in it never outlives its guard.
+  kubectl delete namespace kneepoint-profiler
+  kubectl delete validatingadmissionpolicybindings,validatingadmissionpolicies kneepoint-profiler --ignore-not-found
+fi
+
 monitoring=$(kubectl get prometheuses.monitoring.coreos.com,namespaces,services,deployments,networkpolicies.networking.k8s.io \
   --all-namespaces --output yaml)
-manifests=$("$root/bin/kneepoint" manifests "${defaults[@]/#/--default=}" \
+manifests=$("$root/bin/kneepoint" manifests "${defaults[@]/#/--default=}" "--profiler=${profiler:-false}" \
   --beside - --prometheus "${PROMETHEUS:-}" --power-sysfs "${POWER_SYSFS:-}" <<<"$monitoring")
 kubectl apply --server-side --force-conflicts --filename "$root/kustomize/install/namespace.yaml" --filename - <<<"$manifests" >/dev/null
 # The add-on goes into Prometheus's namespace.
@@ -61,4 +71,5 @@ elif [[ $mounts != */0/kneepoint* ]]; then
   say "to see the dashboards in Grafana, install with MOUNT_DASHBOARDS=true" \
     "(that replaces Grafana's pod once, which loses its annotations, tokens and password)"
 fi
+[[ $profiler != true ]] || say "installed the profiler in the privileged namespace kneepoint-profiler"
 say "installed in the namespaces kneepoint and $namespace of $(kubectl config current-context)"

@@ -25,7 +25,7 @@ refuse_if_running() {
 # installed_resources prints each kind of object that an install makes and this cluster serves, apart from namespaces.
 installed_resources() {
   local kinds
-  kinds=$("$kneepoint" manifests | awk '/^apiVersion: / { api = $2 } /^kind: / && $2 != "Namespace" { print api, $2 }') || return
+  kinds=$("$kneepoint" manifests --profiler | awk '/^apiVersion: / { api = $2 } /^kind: / && $2 != "Namespace" { print api, $2 }') || return
   awk 'NF == 2 { installed[$0]; next }
     ($(NF - 2) " " $NF) in installed { print $1 (split($(NF - 2), api, "/") == 2 ? "." api[1] : "") }' <<<"$kinds"$'\n'"$served"
 }
@@ -58,6 +58,8 @@ refuse_if_running
 resources=$(installed_resources | paste -s -d , -)
 "$kneepoint" cleanup --kept || die "the install was left in place, as its runs could not be cleaned up: mend that, and run this again"
 unmount_dashboards
+# This goes first, so that the right to create privileged pods in it never outlives its guard.
+kubectl delete namespace kneepoint-profiler --ignore-not-found
 kubectl delete "$resources" --all-namespaces --selector "$ours"
 if [[ $results == delete ]]; then
   kubectl delete namespace kneepoint --ignore-not-found

@@ -36,7 +36,7 @@ install_addons() {
 
 # install_kneepoint supplies our images and installs, with the generator that the lab has as the default.
 install_kneepoint() {
-  local default=generator=k6 site=(PROMETHEUS= MOUNT_DASHBOARDS= "POWER_SYSFS=$power_sysfs")
+  local default=generator=k6 site=(PROMETHEUS= MOUNT_DASHBOARDS= PROFILER=true "POWER_SYSFS=$power_sysfs")
   [[ $WRK2 == none ]] || default=wrk2-image=$(wrk2_image "$WRK2")
   if full; then
     make --silent --directory "$root" images install "REGISTRY=$(registry_host)/team" "DEFAULTS=$default" "${site[@]}" \

@@ -1,6 +1,6 @@
 .PHONY: install uninstall demo
 
-install: build ## install on the current kubeconfig's cluster [REGISTRY=...] [DEFAULTS="generator=k6"] [PROMETHEUS=namespace/name] [MOUNT_DASHBOARDS=true]
+install: build ## install on the current kubeconfig's cluster [REGISTRY=...] [DEFAULTS="generator=k6"] [PROMETHEUS=namespace/name] [MOUNT_DASHBOARDS=true] [PROFILER=true]
 	@scripts/install.sh $(DEFAULTS)
 
 uninstall: build ## remove the install from the current kubeconfig's cluster, keeping the results [RESULTS=delete]

@@ -38,6 +38,7 @@ func manifestsCommand() *cobra.Command {
 	}
 	command.Flags().StringArrayVar(&defaults, "default", nil, "NAME=VALUE: a setting of this cluster, or its default for any other parameter")
 	command.Flags().BoolVar(&options.Monitoring, "monitoring", true, "include the Pushgateway, Jaeger and the monitors")
+	command.Flags().BoolVar(&options.Profiler, "profiler", false, "include the privileged namespace and the rights that flame-graph=true needs")
 	command.Flags().StringVar(&beside, "beside", "", "fit the cluster's Prometheus, given a `FILE` (or -) from: "+
 		"kubectl get prometheuses,namespaces,services,deployments,networkpolicies -A -o yaml")
 	command.Flags().StringVar(&prometheus, "prometheus", "", "`NAMESPACE/NAME` of the Prometheus to fit, if there are several")

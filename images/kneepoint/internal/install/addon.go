@@ -76,10 +76,15 @@ func useOurImage(object *resource.Resource, defaults map[string]string) error {
 	if image := defaults["kneepoint-image"]; err == nil && image != "" {
 		err = pod.PipeE(yaml.Lookup("containers", "0"), yaml.SetField("image", quoted(image)))
 	}
-	if secret := defaults["pull-secret"]; err == nil && secret != "" {
-		err = pod.PipeE(yaml.LookupCreate(yaml.SequenceNode, "imagePullSecrets"), yaml.Append(yaml.NewMapRNode(&map[string]string{"name": secret}).YNode()))
+	return cmp.Or(err, usePullSecret(pod, defaults))
+}
+
+func usePullSecret(pod *yaml.RNode, defaults map[string]string) error {
+	secret := defaults["pull-secret"]
+	if secret == "" {
+		return nil
 	}
-	return err
+	return pod.PipeE(yaml.LookupCreate(yaml.SequenceNode, "imagePullSecrets"), yaml.Append(yaml.NewMapRNode(&map[string]string{"name": secret}).YNode()))
 }
 
 // defaults returns the workflow parameters that lead to the site's Prometheus and to the add-on.

@@ -28,7 +28,9 @@ type Options struct {
 	Defaults map[string]string
 	// Monitoring adds the Pushgateway, Jaeger and the monitors, which need the Prometheus Operator.
 	Monitoring bool
-	Site       Site
+	// Profiler adds the privileged namespace and the rights that flame-graph=true needs.
+	Profiler bool
+	Site     Site
 	// PowerSysfs is a folder of each node that the power exporter reads in place of /sys.
 	PowerSysfs string
 }
@@ -67,6 +69,15 @@ func Manifests(options Options) ([]byte, error) {
 			return nil, err
 		}
 		if err := objects.AppendAll(monitoring); err != nil {
+			return nil, err
+		}
+	}
+	if options.Profiler {
+		optional, err := profiler(tree, defaults)
+		if err != nil {
+			return nil, err
+		}
+		if err := objects.AppendAll(optional); err != nil {
 			return nil, err
 		}
 	}

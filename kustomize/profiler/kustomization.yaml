@@ -1,0 +1,14 @@
+# The optional install that flame-graph=true needs. It runs nothing: a step starts the pods, for one trial.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+labels:
+  - pairs: {app.kubernetes.io/part-of: kneepoint}
+configurations:
+  - guarded-images.yaml
+# The guard is applied before the right that it limits.
+sortOptions: {order: fifo}
+resources:
+  - guard.yaml
+  - namespace.yaml
+  - pod.yaml
+  - rbac.yaml
