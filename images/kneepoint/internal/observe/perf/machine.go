@@ -18,12 +18,16 @@ import (
 const mostMapBytes = 128 << 20
 
 // machine finds symbols through the node's /proc.
-type machine struct{ proc string }
+type machine struct {
+	proc string
+	// isNested is set if the node has a PID namespace of its own, on a kernel that it shares.
+	isNested bool
+}
 
-// isNested tells whether the node has a PID namespace of its own. The kernel's first one always has this number.
-func (m machine) isNested() bool {
-	namespace, err := os.Readlink(filepath.Join(m.proc, "self/ns/pid"))
-	return err == nil && namespace != "pid:[4026531836]"
+func thisMachine() machine {
+	// The kernel's first PID namespace always has this number.
+	namespace, err := os.Readlink("/proc/self/ns/pid")
+	return machine{"/proc", err == nil && namespace != "pid:[4026531836]"}
 }
 
 func (m machine) process(pid int32) (procfs.Proc, error) {

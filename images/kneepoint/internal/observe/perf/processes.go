@@ -44,25 +44,27 @@ func (m *mappings) find(address uint64) *mapping {
 	return nil
 }
 
-// history is what each process ID stood for over time, and which processes mapped each file.
-type history struct {
-	states  map[int32][]state
-	mappers map[fileID][]mapper
+// has tells whether a mapping would change nothing. A JIT repeats one each time that it makes a range executable again.
+func (m *mappings) has(added mapping) bool {
+	for ; m != nil; m = m.older {
+		if m.start < added.end && added.start < m.end {
+			return m.mapping == added
+		}
+	}
+	return false
 }
 
-type mapper struct {
-	pid   int32
-	start uint64
-}
+// history is what each process ID stood for over time.
+type history map[int32][]state
 
 // newHistory takes the forks, names and mappings. Those of the processes that were there before perf have the time 0.
 func newHistory(events []event, sightings []sighting) history {
-	h := history{map[int32][]state{}, map[fileID][]mapper{}}
+	h := history{}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.time, b.time) })
 	for _, e := range events {
 		next := h.at(e.pid, e.time)
 		switch {
-		case e.pid <= 0 || e.kind != mmapEvent && e.pid != e.tid:
+		case e.pid <= 0 || e.kind != mmapEvent && e.pid != e.tid || e.kind == mmapEvent && next.code.has(e.mapped):
 			continue
 		case e.kind == forkEvent && e.time == 0:
 			// This parent may only have adopted the process, whose own name and mappings follow.
@@ -75,10 +77,9 @@ func newHistory(events []event, sightings []sighting) history {
 			}
 		case e.kind == mmapEvent:
 			next.code = &mappings{e.mapped, next.code}
-			h.mappers[e.mapped.file] = append(h.mappers[e.mapped.file], mapper{e.pid, e.mapped.start})
 		}
 		next.since, next.process = e.time, cmp.Or(next.process, &process{})
-		h.states[e.pid] = append(h.states[e.pid], next)
+		h[e.pid] = append(h[e.pid], next)
 	}
 	for _, seen := range sightings {
 		if p := h.at(seen.PID, seen.Time).process; p != nil {
@@ -89,10 +90,27 @@ func newHistory(events []event, sightings []sighting) history {
 }
 
 func (h history) at(pid int32, time int64) state {
-	states := h.states[pid]
+	states := h[pid]
 	after, _ := slices.BinarySearchFunc(states, time, func(s state, time int64) int { return cmp.Or(cmp.Compare(s.since, time), -1) })
 	if after == 0 {
 		return state{}
 	}
 	return states[after-1]
+}
+
+// mapper is a process that has a file at an address.
+type mapper struct {
+	pid   int32
+	start uint64
+}
+
+// mappers gives the processes that had each file mapped when they were last heard of.
+func (h history) mappers() map[fileID][]mapper {
+	found := map[fileID][]mapper{}
+	for pid, states := range h {
+		for m := states[len(states)-1].code; m != nil; m = m.older {
+			found[m.file] = append(found[m.file], mapper{pid, m.start})
+		}
+	}
+	return found
 }

@@ -14,14 +14,6 @@ import (
 // mostLost is the share of samples that may be lost. Their time would be taken for idle time.
 const mostLost = 0.05
 
-// finder is the machine that a recording was made on.
-type finder interface {
-	isNested() bool
-	kernelSymbols() symbols
-	fileSymbols(fileID, []mapper) symbols
-	jitSymbols(pid int32) symbols
-}
-
 // contents is what a recording holds of one window.
 type contents struct {
 	history
@@ -61,7 +53,7 @@ func (r recording) read(from, until time.Time, workloads map[string]string) (c c
 	return c, err
 }
 
-func (r recording) profile(node string, window Window, on finder) (record.NodeProfile, error) {
+func (r recording) profile(node string, window Window, on machine) (record.NodeProfile, error) {
 	from, until := lo.Latest(window.Start, r.from), lo.Earliest(window.End, r.until)
 	if !from.Before(until) {
 		return record.NodeProfile{}, fmt.Errorf("perf recorded from %s to %s by the node's clock, which misses the trial's window from %s",
@@ -71,7 +63,7 @@ func (r recording) profile(node string, window Window, on finder) (record.NodePr
 	if err != nil {
 		return record.NodeProfile{}, err
 	}
-	kernelSymbols, isNested := on.kernelSymbols(), on.isNested()
+	kernelSymbols, mappers := on.kernelSymbols(), c.mappers()
 	profile := record.NodeProfile{Name: node, CPUs: r.cpus, Seconds: until.Sub(from).Seconds(), Hertz: r.hertz}
 	total := float64(r.cpus) * profile.Seconds
 	lostShare := float64(c.lost) / (total * float64(r.hertz))
@@ -80,7 +72,7 @@ func (r recording) profile(node string, window Window, on finder) (record.NodePr
 		return record.NodeProfile{}, fmt.Errorf("perf fell behind and lost %d events, too many for its shares to be trusted", c.lost)
 	case len(c.counts) == 0:
 		return record.NodeProfile{}, errors.New("perf took no sample in the trial's window")
-	case len(kernelSymbols) == 0 && isNested:
+	case len(kernelSymbols) == 0 && on.isNested:
 		return record.NodeProfile{}, errors.New("the kernel hides its symbols (kernel.kptr_restrict is 2), and on a node that is " +
 			"a container only they tell idle time from the machine's other work")
 	}
@@ -91,7 +83,7 @@ func (r recording) profile(node string, window Window, on finder) (record.NodePr
 		case of.file == jit:
 			return on.jitSymbols(of.pid)
 		}
-		return on.fileSymbols(of.file, c.mappers[of.file])
+		return on.fileSymbols(of.file, mappers[of.file])
 	})
 
 	counts, stacks := map[record.CPUMode]int64{record.UserMode: 0, record.KernelMode: 0}, newStackSet()
@@ -101,7 +93,7 @@ func (r recording) profile(node string, window Window, on finder) (record.NodePr
 	for who, byStack := range c.counts {
 		for key, count := range byStack {
 			stack := named(key, frames)
-			mode, process := classify(who.process, stack, isNested)
+			mode, process := classify(who.process, stack, on.isNested)
 			if counts[mode] += count; mode != record.ElsewhereMode {
 				stacks.add(labels{who.workload, process, mode}, stack, count)
 			}

@@ -161,7 +161,7 @@ func (r *Recorder) Profile(node string, window Window) (record.NodeProfile, erro
 	if err := r.Stop(); err != nil {
 		return record.NodeProfile{}, err
 	}
-	return r.recording.profile(node, window, machine{procfs.DefaultMountPoint})
+	return r.recording.profile(node, window, thisMachine())
 }
 
 // Stop ends the recording, and says whether perf failed. It can be repeated.
