@@ -22,6 +22,12 @@ test_workflow_volumes_count if {
 	refused(put(good_workflow, "/spec/volumes", [{"name": "root", "hostPath": {"path": "/"}}]), "hostPath")
 }
 
+test_only_the_profilers_template_may_be_privileged if {
+	template := {"kind": "PodTemplate", "template": with_pod("hostPID", true).spec.template}
+	refused(object.union(template, {"metadata": {"name": "other", "namespace": "n"}}), "hostPID")
+	allowed(object.union(template, {"metadata": {"name": "profiler", "namespace": "n"}}))
+}
+
 test_explicit_false_passes if allowed(with_pod("hostNetwork", false))
 
 test_named_exception_passes if {
