@@ -55,7 +55,7 @@ func (s stackSet) add(of labels, stack []frame, count int64) {
 func (s stackSet) pprof(from, until time.Time, each time.Duration, mostBytes int) (file []byte, foldedShare float64, err error) {
 	rare := string(native.AppendUint32(nil, s.numbers[rareStacks]))
 	// A stack takes several bytes however well it compresses, so there is no need to try more than this.
-	for keep := mostBytes / 8; keep > 0; keep = keep * 2 / 3 {
+	for keep := min(mostBytes/8, len(s.counts)+1); keep > 0; {
 		kept, leaves := split(s.counts, keep, func(frames string) string { return frames[:4] + rare })
 		foldedShare = float64(lo.Sum(lo.Values(leaves))) / float64(max(1, lo.Sum(lo.Values(s.counts))))
 		leaves, rest := split(leaves, keep, func(string) string { return rare })
@@ -65,6 +65,7 @@ func (s stackSet) pprof(from, until time.Time, each time.Duration, mostBytes int
 		if err := made.Write(&out); err != nil || out.Len() <= mostBytes {
 			return out.Bytes(), foldedShare, err
 		}
+		keep = int(0.9 * float64(keep) * float64(mostBytes) / float64(out.Len()))
 	}
 	return nil, 0, errors.New("the profile is too large to save, even with its stacks folded")
 }

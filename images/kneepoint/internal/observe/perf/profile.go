@@ -110,11 +110,11 @@ func (r recording) profile(node string, window Window, on machine) (record.NodeP
 	}
 	asked := window.End.Sub(window.Start).Seconds()
 	warn(profile.Seconds < 0.99*asked, "Only %.1f s of the window's %.1f s were recorded.", profile.Seconds, asked)
-	warn(c.lost > 0, "perf lost %d events, so up to %.2g%% of the CPU time is wrongly counted as idle.", c.lost, 100*lostShare)
+	warn(c.lost > 0, "perf lost %d events, so up to %.2f%% of the CPU time is wrongly counted as idle.", c.lost, 100*lostShare)
 	warn(c.throttled > 0, "The kernel throttled sampling %d times, and the time that it skipped is counted as idle.", c.throttled)
 	warn(len(kernelSymbols) == 0, "The kernel hides its symbols, as it does when kernel.kptr_restrict is 2. Its frames have no names, "+
 		"and softirq time is counted as kernel or idle time.")
-	warn(foldedShare > 0, "To keep the file small, the rarest stacks, with %.2g%% of the samples, are folded under %s.", 100*foldedShare, rareStacks.function)
+	warn(foldedShare > 0, "To keep the file small, the rarest stacks, with %.1f%% of the samples, are folded under %s.", 100*foldedShare, rareStacks.function)
 	return profile, err
 }
 
