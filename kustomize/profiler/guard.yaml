@@ -21,22 +21,26 @@ spec:
         'enableServiceLinks', 'hostPID', 'imagePullSecrets', 'initContainers', 'nodeName', 'preemptionPolicy', 'priority',
         'priorityClassName', 'restartPolicy', 'schedulerName', 'securityContext', 'serviceAccount', 'serviceAccountName',
         'terminationGracePeriodSeconds', 'tolerations', 'volumes']) &&
-        variables.containers.all(c, c.terminationMessagePath == '/dev/termination-log' && dyn(c).all(field, field in ['command', 'image',
-        'imagePullPolicy', 'name', 'resources', 'securityContext', 'terminationMessagePath', 'terminationMessagePolicy', 'volumeMounts']))
+        variables.containers.all(c, c.terminationMessagePath == '/dev/termination-log' &&
+        dyn(c).all(field, field in ['command', 'image', 'imagePullPolicy', 'name', 'resources', 'securityContext',
+        'terminationMessagePath', 'terminationMessagePolicy', 'volumeMounts']))
     - message: a profiler's pod must run once, with a deadline and the profiler's account
       expression: >-
-        object.spec.restartPolicy == 'Never' && has(object.spec.activeDeadlineSeconds) && object.spec.serviceAccountName == 'profiler'
+        object.spec.restartPolicy == 'Never' && has(object.spec.activeDeadlineSeconds) &&
+        object.spec.serviceAccountName == 'profiler'
     - message: a profiler's pod must have the images that its namespace's annotations name
       expression: >-
         variables.containers.map(c, c.image) ==
         ['kneepoint', 'toolbox'].map(name, namespaceObject.metadata.annotations['kneepoint.io/' + name + '-image'])
     - message: a profiler's pod must have its template's commands
       expression: >-
-        variables.containers.map(c, c.command) == [['kneepoint', 'load', 'install', '/work'], ['/work/kneepoint', 'profiler', '/work']]
+        variables.containers.map(c, c.command) ==
+        [['kneepoint', 'load', 'install', '/work'], ['/work/kneepoint', 'profiler', '/work']]
     - message: a profiler's pod must have its template's volumes
       expression: >-
         variables.containers.map(c, dyn(c.volumeMounts)) == [[{'name': 'work', 'mountPath': '/work'}],
-        [{'name': 'work', 'mountPath': '/work'}, {'name': 'token', 'mountPath': '/var/run/secrets/kubernetes.io/serviceaccount'}]] &&
+        [{'name': 'work', 'mountPath': '/work'},
+        {'name': 'token', 'mountPath': '/var/run/secrets/kubernetes.io/serviceaccount'}]] &&
         object.spec.volumes.map(v, v.name) == ['work', 'token'] && has(object.spec.volumes[0].emptyDir) &&
         dyn(object.spec.volumes[1].projected.sources) == [
         dyn({'serviceAccountToken': {'path': dyn('token'), 'expirationSeconds': dyn(3600)}}),

@@ -49,7 +49,7 @@ func (m machine) kernelSymbols() symbols {
 		}
 		// The marks at the ends of a section share their addresses with functions.
 		isMark := strings.HasSuffix(fields[2], "_text_start") || strings.HasSuffix(fields[2], "_text_end")
-		if start, _ := strconv.ParseUint(fields[0], 16, 64); start != 0 && !isMark && strings.Contains("tTwW", fields[1]) {
+		if start, _ := strconv.ParseUint(fields[0], 16, 64); start != 0 && !isMark && strings.ContainsAny(fields[1], "tTwW") {
 			// The padding before a function, and a compiler's variants of it, count as the function.
 			name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(fields[2], "__pfx_"), "__cfi_"), ".")
 			// The kernel gives no sizes. Code that is further than this from any symbol was generated, and is unlisted.

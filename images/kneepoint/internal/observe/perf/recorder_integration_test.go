@@ -17,12 +17,13 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
+var burnt uint64
+
 //go:noinline
-func burn(rounds int) (x uint64) {
+func burn(rounds int) {
 	for range rounds {
-		x = x*6364136223846793005 + 1
+		burnt = burnt*6364136223846793005 + 1
 	}
-	return x
 }
 
 func ownCPUSeconds() float64 {
