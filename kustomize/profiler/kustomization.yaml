@@ -5,8 +5,7 @@ labels:
   - pairs: {app.kubernetes.io/part-of: kneepoint}
 configurations:
   - guarded-images.yaml
-# The guard is applied before the right that it limits.
-sortOptions: {order: fifo}
+# `make install` and `make dist` keep this order, so that the guard is applied before the right that it limits.
 resources:
   - guard.yaml
   - namespace.yaml
