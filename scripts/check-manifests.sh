@@ -42,9 +42,9 @@ offline() {
   local tree
   conftest fmt --check "$root/policies"
   conftest verify --policy "$root/policies"
-  # install holds the templates of workflows/, with their namespace.
+  # install holds the templates of workflows/, with their namespace. kubectl has an older kustomize, and is what users apply with.
   for tree in "$root"/kustomize/{install,profiler,monitoring/{addon,network-policies},calibration,socialnetwork/overlays/*}; do
-    kustomize build "$tree" >"$out/plain-${tree##*/}.yaml"
+    kubectl kustomize "$tree" >"$out/plain-${tree##*/}.yaml"
   done
   render calibration --app calibration
   render_topologies builtin official

@@ -19,6 +19,11 @@ spec:
       expression: >-
         variables.target.metadata.name.startsWith('kp-') && has(variables.target.metadata.labels) &&
         'kneepoint.io/workflow-uid' in variables.target.metadata.labels
+    # A step may run pods there, and a privileged one would be root on its node.
+    - message: a run's namespace must enforce the Pod Security level baseline
+      expression: >-
+        request.operation == 'DELETE' || (variables.target.metadata.?labels[?'pod-security.kubernetes.io/enforce'].orValue('') ==
+        'baseline' && !('pod-security.kubernetes.io/enforce-version' in variables.target.metadata.labels))
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -85,7 +85,7 @@ func TestLongAnOutsideClientFindsTheTrueKneeOfEveryNodeThoughItIsKilled(t *testi
 func TestFaultOneOfTwoOutsideClientsGoesAwayAndTheRunIsResumed(t *testing.T) {
 	run(t, "kubectl", "create", "secret", "generic", "outside-word", "--from-literal=word=OK")
 	t.Cleanup(func() { run(t, "kubectl", "delete", "secret", "outside-word") })
-	app := push(t, "outside", deployedServer+"requests: [{name: a, path: /?word=$(WORD)}]\nvalues: {WORD: {secret: outside-word, key: word}}")
+	app := push(t, "outside", deployedServer+"requests: [{name: a, path: '/?word=$(WORD)'}]\nvalues: {WORD: {secret: outside-word, key: word}}")
 	const secret = "KNEEPOINT_SECRET_0=OK"
 	w := submitSweep(t, ownNode(t), app, "load-from=outside", "load-pods=2", "client-timeout=30s", "keep=true")
 	t.Cleanup(func() { run(t, "kubectl", "delete", "namespace", w.namespace(), "--ignore-not-found", "--wait=false") })

@@ -27,6 +27,8 @@ func TestOurAccountsCantTouchWhatIsNotARuns(t *testing.T) {
 		step + " delete namespace " + theirs: "only the namespace of a run",
 		step + " create namespace plain":     "only the namespace of a run",
 		step + " create rolebinding r --clusterrole=kneepoint-step --serviceaccount=kneepoint:kneepoint-step --namespace=" + theirs: "only the namespace of a run",
+		step + " create rolebinding r --clusterrole=kneepoint-step --serviceaccount=kneepoint:kneepoint-step --namespace=" + ours:   "level baseline",
+		step + " create --filename testdata/privileged-namespace.yaml":                                                              "level baseline",
 		step + " delete namespace " + ours: "",
 		step + " annotate workflow " + workflow + " --overwrite workflows.argoproj.io/title=x": "",
 		step + " annotate workflow " + workflow + " other=x":                                   "only a workflow's title and description",
