@@ -155,14 +155,14 @@ func TestLossesAreWarnedOfAndLargeOnesRefused(t *testing.T) {
 
 func TestSoftIRQsAreToldByTheStack(t *testing.T) {
 	for stack, want := range map[string]string{
-		"net_rx_action __do_softirq default_idle do_idle": "softirq swapper",
-		"net_rx_action handle_softirqs run_ksoftirqd":     "softirq ksoftirqd",
-		"net_rx_action handle_softirqs tcp_sendmsg":       "elsewhere ",
-		"poll_idle do_idle":                               "idle swapper",
+		"net_rx_action __do_softirq default_idle do_idle": "softirq swapper, and if nested elsewhere",
+		"poll_idle do_idle": "idle swapper, and if nested idle",
+		"tcp_sendmsg":       "idle swapper, and if nested elsewhere",
 	} {
 		frames := lo.Map(strings.Fields(stack), func(name string, _ int) frame { return frame{name, record.KernelMapping} })
-		if mode, process := classify("", frames, true); string(mode)+" "+process != want {
-			t.Errorf("%s: got %s %s, want %s", stack, mode, process, want)
+		ifNested, _ := classify("", frames, true)
+		if mode, process := classify("", frames, false); string(mode)+" "+process+", and if nested "+string(ifNested) != want {
+			t.Errorf("%s: got %s %s and %s, want %s", stack, mode, process, ifNested, want)
 		}
 	}
 }

@@ -126,18 +126,17 @@ func classify(process string, stack []frame, isNested bool) (record.CPUMode, str
 	calls := func(functions ...string) bool {
 		return slices.ContainsFunc(stack, func(f frame) bool { return f.file == record.KernelMapping && slices.Contains(functions, f.function) })
 	}
-	mode := record.KernelMode
+	mode, inSoftIRQ := record.KernelMode, calls("__do_softirq", "handle_softirqs", "run_ksoftirqd")
 	switch {
 	case process != "":
-	case calls("run_ksoftirqd"):
-		process = "ksoftirqd"
-	case !isNested || calls("do_idle", "cpu_startup_entry"):
-		mode, process = record.IdleMode, "swapper"
-	default:
+	// A softirq that interrupted none of a nested node's processes may be any node's, and each would count it.
+	case isNested && (inSoftIRQ || !calls("do_idle", "cpu_startup_entry")):
 		return record.ElsewhereMode, ""
+	default:
+		mode, process = record.IdleMode, "swapper"
 	}
 	switch {
-	case calls("__do_softirq", "handle_softirqs", "run_ksoftirqd"):
+	case inSoftIRQ:
 		mode = record.SoftIRQMode
 	case stack[0].file != record.KernelMapping:
 		mode = record.UserMode

@@ -45,9 +45,7 @@ func (p *Profile) gaps(run record.Result, undivided string, treesFull bool) []st
 	add(len(blurred) > 0 || p.Functions.Unnamed() >= muchUnnamed,
 		"%s of the busy time is in code with no symbols, which is named after its file in [brackets] and may be many functions.%s",
 		page.Percent(p.Functions.Unnamed()), lo.Ternary(len(blurred) > 0, " Much of these workloads' time is: "+Series(blurred)+".", ""))
-	add(run.Nodes.LoadIsShared(), "The load generator ran on a measured node, so the work outside the workloads includes it.")
-	add(lo.CountBy(p.Nodes, SharesMachine) > 1, "Nodes that share a machine each count the softirqs that ran on its idle CPUs, "+
-		"so the work outside the workloads is overstated.")
+	add(run.Nodes.LoadIsShared() && !run.Plan.Outside, "The load generator ran on a measured node, so the work outside the workloads includes it.")
 	add(treesFull, "There are too many different stacks to draw, so the flame graphs lack some. The tables count them all.")
 	return gaps
 }
