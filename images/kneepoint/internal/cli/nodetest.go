@@ -40,6 +40,9 @@ func nodeTestCommand() *cobra.Command {
 			if err := json.Unmarshal([]byte(os.Getenv(jobVariable)), &pod.Job); err != nil {
 				return fmt.Errorf("%s holds no job: %w", jobVariable, err)
 			}
+			if pod.Kneepoint, err = os.Executable(); err != nil {
+				return err
+			}
 			if pod.Folder, err = os.MkdirTemp(workDir, "test-"); err != nil {
 				return err
 			}
@@ -55,6 +58,7 @@ func nodeTestCommand() *cobra.Command {
 	command.Flags().StringVar(&node, "node", "", "the measured node; empty for a test of all together")
 	command.Flags().StringVar(&workDir, "work-dir", os.TempDir(), "a writable folder for the test's files")
 	command.Flags().BoolVar(&serve, "serve", false, "run the servers that share the test's pod, until it is stopped")
+	command.AddCommand(pathMTUCommands()...)
 	return command
 }
 

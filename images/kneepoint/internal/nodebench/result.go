@@ -63,6 +63,9 @@ func (r Result) Remark(s Score) string {
 	if s.Status != Measured {
 		return fmt.Sprintf("%s: %s", s.Status, s.Reason)
 	}
+	if s.IsFact() && s.Summary != nil {
+		return s.Summary.Variation()
+	}
 	if slow := SlowIn(r.Slow, s); slow != nil {
 		return fmt.Sprintf("slow: %.0f%% of the speed of its twin %s", 100*slow.Ratio, slow.Twin)
 	}

@@ -2,6 +2,7 @@ package nodebench
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ type Score struct {
 	Node   string `json:"node,omitempty"`
 	Metric string `json:"metric"`
 	Unit   string `json:"unit"`
-	// Better is more or less.
+	// Better is more, less or neither.
 	Better string `json:"better"`
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
@@ -55,12 +56,21 @@ type Score struct {
 
 // Summary describes iterations.
 type Summary struct {
+	// Mean is the lowest value of a fact, as a mean of two MTUs would be no path's.
 	Mean float64 `json:"mean"`
 	Min  float64 `json:"min"`
 	Max  float64 `json:"max"`
 	// Low and High are Student's 95% interval of the mean. One iteration gives none.
 	Low  *float64 `json:"low,omitempty"`
 	High *float64 `json:"high,omitempty"`
+}
+
+// Variation is the remark on a fact that was not the same every time, or else is empty.
+func (s Summary) Variation() string {
+	if s.Min == s.Max {
+		return ""
+	}
+	return fmt.Sprintf("varies from %g to %g, and the lowest is given", s.Min, s.Max)
 }
 
 // HasInterval is false for one iteration.
@@ -82,11 +92,16 @@ func Unmeasured(job Job, node string, status Status, reason string) []Score {
 	return scores
 }
 
+// IsFact is true of a figure of which neither more nor less is better.
+func (s Score) IsFact() bool { return s.Better == Neither }
+
 // Measure gives the score its iterations, of which there is at least one.
 func (s *Score) Measure(values []float64) {
 	s.Status, s.Values = Measured, values
 	s.Summary = &Summary{Mean: stat.Mean(values, nil), Min: slices.Min(values), Max: slices.Max(values)}
-	if n := float64(len(values)); n > 1 {
+	if s.IsFact() {
+		s.Summary.Mean = s.Summary.Min
+	} else if n := float64(len(values)); n > 1 {
 		margin := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile((1+confidence)/2) * math.Sqrt(stat.Variance(values, nil)/n)
 		s.Summary.Low, s.Summary.High = new(max(0, s.Summary.Mean-margin)), new(s.Summary.Mean+margin)
 	}
@@ -95,7 +110,7 @@ func (s *Score) Measure(values []float64) {
 // Cost divides the mean by the watts and the hourly price of the nodes that gave it. Either may be 0, for unknown.
 // A latency is divided by neither.
 func (s *Score) Cost(watts, price float64) {
-	if s.Summary == nil {
+	if s.Summary == nil || s.IsFact() {
 		return
 	}
 	if watts > 0 {
@@ -109,10 +124,11 @@ func (s *Score) Cost(watts, price float64) {
 	}
 }
 
-// Over is the score's mean as a multiple of another's, turned so that above 1 is better. It is nil unless both have one.
+// Over is the score's mean as a multiple of another's, turned so that above 1 is better. It is nil unless both have one,
+// and for a fact.
 func (s Score) Over(baseline Score) *float64 {
 	switch {
-	case s.Summary == nil || baseline.Summary == nil:
+	case s.Summary == nil || baseline.Summary == nil || s.IsFact():
 		return nil
 	case s.Better == Less:
 		return new(baseline.Summary.Mean / s.Summary.Mean)

@@ -33,6 +33,8 @@ var Modes = []string{AllThreads, Cores, OneThread}
 const (
 	More = "more"
 	Less = "less"
+	// Neither marks a fact, such as an MTU. It is shown, and never ranked, priced or averaged.
+	Neither = "neither"
 )
 
 // Test is one benchmark. Its commands, files and environment are Go templates over Values.

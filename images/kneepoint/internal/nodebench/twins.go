@@ -58,7 +58,9 @@ func (r Result) FindSlow() []Slow {
 func FindSlow(scores []Score, twins [][]string, threshold float64) (found []Slow) {
 	for _, test := range ByTest(scores) {
 		for _, nodes := range twins {
-			alike := slices.DeleteFunc(slices.Clone(test), func(s Score) bool { return len(s.Values) < 2 || !slices.Contains(nodes, s.Node) })
+			alike := slices.DeleteFunc(slices.Clone(test), func(s Score) bool {
+				return s.IsFact() || len(s.Values) < 2 || !slices.Contains(nodes, s.Node)
+			})
 			if len(alike) < 2 {
 				continue
 			}

@@ -18,6 +18,8 @@ type Values struct {
 	Nodes int
 	// Dir holds the files.
 	Dir string
+	// Kneepoint is the path of this program, which every test's and server's pod has.
+	Kneepoint string
 	// Host and Port are the server's.
 	Host string
 	Port int

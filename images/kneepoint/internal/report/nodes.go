@@ -101,6 +101,9 @@ func scoreBars(run nodebench.Result, test nodebench.Test, scores []nodebench.Sco
 		Title: test.Name, Unit: test.Unit,
 		Caption: fmt.Sprintf("Mean %s, with the lowest and highest iteration; %s is better.", test.Metric, test.Better),
 	}
+	if test.Better == nodebench.Neither {
+		chart.Caption = fmt.Sprintf("The %s: a fact, by which no node is ranked.", test.Metric)
+	}
 	for _, s := range scores {
 		bar := page.Bar{Text: string(s.Status)}
 		if s.Summary != nil {

@@ -32,7 +32,9 @@ type Pod struct {
 	Topology Topology
 	// Folder is empty and writable.
 	Folder string
-	Log    io.Writer
+	// Kneepoint is the path of this program.
+	Kneepoint string
+	Log       io.Writer
 }
 
 // Run returns a score for each thread mode. One that fails or hangs doesn't stop the next.
@@ -59,11 +61,17 @@ func (p Pod) Run(ctx context.Context) []nodebench.Score {
 	return scores
 }
 
+func (p Pod) values() nodebench.Values {
+	values := p.Job.Values()
+	values.Dir, values.Kneepoint = p.Folder, p.Kneepoint
+	return values
+}
+
 // prepare waits for the servers, and does what the test needs done once.
 func (p Pod) prepare(ctx context.Context) (values nodebench.Values, err error) {
 	test := p.Job.Test
-	values = p.Job.Values()
-	values.Dir, values.Threads = p.Folder, p.Topology.Threads
+	values = p.values()
+	values.Threads = p.Topology.Threads
 	if len(test.Servers) > 0 {
 		if values, err = p.reachServers(ctx, values); err != nil {
 			return values, err

@@ -20,8 +20,8 @@ func (p Pod) Serve(ctx context.Context) error {
 		return fmt.Errorf("the test %s has no server in its own pod", p.Job.Test.Name)
 	}
 	server := p.Job.Test.Servers[0]
-	values := p.Job.Values()
-	values.Dir, values.Host, values.Port = p.Folder, loopback, server.Port
+	values := p.values()
+	values.Host, values.Port = loopback, server.Port
 	if err := writeFiles(server.Files, values); err != nil {
 		return err
 	}

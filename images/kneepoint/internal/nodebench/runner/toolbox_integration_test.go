@@ -86,3 +86,28 @@ func TestServersInTheSamePodGetAPortForEachProcess(t *testing.T) {
 		}
 	}
 }
+
+func TestNaglesAlgorithmHoldsUpABurst(t *testing.T) {
+	useToolbox(t)
+	tests, err := suite.Select(suite.Builtin(), []string{"tcp-nagle-off", "tcp-nagle-on"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Linux delays an acknowledgement by at least 40 ms, less a tick of its clock.
+	const delayedUS = 30_000
+	for _, test := range tests {
+		test.Scope = nodebench.OnNode
+		if test.Servers[0].Port, err = strconv.Atoi(apptest.FreePort(t)); err != nil {
+			t.Fatal(err)
+		}
+		pod := podOf(t, test, nodebench.OneThread)
+		ctx, stop := context.WithCancel(t.Context())
+		served := make(chan error)
+		go func() { served <- pod.Serve(ctx) }()
+		s := pod.Run(t.Context())[0]
+		stop()
+		if err := <-served; err != nil || s.Summary == nil || (s.Summary.Mean > delayedUS) != (test.Name == "tcp-nagle-on") {
+			t.Errorf("%+v, %v", s, err)
+		}
+	}
+}

@@ -21,7 +21,11 @@ import (
 	"kneepoint/images/kneepoint/internal/record"
 )
 
-const filesFolder = "/etc/kneepoint"
+const (
+	filesFolder = "/etc/kneepoint"
+	// program is where each server's pod installs it.
+	program = "/opt/kneepoint/kneepoint"
+)
 
 //go:embed server.yaml.tmpl
 var manifestsText string
@@ -54,6 +58,7 @@ func Objects(job nodebench.Job, index int, site Site) ([]*unstructured.Unstructu
 		nodes = site.Nodes.Load
 	}
 	values := job.Values()
+	values.Kneepoint = program
 	values.Dir, values.Port, values.Peers, values.Threads = filesFolder, server.Port, job.Hosts(server, site.Node), int(nodes[0].CPUs)
 	if len(values.Peers) == 1 {
 		// The pod's hosts file gives its address under this name, whether IPv4 or IPv6, before DNS does.

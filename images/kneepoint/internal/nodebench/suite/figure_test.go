@@ -31,6 +31,9 @@ func figureIn(t *testing.T, name, file string) (float64, error) {
 	if name == "wrk2" {
 		test.Command = []string{"wrk", "-R", "200"}
 	}
+	if test.Parser == "sockperf" {
+		test.Command = []string{"sockperf", "--time", "2"}
+	}
 	return suite.Figure(test, test.Command, string(output))
 }
 
@@ -53,6 +56,9 @@ func TestFiguresOfRealOutput(t *testing.T) {
 		{"memtier-twemproxy", "memtier-wrong-totals", 30673},
 		{"fortio-http", "fortio-http", 44.0073},
 		{"fortio-grpc", "fortio-grpc", 48.2498},
+		{"tcp-round-trip", "sockperf", 15.292},
+		{"tcp-nagle-off", "sockperf-nagle-off", 76.113},
+		{"tcp-nagle-on", "sockperf-nagle-on", 43935.505},
 		{"wrk2", wrk2Samples + "giltene-healthy", 10.36},
 	} {
 		if got, err := figureIn(t, c.test, c.file); err != nil || math.Abs(got/c.want-1) > 1e-3 {
@@ -77,6 +83,10 @@ func TestARealFailedRunGivesNoFigure(t *testing.T) {
 		{"fortio-http", "fortio-refused", "Aborting"},
 		{"fortio-http", "fortio-errors", "of 20 calls failed"},
 		{"fortio-http", "fortio-behind", "only 19 of 100"},
+		{"tcp-round-trip", "sockperf-refused", "Connection refused"},
+		{"tcp-round-trip", "sockperf-server-killed", "forcibly closed"},
+		{"tcp-round-trip", "sockperf-halved", "half a round trip"},
+		{"tcp-round-trip", "sockperf-stalled", "replies came for only 0.801 of 2 s"},
 		{"wrk2", wrk2Samples + "dsb-http500", "failed"},
 		{"wrk2", wrk2Samples + "giltene-killed", "unanswered"},
 		{"wrk2", wrk2Samples + "dsb-refused", "empty"},

@@ -18,7 +18,7 @@ tests:
 func TestTheBuiltinSuitesHaveEveryTestOfTheStudies(t *testing.T) {
 	want := strings.Fields(`sysbench-cpu sysbench-memory sysbench-fileio iperf3-single iperf3-parallel memtier-memcached memtier-redis
 		ab wrk2 fortio-http fortio-grpc memtier-twemproxy cassandra-write cassandra-read cassandra-latency
-		redis-benchmark redis-benchmark-twemproxy`)
+		redis-benchmark redis-benchmark-twemproxy tcp-round-trip tcp-nagle-off tcp-nagle-on path-mtu`)
 	for _, stressor := range strings.Fields("vecmath matrix memcpy spawn sem shm crypt hsearch tsearch lsearch bsearch qsort atomic") {
 		want = append(want, "stress-ng-"+stressor)
 	}

@@ -19,6 +19,7 @@ var parsers = map[string]func(command []string, output string) (float64, error){
 	"fortio":          fortioLatency,
 	"iperf3":          iperf3Bandwidth,
 	"redis-benchmark": redisBenchmarkRate,
+	"sockperf":        sockperfRoundTrip,
 	"wrk2":            wrk2Latency,
 }
 
@@ -100,6 +101,34 @@ func redisBenchmarkRate(command []string, output string) (float64, error) {
 		secondsEach += 1 / rate
 	}
 	return float64(len(rows)) / secondsEach, nil
+}
+
+var (
+	sockperfMedian = regexp.MustCompile(`(?m)^sockperf: ---> percentile 50\.000 = +([\d.]+)$`)
+	sockperfFault  = regexp.MustCompile(`ERROR.*|Test end \(interrupted by (?:user|signal).*|# (?:dropped|duplicated|out-of-order) messages = [1-9]\d*`)
+	sockperfSpan   = regexp.MustCompile(`\[Valid Duration\] RunTime=([\d.]+) sec`)
+)
+
+// sockperfRoundTrip is the median in microseconds.
+func sockperfRoundTrip(command []string, output string) (float64, error) {
+	// sockperf leaves out the first 0.4 s and the last 0.05 s. The rest allows for a burst at either end.
+	const unmeasuredS = 0.75
+	if fault := sockperfFault.FindString(output); fault != "" {
+		return 0, fmt.Errorf("the run had errors: %s", Excerpt(fault))
+	}
+	median, span := sockperfMedian.FindStringSubmatch(output), sockperfSpan.FindStringSubmatch(output)
+	if median == nil || span == nil {
+		return 0, errNoFigure
+	}
+	if !strings.Contains(output, "avg-rtt=") {
+		return 0, errors.New("the sockperf parser needs --full-rtt, without which the figure is half a round trip")
+	}
+	// If the server stops answering, sockperf waits out its time and reports the replies that it had.
+	asked, _ := strconv.ParseFloat(flagValue(command, "--time"), 64)
+	if answered, _ := strconv.ParseFloat(span[1], 64); answered < 0.9*asked-unmeasuredS {
+		return 0, fmt.Errorf("replies came for only %g of %g s", answered, asked)
+	}
+	return strconv.ParseFloat(median[1], 64)
 }
 
 // wrk2Latency is p99.9 in milliseconds, from a run that a trial's rules would pass at any latency.

@@ -44,7 +44,7 @@ func validate(t nodebench.Test) []error {
 	c.Require(len(t.Command) > 0, "command", "is missing")
 	c.Require(t.Seconds >= 1 && t.Seconds <= longestIterationS, "seconds", "must be from 1 to %d", longestIterationS)
 	c.Require(t.Metric != "" && t.Unit != "", "metric, unit", "both are needed")
-	c.Require(t.Better == nodebench.More || t.Better == nodebench.Less, "better", "must be more or less, not %q", t.Better)
+	c.Require(slices.Contains([]string{nodebench.More, nodebench.Less, nodebench.Neither}, t.Better), "better", "must be more or less, or neither for a fact, not %q", t.Better)
 	c.Require(!t.ProcessPerThread || (t.Scope == nodebench.OnNode && t.Better == nodebench.More), "process_per_thread", "needs scope: node and better: more")
 	validateTemplates(&c, "command", t.Files, t.Command, t.Prepare)
 	validateParser(t, &c)

@@ -121,8 +121,12 @@ func Nodes(systems []System, options Options) (NodeComparison, error) {
 			system.Notes = append(system.Notes, "These images differ from the baseline's, and a tool's figures can move with its version: "+strings.Join(other, ", ")+".")
 		}
 		for _, test := range tests {
-			figure := figureOf(s, test[0])
-			figure.setAgainst(figureOf(*base, test[0]), s.Name == base.Name)
+			figure, ofBase := figureOf(s, test[0]), figureOf(*base, test[0])
+			figure.setAgainst(ofBase, s.Name == base.Name)
+			if figure.isFact() && figure.Summary != nil && ofBase.Summary != nil && figure.Summary.Mean != ofBase.Summary.Mean {
+				system.Notes = append(system.Notes, fmt.Sprintf("%s is %g %s, and the baseline's is %g, which can move the other figures.",
+					figure.title, figure.Summary.Mean, figure.Unit, ofBase.Summary.Mean))
+			}
 			system.Scores = append(system.Scores, figure)
 		}
 		c.Systems = append(c.Systems, system)
@@ -180,13 +184,13 @@ func (c NodeComparison) baseline() NodeSystem {
 	return c.Systems[slices.IndexFunc(c.Systems, func(s NodeSystem) bool { return s.Name == c.Baseline })]
 }
 
-// applyGate judges each test that the baseline has a figure for.
+// applyGate judges each test that the baseline has a figure for, but no fact.
 func (c *NodeComparison) applyGate(allowed float64) {
 	c.Gate = &knee.Gate{Allowed: allowed, Verdict: knee.GatePass}
 	judged := false
 	for _, s := range c.Systems {
 		for i, f := range s.Scores {
-			if s.Name == c.Baseline || c.baseline().Scores[i].Summary == nil {
+			if s.Name == c.Baseline || f.isFact() || c.baseline().Scores[i].Summary == nil {
 				continue
 			}
 			judged = true

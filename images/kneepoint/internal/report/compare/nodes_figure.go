@@ -38,6 +38,8 @@ type NodeFigure struct {
 	scope record.PowerScope
 }
 
+func (f NodeFigure) isFact() bool { return f.Better == nodebench.Neither }
+
 // figureOf leaves out a node that is slower than its twins, as a faulty server doesn't describe its kind.
 // If most are slow, they do.
 func figureOf(s System, like nodebench.Score) NodeFigure {
@@ -62,7 +64,10 @@ func figureOf(s System, like nodebench.Score) NodeFigure {
 		return f
 	}
 
-	f.Summary = combined(sound)
+	if f.Summary = combined(sound); like.IsFact() {
+		f.Summary.Mean = f.Summary.Min
+		f.Remark = strings.Join(lo.Compact(append(remarks, f.Summary.Variation())), ", ")
+	}
 	if s.PricePerHour != nil && f.Better == nodebench.More {
 		price := *s.PricePerHour
 		if sound[0].Node != "" {
@@ -96,6 +101,12 @@ func combined(scores []nodebench.Score) *nodebench.Summary {
 // setAgainst takes the ratio's range from the ends of the two intervals, which errs on the wide side.
 func (f *NodeFigure) setAgainst(base NodeFigure, isBase bool) {
 	if f.Difference = knee.Unknown; f.Summary == nil || base.Summary == nil {
+		return
+	}
+	if f.isFact() {
+		if f.Summary.Min == base.Summary.Min && f.Summary.Max == base.Summary.Max {
+			f.Difference = knee.Same
+		}
 		return
 	}
 	over, under := f.Summary, base.Summary

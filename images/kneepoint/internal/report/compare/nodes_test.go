@@ -151,3 +151,34 @@ func TestClientsOfDifferentSizesAreNotAlike(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func withMTUs(run nodebench.Result, ofNodes ...[]float64) nodebench.Result {
+	for i, values := range ofNodes {
+		s := nodebench.New(nodebench.Test{Name: "path-mtu", Unit: "bytes", Better: nodebench.Neither}, "", run.Nodes.Measured[i].Name)
+		s.Measure(values)
+		s.Cost(100, 1)
+		run.Scores = append(run.Scores, s)
+	}
+	run.Slow = run.FindSlow()
+	return run
+}
+
+func TestAnMTUIsShownButNeverAveragedRankedOrPriced(t *testing.T) {
+	jumbo := withMTUs(scored(t, "jumbo", 1, 100, 100), []float64{9000, 9000})
+	mixed := withMTUs(scored(t, "mixed", 1, 100, 100, 100, 100), []float64{9000, 9000}, []float64{1500, 1500}, []float64{9000, 1500})
+	varied := mixed.Scores[len(mixed.Scores)-1]
+	if varied.Summary.Mean != 1500 || varied.Summary.HasInterval() || varied.Watts != nil || varied.PerDollar != nil || len(mixed.Slow) > 0 ||
+		mixed.Remark(varied) != "varies from 1500 to 9000, and the lowest is given" {
+		t.Errorf("%+v, and flagged are %+v", varied, mixed.Slow)
+	}
+	c, err := compareScored(t, compare.Options{AllowedLoss: new(0.1)}, jumbo, mixed)
+	if err != nil || c.Err() != nil {
+		t.Fatal(err, c.Err())
+	}
+	if f := c.Systems[1].Scores[1]; f.Summary.Mean != 1500 || f.Ratio != nil || f.PerDollar != nil || f.PerWatt != nil || !strings.Contains(f.Remark, "varies") {
+		t.Errorf("%+v", f)
+	}
+	if out, _ := compare.Render(c, compare.Markdown); !strings.Contains(string(out), "path-mtu is 1500 bytes, and the baseline's is 9000") {
+		t.Errorf("%s", out)
+	}
+}
