@@ -58,6 +58,11 @@ spec:
       - name: rollout-timeout
         value: 10m
         description: How long an image's pull, a server's pod or a test's preparation may take.
+      - name: resume
+        value: ""
+        description: >-
+          Id of a run that was cut short, or has failed tests. It keeps its scores, and runs the other tests with its own
+          parameters and nodes. On the form, change no other field.
       - name: keep
         value: "false"
         enum: ["true", "false"]
@@ -98,57 +103,120 @@ spec:
         description: Image pull Secret in the workflow's namespace.
 
   # `setup` (from check) has the run's id and placement. The lists to loop over come from check and schedule.
+  # The graph keeps the rules in benchmark-steps, by which `argo retry` can go on after `argo stop`.
   templates:
     - name: node-benchmarks
       dag:
-        # With report as the only target, its continueOn would forgive every earlier failure too.
-        target: score report
+        # With artifacts as the only target, its continueOn would forgive every earlier failure too.
+        target: run artifacts
         tasks:
           - {name: check, template: check}
-          - name: claim
-            templateRef: {name: benchmark-steps, template: claim}
+          - name: run
+            template: run
             dependencies: [check]
-            arguments: &same-run
+            arguments:
               parameters:
                 - &checked {name: setup, value: "{{tasks.check.outputs.parameters.setup}}"}
-          - name: survey
-            templateRef: {name: benchmark-steps, template: survey}
-            dependencies: [claim]
-            withParam: "{{tasks.check.outputs.parameters.surveys}}"
+                - {name: surveys, value: "{{tasks.check.outputs.parameters.surveys}}"}
+                - {name: pulls, value: "{{tasks.check.outputs.parameters.pulls}}"}
+          - name: artifacts
+            template: artifacts
+            dependencies: [check, run]
+            when: "{{=jsonpath(tasks.check.outputs.parameters.setup, '$.artifacts')}}"
             continueOn: &whatever {failed: true, error: true}
-            arguments: {parameters: [*checked, {name: hostname, value: "{{item}}"}]}
-          - name: pull
-            template: pull
-            dependencies: [claim]
-            withParam: "{{tasks.check.outputs.parameters.pulls}}"
+            arguments: {parameters: [*checked]}
+
+    # As benchmark-steps' search, which explains reopen.
+    - name: run
+      inputs: &from-check
+        parameters: [{name: setup}, {name: surveys}, {name: pulls}]
+      dag:
+        tasks:
+          - name: claim
+            templateRef: {name: benchmark-steps, template: claim}
+            arguments: &same-run
+              parameters:
+                - &setup {name: setup, value: "{{inputs.parameters.setup}}"}
+          - name: measure
+            template: measure
+            depends: claim
+            arguments: &same-lists
+              parameters:
+                - *setup
+                - {name: surveys, value: "{{inputs.parameters.surveys}}"}
+                - {name: pulls, value: "{{inputs.parameters.pulls}}"}
+          - name: reopen
+            templateRef: {name: benchmark-steps, template: reopen}
+            depends: claim || !claim || measure
+            when: "{{tasks.measure.status}} != Succeeded"
+            arguments: *same-run
+          - {name: go-on, template: run, depends: reopen, when: "{{tasks.reopen.status}} == Succeeded", arguments: *same-lists}
+
+    - name: measure
+      inputs: *from-check
+      dag:
+        tasks:
+          - name: survey
+            templateRef: {name: benchmark-steps, template: survey-node}
+            withParam: "{{inputs.parameters.surveys}}"
+            continueOn: *whatever
+            arguments: {parameters: [*setup, {name: hostname, value: "{{item}}"}]}
+          - name: image
+            template: image
+            withParam: "{{inputs.parameters.pulls}}"
             continueOn: *whatever
             arguments:
               parameters:
-                - *checked
+                - *setup
                 - &item-host {name: host, value: "{{item.host}}"}
                 - &item-image {name: image, value: "{{item.image}}"}
-          - {name: schedule, template: schedule, dependencies: [survey, pull], arguments: *same-run}
+          - {name: schedule, template: schedule, dependencies: [survey, image], arguments: *same-run}
           - name: node
             template: node
             dependencies: [schedule]
             withParam: "{{tasks.schedule.outputs.parameters.lanes}}"
+            continueOn: *whatever
             arguments:
               parameters:
-                - *checked
+                - *setup
                 - *item-host
                 - &item-node {name: node, value: "{{item.node}}"}
                 - {name: tests, value: "{{tasks.schedule.outputs.parameters.local}}"}
           - name: network
             template: network
-            dependencies: [node]
-            arguments: {parameters: [*checked, {name: tests, value: "{{tasks.schedule.outputs.parameters.network}}"}]}
-          - {name: score, template: score, dependencies: [network], arguments: *same-run}
-          - name: report
-            templateRef: {name: benchmark-steps, template: report}
-            dependencies: [score]
-            when: "{{=jsonpath(tasks.check.outputs.parameters.setup, '$.artifacts')}}"
+            dependencies: [schedule, node]
             continueOn: *whatever
-            arguments: *same-run
+            arguments: {parameters: [*setup, {name: tests, value: "{{tasks.schedule.outputs.parameters.network}}"}]}
+          - {name: result, template: result, dependencies: [schedule, network], arguments: *same-run}
+
+    # `argo retry` reopens the nearest dag before a failed pod. These two have their own, as an earlier one would never end again.
+    - name: result
+      inputs: &only-setup
+        parameters: [{name: setup}]
+      dag:
+        tasks:
+          - {name: score, template: score, arguments: *same-run}
+
+    - name: artifacts
+      inputs: *only-setup
+      dag:
+        tasks:
+          - {name: report, templateRef: {name: benchmark-steps, template: report}, arguments: *same-run}
+
+    - name: image
+      inputs: &one-image
+        parameters: [{name: setup}, {name: host}, {name: image}]
+      annotations:
+        workflows.argoproj.io/display-name: image
+      dag:
+        tasks:
+          - name: pull
+            template: pull
+            arguments:
+              parameters:
+                - *setup
+                - &host {name: host, value: "{{inputs.parameters.host}}"}
+                - &image {name: image, value: "{{inputs.parameters.image}}"}
 
     # The nodes run side by side, each with one test at a time.
     - name: node
@@ -159,27 +227,40 @@ spec:
       parallelism: 1
       dag:
         tasks:
-          - name: alone
-            template: test
-            withParam: >-
-              {{=filter(fromJSON(inputs.parameters.tests), .server == '' and inputs.parameters.node not in split(.except, ','))}}
+          - name: test
+            template: node-test
+            withParam: "{{=filter(fromJSON(inputs.parameters.tests), inputs.parameters.node not in split(.except, ','))}}"
             continueOn: *whatever
-            arguments: &listed-test
+            arguments:
               parameters:
-                - &setup {name: setup, value: "{{inputs.parameters.setup}}"}
+                - *setup
                 - &node {name: node, value: "{{inputs.parameters.node}}"}
-                - &host {name: host, value: "{{inputs.parameters.host}}"}
+                - *host
                 - &item-test {name: test, value: "{{item.test}}"}
                 - &item-deadline {name: deadline, value: "{{item.deadline}}"}
                 - *item-image
                 - {name: server, value: "{{item.server}}"}
-          - name: with-server
-            template: test-with-server
-            dependencies: [alone]
-            withParam: >-
-              {{=filter(fromJSON(inputs.parameters.tests), .server != '' and inputs.parameters.node not in split(.except, ','))}}
-            continueOn: *whatever
-            arguments: *listed-test
+
+    - name: node-test
+      inputs: &test-and-server
+        parameters: [{name: setup}, {name: node}, {name: host}, {name: test}, {name: image}, {name: deadline}, {name: server}]
+      annotations: &named-for-test
+        workflows.argoproj.io/display-name: "test-{{inputs.parameters.test}}"
+      dag:
+        target: "{{=inputs.parameters.server == '' ? 'alone' : 'with-server'}}"
+        tasks:
+          - name: alone
+            template: test
+            arguments: &same-test
+              parameters:
+                - *setup
+                - *node
+                - *host
+                - &test {name: test, value: "{{inputs.parameters.test}}"}
+                - *image
+                - &deadline {name: deadline, value: "{{inputs.parameters.deadline}}"}
+                - {name: server, value: "{{inputs.parameters.server}}"}
+          - {name: with-server, template: test-with-server, arguments: *same-test}
 
     # These share the client node, so they run one at a time over the whole cluster.
     - name: network
@@ -197,24 +278,16 @@ spec:
     - name: network-test
       inputs: &one-test
         parameters: [{name: setup}, {name: node}, {name: host}, {name: test}, {name: image}, {name: deadline}]
-      annotations: &named-for-test
-        workflows.argoproj.io/display-name: "test-{{inputs.parameters.test}}"
+      annotations: *named-for-test
       dag:
         tasks:
           - name: serve
             template: serve
-            arguments: {parameters: [*setup, *node, &test {name: test, value: "{{inputs.parameters.test}}"}]}
+            arguments: {parameters: [*setup, *node, *test]}
           - name: client
             template: test
             dependencies: [serve]
-            arguments:
-              parameters:
-                - *setup
-                - *node
-                - *host
-                - *test
-                - {name: image, value: "{{inputs.parameters.image}}"}
-                - {name: deadline, value: "{{inputs.parameters.deadline}}"}
+            arguments: {parameters: [*setup, *node, *host, *test, *image, *deadline]}
 
     # Not retried, so that a bad parameter fails at once.
     - name: check
@@ -249,8 +322,7 @@ spec:
           - {name: pulls, valueFrom: {path: /tmp/outputs/pulls, default: ""}}
 
     - name: pull
-      inputs:
-        parameters: [{name: setup}, {name: host}, {name: image}]
+      inputs: *one-image
       annotations:
         workflows.argoproj.io/display-name: pull-image
       metadata:
@@ -280,10 +352,8 @@ spec:
           <<: *confined
 
     - name: schedule
-      inputs: &only-setup
-        parameters: [{name: setup}]
+      inputs: *only-setup
       timeout: 15m
-      retryStrategy: &once-more {limit: 1, retryPolicy: Always}
       <<: &placed
         volumes: *scratch
         podSpecPatch: "{{=jsonpath(inputs.parameters.setup, '$.placement')}}"
@@ -304,7 +374,6 @@ spec:
       inputs:
         parameters: [{name: setup}, {name: node}, {name: test}]
       timeout: "{{=jsonpath(inputs.parameters.setup, '$.serve_deadline')}}"
-      retryStrategy: {limit: 2, retryPolicy: OnError}
       <<: *placed
       container:
         args: [step, serve, *run, *uid, "--test={{inputs.parameters.test}}", &node-flag "--node={{inputs.parameters.node}}"]
@@ -330,13 +399,12 @@ spec:
             valueFrom:
               configMapKeyRef:
                 name: "{{=jsonpath(inputs.parameters.setup, '$.record')}}"
-                key: "test-{{inputs.parameters.test}}.json"
+                key: "test-{{workflow.uid}}-{{inputs.parameters.test}}.json"
                 optional: true
         <<: *wrapped
 
     - name: test-with-server
-      inputs:
-        parameters: [{name: setup}, {name: node}, {name: host}, {name: test}, {name: image}, {name: deadline}, {name: server}]
+      inputs: *test-and-server
       annotations: *named-for-test
       metadata: *test-metadata
       timeout: "{{inputs.parameters.deadline}}"
@@ -352,7 +420,6 @@ spec:
     - name: score
       inputs: *only-setup
       timeout: 15m
-      retryStrategy: *once-more
       <<: *placed
       container: {args: [step, score, *run, *uid], <<: *kneepoint}
       outputs:

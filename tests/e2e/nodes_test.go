@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,7 @@ type nodeScore struct {
 	Summary                          *struct{ Mean, Min, Max, Low, High float64 }
 	PerDollar                        float64 `json:"per_dollar"`
 	Watts                            float64
+	Resumption                       int
 }
 
 type slowNode struct{ Node, Test, Mode, Twin string }
@@ -67,6 +69,11 @@ func runNodeBenchmarks(t testing.TB, parameters ...string) nodeRun {
 		"thread-modes=all", "iterations=6", "test-duration=1s", "hang-timeout=20s", "price-per-hour=0.5")...)
 	w.await("Succeeded")
 	w.requireNoNamespace()
+	return readNodeRun(w)
+}
+
+func readNodeRun(w workflow) nodeRun {
+	t := w.t
 	saved := decode[nodeRun](t, run(t, kneepoint, "runs", "get", w.name, "--output", "json"))
 	saved.w, saved.folder = w, t.TempDir()
 	t.Log("\n" + run(t, kneepoint, "runs", "get", w.name, "--out", saved.folder))
@@ -138,6 +145,77 @@ func TestLongNodeBenchmarksFlagASlowNodeAndOutliveAFailure(t *testing.T) {
 	r.requireHalfTheCPUIsFlagged()
 	r.requireFailuresInReport(map[string]string{"fails": "Cannot open file"})
 	r.requireDashboardAndCompare("sysbench-cpu", "Per watt")
+}
+
+// submitUntil starts a run on one node, and returns it once the pod of a test has finished its first iteration of three.
+func submitUntil(t *testing.T, suites, test string) workflow {
+	w := submit(t, "node-benchmarks", on(ownNode(t)), "suites="+suites, "thread-modes=one", "iterations=3", "test-duration=4s", "power=none")
+	w.meanwhile(func() error {
+		logs, _ := try("kubectl", "logs", "--selector", podOfTest(w, test))
+		if !strings.Contains(logs, "iteration 1 of") {
+			return errors.New(test + " has not begun")
+		}
+		return nil
+	})
+	return w
+}
+
+func podOfTest(w workflow, test string) string {
+	return "workflows.argoproj.io/workflow=" + w.name + ",kneepoint.io/test=" + test
+}
+
+func stopNodeRun(w workflow) nodeRun {
+	run(w.t, "argo", "stop", w.name)
+	w.await("Failed")
+	w.requireNoNamespace()
+	return readNodeRun(w)
+}
+
+// requireWentOn wants every test measured: the earlier scores as they were, and the others after the resumption.
+func (r nodeRun) requireWentOn(tests int, earlier []nodeScore) {
+	kept := slices.DeleteFunc(slices.Clone(r.Scores), func(s nodeScore) bool { return s.Resumption > 0 })
+	unmeasured := slices.ContainsFunc(r.Scores, func(s nodeScore) bool { return s.Status != "measured" })
+	if len(r.Scores) != tests || unmeasured || len(earlier) == 0 || len(earlier) == tests || !reflect.DeepEqual(kept, earlier) {
+		r.w.t.Fatalf("the scores were %+v, and are now %+v", earlier, r.Scores)
+	}
+	r.w.requireNoNamespace()
+}
+
+func TestLongTCPLatencyIsMeasuredAcrossAResumption(t *testing.T) {
+	w := submitUntil(t, "sysbench-cpu tcp-latency", "tcp-nagle-off")
+	before := stopNodeRun(w)
+	requireText(t, w.logs(), "-p resume="+w.name)
+	resumed := submit(t, "node-benchmarks", "resume="+w.name)
+	resumed.await("Succeeded")
+	after := readNodeRun(w)
+	after.requireWentOn(5, before.Scores)
+	for _, s := range before.Scores {
+		if strings.Contains(resumed.graph(), "test-"+s.Test) {
+			t.Errorf("%s was run again", s.Test)
+		}
+	}
+	mean := func(test string) float64 { return after.score(test, "", after.Scores[0].Node).Summary.Mean }
+	// Linux delays an acknowledgement by some 40 ms.
+	if off, on, mtu := mean("tcp-nagle-off"), mean("tcp-nagle-on"), mean("path-mtu"); off > 10_000 || on < 30_000 || mtu != 1500 {
+		t.Errorf("%g us without Nagle's algorithm, %g us with it, and an MTU of %g", off, on, mtu)
+	}
+	requireText(t, run(t, kneepoint, "compare", after.folder), "tcp-nagle-off", "tcp-nagle-on", "path-mtu")
+}
+
+func TestLongStoppedNodeBenchmarksAreRetried(t *testing.T) {
+	w := submitUntil(t, "iperf3-single sysbench", "sysbench-memory")
+	before := stopNodeRun(w)
+	run(t, "argo", "retry", w.name)
+	w.await("Succeeded")
+	readNodeRun(w).requireWentOn(4, before.Scores)
+}
+
+func TestLongANodeTestWhosePodIsLostIsRunAgain(t *testing.T) {
+	w := submitUntil(t, "sysbench-cpu sysbench-memory", "sysbench-memory")
+	run(t, "kubectl", "delete", "pod", "--selector", podOfTest(w, "sysbench-memory"))
+	w.await("Succeeded")
+	after := readNodeRun(w)
+	after.requireWentOn(2, after.Scores[:1])
 }
 
 // This adds the network, the servers, a hang and power.

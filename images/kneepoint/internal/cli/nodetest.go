@@ -37,6 +37,9 @@ func nodeTestCommand() *cobra.Command {
 				return err
 			}
 			pod := runner.Pod{Node: node, Log: cmd.OutOrStdout(), Topology: runner.TopologyOf(hardware.Read(os.DirFS("/")), runtime.NumCPU())}
+			if os.Getenv(jobVariable) == "" {
+				return fmt.Errorf("%s holds no job, as in a pod that `argo retry` repeats before the step reopen", jobVariable)
+			}
 			if err := json.Unmarshal([]byte(os.Getenv(jobVariable)), &pod.Job); err != nil {
 				return fmt.Errorf("%s holds no job: %w", jobVariable, err)
 			}
@@ -74,6 +77,10 @@ func runNodeTest(ctx context.Context, pod runner.Pod) (failure error) {
 		if s.Status == nodebench.Failed {
 			failure = errors.Join(failure, fmt.Errorf("%s: %s", s.Title(), s.Reason))
 		}
+	}
+	if failure != nil && ctx.Err() != nil {
+		// A pod that was stopped says nothing about its node. Without scores, its test is run again.
+		return failure
 	}
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), cluster.SaveLimit)
 	defer cancel()

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -9,17 +10,20 @@ import (
 	"kneepoint/images/kneepoint/internal/nodebench"
 )
 
-// SaveScores saves the scores of one test on one node.
+// SaveScores saves the scores of one test on one node. A step can't delete those of a try that failed, so each
+// resumption has names of its own.
 func (s Runs) SaveScores(ctx context.Context, run string, scores []nodebench.Score) error {
-	return s.save(ctx, RecordName(run)+".scores-"+nodebench.Key(scores[0].Test, scores[0].Node), scoreLabels(run), scores)
+	name := RecordName(run) + ".scores-" + nodebench.Key(scores[0].Test, scores[0].Node)
+	if resumption := scores[0].Resumption; resumption > 0 {
+		name += fmt.Sprint("-", resumption)
+	}
+	return s.save(ctx, name, scoreLabels(run), scores)
 }
 
 // Scores returns a run's scores, in order.
 func (s Runs) Scores(ctx context.Context, run string) ([]nodebench.Score, error) {
 	records, err := load[[]nodebench.Score](ctx, s, scoreLabels(run))
-	scores := slices.Concat(records...)
-	nodebench.Sort(scores)
-	return scores, err
+	return nodebench.Standing(slices.Concat(records...)), err
 }
 
 func scoreLabels(run string) labels.Set {

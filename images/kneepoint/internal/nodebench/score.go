@@ -38,6 +38,8 @@ type Score struct {
 	Better string `json:"better"`
 	Status Status `json:"status"`
 	Reason string `json:"reason,omitempty"`
+	// Resumption is how many times the run had been resumed when the test ran.
+	Resumption int `json:"resumption,omitempty"`
 
 	Threads int `json:"threads,omitempty"`
 	// SameAs is the mode whose iterations these are, on a node where both modes have as many threads.

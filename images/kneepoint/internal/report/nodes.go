@@ -61,6 +61,9 @@ func nodeFindings(run nodebench.Result) []page.Block {
 	if run.Status != record.Complete {
 		notes.Items = append([]string{fmt.Sprintf("The run is %s: tests are missing, and no node was checked against its twins.", run.Status)}, notes.Items...)
 	}
+	if advice := run.HowToGoOn(); advice != "" && run.Status != record.Running {
+		notes.Items = append(slices.Clip(notes.Items), advice+".")
+	}
 	for _, callout := range []page.Callout{slow, failed, skipped, notes} {
 		if callout.Items = slices.Compact(slices.Clone(callout.Items)); len(callout.Items) > mostFindings {
 			callout.Items = append(callout.Items[:mostFindings], fmt.Sprintf("And %d more.", len(callout.Items)-mostFindings))

@@ -7,6 +7,7 @@ import (
 
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/plumbing/escape"
+	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
@@ -20,7 +21,11 @@ func scoresText(r nodebench.Result) string {
 		names := []string{s.Test, cmp.Or(s.Mode, "-"), cmp.Or(s.Node, "(all)")}
 		rows = append(rows, slices.Concat(names, figures, []string{s.Unit, fixed(r.Relative(s), 2), r.Remark(s)}))
 	}
-	return page.Aligned(rows) + "\n" + r.Summary() + "\n"
+	text := page.Aligned(rows) + "\n" + r.Summary() + "\n"
+	if advice := r.HowToGoOn(); advice != "" && r.Status != record.Running {
+		text += advice + "\n"
+	}
+	return text
 }
 
 func scoreRows(r nodebench.Result) [][]string {

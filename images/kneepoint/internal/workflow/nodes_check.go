@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
+	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/deploy/placement"
 	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/nodebench/suite"
@@ -27,6 +30,27 @@ func (s Steps) CheckNodes(ctx context.Context, r Request) error {
 	if err != nil {
 		return err
 	}
+	var run nodebench.Result
+	if id := strings.TrimSpace(workflow.Parameters["resume"]); id != "" {
+		run, err = s.resumeNodes(ctx, workflow, id)
+	} else {
+		run, err = s.beginNodes(ctx, workflow)
+	}
+	if err != nil {
+		return err
+	}
+	s.sayNodePlan(run)
+	handover, err := nodeSetupOf(run, workflow)
+	if err != nil {
+		return err
+	}
+	if err := s.announce(ctx, workflow, run); err != nil {
+		return err
+	}
+	return s.output(map[string]any{"setup": handover, "surveys": record.Hostnames(surveyedNodes(run.Nodes)), "pulls": pullsOf(run)})
+}
+
+func (s Steps) beginNodes(ctx context.Context, workflow cluster.Workflow) (nodebench.Result, error) {
 	run := nodebench.Result{Result: s.newRun(workflow)}
 	var problems params.Problems
 	run.Plan, run.Benchmarks, problems = suite.ParsePlan(workflow.Parameters, func(configMap string) (string, error) {
@@ -48,21 +72,9 @@ func (s Steps) CheckNodes(ctx context.Context, r Request) error {
 		}
 	}
 	if problems = append(problems, unreachable...); len(problems) > 0 {
-		return problems
+		return run, problems
 	}
-
-	if run, err = create(ctx, s.Runs, run, runIDs(workflow, longestRunID)); err != nil {
-		return err
-	}
-	s.sayNodePlan(run)
-	handover, err := nodeSetupOf(run, workflow)
-	if err != nil {
-		return err
-	}
-	if err := s.announce(ctx, workflow, run); err != nil {
-		return err
-	}
-	return s.output(map[string]any{"setup": handover, "surveys": record.Hostnames(surveyedNodes(run.Nodes)), "pulls": pullsOf(run)})
+	return create(ctx, s.Runs, run, runIDs(workflow, longestRunID))
 }
 
 func (s Steps) chooseEachNode(ctx context.Context, run *nodebench.Result) (problems []error) {
@@ -122,14 +134,19 @@ func whySkipped(test nodebench.Test, nodes record.Placement) string {
 func (s Steps) sayNodePlan(run nodebench.Result) {
 	s.say("Run          %s\nMeasured     %s\nClient       %s", run.Run, listNodes(run.Nodes.Measured), listNodes(run.Nodes.Load))
 	var length time.Duration
+	left := turnsLeft(run)
 	for _, job := range run.Jobs() {
 		if job.Test.Skip != "" {
 			s.say("Skipped      %s: %s", job.Test.Name, job.Test.Skip)
 			continue
 		}
-		turns := len(job.ThreadModes())
-		if job.Test.Scope == nodebench.OverNetwork {
-			turns = job.Nodes
+		turns := lo.CountBy(left, func(t turn) bool { return t.job.Test.Name == job.Test.Name })
+		if turns == 0 {
+			s.say("Kept         %s", job.Test.Name)
+			continue
+		}
+		if job.Test.Scope == nodebench.OnNode {
+			turns = len(job.ThreadModes())
 		}
 		length += spec.Seconds(turns * job.Iterations * job.Test.Seconds)
 		s.say("Test         %s: %d iterations of %d s", job.Test.Name, job.Iterations, job.Test.Seconds)

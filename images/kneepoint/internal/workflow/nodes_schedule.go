@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -15,23 +16,23 @@ import (
 
 const pullLabel = "kneepoint.io/pull"
 
-// Schedule makes the run's namespace and lists the tests to run. One whose image didn't start on its node fails here:
-// its own pod would wait out a deadline that is set for hours of iterations.
+// Schedule makes the run's namespace and lists the tests that it has yet to run. One whose image didn't start on its node
+// fails here: its own pod would wait out a deadline that is set for hours of iterations.
 func (s Steps) Schedule(ctx context.Context, run nodebench.Result) error {
 	making, cancel := context.WithTimeout(ctx, spec.Seconds(run.Plan.RolloutTimeoutS))
 	defer cancel()
 	if err := s.makeNamespace(making, run.Result); err != nil {
 		return err
 	}
-	pods, err := s.Pods.Pods(ctx, s.Home, labels.Set{cluster.RunLabel: run.Run, pullLabel: run.WorkflowUID}.String())
+	pods, err := s.podsSinceResumption(ctx, run, labels.Set{pullLabel: run.WorkflowUID}.String())
 	if err != nil {
 		return err
 	}
-	settled := map[string]bool{}
-	for _, t := range turnsOf(run) {
-		if reason := whyUnpulled(t, pods); reason != "" && t.job.Test.Skip == "" {
+	settled := run.Settled()
+	for _, t := range turnsLeft(run) {
+		if reason := whyUnpulled(t, pods); reason != "" {
 			settled[t.key()] = true
-			if err := s.saveUnmeasured(ctx, t, nodebench.Failed, reason); err != nil {
+			if err := s.saveUnmeasured(ctx, run, t, nodebench.Failed, reason); err != nil {
 				return err
 			}
 		}
@@ -41,6 +42,13 @@ func (s Steps) Schedule(ctx context.Context, run nodebench.Result) error {
 	}
 	planned := scheduleOf(run, settled)
 	return s.output(map[string]any{"lanes": planned.lanes, "local": planned.local, "network": planned.network})
+}
+
+// podsSinceResumption leaves out the run's earlier pods, whose troubles may be over.
+func (s Steps) podsSinceResumption(ctx context.Context, run nodebench.Result, selector string) ([]corev1.Pod, error) {
+	pods, err := s.Pods.Pods(ctx, s.Home, selector+","+labels.Set{cluster.RunLabel: run.Run}.String())
+	resumed := lo.LastOrEmpty(run.Resumptions).At
+	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return pod.CreationTimestamp.Time.Before(resumed) }), err
 }
 
 func whyUnpulled(t turn, pods []corev1.Pod) string {

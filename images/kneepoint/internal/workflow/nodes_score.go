@@ -12,7 +12,6 @@ import (
 
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/nodebench"
@@ -28,7 +27,7 @@ const (
 )
 
 // Score saves a score for every test, flags the nodes that are slower than their twins, and publishes the result.
-// It fails only if nothing at all was measured.
+// It fails only if nothing at all was measured, or so that Reopen repeats a test whose pod was lost.
 func (s Steps) Score(ctx context.Context, run nodebench.Result) error {
 	// Argo may repeat the step after it has completed the run.
 	if run.Status != record.Complete {
@@ -56,11 +55,13 @@ func (s Steps) completeScores(ctx context.Context, run nodebench.Result) (nodebe
 		return run, err
 	}
 	saved, err := s.Runs.Load(ctx, run.Run)
-	if err == nil {
-		run = saved.(nodebench.Result)
-		err = s.settleMissing(ctx, run)
+	if err != nil {
+		return run, err
 	}
-	if err == nil {
+	if run = saved.(nodebench.Result); s.repeatsLostTests(ctx, run) {
+		return run, fmt.Errorf("the pods of %d test(s) left no scores, so the step reopen runs them again", len(turnsLeft(run)))
+	}
+	if err = s.settleMissing(ctx, run); err == nil {
 		run.Scores, err = s.Runs.Scores(ctx, run.Run)
 	}
 	if err != nil {
@@ -94,21 +95,17 @@ func noteLimits(run *nodebench.Result) {
 
 func keyOf(s nodebench.Score) string { return nodebench.Key(s.Test, s.Node) }
 
-func keysOf(scores []nodebench.Score) map[string]bool {
-	return lo.Associate(scores, func(s nodebench.Score) (string, bool) { return keyOf(s), true })
-}
-
 // settleMissing saves the reason for each test that left no scores.
 func (s Steps) settleMissing(ctx context.Context, run nodebench.Result) error {
-	pods, failure := s.Pods.Pods(ctx, s.Home, testLabel+","+labels.Set{cluster.RunLabel: run.Run}.String())
-	saved := keysOf(run.Scores)
+	pods, failure := s.podsSinceResumption(ctx, run, testLabel)
+	saved := run.Settled()
 	for _, t := range turnsOf(run) {
 		switch {
 		case saved[t.key()]:
 		case t.job.Test.Skip != "":
-			failure = errors.Join(failure, s.saveUnmeasured(ctx, t, nodebench.Skipped, t.job.Test.Skip))
+			failure = errors.Join(failure, s.saveUnmeasured(ctx, run, t, nodebench.Skipped, t.job.Test.Skip))
 		default:
-			failure = errors.Join(failure, s.saveUnmeasured(ctx, t, nodebench.Failed, "its pod saved no scores: "+fateOf(t, pods)))
+			failure = errors.Join(failure, s.saveUnmeasured(ctx, run, t, nodebench.Failed, "its pod saved no scores: "+fateOf(t, pods)))
 		}
 	}
 	return failure
@@ -129,7 +126,7 @@ func (s Steps) collectScores(ctx context.Context, run nodebench.Result) error {
 	if err != nil {
 		return err
 	}
-	saved := keysOf(run.Scores)
+	saved := run.Settled()
 	fresh = slices.DeleteFunc(fresh, func(s nodebench.Score) bool { return saved[keyOf(s)] })
 	if unpowered := s.addCosts(ctx, run, fresh); unpowered != nil {
 		err = s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
@@ -139,7 +136,7 @@ func (s Steps) collectScores(ctx context.Context, run nodebench.Result) error {
 		})
 	}
 	for _, scores := range lo.PartitionBy(fresh, keyOf) {
-		err = errors.Join(err, s.Runs.SaveScores(ctx, run.Run, scores))
+		err = errors.Join(err, s.saveScores(ctx, run, scores))
 	}
 	return err
 }

@@ -20,7 +20,12 @@ import (
 // noteImages adds the digests of the pods' images to the run.
 func (s Steps) noteImages(ctx context.Context, run nodebench.Result, pods []corev1.Pod) error {
 	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
-		saved.Images = lo.Assign(saved.Images, lo.OmitByValues(cluster.Images(pods), []string{""}))
+		images := lo.OmitByValues(cluster.Images(pods), []string{""})
+		// One image may have another digest on each architecture.
+		if len(lo.UniqBy(surveyedNodes(run.Nodes), func(n record.Node) string { return n.Architecture })) == 1 {
+			noteChangedImages(saved, images)
+		}
+		saved.Images = lo.Assign(saved.Images, images)
 	})
 }
 
@@ -35,7 +40,7 @@ func (s Steps) Serve(ctx context.Context, run nodebench.Result, test, node strin
 		s.say("Warning: the scores so far will be saved later: %v", err)
 	}
 	if err := s.startServers(ctx, run, turns[i]); err != nil {
-		return errors.Join(err, s.saveUnmeasured(ctx, turns[i], nodebench.Failed, "its server did not start: "+err.Error()))
+		return errors.Join(err, s.saveUnmeasured(ctx, run, turns[i], nodebench.Failed, "its server did not start: "+err.Error()))
 	}
 	return nil
 }
@@ -74,7 +79,14 @@ func (s Steps) startServers(ctx context.Context, run nodebench.Result, t turn) e
 	return s.noteImages(ctx, run, pods)
 }
 
-func (s Steps) saveUnmeasured(ctx context.Context, t turn, status nodebench.Status, reason string) error {
+func (s Steps) saveUnmeasured(ctx context.Context, run nodebench.Result, t turn, status nodebench.Status, reason string) error {
 	s.say("%s %s: %s: %s", t.job.Test.Name, t.node, status, reason)
-	return s.Runs.SaveScores(ctx, t.job.Run, nodebench.Unmeasured(t.job, t.node, status, reason))
+	return s.saveScores(ctx, run, nodebench.Unmeasured(t.job, t.node, status, reason))
+}
+
+func (s Steps) saveScores(ctx context.Context, run nodebench.Result, scores []nodebench.Score) error {
+	for i := range scores {
+		scores[i].Resumption = len(run.Resumptions)
+	}
+	return s.Runs.SaveScores(ctx, run.Run, scores)
 }

@@ -43,7 +43,7 @@ func nodeRun(t *testing.T, s Steps, lab bool, suites string) nodebench.Result {
 	return run
 }
 
-// leaveScores does what a test's pod does.
+// leaveScores does what a test's pod does. Without values, the test failed.
 func leaveScores(t *testing.T, s Steps, run nodebench.Result, test, node string, values ...float64) {
 	t.Helper()
 	for _, job := range run.Jobs() {
@@ -51,7 +51,9 @@ func leaveScores(t *testing.T, s Steps, run nodebench.Result, test, node string,
 			continue
 		}
 		measured := nodebench.New(job.Test, job.ThreadModes()[0], node)
-		measured.Measure(values)
+		if measured.Status = nodebench.Failed; len(values) > 0 {
+			measured.Measure(values)
+		}
 		if err := s.Runs.In(job.Namespace).SaveScores(t.Context(), run.Run, []nodebench.Score{measured}); err != nil {
 			t.Fatal(err)
 		}

@@ -33,6 +33,12 @@ func turnsOf(run nodebench.Result) (turns []turn) {
 	return turns
 }
 
+// turnsLeft leaves out the turns that are skipped, or have their scores.
+func turnsLeft(run nodebench.Result) []turn {
+	settled := run.Settled()
+	return lo.Filter(turnsOf(run), func(t turn, _ int) bool { return t.job.Test.Skip == "" && !settled[t.key()] })
+}
+
 func (t turn) key() string { return nodebench.Key(t.job.Test.Name, t.node) }
 
 // pull is a pod that only proves that an image runs on a node.
@@ -51,6 +57,5 @@ func (t turn) pulls() []pull {
 }
 
 func pullsOf(run nodebench.Result) []pull {
-	wanted := lo.Filter(turnsOf(run), func(t turn, _ int) bool { return t.job.Test.Skip == "" })
-	return lo.Uniq(lo.FlatMap(wanted, func(t turn, _ int) []pull { return t.pulls() }))
+	return lo.Uniq(lo.FlatMap(turnsLeft(run), func(t turn, _ int) []pull { return t.pulls() }))
 }

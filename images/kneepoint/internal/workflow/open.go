@@ -40,13 +40,10 @@ func whileOpen[Run record.Saved](do runStep[Run]) runStep[Run] {
 
 // checkOpen fails in a step that `argo retry` repeats after the run has given up its deployment and its nodes.
 func checkOpen(saved record.Saved) error {
-	switch run, resumable := saved.(record.Result); {
-	case saved.Common().Status == record.Running:
-		return nil
-	case resumable:
+	if run := saved.Common(); run.Status != record.Running {
 		return fmt.Errorf("run %s has been torn down, so the step reopen deploys it again", run.Run)
 	}
-	return fmt.Errorf("run %s has been torn down, and node benchmarks can't be resumed: submit the suites that it lacks", saved.Common().Run)
+	return nil
 }
 
 func (s Steps) checkNamespace(ctx context.Context, run record.Result) error {
@@ -59,14 +56,15 @@ func (s Steps) checkNamespace(ctx context.Context, run record.Result) error {
 
 // tryTwice repeats a step that fails, as the cluster may only have been away for a moment. Argo's own retries
 // would add a node to the graph for every trial, and can hang `argo retry`.
-func tryTwice(do runStep[record.Result]) runStep[record.Result] {
-	return func(ctx context.Context, s Steps, run record.Result) error {
+func tryTwice[Run record.Saved](do runStep[Run]) runStep[Run] {
+	return func(ctx context.Context, s Steps, run Run) error {
 		failure := do(ctx, s, run)
 		if failure == nil || poll.Sleep(ctx, retryPause) != nil {
 			return failure
 		}
-		again, err := s.Runs.Get(ctx, run.Run)
-		if err != nil || checkOwner(again, run.WorkflowUID) != nil || (checkOpen(again) != nil && !again.InStudy()) {
+		saved, err := s.Runs.Load(ctx, run.Common().Run)
+		again, isOfKind := saved.(Run)
+		if err != nil || !isOfKind || checkOwner(again.Common(), run.Common().WorkflowUID) != nil || (checkOpen(again) != nil && !again.Common().InStudy()) {
 			return failure
 		}
 		s.say("Trying once more, after: %v", failure)

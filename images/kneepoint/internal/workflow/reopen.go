@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -17,7 +18,14 @@ const mostFruitlessResumptions = 3
 
 // Reopen follows a failed measurement. The runs go on if they have been torn down since, which means `argo retry`, or if all
 // that failed was a pod that the cluster took away. Otherwise Reopen fails too.
-func (s Steps) Reopen(ctx context.Context, runs []record.Result) error {
+func (s Steps) Reopen(ctx context.Context, saved record.Saved) error {
+	if nodes, is := saved.(nodebench.Result); is {
+		return s.reopenNodes(ctx, nodes)
+	}
+	return withPeers(method(Steps.reopenSearches))(ctx, s, saved.Common())
+}
+
+func (s Steps) reopenSearches(ctx context.Context, runs []record.Result) error {
 	byStatus := lo.GroupBy(runs, func(run record.Result) record.Status { return run.Status })
 	going, first := byStatus[record.Running], runs[0]
 	step, lost := s.Causes.FailedStep(ctx, first.Workflow, first.WorkflowUID)

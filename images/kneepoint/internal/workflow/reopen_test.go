@@ -16,9 +16,11 @@ import (
 )
 
 // failStep gives workflow "a" a failed step whose pod has gone. With no node, the pod was refused.
-func failStep(t *testing.T, s Steps, step, node string) {
+func failStep(t *testing.T, s Steps, step, node string) { failStepOf(t, s, "a", step, node) }
+
+func failStepOf(t *testing.T, s Steps, workflow, step, node string) {
 	patch := fmt.Sprintf(`{"status": {"nodes": {"n": {"name": "a.step", "type": "Pod", "phase": "Error", "templateName": %q, "hostNodeName": %q}}}}`, step, node)
-	_, err := clusterOf(s).Dynamic.Resource(workflows).Namespace("home").Patch(t.Context(), "a", types.MergePatchType, []byte(patch), metav1.PatchOptions{})
+	_, err := clusterOf(s).Dynamic.Resource(workflows).Namespace("home").Patch(t.Context(), workflow, types.MergePatchType, []byte(patch), metav1.PatchOptions{})
 	must(t, err)
 }
 

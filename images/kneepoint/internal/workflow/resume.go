@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ func (s Steps) checkResumption(ctx context.Context, workflow cluster.Workflow, e
 	now.Plan.ShareNodes = now.Plan.ShareNodes || earlier.Nodes.LoadIsShared()
 	asked := now.Plan
 	lanes, measured := s.lanesToResume(ctx, earlier)
-	now.Plan.NodeSelector = fmt.Sprintf("%s in (%s)", corev1.LabelHostname, strings.Join(record.Hostnames(measured), ","))
+	now.Plan.NodeSelector = selectorOf(measured)
 	now.Plan.Search.Lanes = lo.CountBy(lanes, func(lane record.Lane) bool { return lane.Lost == "" })
 	if problems = s.inspect(ctx, workflow, &now, reserved...); len(problems) > 0 {
 		return nil, problems
@@ -54,13 +55,26 @@ func (s Steps) checkResumption(ctx context.Context, workflow cluster.Workflow, e
 	}
 	earlier.Nodes.Measured, now.Nodes.Measured = measured, now.MeasuredInAllLanes()
 	return func(saved *record.Result) {
-		saved.Workflow, saved.WorkflowUID = workflow.Name, workflow.UID
 		saved.Plan, saved.Nodes.Load, saved.Lanes = now.Plan, now.Nodes.Load, lanes
-		saved.AddNotes(now.CodedNotes()...)
-		if saved.Version != s.Version {
-			saved.Notef(record.NoteResumed, "Kneepoint %s began the run, and %s resumed it.", saved.Version, s.Version)
-		}
+		s.giveTo(workflow, saved, now.CodedNotes())
 	}, changedSince(earlier, now)
+}
+
+// giveTo makes a run a workflow's, with the notes of that workflow's check.
+func (s Steps) giveTo(workflow cluster.Workflow, run *record.Result, notes []record.Note) {
+	run.Workflow, run.WorkflowUID = workflow.Name, workflow.UID
+	run.AddNotes(notes...)
+	if run.Version != s.Version {
+		run.Notef(record.NoteResumed, "Kneepoint %s began the run, and %s resumed it.", run.Version, s.Version)
+	}
+}
+
+// selectorOf matches just these nodes. It is empty if there are none.
+func selectorOf(nodes []record.Node) string {
+	if len(nodes) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s in (%s)", corev1.LabelHostname, strings.Join(record.Hostnames(nodes), ","))
 }
 
 // lanesToResume gives a run its lanes again, but for those whose nodes are away, and returns the nodes that it then measures.
@@ -81,20 +95,27 @@ func (s Steps) lanesToResume(ctx context.Context, earlier record.Result) (lanes 
 	return lanes, lo.CoalesceSliceOrEmpty(measured, earlier.Nodes.Measured)
 }
 
-func (s Steps) resumable(ctx context.Context, workflow cluster.Workflow, id string) (record.Result, error) {
+func (s Steps) loadToResume(ctx context.Context, id string) (record.Saved, error) {
 	if err := params.CheckRunID(id); err != nil {
-		return record.Result{}, err
+		return nil, err
 	}
 	saved, err := s.Runs.Load(ctx, id)
-	earlier, isSearch := saved.(record.Result)
-	switch {
-	case err != nil:
+	if err != nil {
 		if variants, _ := s.Runs.Study(ctx, id); len(variants) > 0 {
 			err = fmt.Errorf("%s is a study: resume it with the %s template", id, templateOf(*variants[0].Study))
 		}
+	}
+	return saved, err
+}
+
+func (s Steps) resumable(ctx context.Context, workflow cluster.Workflow, id string) (record.Result, error) {
+	saved, err := s.loadToResume(ctx, id)
+	earlier, isSearch := saved.(record.Result)
+	switch {
+	case err != nil:
 		return earlier, err
 	case !isSearch:
-		return earlier, fmt.Errorf("%s is a run of node benchmarks, which can't be resumed: submit the suites that it lacks", id)
+		return earlier, fmt.Errorf("%s is a run of node benchmarks: resume it with the node-benchmarks template", id)
 	case !hasMoreToDo(earlier, workflow):
 		return earlier, fmt.Errorf("run %s is complete: kneepoint runs get %[1]s. Only an adaptive search goes on, given a finer precision than it has", id)
 	}
@@ -135,18 +156,32 @@ func (s Steps) checkEnded(ctx context.Context, workflow cluster.Workflow, earlie
 
 // changedSince names what would make the trials of one run incomparable.
 func changedSince(earlier, now record.Result) (problems []error) {
-	for _, node := range earlier.Nodes.Measured {
-		i := slices.IndexFunc(now.Nodes.Measured, func(n record.Node) bool { return n.Hostname == node.Hostname })
-		if i < 0 {
-			problems = append(problems, fmt.Errorf("resume: node %s can no longer be measured", node.Name))
-		} else if same := now.Nodes.Measured[i]; same.String() != node.String() || same.Kernel != node.Kernel {
-			problems = append(problems, fmt.Errorf("resume: the run measured %s on kernel %s, which is now %s on %s: start a new run",
-				node, node.Kernel, same, same.Kernel))
-		}
-	}
+	problems = changedNodes(earlier.Nodes.Measured, now.Nodes.Measured)
 	if was, is := earlier.Plan.Deployment.OverlayCommit, now.Plan.Deployment.OverlayCommit; was != "" && was != is {
 		problems = append(problems, fmt.Errorf("resume: the run began with commit %s of its overlay, whose ref is now at %s: "+
 			"move the ref back, or start a new run", was, is))
 	}
 	return problems
+}
+
+func changedNodes(earlier, now []record.Node) (problems []error) {
+	for _, node := range earlier {
+		i := slices.IndexFunc(now, func(n record.Node) bool { return n.Hostname == node.Hostname })
+		if i < 0 {
+			problems = append(problems, fmt.Errorf("resume: node %s can no longer be measured", node.Name))
+		} else if same := now[i]; same.String() != node.String() || same.Kernel != node.Kernel {
+			problems = append(problems, fmt.Errorf("resume: the run had %s on kernel %s, which is now %s on %s: start a new run",
+				node, node.Kernel, same, same.Kernel))
+		}
+	}
+	return problems
+}
+
+// noteChangedImages names those of a resumed run's images whose digests are no longer the saved ones.
+func noteChangedImages(run *record.Result, images map[string]string) {
+	for _, image := range slices.Sorted(maps.Keys(images)) {
+		if was, is := run.Images[image], images[image]; was != "" && is != "" && was != is && len(run.Resumptions) > 0 {
+			run.Notef(record.NoteResumed, "The image %s is not the one that the run began with, %s.", image, was)
+		}
+	}
 }

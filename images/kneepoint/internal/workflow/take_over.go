@@ -3,8 +3,12 @@ package workflow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
+	"github.com/samber/lo"
+
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 )
 
@@ -14,10 +18,12 @@ func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(
 		return earlier, err
 	}
 	// The tear-down may have saved one more trial.
-	closed, err := s.Runs.Get(ctx, earlier.Run)
+	loaded, err := s.Runs.Load(ctx, earlier.Run)
 	if err != nil {
 		return earlier, err
 	}
+	closed := loaded.Common()
+	kept, note := whatIsKept(loaded)
 	resumption := record.Resumption{BeforeTrial: len(closed.Trials) + 1, At: time.Now().UTC(), Workflow: earlier.Workflow, After: closed.Interruption}
 	resumption.HadKnee = closed.Knee != nil
 	var lost error
@@ -31,16 +37,33 @@ func (s Steps) takeOver(ctx context.Context, earlier record.Result, change func(
 			saved.Claimed = time.Time{}
 		}
 		saved.Resumptions = append(saved.Resumptions, resumption)
-		if len(closed.Trials) > 0 {
-			saved.Notef(record.NoteResumed, "The run was resumed on a new deployment, %s after trial %d.",
-				time.Since(closed.Trials[len(closed.Trials)-1].Recorded).Round(time.Second), len(closed.Trials))
+		if note != "" {
+			saved.Note(record.NoteResumed, note)
 		}
 	})
 	if err := errors.Join(err, lost); err != nil {
 		return earlier, err
 	}
-	s.say("Run %s goes on from its %d saved trial(s)", earlier.Run, len(closed.Trials))
+	s.say("Run %s goes on from its %s", earlier.Run, kept)
 	return s.Runs.Get(ctx, earlier.Run)
+}
+
+// whatIsKept counts a resumed run's figures. If it has any, the note tells its readers of the gap after them.
+func whatIsKept(saved record.Saved) (count, note string) {
+	since := func(last time.Time) time.Duration { return time.Since(last).Round(time.Second) }
+	if nodes, is := saved.(nodebench.Result); is {
+		measured := lo.Filter(nodes.Scores, func(s nodebench.Score, _ int) bool { return s.Status == nodebench.Measured })
+		if len(measured) > 0 {
+			note = fmt.Sprintf("The run was resumed %s after the last of %d score(s). No interval covers a drift across that gap.",
+				since(lo.LatestBy(measured, func(s nodebench.Score) time.Time { return s.End }).End), len(measured))
+		}
+		return fmt.Sprintf("%d saved score(s)", len(measured)), note
+	}
+	trials := saved.Common().Trials
+	if len(trials) > 0 {
+		note = fmt.Sprintf("The run was resumed on a new deployment, %s after trial %d.", since(trials[len(trials)-1].Recorded), len(trials))
+	}
+	return fmt.Sprintf("%d saved trial(s)", len(trials)), note
 }
 
 // openAgain drops what a run had of its last deployment, and any answer that further trials will replace.

@@ -12,6 +12,9 @@ import (
 	"kneepoint/images/kneepoint/internal/spec/units"
 )
 
+// NodeBenchmarks is the template's name.
+const NodeBenchmarks = "node-benchmarks"
+
 const (
 	maxIterations = 100
 	// MaxNodeTests is counted over all nodes, and keeps a workflow's status inside what Argo can store.
@@ -52,6 +55,7 @@ func ParseNodes(given map[string]string) (spec.Plan, NodeOptions, Problems) {
 		HangS:         r.seconds("hang-timeout", time.Second),
 		SlowThreshold: read(r, "slow-threshold", units.ParseShare),
 	}
+	read(r, "resume", func(id string) (string, error) { return id, CheckRunID(id) })
 	return p, options, r.problems
 }
 
