@@ -17,7 +17,7 @@ import (
 	"kneepoint/images/kneepoint/internal/spec/params"
 )
 
-const nodeBenchmarks = "node-benchmarks"
+const nodeBenchmarks = params.NodeBenchmarks
 
 // templateFor returns the template that knows more of the names, study for variants, and scale-out for a list of nodes.
 func templateFor(values map[string]string) string {
@@ -39,7 +39,7 @@ func templateFor(values map[string]string) string {
 func checkPlan(ctx context.Context, template string, arguments params.Arguments) (description string, notes []string, problems params.Problems) {
 	values := arguments.Values()
 	switch id := strings.TrimSpace(values["resume"]); {
-	case template == nodeBenchmarks:
+	case template == nodeBenchmarks && id == "":
 		p, benchmarks, problems := suite.ParsePlan(values, nil)
 		if len(problems) > 0 {
 			return "", nil, problems

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kneepoint/images/kneepoint/internal/cluster"
+	"kneepoint/images/kneepoint/internal/nodebench"
+	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report/page"
 	"kneepoint/images/kneepoint/internal/workflow"
 )
@@ -67,6 +69,9 @@ func listRuns(cmd *cobra.Command, namespace string) error {
 		run, knee := listed.Common(), "-"
 		if run.Knee != nil {
 			knee = run.Knee.String()
+		}
+		if nodes, is := listed.(nodebench.Result); is && run.Status == record.Incomplete {
+			cmd.PrintErrf("Run %s is incomplete. %s\n", run.Run, nodes.HowToGoOn())
 		}
 		// Only node benchmarks have no application.
 		rows = append(rows, []string{run.Run, run.Started.Format(time.RFC3339), string(run.Status),

@@ -200,7 +200,7 @@ func encodeRun(saved record.Saved, stored *corev1.ConfigMap) (err error) {
 	}
 	if nodes, is := saved.(nodebench.Result); is {
 		for _, job := range nodes.Jobs() {
-			keys["test-"+job.Test.Name+".json"] = job
+			keys["test-"+run.WorkflowUID+"-"+job.Test.Name+".json"] = job
 		}
 		nodes.Scores = nil
 		saved = nodes

@@ -38,7 +38,7 @@ func All() []Step {
 		{"record", "Judge and save a round's trials, and choose the next", ofRun(tryTwice(withPeers(func(ctx context.Context, s Steps, runs []record.Result) error {
 			return s.Record(ctx, runs, s.request.Round)
 		})))},
-		{"reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped", ofRun(withPeers(method(Steps.Reopen)))},
+		{"reopen", "Open a run again after argo retry or a lost pod, or else say why it stopped", ofRun(method(Steps.Reopen))},
 		{"knee", "Compute the knee from Prometheus", ofRun(tryTwice(method(Steps.Knee)))},
 		{"report", "Write the report, result and traces for Argo's artifact repository", ofRun(method(Steps.Report))},
 		{"annotate", "Push Grafana annotations", ofRun(method(Steps.Annotate))},
@@ -47,11 +47,11 @@ func All() []Step {
 		{"gate", "Fail if a knee is below min-knee, or a variant has none", method(Steps.Gate)},
 
 		{"check-nodes", "Validate the parameters of node benchmarks and the cluster, and save the plan", method(Steps.CheckNodes)},
-		{"schedule", "List the node benchmarks whose images have started", ofRun(whileOpen(method(Steps.Schedule)))},
+		{"schedule", "List the node benchmarks whose images have started", ofRun(tryTwice(whileOpen(method(Steps.Schedule))))},
 		{"serve", "Start a node benchmark's servers, in place of the last one's", ofRun(whileOpen(func(ctx context.Context, s Steps, run nodebench.Result) error {
 			return s.Serve(ctx, run, s.request.Test, s.request.Node)
 		}))},
-		{"score", "Save and publish the scores, and flag slow nodes", ofRun(method(Steps.Score))},
+		{"score", "Save and publish the scores, and flag slow nodes", ofRun(tryTwice(method(Steps.Score)))},
 	}
 }
 

@@ -47,7 +47,7 @@ func TestAStepRefusesARunThatIsNotItsToWorkOn(t *testing.T) {
 	}
 	search, nodes := Request{Run: "a", WorkflowUID: "a-uid"}, Request{Run: "run", WorkflowUID: "uid"}
 	ofBoth := []string{"claim", "survey"}
-	refuse(nodes, "another template", ofSearch, []string{"reopen", "knee", "annotate"})
+	refuse(nodes, "another template", ofSearch, []string{"knee", "annotate"})
 	refuse(search, "another template", ofNodes)
 	refuse(Request{Run: "a", WorkflowUID: "earlier"}, "has been resumed by workflow a", ofSearch, ofBoth, []string{"reopen", "knee", "annotate", "report"})
 	refuse(Request{Run: "b"}, `no run "b" is saved`, ofSearch, ofNodes, ofBoth)
@@ -55,6 +55,6 @@ func TestAStepRefusesARunThatIsNotItsToWorkOn(t *testing.T) {
 
 	must(t, errors.Join(do(t, s, "finish", search), do(t, s, "finish", nodes)))
 	refuse(search, "the step reopen deploys it again", ofSearch, ofBoth)
-	refuse(nodes, "node benchmarks can't be resumed", ofNodes, ofBoth)
+	refuse(nodes, "the step reopen deploys it again", ofNodes, ofBoth)
 	application.require(t, "")
 }

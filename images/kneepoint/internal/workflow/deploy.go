@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -93,11 +91,7 @@ func (s Steps) notePods(ctx context.Context, run record.Result, change func(*rec
 	}
 	return s.Runs.Update(ctx, run.Run, func(saved *record.Result) {
 		images := cluster.Images(pods)
-		for _, image := range slices.Sorted(maps.Keys(images)) {
-			if was, is := saved.Images[image], images[image]; was != "" && is != "" && was != is && len(run.Resumptions) > 0 {
-				saved.Notef(record.NoteResumed, "The image %s is not the one that the run began with, %s.", image, was)
-			}
-		}
+		noteChangedImages(saved, images)
 		saved.Images, saved.Pods = images, cluster.RestartMarks(pods)
 		change(saved)
 	})

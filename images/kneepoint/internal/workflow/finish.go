@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"kneepoint/images/kneepoint/internal/nodebench"
 	"kneepoint/images/kneepoint/internal/record"
 	"kneepoint/images/kneepoint/internal/report"
 	"kneepoint/images/kneepoint/internal/report/publish"
@@ -47,7 +48,9 @@ func (s Steps) Finish(ctx context.Context, r Request) error {
 		if run.Plan.Keep {
 			s.say("Its namespace is kept: kubectl delete namespace %s", strings.Join(namespacesOf(run), " "))
 		}
-		if _, isSearch := saved.(record.Result); isSearch && run.Status == record.Running {
+		if nodes, is := saved.(nodebench.Result); is && run.Status != record.Complete {
+			s.say("%s", nodes.HowToGoOn())
+		} else if run.Status == record.Running {
 			failure = errors.Join(failure, s.handOverPartial(ctx, run.Run))
 		}
 	}
