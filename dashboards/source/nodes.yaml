@@ -57,7 +57,7 @@ rows:
     panels:
       - kind: bars
         title: Mean
-        description: The mean over the iterations. For a latency, lower is better.
+        description: The mean over the iterations. For a latency, lower is better. An MTU is the lowest found.
         unit: short
         width: 12
         queries:
@@ -66,7 +66,7 @@ rows:
 
       - kind: bars
         title: Against the baseline node
-        description: Against each run's own baseline node. Above 1 is better, for a latency too.
+        description: Against each run's own baseline node. Above 1 is better, for a latency too. An MTU has none.
         unit: none
         width: 12
         queries:
@@ -75,7 +75,7 @@ rows:
 
       - kind: bars
         title: Per dollar
-        description: The mean over the price of an hour. A latency has none.
+        description: The mean over the price of an hour. A latency or an MTU has none.
         unit: short
         width: 12
         queries:
@@ -84,7 +84,7 @@ rows:
 
       - kind: bars
         title: Per watt
-        description: The mean over the watts. Figures of different scopes can't be compared. A latency has none.
+        description: The mean over the watts. Figures of different scopes can't be compared. A latency or an MTU has none.
         unit: short
         width: 12
         queries:
