@@ -30,10 +30,13 @@ func addProfileTurns(runs []record.Result, round []due, now time.Time) {
 	}
 }
 
-// awaitsProfile is also true of a run whose profile is from before it was resumed for more trials.
 func awaitsProfile(run record.Result) bool {
-	isCurrent := run.Profile != nil && run.Profile.Trial.Number > len(run.Trials)
-	return run.Plan.FlameGraph && run.Status == record.Running && !isCurrent && run.NoteOf(record.NoteProfile) == ""
+	return run.Plan.FlameGraph && run.Status == record.Running && !hasCurrentProfile(run) && run.NoteOf(record.NoteProfile) == ""
+}
+
+// hasCurrentProfile is false of a profile from before the run was resumed for more trials.
+func hasCurrentProfile(run record.Result) bool {
+	return run.Profile != nil && run.Profile.Trial.Number > len(run.Trials)
 }
 
 // profileTurn is a full-length trial at the safe rate on one lane, or else that lane's set-up.

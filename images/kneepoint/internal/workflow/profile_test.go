@@ -54,6 +54,11 @@ func TestTheProfiledTrialRunsAtTheSafeRateAndNeverMovesTheKnee(t *testing.T) {
 	if !reflect.DeepEqual(plain.Knee, run.Knee) || len(plain.Trials) != len(run.Trials) || plain.Profile != nil {
 		t.Errorf("the knee is %v from %d trials, and without a flame graph %v from %d", run.Knee, len(run.Trials), plain.Knee, len(plain.Trials))
 	}
+	must(t, a.submit(params.Benchmark, "later", "resume=plain", "flame-graph=true"))
+	must(t, a.finish())
+	if later := a.requireKnee("plain", 200); later.Profile == nil || !reflect.DeepEqual(plain.Knee, later.Knee) {
+		t.Errorf("resumed for a flame graph, the run has the knee %v and the profile %v", later.Knee, later.Profile)
+	}
 	if p := run.Profile; p == nil || p.Trial.Rate != int(*run.Knee.SafeRPS) || string(p.Nodes[0].Pprof) != "stacks" || p.Nodes[0].Seconds != 20 || fake.recording != nil {
 		t.Errorf("the profile is %+v, with %v still recording", p, fake.recording)
 	}

@@ -117,14 +117,18 @@ func (s Steps) resumable(ctx context.Context, workflow cluster.Workflow, id stri
 	case !isSearch:
 		return earlier, fmt.Errorf("%s is a run of node benchmarks: resume it with the node-benchmarks template", id)
 	case !hasMoreToDo(earlier, workflow):
-		return earlier, fmt.Errorf("run %s is complete: kneepoint runs get %[1]s. Only an adaptive search goes on, given a finer precision than it has", id)
+		return earlier, fmt.Errorf("run %s is complete: kneepoint runs get %[1]s. Only a finer precision, or a flame graph that it lacks, adds to it", id)
 	}
 	return earlier, s.checkEnded(ctx, workflow, earlier)
 }
 
-// hasMoreToDo is true of a complete run only if its time limit or an interruption ended it, or the workflow asks for a precision that it lacks.
+// hasMoreToDo is true of a complete run only if its time limit or an interruption ended it, or the workflow asks for a precision
+// or a flame graph that it lacks.
 func hasMoreToDo(run record.Result, workflow cluster.Workflow) bool {
 	if run.Status != record.Complete || run.NoteOf(record.NoteTimeLimit)+run.NoteOf(record.NoteCutShort) != "" {
+		return true
+	}
+	if strings.EqualFold(strings.TrimSpace(workflow.Arguments.Values()["flame-graph"]), "true") && !hasCurrentProfile(run) {
 		return true
 	}
 	precision, asked := askedPrecision(workflow)

@@ -59,7 +59,7 @@ func (s Steps) resumableStudy(ctx context.Context, workflow cluster.Workflow, te
 	case templateOf(*runs[0].Study) != template:
 		return nil, fmt.Errorf("resume %s with the %s template, which began it", id, templateOf(*runs[0].Study))
 	case !refines && !lo.SomeBy(runs, func(run record.Result) bool { return hasMoreToDo(run, workflow) }):
-		return nil, fmt.Errorf("study %s is complete: kneepoint runs get %[1]s. Only a finer precision adds trials", id)
+		return nil, fmt.Errorf("study %s is complete: kneepoint runs get %[1]s. Only a finer precision, or flame graphs that it lacks, add to it", id)
 	}
 	for _, run := range runs {
 		if err := s.checkEnded(ctx, workflow, run); err != nil {

@@ -71,5 +71,5 @@ func openAgain(run *record.Result) {
 	run.Status, run.Finished, run.Interruption = record.Running, time.Time{}, ""
 	run.Pods, run.Standing = nil, record.Standing{}
 	run.Knee, run.Queries, run.Unconfirmed, run.Diagnosis = nil, nil, "", nil
-	run.DropNotes(record.NoteTimeLimit, record.NoteCutShort, record.NoteUnconfirmed, record.NoteGeneratorLimit, record.NoteSlowLane)
+	run.DropNotes(record.NoteTimeLimit, record.NoteCutShort, record.NoteUnconfirmed, record.NoteGeneratorLimit, record.NoteSlowLane, record.NoteProfile)
 }

@@ -15,7 +15,7 @@ import (
 // mayChangeOnResume lists the parameters that don't bear on what a trial measures.
 var mayChangeOnResume = []string{
 	"keep", "rollout-timeout", "invalid-repeats", "load-node-selector", "min-knee", "system-name", "price-per-hour", "units-per-server",
-	"precision", "time-limit",
+	"precision", "time-limit", "flame-graph", "client-timeout",
 	"prometheus-url", "prometheus-secret", "pushgateway-url", "grafana-url", "grafana-secret", "grafana-link", "jaeger-url", "jaeger-link",
 	"argo-link", "kneepoint-image", "pull-secret",
 }
