@@ -77,6 +77,7 @@ rules:
     resources: [services, networkpolicies]
     resourceNames: [kneepoint-outside, kneepoint-outside-barrier]
     verbs: [delete]
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], resourceNames: [kneepoint-client], verbs: [delete]}
   # Only an event says why a StatefulSet's pod was refused.
   - {apiGroups: [""], resources: [events], verbs: [list]}
   # Each node benchmark's servers make way for the next's.

@@ -19,12 +19,13 @@ import (
 
 // clientCommand returns `kneepoint client`.
 func clientCommand() *cobra.Command {
-	var address string
+	var given []string
 	command := &cobra.Command{
 		Use: "client RUN", Short: "Send the load of a run with load-from=outside, from this machine", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if address != "" && net.ParseIP(address) == nil && len(validation.IsDNS1123Subdomain(strings.ToLower(address))) > 0 {
-				return fmt.Errorf("--address: give a node's IP address or name, with no scheme or port, not %q", address)
+			addresses, err := parseAddresses(given)
+			if err != nil {
+				return err
 			}
 			connection, err := cluster.Connect("")
 			machine, nameErr := os.Hostname()
@@ -34,15 +35,36 @@ func clientCommand() *cobra.Command {
 			// A client that is interrupted first saves why its trial is invalid.
 			defer process.HoldSignals()()
 			client := outside.Client{
-				Cluster: connection, Save: savePart, Pattern: strings.TrimSpace(args[0]), Address: address, Log: cmd.OutOrStdout(),
+				Cluster: connection, Save: savePart, Pattern: strings.TrimSpace(args[0]), Addresses: addresses, Log: cmd.OutOrStdout(),
+				Version: cmd.Root().Version,
 				Machine: machine, Holder: fmt.Sprintf("%s (process %d, %s)", machine, os.Getpid(), rand.String(5)),
 			}
 			return client.Serve(cmd.Context())
 		},
 	}
-	command.Flags().StringVar(&address, "address", "", "IP address or name by which this machine reaches a node (default: the node's own)")
+	command.Flags().StringSliceVar(&given, "address", nil, "HOST or NODE=HOST: how this machine reaches a node (default: by the node's own address)")
 	command.AddCommand(clientKubeconfigCommand())
 	return command
+}
+
+// parseAddresses gives each host by its node's name, which may be empty.
+func parseAddresses(given []string) (map[string]string, error) {
+	addresses := map[string]string{}
+	for _, text := range given {
+		node, host, isNamed := strings.Cut(text, "=")
+		if !isNamed {
+			node, host = "", text
+		}
+		node, host = strings.TrimSpace(node), strings.TrimSpace(host)
+		if net.ParseIP(host) == nil && len(validation.IsDNS1123Subdomain(strings.ToLower(host))) > 0 {
+			return nil, fmt.Errorf("--address: give an IP address or a host name, with no scheme or port, not %q", host)
+		}
+		if addresses[node] != "" {
+			return nil, fmt.Errorf("--address: give one HOST, or one NODE=HOST for each node, not both %s and %s", addresses[node], host)
+		}
+		addresses[node] = host
+	}
+	return addresses, nil
 }
 
 func clientKubeconfigCommand() *cobra.Command {

@@ -54,8 +54,9 @@ func NodePort(service *corev1.Service, port int) int {
 	return int(found.NodePort)
 }
 
-// CloseToClients removes what opened a run's namespace to the nodes' network.
-func (c *Cluster) CloseToClients(ctx context.Context, namespace string) (failure error) {
+// CloseToClients removes what opened a run's namespace to the nodes' network, and the clients' rights in it.
+func (c *Cluster) CloseToClients(ctx context.Context, namespace string) error {
+	failure := ignoreMissing(c.Client.RbacV1().RoleBindings(namespace).Delete(ctx, clientAccount, metav1.DeleteOptions{}))
 	for _, name := range []string{spec.OutsideTarget, spec.OutsideBarrier} {
 		failure = errors.Join(failure,
 			ignoreMissing(c.Client.CoreV1().Services(namespace).Delete(ctx, name, metav1.DeleteOptions{})),

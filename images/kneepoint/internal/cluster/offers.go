@@ -24,6 +24,8 @@ const (
 
 // Order is one part of a trial, for a client outside the cluster to send.
 type Order struct {
+	// Version is that of the cluster's Kneepoint.
+	Version              string
 	Run, Study, Workflow string
 	// Namespace is where the part is to be saved.
 	Namespace string
@@ -33,9 +35,12 @@ type Order struct {
 	Trial, Stream, Part int
 	Rate                int
 	DurationS, WarmupS  int
-	// Hosts are the addresses of one measured node, on which both ports are open.
+	// Node is the measured node at which the load is to enter, and Hosts are its addresses.
+	Node  string
 	Hosts []string
 	Ports NodePorts
+	// HasNeighbours is set if the workflow measures other lanes or variants too.
+	HasNeighbours bool
 }
 
 // Offer is an order that is waiting for a client, or being carried out by one.
@@ -78,10 +83,10 @@ func (c *Cluster) Offers(ctx context.Context) (offers []Offer, err error) {
 	}
 	for _, lease := range leases.Items {
 		offer := Offer{lease: &lease}
-		if err := json.Unmarshal([]byte(lease.Annotations[offerAnnotation]), &offer.Order); err != nil {
-			return nil, fmt.Errorf("the Lease %s is not an offer that this release can read: %w", lease.Name, err)
+		// One that can't be read must not hold up the other runs'.
+		if json.Unmarshal([]byte(lease.Annotations[offerAnnotation]), &offer.Order) == nil {
+			offers = append(offers, offer)
 		}
-		offers = append(offers, offer)
 	}
 	return offers, nil
 }

@@ -109,8 +109,7 @@ func (s Runs) Load(ctx context.Context, id string) (record.Saved, error) {
 	saved, err := s.Header(ctx, id)
 	switch run := saved.(type) {
 	case record.Result:
-		run.Trials, err = s.trials(ctx, id)
-		err = errors.Join(err, s.addNodeProfiles(ctx, &run))
+		err = s.addTrials(ctx, &run)
 		return run.InLane(s.lane), err
 	case nodebench.Result:
 		run.Scores, err = s.Scores(ctx, id)

@@ -27,7 +27,7 @@ func (s Runs) variants(ctx context.Context, workflowUID, study string) (runs []r
 	}
 	for _, saved := range listed {
 		if run := saved.Common(); run.Study != nil && run.Study.ID == study {
-			if run.Trials, err = s.trials(ctx, run.Run); err != nil {
+			if err := s.addTrials(ctx, &run); err != nil {
 				return nil, err
 			}
 			runs = append(runs, run)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,13 +23,15 @@ func trialName(run string, number int) string {
 	return fmt.Sprintf("%s.trial-%d", RecordName(run), number)
 }
 
-func (s Runs) trials(ctx context.Context, run string) ([]record.Trial, error) {
-	trials, err := load[record.Trial](ctx, s, labels.Set{RecordLabel: "trial", RunLabel: run})
+// addTrials completes a run's header with its trials, and with the stacks of its profiled one.
+func (s Runs) addTrials(ctx context.Context, run *record.Result) error {
+	trials, err := load[record.Trial](ctx, s, labels.Set{RecordLabel: "trial", RunLabel: run.Run})
 	for i := range trials {
 		trials[i].Migrate()
 	}
 	slices.SortFunc(trials, func(a, b record.Trial) int { return a.Number - b.Number })
-	return trials, err
+	run.Trials = trials
+	return errors.Join(err, s.addNodeProfiles(ctx, run))
 }
 
 // SavePart saves what one load pod saw. Parts live in the run's own namespace, and go with it.

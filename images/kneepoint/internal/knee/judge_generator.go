@@ -133,6 +133,9 @@ func generatorWarnings(o record.Outcome, parts []record.Part) (warnings []string
 		warnings = append(warnings, fmt.Sprintf("the generator sent %d requests over %s late", o.Delayed, DelayLimit(o.Spec.SLA)))
 	}
 	for _, part := range parts {
+		if first, own := parts[0].Generator, part.Generator; own.Version != first.Version || own.Fork != first.Fork {
+			warnings = append(warnings, aboutPod(o.Spec, part, "its generator is of another version or fork than the first's, and may time requests differently"))
+		}
 		if busy := cpuUse(part.Generator); busy >= 0.75 && busy < saturatedShare && !part.Spinning {
 			warnings = append(warnings, aboutPod(o.Spec, part, fmt.Sprintf("the generator used %.0f%% of its CPU", 100*busy)))
 		}

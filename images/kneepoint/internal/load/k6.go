@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -36,7 +37,7 @@ type k6 struct {
 }
 
 func newK6(ctx context.Context, j job, part *record.Part) (driver, error) {
-	program, err := FindGenerator(spec.K6)
+	program, err := exec.LookPath("k6")
 	if err != nil {
 		return nil, fmt.Errorf("the load pod's image has no k6: %w", err)
 	}

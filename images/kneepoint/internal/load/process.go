@@ -16,13 +16,13 @@ import (
 // startUpLimit is how long a generator may take to start and to end, beyond its run.
 const startUpLimit = 45 * time.Second
 
-// FindGenerator looks for a generator's program on the PATH. wrk2 builds as wrk.
-func FindGenerator(name string) (string, error) {
-	program, err := exec.LookPath(name)
-	if err != nil && name == spec.WRK2 {
-		return exec.LookPath("wrk")
+// HasGenerator reports whether the PATH has a program that can be used as that generator.
+func HasGenerator(ctx context.Context, name string) bool {
+	_, err := exec.LookPath(name)
+	if name == spec.WRK2 {
+		_, _, _, err = findWrk2(ctx)
 	}
-	return program, err
+	return err == nil
 }
 
 // command prepares a generator, which is killed when ctx ends. It goes straight

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -75,8 +76,10 @@ func newWrk2(ctx context.Context, j job, part *record.Part) (driver, error) {
 
 // findWrk2 tells the forks apart by their usage text, as all of them report the same version.
 func findWrk2(ctx context.Context) (program string, fork wrk2.Fork, version string, err error) {
-	if program, err = FindGenerator(spec.WRK2); err != nil {
-		return "", "", "", errors.New("the load pod's image has neither wrk2 nor wrk on its PATH")
+	if program, err = exec.LookPath("wrk2"); err != nil {
+		if program, err = exec.LookPath("wrk"); err != nil {
+			return "", "", "", errors.New("the load pod's image has neither wrk2 nor wrk on its PATH")
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, startUpLimit)
 	defer cancel()

@@ -12,4 +12,6 @@ type Client struct {
 	RoundTripMS float64 `json:"round_trip_ms"`
 	// ClockSkewMS is how far its clock was ahead of a node's. The trial's times are given by the node's clock.
 	ClockSkewMS float64 `json:"clock_skew_ms"`
+	// CutOff means that the API server was slow or away for it during the trial, so its load may have been held up too.
+	CutOff bool `json:"cut_off,omitempty"`
 }

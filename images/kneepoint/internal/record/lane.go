@@ -19,7 +19,7 @@ type Lane struct {
 // Standing is how a deployment stands between rounds.
 type Standing struct {
 	State State `json:"state,omitempty"`
-	// Failure is the error of a step that set the deployment up or reset it.
+	// Failure is the error of a step in the deployment's turn, such as its reset.
 	Failure string `json:"failure,omitempty"`
 	// LostSetUps are the rounds in which the cluster took away a pod that was setting the deployment up.
 	LostSetUps []int `json:"lost_set_ups,omitempty"`

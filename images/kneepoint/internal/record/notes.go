@@ -31,7 +31,7 @@ const (
 	NoteIterations     Code = "iterations"
 	NoteTimeLimit      Code = "time-limit"
 	NoteLostLane       Code = "lost-lane"
-	// NoteCutShort is why a complete run that was resumed ended before it had all the trials that it wanted.
+	// NoteCutShort is why a run with a knee ended before it had all the trials that it wanted.
 	NoteCutShort Code = "cut-short"
 	// NoteStudy is how the other variants of a study bore on a run.
 	NoteStudy Code = "study"

@@ -8,6 +8,11 @@ type Profile struct {
 	NotMeasured []string `json:"not_measured,omitempty"`
 }
 
+// HasCurrentProfile is false of a profile from before the run was resumed for more trials.
+func (r Result) HasCurrentProfile() bool {
+	return r.Profile != nil && r.Profile.Trial.Number > len(r.Trials)
+}
+
 // NodeProfile is what perf sampled on every CPU of one node, during the trial's measured window.
 type NodeProfile struct {
 	Name string `json:"name"`

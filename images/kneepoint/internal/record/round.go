@@ -3,6 +3,8 @@ package record
 // Round is the work that a workflow has under way. All its turns, over all lanes and variants, run at once.
 type Round struct {
 	Number int `json:"number"`
+	// Profiling means that every search has ended, and the round is only for flame graphs.
+	Profiling bool `json:"profiling,omitempty"`
 	// Turns are this run's. It has none while it waits for other variants.
 	Turns []Turn `json:"turns,omitempty"`
 }

@@ -39,7 +39,7 @@ type Doubt string
 const (
 	// Breakage is a crash, or lost data.
 	Breakage Doubt = "breakage"
-	// Outage is a node that didn't answer Prometheus.
+	// Outage is a node that didn't answer Prometheus, or a client that was cut off from the cluster.
 	Outage Doubt = "outage"
 )
 

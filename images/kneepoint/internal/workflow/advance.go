@@ -37,9 +37,10 @@ func (s Steps) advance(ctx context.Context, runs []record.Result, number int) (n
 		// Its turn may now be another variant's.
 		return s.advance(ctx, runs, number)
 	}
+	profiling := slices.ContainsFunc(round, func(coming due) bool { return slices.ContainsFunc(coming.turns, isProfiled) })
 	for i, run := range runs {
 		change := func(saved *record.Result) {
-			saved.Round = record.Round{Number: number, Turns: round[i].turns}
+			saved.Round = record.Round{Number: number, Profiling: profiling, Turns: round[i].turns}
 			saved.DropNotes(record.NoteSearch)
 			if round[i].noProfile != nil {
 				saved.AddNotes(noProfileNote(round[i].noProfile))

@@ -24,7 +24,8 @@ func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
 		namespace, name, err := s.anyNamespace(ctx, run)
 		kept := run.Plan.Keep || (isStandIn(run) && namespace.Keep)
 		removable := namespace.Exists && (options.Kept || !kept)
-		if err == nil && !removable && run.Status != record.Running {
+		exposed := namespace.Exists && s.isOpenToClients(ctx, run)
+		if err == nil && !removable && !exposed && run.Status != record.Running {
 			continue
 		}
 		alive := false
@@ -40,6 +41,8 @@ func (s Steps) Cleanup(ctx context.Context, options CleanupOptions) error {
 		}
 		if removable {
 			s.say("Run %s: delete namespace %s", run.Run, name)
+		} else if exposed {
+			s.say("Run %s: close its node ports", run.Run)
 		}
 		if !options.DryRun {
 			failure = errors.Join(failure, s.tearDown(ctx, options.Kept, saved))

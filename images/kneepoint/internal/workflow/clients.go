@@ -29,7 +29,8 @@ func (s Steps) AwaitClients(ctx context.Context, lane record.Result) error {
 		turn, lane.Plan.Load.Pods = record.Turn{Rate: 1, DurationS: 1}, 1
 	}
 	orders, err := s.ordersFor(ctx, lane, turn)
-	if err != nil {
+	// A pod that was lost has left its trial on offer, and that load must not fall on this one.
+	if err = errors.Join(err, s.Clients.WithdrawOffers(ctx, namespace)); err != nil {
 		return err
 	}
 	defer func() {
@@ -47,21 +48,25 @@ func (s Steps) AwaitClients(ctx context.Context, lane record.Result) error {
 	s.say("Trial %d needs %d client(s): %s", turn.Trial, len(orders), clientCommand(lane))
 
 	watch := clientsOfTrial{lane: lane, order: orders[0], beats: map[int]heartbeat{}, since: time.Now()}
-	for {
+	for lastRead := time.Now(); ; {
 		offers, offersErr := s.Clients.Offers(ctx)
 		parts, partsErr := s.Runs.In(namespace).Parts(ctx, turn.Trial)
-		if err := errors.Join(offersErr, partsErr); err != nil {
-			if gone := s.checkNamespace(ctx, lane); gone != nil {
-				return gone
-			}
+		switch unread := errors.Join(offersErr, partsErr); {
+		case unread != nil && (time.Since(lastRead) > spec.Seconds(lane.Plan.ClientTimeoutS) || s.checkNamespace(ctx, lane) != nil):
+			return unread
+		case unread != nil:
 			// While the API server is away, no client can show that it is there.
 			clear(watch.beats)
-		} else if len(parts) >= len(orders) {
+		case len(parts) >= len(orders):
 			return nil
-		} else if problem := watch.problem(offers, parts); problem != "" {
-			return s.callOff(ctx, orders, problem)
-		} else if err := watch.checkTaken(); err != nil {
-			return err
+		default:
+			if problem := watch.problem(offers, parts); problem != "" {
+				return s.callOff(ctx, orders, problem)
+			}
+			if err := watch.checkTaken(); err != nil {
+				return err
+			}
+			lastRead = time.Now()
 		}
 		if err := poll.Sleep(ctx, clientWatch); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kneepoint/images/kneepoint/internal/cluster"
@@ -46,6 +47,13 @@ func (s Steps) openToClients(ctx context.Context, lane record.Result, objects []
 	return errors.Join(s.Clients.AdmitClients(ctx, d.Namespace, files[folder.PackedKey]), s.Workloads.Apply(ctx, d.Namespace, opening))
 }
 
+func (s Steps) isOpenToClients(ctx context.Context, run record.Result) bool {
+	return run.Plan.Outside && lo.SomeBy(lo.CrossJoin2(namespacesOf(run), []string{spec.OutsideTarget, spec.OutsideBarrier}), func(pair lo.Tuple2[string, string]) bool {
+		_, err := s.Services.Service(ctx, spec.Service{Namespace: pair.A, Service: pair.B})
+		return !apierrors.IsNotFound(err)
+	})
+}
+
 // closeToClients ends a run's exposure at once, though its namespace may be kept, or slow to go.
 func (s Steps) closeToClients(ctx context.Context, run record.Result) (failure error) {
 	if !run.Plan.Outside && !isStandIn(run) {
@@ -77,6 +85,7 @@ func (s Steps) ordersFor(ctx context.Context, lane record.Result, turn record.Tu
 	return lo.Times(p.Load.Pods, func(part int) cluster.Order {
 		entry := lane.Nodes.Measured[part%len(lane.Nodes.Measured)].Name
 		return cluster.Order{
+			Version: s.Version, Node: entry, HasNeighbours: !lane.RunsAlone(),
 			Run: lane.Run, Study: lo.FromPtr(lane.Study).ID, Workflow: lane.Workflow, Namespace: d.Namespace,
 			Load: p.Load, Secrets: lo.FromPtr(d.Own).Secrets,
 			Trial: turn.Trial, Stream: turn.Stream, Part: part, Rate: turn.Rate, DurationS: turn.DurationS, WarmupS: turn.WarmupS,

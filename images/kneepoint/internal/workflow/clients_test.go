@@ -57,7 +57,14 @@ func (a *argo) awaitClients(clients int, carryOut func(cluster.Offer)) error {
 func TestOutsideClientsLeaveEveryNodeToBeMeasuredAndTheirPartsAreJudged(t *testing.T) {
 	a := exposed(t)
 	run := saved(t, a.Steps, "out")
+	stale := cluster.Order{Namespace: "kp-out", Trial: 7}
+	must(t, a.Clients.MakeOffer(t.Context(), stale, "uid"))
+	offers, _ := a.Clients.Offers(t.Context())
+	must(t, clusterOf(a.Steps).Hold(t.Context(), offers[0], "bench-0"))
 	must(t, a.awaitClients(1, func(offer cluster.Offer) {
+		if open, _ := a.Clients.Offers(t.Context()); len(open) != 1 {
+			t.Error("an earlier trial is still on offer")
+		}
 		if offer.Rate != 120 || offer.Ports != (cluster.NodePorts{Target: 30001, Barrier: 30002}) {
 			t.Errorf("the order is %+v", offer.Order)
 		}
@@ -65,7 +72,7 @@ func TestOutsideClientsLeaveEveryNodeToBeMeasuredAndTheirPartsAreJudged(t *testi
 		a.takeTurn(run, next{Trial: "1"})
 	}))
 	must(t, a.step("record"))
-	offers, _ := a.Clients.Offers(t.Context())
+	offers, _ = a.Clients.Offers(t.Context())
 	if run = saved(t, a.Steps, "out"); len(run.Nodes.Measured) != 2 || run.Trials[0].Verdict != record.Pass || len(offers) > 0 {
 		t.Errorf("on %v the trial is %s, and %d offers are left", run.Nodes.Measured, run.Trials[0].Summary(), len(offers))
 	}
@@ -91,6 +98,27 @@ func TestAClientThatGoesAwayCostsItsTrialAndThenEndsTheRunWithTheCause(t *testin
 	open, _ := clusterOf(a.Steps).Client.CoreV1().Services("kp-out").List(t.Context(), metav1.ListOptions{})
 	if run := saved(t, a.Steps, "out"); run.Status != record.Incomplete || len(open.Items) > 0 {
 		t.Errorf("the run is %s, and its kept namespace has the Services %v", run.Status, open.Items)
+	}
+}
+
+func TestCleanupClosesAKeptRunThatEndedWithoutItsTearDown(t *testing.T) {
+	a := exposed(t, "keep=true")
+	must(t, a.Runs.Update(t.Context(), "out", func(run *record.Result) { run.Status = record.Incomplete }))
+	deleteWorkflow(t, a.Steps, "out")
+	must(t, a.Cleanup(t.Context(), CleanupOptions{}))
+	if run := saved(t, a.Steps, "out"); a.isOpenToClients(t.Context(), run) || a.checkNamespace(t.Context(), run) != nil {
+		t.Error("the namespace is still exposed, or has gone")
+	}
+}
+
+func TestATrialInWhichAClientWasCutOffIsRepeatedOnce(t *testing.T) {
+	a := exposed(t)
+	for earlier, want := range map[record.Doubt]record.Verdict{"": record.Invalid, record.Outage: record.Fail} {
+		trial := record.Trial{Outcome: record.Outcome{Verdict: record.Fail, Clients: []record.Client{{Name: "bench", CutOff: true}}}}
+		run := saved(t, a.Steps, "out")
+		if must(t, a.excuseDisruption(t.Context(), run, &trial, run.Pods, []record.Doubt{earlier})); trial.Verdict != want {
+			t.Errorf("after the doubt %q, the trial is %s", earlier, trial.Summary())
+		}
 	}
 }
 

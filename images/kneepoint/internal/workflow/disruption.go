@@ -45,6 +45,11 @@ func (s Steps) excuseDisruption(ctx context.Context, run record.Result, t *recor
 	if !t.Start.IsZero() {
 		outages = s.outages(ctx, run, nodes, observe.Window{Start: t.Start, End: t.End})
 	}
+	for _, client := range t.Clients {
+		if client.CutOff {
+			outages = append(outages, fmt.Sprintf("the client %s could not reach the cluster for a while", client.Name))
+		}
+	}
 	if len(outages) > 0 {
 		t.Doubts = append(t.Doubts, record.Outage)
 	}

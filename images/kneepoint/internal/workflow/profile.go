@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	"github.com/samber/lo/parallel"
 	corev1 "k8s.io/api/core/v1"
 
 	"kneepoint/images/kneepoint/internal/cluster"
@@ -39,6 +40,8 @@ func (s Steps) Profile(ctx context.Context, lane record.Result) error {
 	ctx, cancel := context.WithTimeout(ctx, startProfilersTimeout)
 	defer cancel()
 	turn, nodes := lo.FirstOrEmpty(lane.Round.Turns), record.NodeNames(lane.Nodes.Measured)
+	// The longer that perf may have to record, the less often it samples. Any clients have only just sent a trial.
+	lane.Plan.ClientTimeoutS = 0
 	failures := s.Profilers.StartProfilers(ctx, cluster.ProfileOrder{
 		Run: lane.Run, WorkflowUID: lane.WorkflowUID, Nodes: nodes,
 		Window: spec.Seconds(turn.DurationS), Longest: loadDeadline(lane.Plan, turn) + startProfilersTimeout,
@@ -54,22 +57,33 @@ func (s Steps) Profile(ctx context.Context, lane record.Result) error {
 func (s Steps) recordProfiles(ctx context.Context, runs []record.Result, round int) (trials []record.Trial, err error) {
 	bounded, cancel := context.WithTimeout(ctx, recordProfileTimeout)
 	defer cancel()
-	for i, run := range runs {
+	// At once, so that one variant's lost node doesn't use up the others' time.
+	failures := parallel.Map(runs, func(run record.Result, _ int) error {
 		turn := lo.FirstOrEmpty(run.Round.Turns)
 		if run.Round.Number != round || !isProfiled(turn) || !awaitsProfile(run) {
-			continue
+			return nil
 		}
-		profile, failure := s.collectProfile(bounded, run, turn)
-		if failure == nil && profile != nil {
-			failure, trials = s.Runs.SaveProfile(ctx, run.Run, *profile), append(trials, profile.Trial)
+		profile, err := s.collectProfile(bounded, run, turn)
+		if profile == nil {
+			return err
 		}
-		if failure != nil {
-			err = s.giveUpProfile(ctx, &runs[i], turn.Lane, failure)
+		return s.Runs.SaveProfile(ctx, run.Run, *profile)
+	})
+	for i, run := range runs {
+		if failures[i] != nil {
+			err = s.giveUpProfile(ctx, &runs[i], run.Round.Turns[0].Lane, failures[i])
 		} else {
 			runs[i], err = s.Runs.Get(ctx, run.Run)
 		}
 		if err != nil {
 			return nil, err
+		}
+		if profile := runs[i].Profile; runs[i].HasCurrentProfile() && !run.HasCurrentProfile() {
+			trials = append(trials, profile.Trial)
+			s.sayTrial(run.InLane(profile.Trial.Lane), profile.Trial)
+			for _, missing := range profile.NotMeasured {
+				s.say("  Warning: %s", missing)
+			}
 		}
 	}
 	s.stopProfilers(ctx, runs[0])
@@ -109,7 +123,6 @@ func (s Steps) collectProfile(ctx context.Context, run record.Result, turn recor
 		return nil, errors.New("its trial sent no load: " + strings.Join(trial.Reasons, "; "))
 	}
 	trial.Usage, trial.Power = s.measureUsage(ctx, lane, trial, parts)
-	s.sayTrial(lane, trial)
 	pods, err := s.measuredPods(ctx, lane.Plan.Deployment)
 	if err != nil {
 		return nil, err
@@ -121,9 +134,6 @@ func (s Steps) collectProfile(ctx context.Context, run record.Result, turn recor
 	profile.Nodes, profile.NotMeasured = s.Profilers.CollectProfiles(ctx, run.Run, record.NodeNames(lane.Nodes.Measured), trial.Start, trial.End, workloads)
 	if len(profile.Nodes) == 0 {
 		return nil, errors.New(strings.TrimSuffix(strings.Join(profile.NotMeasured, " "), "."))
-	}
-	for _, missing := range profile.NotMeasured {
-		s.say("  Warning: %s", missing)
 	}
 	return profile, nil
 }

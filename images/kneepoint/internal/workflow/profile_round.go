@@ -31,16 +31,11 @@ func addProfileTurns(runs []record.Result, round []due, now time.Time) {
 }
 
 func awaitsProfile(run record.Result) bool {
-	return run.Plan.FlameGraph && run.Status == record.Running && !hasCurrentProfile(run) && run.NoteOf(record.NoteProfile) == ""
+	return run.Plan.FlameGraph && run.Status == record.Running && !run.HasCurrentProfile() && run.NoteOf(record.NoteProfile) == ""
 }
 
-// hasCurrentProfile is false of a profile from before the run was resumed for more trials.
-func hasCurrentProfile(run record.Result) bool {
-	return run.Profile != nil && run.Profile.Trial.Number > len(run.Trials)
-}
-
-// profileTurn is a full-length trial at the safe rate on one lane, or else that lane's set-up.
-// A search that has no safe rate lends the highest that passed.
+// profileTurn is a full-length trial on one lane, at the safe rate or, where a search has none, the highest that passed.
+// A resumed run has no deployment, so its first turn sets that lane up.
 func profileTurn(run record.Result) (record.Turn, error) {
 	found, err := knee.Estimate(run.Plan.Search, knee.History(run))
 	if err != nil {
@@ -61,9 +56,8 @@ func profileTurn(run record.Result) (record.Turn, error) {
 
 func isProfiled(turn record.Turn) bool { return turn.Phase == record.Profiled }
 
-// isProfileRound reports whether the searches have ended, and the round is only for flame graphs.
 func isProfileRound(runs []record.Result) bool {
-	return slices.ContainsFunc(runs, func(run record.Result) bool { return slices.ContainsFunc(run.Round.Turns, isProfiled) })
+	return slices.ContainsFunc(runs, func(run record.Result) bool { return run.Round.Profiling })
 }
 
 func noProfileNote(cause error) record.Note {

@@ -95,6 +95,10 @@ func TestARunStoppedInItsProfiledTrialKeepsThatOutOfItsTrialsAndIsProfiledOnceRe
 	}
 	stopped := saved(t, a.Steps, "flame")
 	a.takeTurn(stopped, handOverTurn(stopped.Plan, stopped.Round.Turns[0]))
+	must(t, do(t, a.Steps, "finish", a.request))
+	if cut := saved(t, a.Steps, "flame"); cut.Status != record.Complete || cut.Knee == nil {
+		t.Errorf("the run is %s, with the knee %v", cut.Status, cut.Knee)
+	}
 	must(t, a.submit(params.Benchmark, "again", "resume=flame"))
 	must(t, a.finish())
 	run := a.requireKnee("flame", 200)
@@ -108,6 +112,9 @@ func TestVariantsOnOneNodeAreProfiledInTurnOnceEverySearchHasEnded(t *testing.T)
 	must(t, a.submit(params.Study, "s", "variants={x: {calibration-capacity: 200}, y: {calibration-capacity: 260}}", "flame-graph=true"))
 	must(t, a.finish())
 	x, y := a.requireKnee("s-x", 200), a.requireKnee("s-y", 260)
+	if peers, _ := a.Runs.Study(t.Context(), "s"); len(peers[0].Profile.Nodes) != 1 || len(peers[1].Profile.Nodes) != 1 {
+		t.Error("the study is loaded without its stacks")
+	}
 	last := a.rounds[len(a.rounds)-2:]
 	if x.Profile == nil || y.Profile == nil || !strings.HasPrefix(last[0], "x:") || !strings.HasPrefix(last[1], "y:") || strings.Contains(last[0], "+") {
 		t.Errorf("the rounds are %v, and the profiles %v and %v", a.rounds, x.Profile, y.Profile)

@@ -128,7 +128,7 @@ func hasMoreToDo(run record.Result, workflow cluster.Workflow) bool {
 	if run.Status != record.Complete || run.NoteOf(record.NoteTimeLimit)+run.NoteOf(record.NoteCutShort) != "" {
 		return true
 	}
-	if strings.EqualFold(strings.TrimSpace(workflow.Arguments.Values()["flame-graph"]), "true") && !hasCurrentProfile(run) {
+	if strings.EqualFold(strings.TrimSpace(workflow.Arguments.Values()["flame-graph"]), "true") && !run.HasCurrentProfile() {
 		return true
 	}
 	precision, asked := askedPrecision(workflow)

@@ -106,7 +106,11 @@ func (s Steps) markIncomplete(ctx context.Context, run record.Result, why string
 		saved.Status, saved.Finished, saved.Interruption = record.Incomplete, time.Now().UTC(), why
 		if found != nil {
 			saved.Status, saved.Knee, saved.Interruption, saved.Unconfirmed = record.Complete, found, "", "the run was cut short"
-			saved.Notef(record.NoteCutShort, "The run was resumed for more trials, and cut short: %s. Its knee rests on those that it has.", why)
+			if run.Round.Profiling {
+				saved.Notef(record.NoteCutShort, "The run was cut short after its search, while flame graphs were being made: %s.", why)
+			} else {
+				saved.Notef(record.NoteCutShort, "The run was resumed for more trials, and cut short: %s. Its knee rests on those that it has.", why)
+			}
 		}
 	})
 	if err != nil {
@@ -121,9 +125,9 @@ func (s Steps) markIncomplete(ctx context.Context, run record.Result, why string
 	return nil
 }
 
-// kneeToKeep is nil unless the run had a knee before it was resumed, which an interruption must not cost it.
+// kneeToKeep is nil unless the run's search has ended, or it had a knee before it was resumed. An interruption must not cost it that.
 func (s Steps) kneeToKeep(ctx context.Context, run record.Result) *record.Knee {
-	if !slices.ContainsFunc(run.Resumptions, func(r record.Resumption) bool { return r.HadKnee }) {
+	if !run.Round.Profiling && !slices.ContainsFunc(run.Resumptions, func(r record.Resumption) bool { return r.HadKnee }) {
 		return nil
 	}
 	// If the trials can't be read there is no knee, and resuming the run brings it back.

@@ -5,7 +5,6 @@ package outside
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -34,8 +33,10 @@ type Client struct {
 	Pattern string
 	// Machine is the host name, and Holder tells this process from every other client.
 	Machine, Holder string
-	// Address, if set, takes the place of the nodes' own.
-	Address string
+	// Addresses take the place of the nodes' own, by their names. One under the empty name stands for any node.
+	Addresses map[string]string
+	// Version is this program's.
+	Version string
 	Log     io.Writer
 
 	// said keeps a line that is true at every poll from being repeated.
@@ -100,52 +101,6 @@ func (c *Client) serves(order cluster.Order) bool {
 		c.sayOnce("Run %s needs a client too, and is not %s", order.Run, c.Pattern)
 	}
 	return served
-}
-
-// Silence is how long a client may go without renewing its offer before the run takes it for gone.
-// It is a variable so that tests need not wait.
-var Silence = 30 * time.Second
-
-var errWithdrawn = errors.New("the run has called the trial off")
-
-// hold renews an offer until ctx ends, and closes allTaken once every part of the trial has a client.
-// It gives up well before the run does, so that its load can't reach into the next trial.
-func (c *Client) hold(ctx context.Context, order cluster.Order, allTaken func()) error {
-	for renewed := time.Now(); ; {
-		attempt, cancel := context.WithDeadline(ctx, renewed.Add(Silence*2/3))
-		began := time.Now()
-		err := c.renew(attempt, order, allTaken)
-		cancel()
-		switch {
-		case err == nil:
-			renewed = began
-		case errors.Is(err, errWithdrawn):
-			return err
-		case time.Since(renewed) >= Silence*2/3:
-			return fmt.Errorf("it lost touch with the cluster: %w", err)
-		}
-		if poll.Sleep(ctx, Silence/15) != nil {
-			return nil
-		}
-	}
-}
-
-func (c *Client) renew(ctx context.Context, order cluster.Order, allTaken func()) error {
-	offers, err := c.Cluster.Offers(ctx)
-	if err != nil {
-		return err
-	}
-	held := lo.Filter(offers, func(offer cluster.Offer, _ int) bool { return offer.SameTrial(order) && offer.Holder() != "" })
-	own, isHeld := lo.Find(held, func(offer cluster.Offer) bool { return offer.Part == order.Part && offer.Holder() == c.Holder })
-	if !isHeld {
-		return errWithdrawn
-	}
-	if len(held) == order.Load.Pods {
-		allTaken()
-	} else {
-		c.sayOnce("Waiting for %d more client(s)", order.Load.Pods-len(held))
-	}
-	return c.Cluster.Hold(ctx, own, c.Holder)
 }
 
 func (c *Client) sayOnce(format string, args ...any) {

@@ -96,6 +96,7 @@ func TestAClientThatCannotSendSaysWhyToTheRunAndToItsUser(t *testing.T) {
 	for want, spoil := range map[string]func(*cluster.Order){
 		"it has no wrk2 on its PATH":                       func(o *cluster.Order) { o.Load.Generator = spec.WRK2 },
 		"token of shop in the variable KNEEPOINT_SECRET_0": func(o *cluster.Order) { o.Secrets = []spec.SecretKey{{Secret: "shop", Key: "token"}} },
+		"needs the cluster's 9.9":                          func(o *cluster.Order) { o.Version = "9.9" },
 		"is not this run's start barrier":                  func(o *cluster.Order) { o.Namespace = "kp-another" },
 		"the front end can't be reached":                   func(o *cluster.Order) { o.Ports.Target = closed.Listener.Addr().(*net.TCPAddr).Port },
 	} {
@@ -144,5 +145,36 @@ func TestAClientTakesOnlyItsOwnRunsAndJoinsATrialThatOthersHaveBegun(t *testing.
 	}
 	if got != "kp-a-lane-2 kp-a " {
 		t.Errorf("it took %s", got)
+	}
+}
+
+func TestAClientThatIsNotReadyLeavesTheTryToTheNext(t *testing.T) {
+	r := newRun(t)
+	r.order.Trial, r.order.Version = 0, "9.9"
+	err := <-r.serve(t.Context(), t, "a")
+	if offers, _ := r.Offers(t.Context()); err == nil || len(r.parts) > 0 || offers[0].Holder() != "" {
+		t.Errorf("got %v, with %d parts saved, and the holder %q", err, len(r.parts), offers[0].Holder())
+	}
+}
+
+func TestOneAddressIsRefusedWhereItWouldTakeSeveralLanesLoad(t *testing.T) {
+	order := newRun(t).order
+	order.Node, order.Hosts, order.HasNeighbours = "n1", nil, true
+	for node, works := range map[string]bool{"": false, "n1": true} {
+		client := Client{Addresses: map[string]string{node: "127.0.0.1"}}
+		if _, err := client.findWay(t.Context(), order); (err == nil) != works {
+			t.Errorf("an address for the node %q gives %v", node, err)
+		}
+	}
+}
+
+func TestAShortLossOfTheClusterIsRemembered(t *testing.T) {
+	r, began := newRun(t), time.Now()
+	r.isAway.Store(true)
+	h := &holding{Client: &Client{Cluster: r}, order: r.order}
+	ctx, stop := context.WithTimeout(t.Context(), time.Millisecond)
+	defer stop()
+	if err := h.keep(ctx); err != nil || !h.wasCutOffSince(began) || h.wasCutOffSince(time.Now().Add(time.Second)) {
+		t.Errorf("got %v, and the last trouble at %d", err, h.lastTrouble.Load())
 	}
 }

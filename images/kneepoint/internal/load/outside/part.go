@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
 	"kneepoint/images/kneepoint/internal/cluster"
 	"kneepoint/images/kneepoint/internal/load"
 	"kneepoint/images/kneepoint/internal/record"
@@ -23,42 +25,45 @@ const tolerableRoundTrip = 0.1
 
 // carryOut measures and saves the part that the client has taken. It fails only if this machine has never been ready
 // for a trial and isn't now, so that its user can mend that while the run waits.
-func (c *Client) carryOut(ctx context.Context, offer cluster.Offer) error {
+func (c *Client) carryOut(ctx context.Context, offer cluster.Offer) (failure error) {
 	order := offer.Order
 	_, _ = fmt.Fprintf(c.Log, "Taking part %d of trial %d of run %s\n", order.Part, order.Trial, order.Run)
+	h := &holding{Client: c, order: order, allTaken: make(chan struct{})}
 	held, letGo := context.WithCancelCause(ctx)
-	allTaken := make(chan struct{})
-	var holding sync.WaitGroup
-	holding.Go(func() { letGo(c.hold(held, order, sync.OnceFunc(func() { close(allTaken) }))) })
-	defer holding.Wait()
-	defer letGo(nil)
+	var keeping sync.WaitGroup
+	keeping.Go(func() { letGo(h.keep(held)) })
+	part, unready := h.measure(held)
+	cause := context.Cause(held)
+	letGo(nil)
+	keeping.Wait()
 
-	part, unready := c.measure(held, order, allTaken)
-	switch cause := context.Cause(held); {
+	switch {
 	case unready == nil && len(part.Problems) == 0:
+		cause = nil
 	case errors.Is(cause, errWithdrawn):
 		_, _ = fmt.Fprintf(c.Log, "Stopped, as %v\n", cause)
 		return nil
 	case cause != nil:
-		part.Problems, unready = []string{fmt.Sprintf("the client %s stopped in mid-trial: %v", c.Machine, cause)}, nil
+		part.Problems = []string{fmt.Sprintf("the client %s stopped in mid-trial: %v", c.Machine, cause)}
 	case unready != nil:
 		part.Problems = []string{fmt.Sprintf("the client %s can't send the load: %v", c.Machine, unready)}
+		failure = lo.Ternary(c.hasReached, nil, unready)
 	}
 	_, _ = fmt.Fprintln(c.Log, load.Describe(order.Load, requestOf(order), part))
 
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), cluster.SaveLimit)
 	defer cancel()
 	content, err := json.Marshal(part)
-	if err == nil {
+	// The try of a user's requests is never repeated, so a fault of this client's leaves it to the next.
+	if order.Trial == 0 && (failure != nil || cause != nil) {
+		err = h.renewAs(saving, "")
+	} else if err == nil {
 		err = c.Save(saving, order.Namespace, order.Trial, order.Part, content)
 	}
 	if err != nil {
-		_, _ = fmt.Fprintf(c.Log, "Warning: the part was not saved, so the run will repeat the trial: %v\n", err)
+		_, _ = fmt.Fprintf(c.Log, "Warning: the run was not told how the trial went: %v\n", err)
 	}
-	if c.hasReached {
-		return nil
-	}
-	return unready
+	return failure
 }
 
 func requestOf(order cluster.Order) load.Request {
@@ -69,9 +74,10 @@ func requestOf(order cluster.Order) load.Request {
 }
 
 // measure fails if it never got as far as the generator.
-func (c *Client) measure(ctx context.Context, order cluster.Order, allTaken <-chan struct{}) (record.Part, error) {
+func (h *holding) measure(ctx context.Context) (record.Part, error) {
+	c, order := h.Client, h.order
 	part, request := record.Part{Index: order.Part}, requestOf(order)
-	if err := checkMachine(order); err != nil {
+	if err := c.checkMachine(ctx, order); err != nil {
 		return part, err
 	}
 	if order.Load.IsOwn() {
@@ -84,7 +90,7 @@ func (c *Client) measure(ctx context.Context, order cluster.Order, allTaken <-ch
 	}
 	// A warm-up that began any earlier would have gone cold by the start.
 	select {
-	case <-allTaken:
+	case <-h.allTaken:
 	case <-ctx.Done():
 		return part, ctx.Err()
 	}
@@ -94,6 +100,7 @@ func (c *Client) measure(ctx context.Context, order cluster.Order, allTaken <-ch
 	}
 	c.hasReached, request.Progress = true, c.Log
 	part = load.Run(ctx, way.load, request)
+	way.client.CutOff = h.wasCutOffSince(part.Start)
 	part.Client = &way.client
 	// Usage, power and traces are read for this window, and are stamped by the cluster's clocks.
 	for _, moment := range []*time.Time{&part.Start, &part.End} {
@@ -108,10 +115,13 @@ func (c *Client) measure(ctx context.Context, order cluster.Order, allTaken <-ch
 }
 
 // checkMachine looks for what a load pod has from its image and its Secrets.
-func checkMachine(order cluster.Order) error {
-	_, err := load.FindGenerator(order.Load.Generator)
-	if err != nil {
-		err = fmt.Errorf("it has no %s on its PATH", order.Load.Generator)
+func (c *Client) checkMachine(ctx context.Context, order cluster.Order) (err error) {
+	// Another release could ignore a setting, or count in another way.
+	if order.Version != c.Version {
+		return fmt.Errorf("it has Kneepoint %s, and needs the cluster's %s", c.Version, order.Version)
+	}
+	if generator := order.Load.Generator; !load.HasGenerator(ctx, generator) {
+		err = fmt.Errorf("it has no %s on its PATH%s", generator, lo.Ternary(generator == spec.WRK2, ", and plain wrk won't do", ""))
 	}
 	for n, wanted := range order.Secrets {
 		if variable := folder.SecretVariable(n); strings.TrimSpace(os.Getenv(variable)) == "" {

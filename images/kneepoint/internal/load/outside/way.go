@@ -36,7 +36,15 @@ type way struct {
 func (c *Client) findWay(ctx context.Context, order cluster.Order) (found way, err error) {
 	ctx, cancel := context.WithTimeout(ctx, reachPatience)
 	defer cancel()
-	hosts := lo.Ternary(c.Address == "", order.Hosts, []string{c.Address})
+	hosts := order.Hosts
+	switch named, forAny := c.Addresses[order.Node], c.Addresses[""]; {
+	case named != "":
+		hosts = []string{named}
+	case forAny != "" && order.HasNeighbours:
+		return found, fmt.Errorf("one node would pass on the load of other lanes or variants: give --address %s=HOST, and so for each node", order.Node)
+	case forAny != "":
+		hosts = []string{forAny}
+	}
 	err = poll.Until(ctx, time.Second, func() error {
 		var failures []error
 		for _, host := range hosts {

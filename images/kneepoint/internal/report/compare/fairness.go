@@ -85,6 +85,7 @@ func (c *Comparison) findContrasts() {
 		})
 	}
 	add(Contrast{What: "load nodes", Kind: KindHardware}, describeSenders)
+	add(Contrast{What: "clients' round trip", Kind: KindHardware}, describeRoundTrip)
 	add(Contrast{What: "generator's version", Kind: KindSetting}, describeGenerators(func(g record.Generator) string { return g.Version }))
 	add(Contrast{What: "tracing", Kind: KindSetting}, func(r record.Result) []string {
 		if r.Plan.Deployment.App == "" {
@@ -191,6 +192,17 @@ func describeSenders(run record.Result) (values []string) {
 		}
 	}
 	return values
+}
+
+// describeRoundTrip gives the median to the millisecond, so that noise is not taken for a difference.
+func describeRoundTrip(run record.Result) []string {
+	trips := lo.FlatMap(run.Trials, func(t record.Trial, _ int) []float64 {
+		return lo.Map(t.Clients, func(client record.Client, _ int) float64 { return client.RoundTripMS })
+	})
+	if slices.Sort(trips); len(trips) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("about %.0f ms", trips[len(trips)/2])}
 }
 
 // describeGenerators gives a fact about the generator of each valid trial of a run.

@@ -28,6 +28,7 @@ func (p *Profile) gaps(run record.Result, undivided string, treesFull bool) []st
 	}
 	add(p.Trial.Verdict == record.Fail, "The profiled trial failed, so it may show an overloaded system%s.", reasons)
 	add(p.Trial.Verdict == record.Invalid, "The profiled trial was invalid, so it may not show the application under its load%s.", reasons)
+	add(p.Trial.Number > 0 && !run.HasCurrentProfile(), "The profile is from before trial %d, when the run was resumed. The safe rate may have moved since.", p.Trial.Number)
 	gaps = slices.Concat(gaps, firstFew(run.Profile.NotMeasured), p.Unread)
 	if len(p.Nodes) == 0 {
 		add(len(gaps) == 0, "No node was profiled.")

@@ -54,8 +54,8 @@ func Of(saved record.Saved, place Place, now time.Time) Progress {
 		next, err = knee.Step{Rate: underWay[0].Rate, DurationS: underWay[0].DurationS, Phase: underWay[0].Phase}, nil
 	}
 	switch {
-	case lo.FirstOrEmpty(run.Round.Turns).Phase == record.Profiled:
-		return Progress{Stage: "Making the flame graph", Provisional: knee.Provisional(run)}
+	case run.Round.Profiling:
+		return Progress{Stage: "Making flame graphs", Provisional: knee.Provisional(run)}
 	case err != nil:
 		return Progress{Stage: "Ending: " + err.Error()}
 	case run.InStudy() && run.Round.Number > 0 && len(run.Round.Turns) == 0:
