@@ -12,8 +12,11 @@ import (
 	"kneepoint/images/kneepoint/internal/report/page"
 )
 
-// muchUnnamed is the share of time without symbols that is worth a warning.
-const muchUnnamed = 0.2
+// muchUnnamed is the share of time without symbols that is worth a warning, in a workload with enoughSamples to tell.
+const (
+	muchUnnamed   = 0.2
+	enoughSamples = 50
+)
 
 func (p *Profile) gaps(run record.Result, undivided string, treesFull bool) []string {
 	var gaps []string
@@ -39,7 +42,7 @@ func (p *Profile) gaps(run record.Result, undivided string, treesFull bool) []st
 
 	var blurred []string
 	for _, w := range p.ByWorkload() {
-		if share := w.Functions.Unnamed(); share >= muchUnnamed {
+		if share := w.Functions.Unnamed(); share >= muchUnnamed && w.Samples >= enoughSamples {
 			blurred = append(blurred, fmt.Sprintf("%s (%s)", w.Name, page.Percent(share)))
 		}
 	}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 )
 
@@ -46,6 +47,12 @@ type box struct {
 
 // Labelled reports whether the box has room for a few letters on a desktop.
 func (b box) Labelled() bool { return b.Width >= 3 }
+
+// importPath is the start of a Go function's name, and its package. A kernel thread such as kworker/0:1 has none.
+var importPath = regexp.MustCompile(`^[\w.~/-]+/([\w%-]+\.)`)
+
+// Label leaves out an import path, which would fill a narrow box.
+func (b box) Label() string { return importPath.ReplaceAllString(b.Name, "$1") }
 
 func (f Flame) markdown() string { return "" }
 
