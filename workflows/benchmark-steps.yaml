@@ -10,7 +10,8 @@ spec:
   # With several deployments (lanes, or a study's variants), `next` has a branch for each, with its own two values.
   #
   # `argo stop` fails a dag at once, and abandons whatever in it is unfinished. So that `argo retry` can go on from there:
-  # - A task that follows a dag is a pod, and also depends on an earlier pod. It would otherwise have no parent.
+  # - A task that follows a dag also depends on an earlier pod. It would otherwise have no parent.
+  # - A retry reopens the nearest dag before the failed pod, which ends again only if that pod is in it or depends on it.
   # - A loop is over dags, not pods, and in search only claim is retried. Argo would otherwise wait for them for ever.
   #   A retryStrategy adds a node to the graph, which a stop can leave unfinished.
   #
@@ -55,7 +56,7 @@ spec:
       dag:
         # A branch that sets one of several deployments up ends before the trials.
         target: >-
-          {{=inputs.parameters.next contains '"target":"idle"' ? 'idle' : 'next'}}
+          {{=inputs.parameters.next contains '"target":"get-ready"' ? 'get-ready' : 'next'}}
         tasks:
           # Before deploy, which refuses a CPU that can't run the application. A node that can't be read is unknown.
           - name: node
@@ -64,18 +65,32 @@ spec:
             withParam: "{{inputs.parameters.surveys}}"
             arguments: {parameters: [*setup-given, {name: hostname, value: "{{item}}"}]}
           - {name: deploy, template: deploy, depends: "!node.Omitted", when: *undeployed, arguments: *same-run}
+          - {name: get-ready, template: get-ready, depends: deploy, when: *undeployed, arguments: *same-run}
+          - name: next
+            template: next
+            depends: deploy && get-ready
+            arguments:
+              parameters:
+                - *setup-given
+                - &next-given {name: next, value: "{{inputs.parameters.next}}"}
+      outputs:
+        parameters:
+          - {name: unfinished, valueFrom: {expression: "'next' in tasks ? tasks.next.outputs.parameters.unfinished : false"}}
+
+    - name: get-ready
+      inputs:
+        parameters: [{name: setup}]
+      dag:
+        tasks:
           - name: prepare
             template: prepare
-            depends: deploy
-            when: &has-data "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.prepare')}}"
+            when: &has-data "{{=jsonpath(inputs.parameters.setup, '$.prepare')}}"
             arguments: *same-run
           # Trial 0 sends a user's requests a few times, with no load. What went wrong is for verify to say.
           - name: try
             template: load
             depends: prepare
-            when: >-
-              {{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.try') and
-              !jsonpath(inputs.parameters.setup, '$.outside')}}
+            when: "{{=jsonpath(inputs.parameters.setup, '$.try') and !jsonpath(inputs.parameters.setup, '$.outside')}}"
             arguments:
               parameters:
                 - *setup-given
@@ -85,26 +100,14 @@ spec:
           - name: try-outside
             template: await-clients
             depends: "!try.Omitted"
-            when: >-
-              {{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.try') and
-              jsonpath(inputs.parameters.setup, '$.outside')}}
+            when: "{{=jsonpath(inputs.parameters.setup, '$.try') and jsonpath(inputs.parameters.setup, '$.outside')}}"
             arguments: {parameters: [*setup-given, {name: deadline, value: 7h}, {name: try, value: "true"}]}
           - {name: verify, template: verify, depends: "!try-outside.Omitted", when: *has-data, arguments: *same-run}
           - name: idle
             template: idle
             depends: verify
-            when: "{{=jsonpath(inputs.parameters.next, '$.deploy') and jsonpath(inputs.parameters.setup, '$.idle')}}"
+            when: "{{=jsonpath(inputs.parameters.setup, '$.idle')}}"
             arguments: *same-run
-          - name: next
-            template: next
-            depends: idle
-            arguments:
-              parameters:
-                - *setup-given
-                - &next-given {name: next, value: "{{inputs.parameters.next}}"}
-      outputs:
-        parameters:
-          - {name: unfinished, valueFrom: {expression: "'next' in tasks ? tasks.next.outputs.parameters.unfinished : false"}}
 
     - name: survey-node
       inputs:
@@ -188,7 +191,7 @@ spec:
             depends: "!branch.Omitted"
             when: "{{=jsonpath(inputs.parameters.setup, '$.artifacts')}}"
             arguments: *same-run
-          - {name: compare, template: compare, depends: "!comparison.Omitted", arguments: *same-run}
+          - {name: compare, template: compare, depends: "!comparison.Omitted && !branch.Omitted", arguments: *same-run}
 
           # Argo names a node only when it next looks at it, so the last verdict needs a moment.
           - {name: pause, template: label, arguments: {parameters: [{name: text, value: pause}, {name: for, value: 1s}]}}

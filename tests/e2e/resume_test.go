@@ -75,6 +75,28 @@ func TestFaultAStoppedRunIsRetried(t *testing.T) {
 	w.requireNoNamespace()
 }
 
+func TestFaultARunThatWasStoppedWhileWritingItsDataIsRetried(t *testing.T) {
+	w := submit(t, "benchmark", on(ownNode(t)), "search=sweep", "rates=20", "duration=10s", "warmup=0s", "users=400")
+	w.meanwhile(func() error {
+		if !strings.Contains(w.graph(), "prepare") {
+			return errors.New("prepare has not begun")
+		}
+		return nil
+	})
+	run(t, "argo", "stop", w.name)
+	w.await("Failed")
+	run(t, "argo", "retry", w.name)
+	w.meanwhile(func() error {
+		if !strings.Contains(w.graph(), "go-on") {
+			return errors.New("the run has not been reopened")
+		}
+		return nil
+	})
+	if saved := w.result(); len(saved.validTrials()) != 1 {
+		t.Errorf("the trials are %s", saved.verdicts())
+	}
+}
+
 func TestFaultAStoppedScaleOutIsRetried(t *testing.T) {
 	w := submit(t, "scale-out", append([]string{"nodes=1,2", "rates=150,400", "duration=5s"}, threeSureTrials...)...)
 	w.awaitLoad(400)

@@ -26,7 +26,7 @@ const (
 	toLoad       = "load"
 	toLoadPods   = "load-pod"
 	toClients    = "await-clients"
-	toSetUp      = "idle"
+	toSetUp      = "get-ready"
 	toResult     = "annotate"
 	toComparison = "compare"
 	toPause      = "pause"
