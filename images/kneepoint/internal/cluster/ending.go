@@ -15,7 +15,7 @@ import (
 const nodeNameAnnotation = "workflows.argoproj.io/node-name"
 
 // A failure of these steps doesn't end a run, or only repeats another's.
-var neverTheCause = []string{"load", "try", "survey", "pull", "reopen", "tear-down"}
+var neverTheCause = []string{"load", "await-clients", "try", "try-outside", "profile", "survey", "pull", "reopen", "tear-down"}
 
 // WorkflowRuns reports whether a workflow of the home namespace exists and has not ended.
 func (c *Cluster) WorkflowRuns(ctx context.Context, name, uid string) (bool, error) {
