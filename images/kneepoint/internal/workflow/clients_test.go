@@ -57,6 +57,7 @@ func (a *argo) awaitClients(clients int, carryOut func(cluster.Offer)) error {
 func TestOutsideClientsLeaveEveryNodeToBeMeasuredAndTheirPartsAreJudged(t *testing.T) {
 	a := exposed(t)
 	run := saved(t, a.Steps, "out")
+	outside.Silence = time.Minute
 	stale := cluster.Order{Namespace: "kp-out", Trial: 7}
 	must(t, a.Clients.MakeOffer(t.Context(), stale, "uid"))
 	offers, _ := a.Clients.Offers(t.Context())
@@ -68,7 +69,6 @@ func TestOutsideClientsLeaveEveryNodeToBeMeasuredAndTheirPartsAreJudged(t *testi
 		if offer.Rate != 120 || offer.Ports != (cluster.NodePorts{Target: 30001, Barrier: 30002}) {
 			t.Errorf("the order is %+v", offer.Order)
 		}
-		outside.Silence = time.Minute
 		a.takeTurn(run, next{Trial: "1"})
 	}))
 	must(t, a.step("record"))

@@ -19,6 +19,9 @@ import (
 
 var burnt uint64
 
+// The race detector would take most of its time.
+//
+//go:norace
 //go:noinline
 func burn(rounds int) {
 	for range rounds {
