@@ -107,7 +107,7 @@ func (a *adaptive) nextProbes() []int {
 	if len(a.deciding) > 0 {
 		return nil
 	}
-	return a.locator.next(&a.offer, min(laneCount(a.config), a.atWidest().MostProbes()-len(a.locator.probes)))
+	return a.locator.next(&a.offer, min(a.config.LaneCount(), a.atWidest().MostProbes()-len(a.locator.probes)))
 }
 
 func (a *adaptive) fit() *posterior {
@@ -200,7 +200,7 @@ func (a *adaptive) complete(belief *posterior) bool {
 	if extra < 0 || extra >= spec.MaxExtraTrials {
 		return extra >= 0
 	}
-	if extra+laneCount(a.config) <= a.config.DecidingTrials/noisyShare && belief.noise() > noisy {
+	if extra+a.config.LaneCount() <= a.config.DecidingTrials/noisyShare && belief.noise() > noisy {
 		return false
 	}
 	// A few rounds can leave the knee just outside the rates tried, where it would be only a bound.
@@ -209,7 +209,7 @@ func (a *adaptive) complete(belief *posterior) bool {
 	}
 	passes := len(withVerdict(a.deciding, record.Pass))
 	// Another round is not worth making up for half of one.
-	return a.near(belief)+laneCount(a.config)/2 >= planned && passes > 0 && passes < len(a.deciding)
+	return a.near(belief)+a.config.LaneCount()/2 >= planned && passes > 0 && passes < len(a.deciding)
 }
 
 // near counts the deciding trials that were not misplaced.

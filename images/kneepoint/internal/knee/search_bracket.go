@@ -119,7 +119,7 @@ func (b *bracket) next() Step {
 	if pass == 0 || fail == 0 {
 		left = (left + 1) / 2 // The rest are kept for bisecting.
 	}
-	rates := narrowAtOnce(&b.offer, b.config.StartRPS, pass, fail, 1, min(left, laneCount(b.config)))
+	rates := narrowAtOnce(&b.offer, b.config.StartRPS, pass, fail, 1, min(left, b.config.LaneCount()))
 	return newStep(b.config, record.Deciding, rates, b.rounds)
 }
 

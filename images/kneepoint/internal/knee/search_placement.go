@@ -20,7 +20,7 @@ const (
 
 // place returns a rate for each lane's next deciding trial, in rising order.
 func (a *adaptive) place(belief *posterior) []int {
-	rates := make([]int, laneCount(a.config))
+	rates := make([]int, a.config.LaneCount())
 	if len(rates) == 1 {
 		var choices []int
 		for _, q := range candidates {

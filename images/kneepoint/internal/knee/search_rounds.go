@@ -8,8 +8,6 @@ import (
 	"kneepoint/images/kneepoint/internal/spec"
 )
 
-func laneCount(config spec.Search) int { return max(1, config.Lanes) }
-
 // newStep deals rates to the lanes, after that many rounds. With no rates it is Done.
 func newStep(config spec.Search, phase record.Phase, rates []int, rounds int) Step {
 	if len(rates) == 0 {

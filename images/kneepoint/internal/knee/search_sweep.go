@@ -124,7 +124,7 @@ func (s *sweep) next() Step {
 	points := lo.KeyBy(Points(s.config, s.trials), func(p Point) int { return p.Rate })
 	highestValid := lo.Max(lo.Map(validOnly(s.trials), func(t Observation, _ int) int { return t.Rate }))
 	var rates []int
-	failing, lanes := 0, laneCount(s.config)
+	failing, lanes := 0, s.config.LaneCount()
 	for _, rate := range s.config.OfferedRates() {
 		point := points[rate]
 		unfinished := point.Valid < s.config.Repeats && s.invalidRuns[rate] <= s.config.MaxInvalid

@@ -63,7 +63,7 @@ func (s Study) CheckTimeLimit() error {
 	forecast, rounds := s.Forecast(), 0
 	for _, variant := range s {
 		search := variant.Plan.Search
-		if lanes := max(search.Lanes, 1); search.Strategy == Adaptive {
+		if lanes := search.LaneCount(); search.Strategy == Adaptive {
 			rounds = max(rounds, (LeastDecidingTrials+lanes-1)/lanes)
 		} else {
 			rounds = MaxTrials
@@ -88,7 +88,7 @@ func (s Study) forecastUpTo(rounds int) Forecast {
 	for i, variant := range s {
 		p, effort := variant.Plan, s.effort(i)
 		planned := effort.ExpectedTrials - effort.ExpectedProbes
-		deciding := min(planned, rounds*max(p.Search.Lanes, 1))
+		deciding := min(planned, rounds*p.Search.LaneCount())
 		forecast.Trials += effort.ExpectedProbes + deciding
 		forecast.Deciding, forecast.Cut = min(forecast.Deciding, deciding), forecast.Cut || deciding < planned
 

@@ -33,20 +33,19 @@ const (
 // Effort is how long a search is. Load times are summed over the lanes, assume no aborts, and leave out warm-ups and resets.
 type Effort struct {
 	// ExpectedTrials includes ExpectedProbes. For a sweep it assumes no early stop, and for a precision, 3% noise.
-	ExpectedTrials int `json:"expected_trials"`
-	ExpectedProbes int `json:"expected_probes"`
+	ExpectedTrials int
+	ExpectedProbes int
 	// ExpectedRounds includes ExpectedProbeRounds. A round is the trials that run at once.
-	ExpectedRounds      int `json:"expected_rounds"`
-	ExpectedProbeRounds int `json:"expected_probe_rounds"`
-	ExpectedLoadS       int `json:"expected_load_s"`
+	ExpectedRounds      int
+	ExpectedProbeRounds int
 	// MostTrials is never exceeded, even if every trial is repeated for being invalid.
-	MostTrials int `json:"most_trials"`
-	MostLoadS  int `json:"most_load_s"`
+	MostTrials int
+	MostLoadS  int
 }
 
 // SearchLength returns the effort that a valid search asks for.
 func SearchLength(config Search) Effort {
-	c, lanes := config.WithDefaults(), max(1, config.Lanes)
+	c, lanes := config.WithDefaults(), config.LaneCount()
 	var probeRounds, mostProbes, full, rounds, mostFull int
 	switch c.Strategy {
 	case Adaptive:
@@ -74,15 +73,17 @@ func SearchLength(config Search) Effort {
 		ExpectedProbes:      probes,
 		ExpectedRounds:      probeRounds + rounds,
 		ExpectedProbeRounds: probeRounds,
-		ExpectedLoadS:       probes*c.ProbeDurationS + full*c.DurationS,
 		MostTrials:          attempts * (mostProbes + mostFull),
 		MostLoadS:           attempts * (mostProbes*c.ProbeLength(c.RateStep) + mostFull*c.DurationS),
 	}
 }
 
+// LaneCount is Lanes, with zero read as one.
+func (c Search) LaneCount() int { return max(1, c.Lanes) }
+
 // PlannedTrials is DecidingTrials, less a last round that would be under half full. Such a round takes as long as any other.
 func (c Search) PlannedTrials() int {
-	trials, lanes := c.WithDefaults().DecidingTrials, max(1, c.Lanes)
+	trials, lanes := c.WithDefaults().DecidingTrials, c.LaneCount()
 	if rest := trials % lanes; 2*rest < lanes && trials-rest >= LeastDecidingTrials {
 		return trials - rest
 	}
@@ -128,7 +129,7 @@ func (c Search) ProbeLength(rate int) int {
 }
 
 // MostProbes bounds the short trials that locate a knee: 32 with one lane, and over 16 rounds with any number.
-func (c Search) MostProbes() int { return 16 * (1 + max(1, c.Lanes)) }
+func (c Search) MostProbes() int { return 16 * (1 + c.LaneCount()) }
 
 // MaxUnofferableRates bounds how many rates may use up their invalid repeats before a search gives up.
 const MaxUnofferableRates = 4

@@ -72,7 +72,7 @@ func (s Steps) checkLoadPods(ctx context.Context, p spec.Plan) (problems []error
 		return nil
 	}
 	highest, _ := p.HighestKnownRate()
-	refusals, err := s.Causes.LimitsAgainst(ctx, p.Load.Pods*max(p.Search.Lanes, 1), loadRequests(p, highest))
+	refusals, err := s.Causes.LimitsAgainst(ctx, p.Load.Pods*p.Search.LaneCount(), loadRequests(p, highest))
 	if err != nil {
 		s.say("Warning: whether a quota would refuse the load pods is unknown: %v", err)
 	}

@@ -28,7 +28,7 @@ func (s Steps) chooseNodes(ctx context.Context, run *record.Result, reserved ...
 		}
 	}
 	chosen, notes, err := placement.Choose(nodes, placement.Request{
-		Count: max(p.Deployment.Nodes, 1) * max(p.Search.Lanes, 1), Reserved: reserved, Measured: measured, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
+		Count: max(p.Deployment.Nodes, 1) * p.Search.LaneCount(), Reserved: reserved, Measured: measured, Load: p.LoadNodeSelector, Tolerations: p.Deployment.Tolerations,
 		LoadArchitecture: loadArchitecture(*p), Share: p.ShareNodes, Outside: p.Outside, Monitoring: s.monitoringPods(ctx, run),
 	})
 	if lanes := p.Search.Lanes; err != nil && lanes > 1 {

@@ -71,7 +71,7 @@ type running struct {
 }
 
 func (s Server) start(config spec.Search, rng *rand.Rand) *running {
-	lanes := lo.Times(max(1, config.Lanes), func(int) deployment { return deployment{luck: s.Noise(rng)} })
+	lanes := lo.Times(config.LaneCount(), func(int) deployment { return deployment{luck: s.Noise(rng)} })
 	return &running{server: s, config: config, lanes: lanes, dirty: true}
 }
 
