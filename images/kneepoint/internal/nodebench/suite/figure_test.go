@@ -31,7 +31,7 @@ func figureIn(t *testing.T, name, file string) (float64, error) {
 	if name == "wrk2" {
 		test.Command = []string{"wrk", "-R", "200"}
 	}
-	if test.Parser == "sockperf" {
+	if strings.HasPrefix(test.Parser, "sockperf") {
 		test.Command = []string{"sockperf", "--time", "2"}
 	}
 	return suite.Figure(test, test.Command, string(output))
@@ -57,8 +57,9 @@ func TestFiguresOfRealOutput(t *testing.T) {
 		{"fortio-http", "fortio-http", 44.0073},
 		{"fortio-grpc", "fortio-grpc", 48.2498},
 		{"tcp-round-trip", "sockperf", 15.292},
-		{"tcp-nagle-off", "sockperf-nagle-off", 76.113},
-		{"tcp-nagle-on", "sockperf-nagle-on", 43935.505},
+		{"tcp-nagle-off", "sockperf-nagle-off", 171.557},
+		// From a busy machine, where the median, 161 us, misses the stalls.
+		{"tcp-nagle-on", "sockperf-nagle-on", 43973.581},
 		{"wrk2", wrk2Samples + "giltene-healthy", 10.36},
 	} {
 		if got, err := figureIn(t, c.test, c.file); err != nil || math.Abs(got/c.want-1) > 1e-3 {

@@ -19,7 +19,8 @@ var parsers = map[string]func(command []string, output string) (float64, error){
 	"fortio":          fortioLatency,
 	"iperf3":          iperf3Bandwidth,
 	"redis-benchmark": redisBenchmarkRate,
-	"sockperf":        sockperfRoundTrip,
+	"sockperf":        sockperfMedianRoundTrip,
+	"sockperf-p75":    sockperfP75RoundTrip,
 	"wrk2":            wrk2Latency,
 }
 
@@ -105,19 +106,28 @@ func redisBenchmarkRate(command []string, output string) (float64, error) {
 
 var (
 	sockperfMedian = regexp.MustCompile(`(?m)^sockperf: ---> percentile 50\.000 = +([\d.]+)$`)
+	sockperfP75    = regexp.MustCompile(`(?m)^sockperf: ---> percentile 75\.000 = +([\d.]+)$`)
 	sockperfFault  = regexp.MustCompile(`ERROR.*|Test end \(interrupted by (?:user|signal).*|# (?:dropped|duplicated|out-of-order) messages = [1-9]\d*`)
 	sockperfSpan   = regexp.MustCompile(`\[Valid Duration\] RunTime=([\d.]+) sec`)
 )
 
-// sockperfRoundTrip is the median in microseconds.
-func sockperfRoundTrip(command []string, output string) (float64, error) {
+func sockperfMedianRoundTrip(command []string, output string) (float64, error) {
+	return sockperfRoundTrip(sockperfMedian, command, output)
+}
+
+func sockperfP75RoundTrip(command []string, output string) (float64, error) {
+	return sockperfRoundTrip(sockperfP75, command, output)
+}
+
+// sockperfRoundTrip is the percentile on the given line of the output, in microseconds.
+func sockperfRoundTrip(line *regexp.Regexp, command []string, output string) (float64, error) {
 	// sockperf leaves out the first 0.4 s and the last 0.05 s. The rest allows for a burst at either end.
 	const unmeasuredS = 0.75
 	if fault := sockperfFault.FindString(output); fault != "" {
 		return 0, fmt.Errorf("the run had errors: %s", Excerpt(fault))
 	}
-	median, span := sockperfMedian.FindStringSubmatch(output), sockperfSpan.FindStringSubmatch(output)
-	if median == nil || span == nil {
+	percentile, span := line.FindStringSubmatch(output), sockperfSpan.FindStringSubmatch(output)
+	if percentile == nil || span == nil {
 		return 0, errNoFigure
 	}
 	if !strings.Contains(output, "avg-rtt=") {
@@ -128,7 +138,7 @@ func sockperfRoundTrip(command []string, output string) (float64, error) {
 	if answered, _ := strconv.ParseFloat(span[1], 64); answered < 0.9*asked-unmeasuredS {
 		return 0, fmt.Errorf("replies came for only %g of %g s", answered, asked)
 	}
-	return strconv.ParseFloat(median[1], 64)
+	return strconv.ParseFloat(percentile[1], 64)
 }
 
 // wrk2Latency is p99.9 in milliseconds, from a run that a trial's rules would pass at any latency.

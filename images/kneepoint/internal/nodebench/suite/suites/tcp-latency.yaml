@@ -14,21 +14,27 @@ defaults:
       # The server takes one connection at a time, so a probe's would wait for the client's to end.
       probe: [sockperf, --version]
   command: [sockperf, ping-pong, --tcp, --ip, "{{.Host}}", --port, "{{.Port}}", --time, &time "{{min .Seconds 60}}",
-            --mps, "600000", --msg-size, "64", --full-rtt, --burst, "{{.Argument}}"]
+            --mps, "600000", --msg-size, "64", --full-rtt]
   parser: sockperf
   unit: us
   better: less
 tests:
-  - {name: tcp-round-trip, argument: "1", metric: median round trip of one 64-byte message}
+  - {name: tcp-round-trip, metric: median round trip of one 64-byte message}
   # Nagle's algorithm holds a message only while an earlier one is unacknowledged, so these two send bursts.
-  - {name: tcp-nagle-off, argument: "10", metric: median round trip in a burst of ten with TCP_NODELAY}
+  # They start one every 50 ms: sent back to back, the few that escape a stall would far outnumber those that meet one.
+  - name: tcp-nagle-off
+    command: [sockperf, ping-pong, --tcp, --ip, "{{.Host}}", --port, "{{.Port}}", --time, *time, --mps, "200",
+              --msg-size, "64", --full-rtt, --burst, "10"]
+    parser: sockperf-p75
+    metric: p75 round trip in a burst of ten with TCP_NODELAY
   - name: tcp-nagle-on
     servers:
       - <<: *server
         command: [sockperf, server, --tcp, --port, "{{.Port}}", --tcp-avoid-nodelay]
-    command: [sockperf, ping-pong, --tcp, --ip, "{{.Host}}", --port, "{{.Port}}", --time, *time, --mps, "600000",
+    command: [sockperf, ping-pong, --tcp, --ip, "{{.Host}}", --port, "{{.Port}}", --time, *time, --mps, "200",
               --msg-size, "64", --full-rtt, --burst, "10", --tcp-avoid-nodelay]
-    metric: median round trip in a burst of ten with Nagle's algorithm
+    parser: sockperf-p75
+    metric: p75 round trip in a burst of ten with Nagle's algorithm
     caveat: A gap of some 40 ms over tcp-nagle-off is the kernel's wait before it acknowledges, and not the network's speed.
   - name: path-mtu
     servers:
